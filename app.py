@@ -1,0 +1,5 @@
+"""Curalink's entry point: `streamlit run app.py`."""
+
+from pages.widgets.navigation import navigate
+
+navigate().run()

@@ -1,0 +1,76 @@
+"""What all commands share: the workspace, progress, and output for people or programs."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from core.errors import CuralinkError
+from core.progress import Progress
+from workflows.workspace import Workspace
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value on stdout.")]
+CorpusName = Annotated[str, typer.Argument(metavar="CORPUS", help="The corpus's name.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Don't ask first.")]
+Curator = Annotated[str | None, typer.Option(help="Who decides. By default, your login name.")]
+
+
+def group(help_text: str) -> typer.Typer:
+    return typer.Typer(help=help_text, no_args_is_help=True, rich_markup_mode=None)
+
+
+def open_workspace(context: typer.Context) -> Workspace:
+    workspace = Workspace(context.obj)
+    context.call_on_close(workspace.database.close)
+    return workspace
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on stderr, where that is a terminal."""
+    console = Console(stderr=True)
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+    )
+    with bars.Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda share, step: bar.update(task, completed=share, description=step)
+
+
+def show(as_json: bool, value: Any, text: str, warnings: Iterable[str] = ()) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    print(json.dumps(value, indent=2, default=str) if as_json else text)
+
+
+def show_table(
+    as_json: bool, value: Any, headers: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    if as_json:
+        show(True, value, "")
+        return
+    table = Table(*headers, box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))
+    Console().print(table)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise CuralinkError(f"{question} Add --yes to confirm.")
+    typer.confirm(question, abort=True)

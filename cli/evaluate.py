@@ -1,0 +1,53 @@
+"""`curalink evaluate`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.common import AsJson, open_workspace, show
+from workflows.evaluate import evaluate_files
+from workflows.vocabularies import get_vocabulary
+
+
+def evaluate(
+    context: typer.Context,
+    gold: Path,
+    predicted: Path,
+    entity_type: Annotated[
+        str | None, typer.Option("--type", help="Score this entity type alone.")
+    ] = None,
+    vocabularies: Annotated[
+        list[str] | None,
+        typer.Option("--vocab", help="For alternate ids and the hierarchy. May be repeated."),
+    ] = None,
+    count_no_concept: Annotated[
+        bool,
+        typer.Option(
+            "--count-no-concept", help="Count “no concept” as an id, as the official scorer does."
+        ),
+    ] = False,
+    per_passage: Annotated[
+        bool,
+        typer.Option("--per-passage", help="Strict scores over each passage's term-concept pairs."),
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score predictions: accuracy, and strict and approximate precision, recall and F1."""
+    workspace = open_workspace(context)
+    result = evaluate_files(
+        workspace,
+        gold,
+        predicted,
+        entity_type=entity_type,
+        chosen=[get_vocabulary(workspace, name) for name in vocabularies or ()],
+        count_no_concept=count_no_concept,
+        per_passage=per_passage,
+    )
+    lines = [f"Accuracy     {result.accuracy:.4f} on {result.mentions:,} mentions"]
+    lines += [
+        f"{name:<12} P {each.precision:.4f}  R {each.recall:.4f}  F1 {each.f1:.4f}"
+        for name, each in (("Strict", result.strict), ("Approximate", result.approximate))
+    ]
+    show(as_json, asdict(result), "\n".join(lines), result.warnings)

@@ -1,0 +1,30 @@
+"""`curalink link`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.common import AsJson, open_workspace, progress_bar, show
+from workflows.corpora import get_corpus
+from workflows.link_file import link_file
+
+
+def link(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="Documents with mentions. Their ids are ignored.")],
+    corpus: Annotated[
+        str, typer.Option(help="The corpus whose active linker and vocabularies to use.")
+    ],
+    out: Annotated[Path, typer.Option(help="Ends in .xml, .json, .pubtator or .txt.")],
+    as_json: AsJson = False,
+) -> None:
+    """Link a file's mentions to concepts."""
+    workspace = open_workspace(context)
+    with progress_bar() as progress:
+        report = link_file(workspace, get_corpus(workspace, corpus), file, out, progress)
+    summary = (
+        f"Linked {report.mentions:,} mentions in {report.documents:,} documents ({report.model})."
+    )
+    show(as_json, asdict(report), summary, report.warnings)

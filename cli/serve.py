@@ -1,0 +1,81 @@
+"""`curalink serve`."""
+
+import ipaddress
+import os
+import socket
+import subprocess
+import sys
+from typing import Annotated
+
+import typer
+
+from cli.common import open_workspace
+from core.errors import CuralinkError
+from workflows.jobs import recent_jobs
+from workflows.workspace import APP_FOLDER, WORKSPACE_VARIABLE
+
+# Options of `streamlit run` outrank a user's own Streamlit configuration and environment.
+_PRIVATE = ("--browser.gatherUsageStats=false", "--client.showErrorDetails=none")
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+
+
+def serve(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default the first free one from 8501.")
+    ] = None,
+    address: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+    allow_anyone: Annotated[
+        bool,
+        typer.Option(
+            "--allow-anyone", help="Listen beyond this machine, although there is no sign-in."
+        ),
+    ] = False,
+) -> None:
+    """Start the app. Its worker starts whenever there is a job."""
+    if not _is_loopback(address) and not allow_anyone:
+        raise CuralinkError(
+            f"On {address}, anyone who reaches this machine could read and delete your data, since "
+            "there is no sign-in; use an SSH tunnel, or add --allow-anyone."
+        )
+    _check_free(address, port or 0)
+    workspace = open_workspace(context)
+    recent_jobs(workspace)
+    hosts = ("*",) if allow_anyone else (*_LOOPBACK_NAMES, address)
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "streamlit",
+        "run",
+        str(APP_FOLDER / "app.py"),
+        *_PRIVATE,
+    ]
+    command += [f"--server.address={address}", *(f"--server.allowedHosts={host}" for host in hosts)]
+    command += [f"--server.port={port}"] if port else []
+    command += [] if browser else ["--server.headless=true"]
+    environment = os.environ | {WORKSPACE_VARIABLE: str(workspace.root)}
+    print(f"Workspace: {workspace.root}", file=sys.stderr, flush=True)
+    workspace.database.close()
+    if os.name != "posix":
+        raise typer.Exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, command, environment)
+
+
+def _is_loopback(address: str) -> bool:
+    try:
+        return ipaddress.ip_address(address).is_loopback
+    except ValueError:
+        return address == "localhost"
+
+
+def _check_free(address: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        socket.create_server((address, port), family=family).close()
+    except OSError as problem:
+        raise CuralinkError(
+            f"Can't listen on {address}, port {port} ({os.strerror(problem.errno or 0)}); "
+            "choose another with --port or --address."
+        ) from problem

@@ -1,0 +1,67 @@
+"""`curalink vocab`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.common import AsJson, Yes, confirm, group, open_workspace, progress_bar, show, show_table
+from workflows import vocabularies
+
+app = group("Load, list and delete vocabularies.")
+
+
+@app.command("import")
+def import_files(
+    context: typer.Context,
+    files: Annotated[
+        list[Path], typer.Argument(help="Tables, CTD files, or a JSON map of parents.")
+    ],
+    name: Annotated[str, typer.Option(help="A name that is in use gets a new release.")],
+    types: Annotated[
+        list[str] | None,
+        typer.Option("--type", help="An entity type that it serves; all, by default."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Load files as one vocabulary, and index its names."""
+    with progress_bar() as progress:
+        report = vocabularies.import_vocabulary(
+            open_workspace(context), files, name, types or (), progress
+        )
+    show(as_json, asdict(report), report.summary, report.warnings)
+
+
+@app.command("list")
+def list_all(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the vocabularies."""
+    found = vocabularies.list_vocabularies(open_workspace(context))
+    show_table(
+        as_json,
+        [
+            {
+                "name": v.name,
+                "types": v.types,
+                "concepts": v.concept_count,
+                "names": v.name_count,
+                "release": v.fingerprint,
+            }
+            for v in found
+        ],
+        ("Name", "Types", "Concepts", "Names"),
+        [
+            (v.name, ", ".join(v.types) or "all", f"{v.concept_count:,}", f"{v.name_count:,}")
+            for v in found
+        ],
+    )
+
+
+@app.command()
+def delete(context: typer.Context, name: str, yes: Yes = False) -> None:
+    """Delete a vocabulary. Links to its concepts stay, as ids without names."""
+    workspace = open_workspace(context)
+    vocabularies.get_vocabulary(workspace, name)
+    confirm(f"Delete the vocabulary {name}?", yes)
+    vocabularies.delete_vocabulary(workspace, name)
+    print(f"Deleted {name}.")

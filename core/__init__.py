@@ -1,0 +1,1 @@
+"""Documents, concepts, formats, linking and metrics. Needs neither the database nor the app."""

@@ -1,0 +1,136 @@
+"""Documents as their files hold them, so that an export can give everything back.
+
+Offsets here are the file's own. `core.offsets` and `core.mentions` derive what the product uses.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+Infons = dict[str, Any]
+"""A key that XML repeats holds a list. Values from JSON keep their type."""
+
+
+class Split(StrEnum):
+    TRAIN = "train"
+    DEV = "dev"
+    TEST = "test"
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    offset: int
+    length: int
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    id: str | None
+    infons: Infons
+    locations: tuple[Location, ...]
+    text: str
+    extra: dict[str, Any] = field(default_factory=dict)
+    """JSON keys that BioC doesn't define."""
+    listed: bool = False
+    """A part from PubTator's seventh column, which had no line of its own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    refid: str
+    role: str
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    id: str | None
+    infons: Infons
+    nodes: tuple[Node, ...] = ()
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A passage, or a sentence of one."""
+
+    offset: int
+    text: str | None
+    infons: Infons = field(default_factory=dict)
+    annotations: tuple[Annotation, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    sentences: tuple["Segment", ...] = ()
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Holder:
+    """The passage (by position) and sentence that an annotation is written in, if any."""
+
+    passage: int | None = None
+    sentence: Segment | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    id: str
+    passages: tuple[Segment, ...]
+    infons: Infons = field(default_factory=dict)
+    annotations: tuple[Annotation, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    def all_annotations(self) -> Iterator[tuple[Holder, Annotation]]:
+        """Every level's annotations. Stored mentions refer to positions in this order."""
+        for position, passage in enumerate(self.passages):
+            for sentence in passage.sentences:
+                yield from ((Holder(position, sentence), each) for each in sentence.annotations)
+            yield from ((Holder(position), each) for each in passage.annotations)
+        yield from ((Holder(), each) for each in self.annotations)
+
+    def all_relations(self) -> Iterator[Relation]:
+        for passage in self.passages:
+            for sentence in passage.sentences:
+                yield from sentence.relations
+            yield from passage.relations
+        yield from self.relations
+
+    def rewrite(self, change: Callable[[int, Annotation], Sequence[Annotation]]) -> "Document":
+        """A copy in which each annotation is replaced by those that `change` gives for it."""
+        position = -1
+
+        def changed(annotations: tuple[Annotation, ...]) -> tuple[Annotation, ...]:
+            nonlocal position
+            result: list[Annotation] = []
+            for annotation in annotations:
+                position += 1
+                result.extend(change(position, annotation))
+            return tuple(result)
+
+        def rewritten(segment: Segment) -> Segment:
+            sentences = tuple(rewritten(each) for each in segment.sentences)
+            return replace(segment, sentences=sentences, annotations=changed(segment.annotations))
+
+        passages = tuple(rewritten(each) for each in self.passages)
+        return replace(self, passages=passages, annotations=changed(self.annotations))
+
+
+@dataclass(slots=True)
+class Collection:
+    """What a file says about itself. A reader fills it in while it streams the documents."""
+
+    source: str = ""
+    date: str = ""
+    key: str = ""
+    infons: Infons = field(default_factory=dict)
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+def infon_values(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def infon_text(infons: Infons, key: str) -> str:
+    """The first value under a key, as text."""
+    values = infon_values(infons.get(key))
+    return "" if not values or values[0] is None else str(values[0])

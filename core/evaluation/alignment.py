@@ -1,0 +1,46 @@
+"""Pairs a gold file's mentions with a predictions file's."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from core.evaluation.metrics import Outcome
+from core.mentions import AnnotatedText, Mention, Role
+
+
+def align(gold: Sequence[AnnotatedText], predicted: Sequence[AnnotatedText]) -> list[Outcome]:
+    """Mentions pair up when their document, type and extent agree."""
+    gold_by_id = {each.id: each for each in reversed(gold)}
+    predicted_by_id = {each.id: each for each in reversed(predicted)}
+    return [
+        outcome
+        for document in gold_by_id | predicted_by_id
+        for outcome in _outcomes(document, gold_by_id.get(document), predicted_by_id.get(document))
+    ]
+
+
+def _outcomes(
+    document: str, gold: AnnotatedText | None, predicted: AnnotatedText | None
+) -> Iterator[Outcome]:
+    places: dict[tuple[str, int, int], tuple[list[Mention], list[Mention]]] = defaultdict(
+        lambda: ([], [])
+    )
+    for side, annotated in enumerate((gold, predicted)):
+        for mention in annotated.mentions if annotated else ():
+            places[mention.type, mention.start, mention.end][side].append(mention)
+    text = next(each.text for each in (gold, predicted) if each)
+    for (entity_type, start, _), sides in places.items():
+        passage = text.blocks[text.block_at(start)].passage if text.blocks else 0
+        ours, theirs = (
+            sorted(side, key=lambda m: m.label.role is Role.INDIVIDUAL) for side in sides
+        )
+        for expected, given in zip_longest(ours, theirs):
+            yield Outcome(
+                document,
+                entity_type,
+                expected.label.link if expected else None,
+                (given.label.link or ()) if given else None,
+                (expected or given).text,
+                passage,
+                counts_for_accuracy=bool(expected) and expected.label.role is not Role.INDIVIDUAL,
+            )

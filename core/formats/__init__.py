@@ -1,0 +1,1 @@
+"""Readers and writers for corpus and vocabulary files."""

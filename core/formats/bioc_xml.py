@@ -1,0 +1,241 @@
+"""BioC XML, streamed. The `bioc` package's reader drops repeated infons, so this uses lxml."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from lxml import etree
+
+from core.documents import (
+    Annotation,
+    Collection,
+    Document,
+    Infons,
+    Location,
+    Node,
+    Relation,
+    Segment,
+    infon_values,
+)
+from core.formats.losses import Losses
+from core.formats.source import Source
+
+Element = etree._Element
+
+_CHILDREN = {
+    "document": {"id", "infon", "passage", "annotation", "relation"},
+    "passage": {"infon", "offset", "text", "sentence", "annotation", "relation"},
+    "sentence": {"infon", "offset", "text", "annotation", "relation"},
+    "annotation": {"infon", "location", "text"},
+    "relation": {"infon", "node"},
+}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def read(source: Source, collection: Collection) -> Iterator[Document]:
+    parser = etree.XMLPullParser(
+        events=("end",),
+        tag="document",
+        encoding="utf-8",
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    reader = _Reader(source)
+    try:
+        for position, chunk in enumerate(source.chunks()):
+            parser.feed((chunk if position else _declaration_first(chunk)).encode())
+            for _, element in parser.read_events():
+                reader.check_root(element.getroottree().getroot())
+                yield reader.document(element)
+                element.clear()
+        root = parser.close()
+    except etree.XMLSyntaxError as problem:
+        cause = re.sub(r", line \d+, column \d+$", "", problem.msg or "").strip()
+        raise source.error(
+            problem.lineno,
+            f"the XML is cut short or malformed ({cause}); mend it or download it again.",
+        ) from problem
+    reader.check_root(root)
+    collection.source, collection.date, collection.key = (
+        _text(root.find(tag)) or "" for tag in ("source", "date", "key")
+    )
+    collection.infons = reader.infons(root)
+
+
+def _declaration_first(chunk: str) -> str:
+    """Move blank lines from before the XML declaration to after it, keeping line numbers."""
+    return re.sub(r"\A(\s+)(<\?xml[^>]*>)", r"\2\1", chunk)
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._unknown_tags: set[str] = set()
+
+    def check_root(self, root: Element) -> None:
+        if root.tag != "collection":
+            raise self._source.error(
+                root.sourceline,
+                f"this XML starts with <{root.tag!s}>, where BioC has <collection>; "
+                "convert it to BioC first.",
+            )
+
+    def document(self, element: Element) -> Document:
+        document_id = (_text(element.find("id")) or "").strip()
+        if not document_id:
+            raise self._source.error(element.sourceline, "a document has no <id>; give it one.")
+        self._report_unknown(element)
+        return Document(
+            document_id,
+            tuple(self._segment(each) for each in element.iterchildren("passage")),
+            self.infons(element),
+            self._annotations(element),
+            self._relations(element),
+        )
+
+    def infons(self, element: Element) -> Infons:
+        infons: Infons = {}
+        for infon in element.iterchildren("infon"):
+            key, value = infon.get("key"), _text(infon)
+            if key is None:
+                raise self._source.error(infon.sourceline, "an <infon> has no key; give it one.")
+            infons[key] = [*infon_values(infons[key]), value] if key in infons else value
+        return infons
+
+    def _segment(self, element: Element) -> Segment:
+        return Segment(
+            self._number(element, "offset", _text(element.find("offset"))),
+            _text(element.find("text")),
+            self.infons(element),
+            self._annotations(element),
+            self._relations(element),
+            tuple(self._segment(each) for each in element.iterchildren("sentence")),
+        )
+
+    def _annotations(self, element: Element) -> tuple[Annotation, ...]:
+        return tuple(
+            Annotation(
+                each.get("id"),
+                self.infons(each),
+                tuple(self._location(location) for location in each.iterchildren("location")),
+                _text(each.find("text")) or "",
+            )
+            for each in element.iterchildren("annotation")
+        )
+
+    def _location(self, element: Element) -> Location:
+        return Location(
+            self._number(element, "offset", element.get("offset")),
+            self._number(element, "length", element.get("length")),
+        )
+
+    def _relations(self, element: Element) -> tuple[Relation, ...]:
+        return tuple(
+            Relation(
+                each.get("id"),
+                self.infons(each),
+                tuple(Node(n.get("refid", ""), n.get("role", "")) for n in each.iter("node")),
+            )
+            for each in element.iterchildren("relation")
+        )
+
+    def _number(self, element: Element, name: str, written: str | None) -> int:
+        if not re.fullmatch(r"\s*-?[0-9]{1,9}\s*", written or ""):
+            found = "nothing" if written is None else repr(written[:40])
+            raise self._source.error(
+                element.sourceline,
+                f"<{element.tag!s}> needs a whole number as its {name}, but has {found}.",
+            )
+        return int(written or "")
+
+    def _report_unknown(self, document: Element) -> None:
+        for parent in document.iter(*_CHILDREN):
+            for child in parent:
+                tag = str(child.tag)
+                if tag not in _CHILDREN[str(parent.tag)] and tag not in self._unknown_tags:
+                    self._unknown_tags.add(tag)
+                    self._source.warn(child.sourceline, f"<{tag}> isn't BioC here; it is left out.")
+
+
+def _text(element: Element | None) -> str | None:
+    if element is None:
+        return None
+    return "".join(map(str, element.itertext())) if len(element) else element.text or ""
+
+
+def write(collection: Collection, documents: Iterable[Document], out: IO[str]) -> Losses:
+    writer = _Writer()
+    out.write('<?xml version="1.0" encoding="UTF-8"?>\n')
+    out.write('<!DOCTYPE collection SYSTEM "BioC.dtd">\n<collection>\n')
+    header = etree.Element("collection")
+    writer.child(header, "source", collection.source)
+    writer.child(header, "date", collection.date)
+    writer.child(header, "key", collection.key)
+    writer.infons(header, collection.infons, collection.extra)
+    for element in header:
+        out.write(etree.tostring(element, encoding="unicode", pretty_print=True))
+    for document in documents:
+        out.write(etree.tostring(writer.document(document), encoding="unicode", pretty_print=True))
+    out.write("</collection>\n")
+    return writer.losses
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.losses = Losses()
+
+    def document(self, document: Document) -> Element:
+        element = etree.Element("document")
+        self.child(element, "id", document.id)
+        self.infons(element, document.infons, document.extra)
+        for passage in document.passages:
+            self._segment(element, "passage", passage)
+        self._markup(element, document)
+        return element
+
+    def child(self, parent: Element, tag: str, text: str | None = None, **named: Any) -> Element:
+        attributes = {k: self._legal(str(v)) for k, v in named.items() if v is not None}
+        element = etree.SubElement(parent, tag, attributes)
+        if text is not None:
+            element.text = self._legal(text)
+        return element
+
+    def infons(self, parent: Element, infons: Infons, extra: dict[str, Any]) -> None:
+        self.losses.add("JSON keys outside BioC were left out", len(extra))
+        for key, value in infons.items():
+            for each in infon_values(value) or [""]:
+                text = each if isinstance(each, str) else json.dumps(each, ensure_ascii=False)
+                self.child(parent, "infon", "" if each is None else text, key=key)
+
+    def _segment(self, parent: Element, tag: str, segment: Segment) -> None:
+        element = self.child(parent, tag)
+        self.infons(element, segment.infons, segment.extra)
+        self.child(element, "offset", str(segment.offset))
+        # The DTD allows a text or sentences, and JSON writers give an empty text with sentences.
+        if segment.text or (segment.text is not None and not segment.sentences):
+            self.child(element, "text", segment.text)
+        for sentence in segment.sentences:
+            self._segment(element, "sentence", sentence)
+        self._markup(element, segment)
+
+    def _markup(self, parent: Element, holder: Segment | Document) -> None:
+        for annotation in holder.annotations:
+            element = self.child(parent, "annotation", id=annotation.id)
+            self.infons(element, annotation.infons, annotation.extra)
+            for location in annotation.locations:
+                self.child(element, "location", offset=location.offset, length=location.length)
+            self.child(element, "text", annotation.text)
+        for relation in holder.relations:
+            element = self.child(parent, "relation", id=relation.id)
+            self.infons(element, relation.infons, relation.extra)
+            for node in relation.nodes:
+                self.child(element, "node", refid=node.refid, role=node.role)
+
+    def _legal(self, text: str) -> str:
+        text, count = _NOT_XML.subn(" ", text)
+        self.losses.add("control characters that XML can't hold became spaces", count)
+        return text

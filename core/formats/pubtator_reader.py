@@ -1,0 +1,164 @@
+"""Reads PubTator into BioC's shape, keeping the columns that the `bioc` package's reader drops."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count, groupby
+
+from core.documents import Annotation, Collection, Document, Infons, Location, Relation, Segment
+from core.formats.source import Source
+from core.identifiers import split_ids
+from core.mentions import DEFAULT_ID_INFON, ROLE_INFON, Role
+from core.text.words import find_words
+
+TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
+_RELATION_INFONS = ("relation", "entity1", "entity2")
+_OFFSET = re.compile(r"-?[0-9]{1,9}")
+
+
+@dataclass
+class _Block:
+    """A title line and what follows it."""
+
+    id: str
+    line: int
+    title: str
+    abstract: str | None = None
+    annotations: list[list[str]] = field(default_factory=list)
+    relations: list[list[str]] = field(default_factory=list)
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        return self.title, self.abstract, self.annotations, self.relations
+
+
+def read(source: Source, collection: Collection) -> Iterator[Document]:
+    collection.source = "PubTator"
+    for document_id, group in groupby(_blocks(source), key=lambda block: block.id):
+        blocks = list(group)
+        # Different texts under one id are a full text's passages; equal ones are repeats.
+        if all(block.content == blocks[0].content for block in blocks):
+            yield from (_document(document_id, [block]) for block in blocks)
+        else:
+            yield _document(document_id, blocks)
+
+
+def _blocks(source: Source) -> Iterator[_Block]:
+    block: _Block | None = None
+    number, raw = 0, ""
+    for number, raw in enumerate(source.lines(), 1):
+        line = raw.removesuffix("\n")
+        if not line.strip():
+            continue
+        text_line = TEXT_LINE.fullmatch(line)
+        if text_line and text_line[2] == "t":
+            if block:
+                yield block
+            block = _Block(text_line[1].strip(), number, text_line[3])
+            continue
+        columns = line.split("\t")
+        if not text_line and len(columns) < 2:
+            raise source.error(
+                number, f"{line[:40]!r} is no PubTator line; the file is cut short or malformed."
+            )
+        line_id = (text_line[1] if text_line else columns[0]).strip()
+        if block is None or line_id != block.id:
+            raise source.error(number, f"document {line_id[:40]} has no title line just above.")
+        if not text_line:
+            _add_columns(source, number, block, columns[1:])
+        elif block.abstract is None:
+            block.abstract = text_line[3]
+        else:
+            raise source.error(number, f"document {line_id} has a second abstract line.")
+    if block:
+        if not raw.endswith("\n"):
+            if not block.annotations and not block.relations and block.abstract is None:
+                raise source.error(number, "the file ends inside a title; download it again.")
+            source.warn(number, "the last line has no line end; check that the file is whole.")
+        yield block
+
+
+def _add_columns(source: Source, number: int, block: _Block, columns: list[str]) -> None:
+    starts_with_number = _OFFSET.fullmatch(columns[0])
+    if starts_with_number and len(columns) >= 4 and _OFFSET.fullmatch(columns[1]):
+        block.annotations.append(columns)
+    elif not starts_with_number and len(columns) >= 2:
+        if len(columns) > 4 and _OFFSET.fullmatch(columns[1]):
+            raise source.error(number, f"the start offset {columns[0][:40]!r} isn't a number.")
+        block.relations.append(columns)
+    else:
+        raise source.error(
+            number,
+            "the line is cut short or malformed; an annotation needs the columns "
+            "document, start, end, text and type.",
+        )
+
+
+def _document(document_id: str, blocks: list[_Block]) -> Document:
+    passages: list[Segment] = []
+    relations: list[Relation] = []
+    ids = map(str, count())
+    origin = 0
+    for block in blocks:
+        abstract_offset = origin + len(block.title) + 1
+        in_title: list[Annotation] = []
+        in_abstract: list[Annotation] = []
+        for columns in block.annotations:
+            past_title = block.abstract and origin + int(columns[0]) >= abstract_offset
+            (in_abstract if past_title else in_title).extend(_annotations(columns, origin, ids))
+        passages.append(Segment(origin, block.title, {"type": "title"}, tuple(in_title)))
+        origin = abstract_offset
+        if block.abstract or (block.abstract is not None and len(blocks) == 1):
+            passages.append(
+                Segment(origin, block.abstract, {"type": "abstract"}, tuple(in_abstract))
+            )
+            origin += len(block.abstract) + 1
+        for columns in block.relations:
+            infons = dict(zip(_RELATION_INFONS, columns, strict=False)) | _numbered(columns[3:], 5)
+            relations.append(Relation(f"R{len(relations)}", infons))
+    return Document(document_id, tuple(passages), relations=tuple(relations))
+
+
+def _annotations(columns: list[str], origin: int, ids: Iterator[str]) -> list[Annotation]:
+    start, end, text, written_type, *rest = columns
+    location = Location(origin + int(start), int(end) - int(start))
+    infons: Infons = {"type": written_type}
+    if rest:
+        infons[DEFAULT_ID_INFON] = rest[0]
+    whole = Annotation(next(ids), infons, (location,), text)
+    parts = _listed_parts(whole, rest[0], rest[1]) if len(rest) > 1 else None
+    if parts is None:
+        return [replace(whole, infons=infons | _numbered(rest[1:], 7))]
+    infons = infons | {ROLE_INFON: Role.COMPOSITE.value} | _numbered(rest[2:], 8)
+    return [replace(whole, infons=infons), *(replace(part, id=next(ids)) for part in parts)]
+
+
+def _listed_parts(whole: Annotation, raw_ids: str, column: str) -> list[Annotation] | None:
+    """The parts in a seventh column, or None where it holds something else."""
+    texts, part_ids = column.split("|"), split_ids(raw_ids)
+    if len(texts) < 2 or len(texts) != len(part_ids):
+        return None
+    if all(text == whole.text for text in texts):
+        return []
+    found = [find_words(text, whole.text) for text in texts]
+    if not any(found):
+        return None
+    start = whole.locations[0].offset
+    return [
+        Annotation(
+            None,
+            {
+                "type": whole.infons["type"],
+                DEFAULT_ID_INFON: part_id,
+                ROLE_INFON: Role.INDIVIDUAL.value,
+            },
+            tuple(Location(start + left, right - left) for left, right in spans) or whole.locations,
+            text,
+            listed=True,
+        )
+        for text, part_id, spans in zip(texts, part_ids, found, strict=True)
+    ]
+
+
+def _numbered(columns: list[str], first: int) -> Infons:
+    return {f"column{number}": value for number, value in enumerate(columns, first)}

@@ -1,0 +1,64 @@
+"""Concept identifiers, parsed once at the edge into one canonical spelling."""
+
+import re
+from collections.abc import Iterable
+
+Link = tuple[str, ...]
+"""The concepts that a mention means. Empty is "has no concept"; None is "not linked yet"."""
+
+_NO_CONCEPT = {"-", "-1", "none", "cui-less", "mesh:-1", "mesh:-"}
+_SEPARATOR = re.compile(r"[|+,;]")
+_MESH = re.compile(r"[CD](\d{6}|\d{9})")
+_CUI = re.compile(r"C\d{7}")
+# tmVar writes one variant as fields joined by the characters that elsewhere join several ids.
+_VARIANT = re.compile(r"tmVar:|HGVS:|[a-z]?\|(SUB|DEL|INS|DUP|INDEL|DELINS|FS)\|", re.IGNORECASE)
+_PREFIX_SYNONYMS = {"MSH": "MESH", "MIM": "OMIM"}
+
+
+def canonical_id(written: str) -> str:
+    """Spell `D003693`, `MESH:D003693` and ` mesh:D003693` alike."""
+    written = written.strip()
+    if _VARIANT.match(written):
+        return written
+    prefix, colon, local = written.partition(":")
+    if colon:
+        if local.startswith("//"):
+            return written
+        prefix = prefix.strip().upper()
+        prefix = _PREFIX_SYNONYMS.get(prefix, prefix)
+        local = local.strip()
+        return f"{prefix}:{local.upper() if prefix in ('MESH', 'UMLS') else local}"
+    upper = written.upper()
+    if _MESH.fullmatch(upper):
+        return f"MESH:{upper}"
+    if _CUI.fullmatch(upper):
+        return f"UMLS:{upper}"
+    return written
+
+
+def split_ids(raw: str) -> list[str]:
+    """The ids of an identifier field as they are written, repeats and `-1` included."""
+    if _VARIANT.match(raw.strip()):
+        return [raw.strip()]
+    return [piece.strip() for piece in _SEPARATOR.split(raw) if piece.strip()]
+
+
+def means_no_concept(written: str) -> bool:
+    return written.lower() in _NO_CONCEPT
+
+
+def parse_link(written_ids: Iterable[str]) -> Link | None:
+    written = list(written_ids)
+    if not written:
+        return None
+    return distinct(canonical_id(each) for each in written if not means_no_concept(each))
+
+
+def distinct(ids: Iterable[str]) -> Link:
+    return tuple(dict.fromkeys(ids))
+
+
+def same_link(first: Link | None, second: Link | None) -> bool:
+    if first is None or second is None:
+        return first is second
+    return set(first) == set(second)

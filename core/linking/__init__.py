@@ -1,0 +1,1 @@
+"""Linkers: from mentions in context to concepts."""

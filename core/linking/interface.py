@@ -1,0 +1,37 @@
+"""What every linker offers, whatever model is behind it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from core.identifiers import Link
+from core.mentions import AnnotatedText, Part
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    link: Link
+    confidence: float
+    reason: str
+    parts: tuple[Part, ...] = ()
+    decided: bool = False
+    """It repeats a decision that the model hasn't learned, so its confidence is no estimate."""
+
+
+Prediction = tuple[Candidate, ...]
+"""The answer, then its alternatives. Empty where the linker has nothing to go on."""
+
+
+class Linker(Protocol):
+    def predict(
+        self, documents: Sequence[AnnotatedText], *, out_of_fold: bool = False
+    ) -> list[list[Prediction]]:
+        """One prediction for each mention of each document. Labels are never read.
+
+        With `out_of_fold`, a document that the model trained on is predicted without its own
+        labels' help.
+        """
+
+
+def predicted_link(prediction: Prediction) -> Link:
+    return prediction[0].link if prediction else ()

@@ -1,0 +1,59 @@
+"""Proposes a composite's parts, given the concepts that it is already linked to."""
+
+from core.identifiers import Link
+from core.linking.lexicon import Lexicon
+from core.mentions import Mention, Part
+from core.text.splitting import Reading, part_text, place_part, readings
+
+_NAMES = 30
+_THROUGH_A_CHILD = 0.6
+
+
+def propose_parts(mention: Mention, link: Link, lexicon: Lexicon) -> tuple[Part, ...]:
+    """Empty where the words can't be split, as in an abbreviation or a single word."""
+    if not mention.can_be_split:
+        return ()
+    scored = [_assign(mention, reading, link, lexicon) for reading in readings(mention.text)]
+    return max(scored, key=lambda pair: pair[0], default=(0.0, ()))[1]
+
+
+def _assign(
+    mention: Mention, reading: Reading, link: Link, lexicon: Lexicon
+) -> tuple[float, tuple[Part, ...]]:
+    texts = [part_text(mention.text, fragments) for fragments in reading.parts]
+    fits = [_fits(mention.type, text, lexicon) for text in texts]
+    chosen: dict[int, str] = {}
+    if len(link) > 1:
+        # Best fits first. Ties go by position, since files list ids in reading order.
+        pairs = [(p, c) for p in range(len(texts)) for c in link]
+        pairs.sort(
+            key=lambda pair: (-fits[pair[0]].get(pair[1], 0), link.index(pair[1]) != pair[0])
+        )
+        for position, concept in pairs:
+            if position not in chosen and concept not in chosen.values():
+                chosen[position] = concept
+    for position, fit in enumerate(fits):
+        if position not in chosen and fit:
+            chosen[position] = max(fit, key=fit.__getitem__)
+    score = sum(fits[position].get(concept, 0) for position, concept in chosen.items())
+    parts = tuple(
+        Part(
+            *place_part(mention.text, mention.start, fragments), (chosen[p],) if p in chosen else ()
+        )
+        for p, fragments in enumerate(reading.parts)
+    )
+    # In a coordination, a conjunct without the shared words ("renal") is rarely what was meant.
+    lengths = [len(text.split()) for text in texts]
+    balance = min(lengths) / max(lengths) if reading.coordinated else 0
+    return score / len(texts) + 0.3 * balance, parts
+
+
+def _fits(entity_type: str, text: str, lexicon: Lexicon) -> dict[str, float]:
+    """How well a text names each concept, or one just below it."""
+    fits: dict[str, float] = {}
+    for match in lexicon.search(entity_type, text, _NAMES):
+        fits[match.concept] = max(fits.get(match.concept, 0), match.score)
+        index = lexicon.index_of(entity_type, match.concept)
+        for parent in index.parents(match.concept) if index else ():
+            fits.setdefault(parent, match.score * _THROUGH_A_CHILD)
+    return fits

@@ -1,0 +1,1 @@
+"""Words, sentences, abbreviations and coordinations."""

@@ -1,0 +1,87 @@
+"""Words with their positions, and the forms in which names are compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+Span = tuple[int, int]
+
+WORD = re.compile(r"[^\W_]+")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_POSSESSIVE = re.compile(r"['’]s\b")
+_GREEK = {
+    code: f" {unicodedata.name(chr(code)).split()[-1].lower().replace('lamda', 'lambda')} "
+    for code in range(ord("α"), ord("ω") + 1)
+}
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
+_FUNCTION_WORDS = {"of", "the", "in"}
+_BRITISH = re.compile(r"ae(?=..)|oe(?=..)|(?<=..)our(?=s?$|al$)|ph|(?<=[bt])re(?=s?$)")
+_AMERICAN = {"ae": "e", "oe": "e", "our": "or", "ph": "f", "re": "er"}
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case runs of letters or digits, without accents, and Greek letters spelled out."""
+    text = text.casefold()
+    if not text.isascii():
+        decomposed = unicodedata.normalize("NFKD", re.sub("[®™©\xad]", "", text))
+        text = "".join(c for c in decomposed if not unicodedata.combining(c)).translate(_GREEK)
+    return _TOKEN.findall(_POSSESSIVE.sub("", text))
+
+
+def normalise(text: str) -> str:
+    """Equal for strings that differ only in case, accents and punctuation."""
+    return " ".join(tokens(text)) or text.strip()
+
+
+def fold(text: str) -> str:
+    """Like `normalise`, and also blind to plurals, British spelling and Roman numerals."""
+    return " ".join([_stem(each) for each in tokens(text) if each not in _FUNCTION_WORDS]) or (
+        normalise(text)
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(token: str) -> str:
+    if len(token) <= 4 and (len(token) <= 3 or not token.endswith("s")):
+        return _ROMAN.get(token, token)
+    token = _BRITISH.sub(lambda match: _AMERICAN[match[0]], token)
+    if token.endswith("ies"):
+        return token[:-3] + "y"
+    if token.endswith(("sses", "shes", "ches", "xes")) and not token.endswith("aches"):
+        return token[:-2]
+    if token.endswith("s") and not token.endswith(("ss", "us", "is")):
+        return token[:-1]
+    return token
+
+
+def word_spans(text: str) -> list[Span]:
+    return [match.span() for match in WORD.finditer(text)]
+
+
+def join_adjacent(spans: Iterable[Span], text: str) -> tuple[Span, ...]:
+    """Merge spans that no word separates into fragments."""
+    fragments: list[Span] = []
+    for start, end in sorted(spans):
+        if fragments and not WORD.search(text, fragments[-1][1], start):
+            fragments[-1] = (fragments[-1][0], max(end, fragments[-1][1]))
+        else:
+            fragments.append((start, end))
+    return tuple(fragments)
+
+
+def find_words(part: str, whole: str) -> tuple[Span, ...]:
+    """Where a part's words stand in its composite; empty if they don't."""
+    pattern = re.escape(part.strip())
+    exact = re.search(rf"(?<!\w){pattern}(?!\w)", whole) or re.search(pattern, whole, re.IGNORECASE)
+    if exact and part.strip():
+        return (exact.span(),)
+    spans: list[Span] = []
+    for word in map(re.escape, WORD.findall(part)):
+        after = spans[-1][1] if spans else 0
+        alone, inside = re.compile(rf"(?i)(?<!\w){word}(?!\w)"), re.compile(f"(?i){word}")
+        found = alone.search(whole, after) or inside.search(whole, after) or inside.search(whole)
+        if not found:
+            return ()
+        spans.append(found.span())
+    return join_adjacent(spans, whole)

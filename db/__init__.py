@@ -1,0 +1,1 @@
+"""The workspace database: schema, migrations and queries by subject."""

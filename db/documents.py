@@ -1,0 +1,152 @@
+"""Documents as they were imported."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, select
+
+from core.documents import Document, Split
+from core.formats.bioc_json import document_from_json, document_to_json
+from core.mentions import AnnotatedText
+from core.text.sentences import sentence_spans
+from db.rows import insert_many, insert_one, label_columns, pack, unpack
+from db.schema import Visibility, documents, imports, mentions
+
+_TITLE_LENGTH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentEntry:
+    id: int
+    name: str
+    """The file's id for it, with a suffix where that id was taken by another text."""
+    split: Split
+    title: str
+    mention_count: int
+    text_fingerprint: str
+    content_fingerprint: str
+
+
+@dataclass(frozen=True, slots=True)
+class StoredDocument:
+    entry: DocumentEntry
+    content: Document
+    id_infon: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class NewDocument:
+    """The rows of a document, made before the transaction that stores them."""
+
+    columns: dict[str, Any]
+    mentions: list[dict[str, Any]]
+
+    @classmethod
+    def of(
+        cls, document: Document, annotated: AnnotatedText, keys: Sequence[str], **columns: Any
+    ) -> "NewDocument":
+        texts = [block.text for block in annotated.text.blocks]
+        columns |= {
+            "title": next((text.strip() for text in texts if text.strip()), "")[:_TITLE_LENGTH],
+            "text_fingerprint": annotated.text.fingerprint,
+            "passage_count": len(document.passages),
+            "sentence_count": sum(len(sentence_spans(text)) for text in texts),
+            "word_count": sum(len(text.split()) for text in texts),
+            "annotation_count": sum(not each.listed for _, each in document.all_annotations()),
+            "mention_count": len(annotated.mentions),
+            "types": sorted({each.type for each in annotated.mentions}),
+            "search_text": " ".join([columns["name"], *texts]).casefold(),
+            "content": pack(document_to_json(document, for_storage=True)),
+        }
+        rows = [
+            {
+                "annotation": each.annotation,
+                "type": each.type,
+                "fragments": each.fragments,
+                "text": each.text,
+                "key": key,
+                "misplaced": each.misplaced,
+                "is_compound": each.label.role is not None or each.label.is_unlabeled_composite,
+                **label_columns(each.label),
+            }
+            for each, key in zip(annotated.mentions, keys, strict=True)
+        ]
+        return cls(columns, rows)
+
+
+_ENTRY = [documents.c[name] for name in DocumentEntry.__slots__]
+
+
+def in_corpus(corpus: int) -> ColumnElement[bool]:
+    """The corpus's documents, without those of an import that is still running."""
+    ready = select(imports.c.id).where(imports.c.visibility == Visibility.READY)
+    return and_(documents.c.corpus_id == corpus, documents.c.import_id.in_(ready))
+
+
+def add(connection: Connection, new: Sequence[NewDocument]) -> None:
+    rows = []
+    for each in new:
+        document_id = insert_one(connection, documents, **each.columns)
+        rows += [row | {"document_id": document_id} for row in each.mentions]
+    insert_many(connection, mentions, rows)
+
+
+def entries(
+    connection: Connection, corpus: int, *, containing: str = "", ids: Sequence[int] | None = None
+) -> list[DocumentEntry]:
+    """In the order of import."""
+    query = select(*_ENTRY).where(in_corpus(corpus)).order_by(documents.c.id)
+    for word in containing.casefold().split():
+        query = query.where(documents.c.search_text.contains(word, autoescape=True))
+    if ids is not None:
+        query = query.where(documents.c.id.in_(ids))
+    return [_entry(row) for row in connection.execute(query)]
+
+
+def find(connection: Connection, corpus: int, name: str) -> DocumentEntry | None:
+    row = connection.execute(
+        select(*_ENTRY).where(in_corpus(corpus), documents.c.name == name)
+    ).first()
+    return _entry(row) if row else None
+
+
+def load(connection: Connection, ids: Sequence[int]) -> list[StoredDocument]:
+    rows = connection.execute(
+        select(*_ENTRY, documents.c.content, imports.c.id_infon)
+        .join(imports, imports.c.id == documents.c.import_id)
+        .where(documents.c.id.in_(ids))
+        .order_by(documents.c.id)
+    )
+    return [
+        StoredDocument(_entry(row), document_from_json(unpack(row.content)), row.id_infon)
+        for row in rows
+    ]
+
+
+def entity_types(connection: Connection, corpus: int) -> list[str]:
+    # Cast, since not every database can compare JSON values.
+    first_of_each = select(func.min(documents.c.id)).where(in_corpus(corpus))
+    first_of_each = first_of_each.group_by(cast(documents.c.types, Text))
+    lists = connection.scalars(select(documents.c.types).where(documents.c.id.in_(first_of_each)))
+    return sorted({each for types in lists for each in types})
+
+
+def totals(connection: Connection, corpus: int) -> dict[Split, dict[str, int]]:
+    counted = ("passage", "sentence", "word", "annotation")
+    rows = connection.execute(
+        select(
+            documents.c.split, func.count(), *(func.sum(documents.c[f"{c}_count"]) for c in counted)
+        )
+        .where(in_corpus(corpus))
+        .group_by(documents.c.split)
+    )
+    keys = ["documents", *(f"{each}s" for each in counted)]
+    return {Split(split): dict(zip(keys, sums, strict=True)) for split, *sums in rows}
+
+
+def _entry(row: Any) -> DocumentEntry:
+    identity, name, split, title, mention_count, text_fingerprint, content_fingerprint, *_ = row
+    return DocumentEntry(
+        identity, name, Split(split), title, mention_count, text_fingerprint, content_fingerprint
+    )

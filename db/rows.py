@@ -1,0 +1,86 @@
+"""How records become rows, and long lists become short statements."""
+
+import json
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select, tuple_
+
+from core.identifiers import Link
+from core.mentions import Label, Part, Role
+from core.offsets import Span
+from db.database import Database
+
+T = TypeVar("T")
+
+# SQLite has no queue for writers: one that waits polls. A pause after each chunk lets it in.
+_PAUSE_SECONDS = 0.03
+
+
+def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def yield_to_writers() -> None:
+    time.sleep(_PAUSE_SECONDS)
+
+
+def insert_one(connection: Connection, table: Table, **values: Any) -> int:
+    return int(connection.execute(insert(table).values(values).returning(table.c.id)).scalar_one())
+
+
+def insert_many(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        connection.execute(insert(table), rows)
+
+
+def delete_in_chunks(
+    database: Database, table: Table, where: ColumnElement[bool], size: int
+) -> None:
+    key = list(table.primary_key)
+    statement = delete(table).where(tuple_(*key).in_(select(*key).where(where).limit(size)))
+    while True:
+        with database.write() as connection:
+            if connection.execute(statement).rowcount < size:
+                return
+        yield_to_writers()
+
+
+def pack(value: Any) -> bytes:
+    return zlib.compress(json.dumps(value, separators=(",", ":")).encode())
+
+
+def unpack(packed: bytes) -> Any:
+    return json.loads(zlib.decompress(packed))
+
+
+def read_link(stored: list[str] | None) -> Link | None:
+    return None if stored is None else tuple(stored)
+
+
+def read_fragments(stored: list[list[int]]) -> tuple[Span, ...]:
+    return tuple((start, end) for start, end in stored)
+
+
+def store_parts(parts: tuple[Part, ...]) -> list[Any] | None:
+    return [[p.fragments, p.text, p.link, p.annotation, p.misplaced] for p in parts] or None
+
+
+def read_parts(stored: list[Any] | None) -> tuple[Part, ...]:
+    return tuple(
+        Part(read_fragments(fragments), text, read_link(link), annotation, misplaced)
+        for fragments, text, link, annotation, misplaced in stored or ()
+    )
+
+
+def label_columns(label: Label) -> dict[str, Any]:
+    return {"link": label.link, "role": label.role, "parts": store_parts(label.parts)}
+
+
+def read_label(link: list[str] | None, role: str | None, parts: list[Any] | None) -> Label:
+    return Label(read_link(link), Role(role) if role else None, read_parts(parts))

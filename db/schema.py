@@ -1,0 +1,295 @@
+"""The tables. A change here needs a migration in db/migrations/versions."""
+
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+
+class Visibility(StrEnum):
+    """Long work writes in chunks under a pending row, and one last step makes it ready."""
+
+    PENDING = "pending"
+    READY = "ready"
+    DISCARDED = "discarded"
+
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+_JSON = JSON(none_as_null=True)
+
+
+def _table(name: str, *items: Any) -> Table:
+    # Ids are never used again, so an operation from an old browser tab can't hit another row.
+    identity = Column("id", Integer, primary_key=True)
+    return Table(name, metadata, identity, *items, sqlite_autoincrement=True)
+
+
+def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _owner(name: str, table: str, **options: Any) -> Column[int]:
+    options = {"nullable": False, "index": not options.get("primary_key")} | options
+    return Column(name, Integer, ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
+
+
+settings = Table(
+    "settings", metadata, _required("key", Text, primary_key=True), _required("value", Text)
+)
+
+# Vocabularies. Each import of a name is a release; the newest ready one is in use.
+
+vocabularies = _table(
+    "vocabularies",
+    _required("name", Text, index=True),
+    _required("visibility", Text),
+    _required("types", _JSON),
+    _required("on_request", Boolean),
+    _required("fingerprint", Text),
+    _required("files", _JSON),
+    _required("concept_count", Integer),
+    _required("name_count", Integer),
+    _required("created_at", DateTime),
+)
+
+concepts = Table(
+    "concepts",
+    metadata,
+    _owner("vocabulary_id", "vocabularies", primary_key=True),
+    _required("concept", Text, primary_key=True),
+    _required("position", Integer),
+    _required("spelling", Text),
+    _required("name", Text),
+    _required("definition", Text),
+    Column("semantic_types", _JSON),
+    Column("replaced_by", _JSON),
+    sqlite_with_rowid=False,
+)
+
+synonyms = Table(
+    "synonyms",
+    metadata,
+    _owner("vocabulary_id", "vocabularies", primary_key=True),
+    _required("concept", Text, primary_key=True),
+    _required("position", Integer, primary_key=True),
+    _required("name", Text),
+    Column("scope", Text),
+    Column("source", Text),
+    Column("atom", Text),
+    sqlite_with_rowid=False,
+)
+
+alternate_ids = Table(
+    "alternate_ids",
+    metadata,
+    _owner("vocabulary_id", "vocabularies", primary_key=True),
+    _required("concept", Text, primary_key=True),
+    _required("position", Integer, primary_key=True),
+    _required("alternate", Text),
+    Index(None, "vocabulary_id", "alternate"),
+    sqlite_with_rowid=False,
+)
+
+parents = Table(
+    "parents",
+    metadata,
+    _owner("vocabulary_id", "vocabularies", primary_key=True),
+    _required("concept", Text, primary_key=True),
+    _required("position", Integer, primary_key=True),
+    _required("parent", Text),
+    sqlite_with_rowid=False,
+)
+
+# Models, and the corpora with what was imported into them.
+
+models = _table(
+    "models",
+    _required("kind", Text),
+    _required("visibility", Text),
+    _required("folder", Text, unique=True),
+    _required("card", _JSON),
+    _required("last_action_id", Integer),
+    _required("created_at", DateTime),
+)
+
+corpora = _table(
+    "corpora",
+    _required("name", Text, unique=True),
+    _required("visibility", Text),
+    Column("vocabularies", _JSON),
+    Column("active_model_id", Integer, ForeignKey("models.id", ondelete="SET NULL")),
+    _required("created_at", DateTime),
+)
+
+imports = _table(
+    "imports",
+    _owner("corpus_id", "corpora"),
+    _required("visibility", Text),
+    _required("file", Text),
+    Column("id_infon", Text),
+    _required("collection", _JSON),
+    _required("report", _JSON),
+    _required("created_at", DateTime),
+)
+
+documents = _table(
+    "documents",
+    _owner("corpus_id", "corpora", index=False),
+    _owner("import_id", "imports"),
+    _required("name", Text),
+    _required("split", Text),
+    _required("title", Text),
+    _required("text_fingerprint", Text),
+    _required("content_fingerprint", Text),
+    _required("passage_count", Integer),
+    _required("sentence_count", Integer),
+    _required("word_count", Integer),
+    _required("annotation_count", Integer),
+    _required("mention_count", Integer),
+    _required("types", _JSON),
+    _required("search_text", Text),
+    _required("content", LargeBinary),
+    UniqueConstraint("corpus_id", "name"),
+)
+
+# What curators do. Rows are only ever added: an undo is an action that names another.
+
+curators = _table("curators", _required("name", Text, unique=True), Column("role", Text))
+
+actions = _table(
+    "actions",
+    _owner("corpus_id", "corpora", nullable=True),
+    Column("curator_id", Integer, ForeignKey("curators.id"), nullable=False),
+    _required("kind", Text),
+    _required("summary", Text),
+    _owner("document_id", "documents", nullable=True),
+    _owner("undoes_id", "actions", nullable=True, index=False, unique=True),
+    Column("client", Text),
+    Column("seq", Integer),
+    _required("created_at", DateTime),
+    UniqueConstraint("client", "seq"),
+)
+
+mentions = _table(
+    "mentions",
+    _owner("document_id", "documents"),
+    Column("annotation", Integer),
+    _owner("added_by_action_id", "actions", nullable=True),
+    Column("detected_by_model_id", Integer, ForeignKey("models.id", ondelete="SET NULL")),
+    _required("type", Text),
+    _required("fragments", _JSON),
+    _required("text", Text),
+    _required("key", Text, index=True),
+    _required("misplaced", Boolean),
+    Column("link", _JSON),
+    Column("role", Text),
+    Column("parts", _JSON),
+    _required("is_compound", Boolean, index=True),
+)
+
+decisions = _table(
+    "decisions",
+    _owner("action_id", "actions"),
+    _owner("mention_id", "mentions"),
+    _required("verdict", Text),
+    Column("link", _JSON),
+    Column("role", Text),
+    Column("parts", _JSON),
+    _required("settled", Boolean),
+    Column("new_type", Text),
+    Column("new_fragments", _JSON),
+    Column("note", Text),
+    Column("replaces_id", Integer),
+    Column("shown_model_id", Integer),
+    _required("shown_vocabularies", _JSON),
+)
+
+assignments = _table(
+    "assignments",
+    _owner("action_id", "actions"),
+    _owner("document_id", "documents"),
+    _owner("curator_id", "curators"),
+    _required("blind", Boolean),
+)
+
+synonym_verdicts = _table(
+    "synonym_verdicts",
+    _owner("action_id", "actions"),
+    _required("vocabulary", Text, index=True),
+    _required("term", Text),
+    Column("term_concept", Text),
+    Column("concept", Text),
+    _required("verdict", Text),
+    Column("shown_model_id", Integer),
+    _required("shown_vocabularies", _JSON),
+)
+
+# What models say.
+
+prediction_runs = _table(
+    "prediction_runs",
+    _owner("corpus_id", "corpora"),
+    _owner("model_id", "models"),
+    _required("visibility", Text),
+    _required("vocabularies", _JSON),
+    _required("created_at", DateTime),
+)
+
+predictions = Table(
+    "predictions",
+    metadata,
+    _owner("run_id", "prediction_runs", primary_key=True),
+    _owner("mention_id", "mentions", primary_key=True, index=True),
+    _required("link", _JSON),
+    _required("confidence", Float),
+    sqlite_with_rowid=False,
+)
+
+# A document's alternatives and reasons repeat each other, so they are packed together.
+prediction_details = Table(
+    "prediction_details",
+    metadata,
+    _owner("run_id", "prediction_runs", primary_key=True),
+    _owner("document_id", "documents", primary_key=True, index=True),
+    _required("candidates", LargeBinary),
+)
+
+jobs = _table(
+    "jobs",
+    _required("kind", Text),
+    _required("title", Text),
+    _required("arguments", _JSON),
+    _required("state", Text, index=True),
+    _required("progress", Float),
+    _required("step", Text),
+    _required("log", Text),
+    _required("cancel_requested", Boolean),
+    Column("result", _JSON),
+    Column("worker", Text),
+    Column("pid", Integer),
+    _required("created_at", DateTime),
+    Column("started_at", DateTime),
+    Column("heartbeat_at", DateTime),
+    Column("finished_at", DateTime),
+)

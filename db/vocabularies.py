@@ -1,0 +1,189 @@
+"""Vocabulary releases and their concepts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, Table, delete, select, true, update
+
+from core.concepts import Concept
+from db import schema
+from db.database import Database, now
+from db.rows import chunked, delete_in_chunks, insert_many, insert_one
+from db.schema import Visibility, vocabularies
+
+_LISTS = (
+    (schema.synonyms, "name"),
+    (schema.alternate_ids, "alternate"),
+    (schema.parents, "parent"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    id: int
+    name: str
+    types: tuple[str, ...]
+    on_request: bool
+    """Only corpora that name it use it."""
+    fingerprint: str
+    files: tuple[str, ...]
+    concept_count: int
+    name_count: int
+    created_at: datetime
+
+
+def listed(connection: Connection) -> list[Vocabulary]:
+    ready = select(vocabularies).where(vocabularies.c.visibility == Visibility.READY)
+    return [
+        Vocabulary(
+            row.id,
+            row.name,
+            tuple(row.types),
+            row.on_request,
+            row.fingerprint,
+            tuple(row.files),
+            row.concept_count,
+            row.name_count,
+            row.created_at,
+        )
+        for row in connection.execute(ready.order_by(vocabularies.c.name))
+    ]
+
+
+def begin_release(
+    connection: Connection,
+    name: str,
+    fingerprint: str,
+    files: list[str],
+    concepts: Sequence[Concept],
+) -> int:
+    return insert_one(
+        connection,
+        vocabularies,
+        name=name,
+        visibility=Visibility.PENDING,
+        types=[],
+        on_request=False,
+        fingerprint=fingerprint,
+        files=files,
+        concept_count=len(concepts),
+        name_count=sum(1 + len(each.synonyms) for each in concepts if each.name),
+        created_at=now(),
+    )
+
+
+def add_concepts(connection: Connection, release: int, numbered: list[tuple[int, Concept]]) -> None:
+    insert_many(
+        connection,
+        schema.concepts,
+        [
+            {
+                "vocabulary_id": release,
+                "concept": each.id,
+                "position": position,
+                "spelling": each.spelling,
+                "name": each.name,
+                "definition": each.definition,
+            }
+            for position, each in numbered
+        ],
+    )
+    for (table, column), field in zip(_LISTS, ("synonyms", "alt_ids", "parents"), strict=True):
+        rows = [
+            {"vocabulary_id": release, "concept": each.id, "position": position, column: value}
+            for _, each in numbered
+            for position, value in enumerate(getattr(each, field))
+        ]
+        insert_many(connection, table, rows)
+
+
+def publish(
+    connection: Connection, release: int, name: str, types: Sequence[str], *, on_request: bool
+) -> None:
+    discard(connection, name)
+    ready = {"visibility": Visibility.READY, "types": list(types), "on_request": on_request}
+    connection.execute(update(vocabularies).where(vocabularies.c.id == release).values(ready))
+
+
+def discard(connection: Connection, name: str) -> None:
+    named = update(vocabularies).where(vocabularies.c.name == name)
+    connection.execute(named.values(visibility=Visibility.DISCARDED))
+
+
+def purge(database: Database) -> None:
+    """Remove the releases that aren't ready. Call it only while no import runs."""
+    with database.read() as connection:
+        unready = select(vocabularies.c.id).where(vocabularies.c.visibility != Visibility.READY)
+        releases = connection.scalars(unready).all()
+    for release in releases:
+        for table in (schema.concepts, *(table for table, _ in _LISTS)):
+            delete_in_chunks(database, table, table.c.vocabulary_id == release, 20_000)
+        with database.write() as connection:
+            connection.execute(delete(vocabularies).where(vocabularies.c.id == release))
+
+
+def all_concepts(connection: Connection, release: int) -> list[Concept]:
+    return _concepts(connection, release, None)
+
+
+def find_concepts(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, Concept]:
+    """The named concepts, under the id or alternate id that was asked for."""
+    found: dict[str, Concept] = {}
+    alternates = schema.alternate_ids
+    for chunk in chunked(ids, 500):
+        through = select(alternates.c.alternate, alternates.c.concept).where(
+            alternates.c.vocabulary_id == release, alternates.c.alternate.in_(chunk)
+        )
+        aliases: dict[str, set[str]] = defaultdict(set)
+        for alternate, concept in connection.execute(through):
+            aliases[concept].add(alternate)
+        named = [each for each in _concepts(connection, release, [*chunk, *aliases]) if each.name]
+        found |= {alias: each for each in reversed(named) for alias in aliases[each.id]}
+        asked = set(chunk)
+        found |= {each.id: each for each in named if each.id in asked}
+    return found
+
+
+def parents_of_all(connection: Connection, release: int) -> dict[str, list[str]]:
+    return _lists(connection, schema.parents, "parent", release, None)
+
+
+def _concepts(connection: Connection, release: int, ids: list[str] | None) -> list[Concept]:
+    table = schema.concepts
+    synonyms, alternates, parents = (_lists(connection, *pair, release, ids) for pair in _LISTS)
+    rows = connection.execute(
+        select(
+            table.c.position, table.c.concept, table.c.spelling, table.c.name, table.c.definition
+        ).where(
+            table.c.vocabulary_id == release, true() if ids is None else table.c.concept.in_(ids)
+        )
+    )
+    return [
+        Concept(
+            concept,
+            spelling,
+            name,
+            tuple(synonyms.get(concept, ())),
+            tuple(alternates.get(concept, ())),
+            tuple(parents.get(concept, ())),
+            definition,
+        )
+        for _, concept, spelling, name, definition in sorted(rows)
+    ]
+
+
+def _lists(
+    connection: Connection, table: Table, column: str, release: int, ids: list[str] | None
+) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for concept, value in connection.execute(
+        select(table.c.concept, table.c[column])
+        .where(
+            table.c.vocabulary_id == release, true() if ids is None else table.c.concept.in_(ids)
+        )
+        .order_by(table.c.concept, table.c.position)
+    ):
+        values.setdefault(concept, []).append(value)
+    return values

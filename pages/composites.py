@@ -1,0 +1,68 @@
+"""Composites: the queue, an editor for their parts, and relabelling in bulk."""
+
+import pandas as pd
+import streamlit as st
+
+from core.decisions import Verdict
+from db.corpora import Corpus
+from pages.widgets.plain import notice, showing_errors
+from pages.widgets.screen import curator, header, screen
+from pages.widgets.workbench import Mode, workbench
+from workflows.composites import relabel_composites, unlabeled_composites
+from workflows.concepts import describe_concepts, name_link
+from workflows.corpora import corpus_vocabularies
+from workflows.decide import last_action, undo_action
+from workflows.workspace import Workspace
+
+_BECOMES = {
+    Verdict.ONE_ENTITY: "One entity, several ids",
+    Verdict.ROLE_ONLY: "Composite, parts still open",
+}
+
+
+@st.dialog("Relabel in bulk", width="large")
+def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
+    if st.session_state.get("relabel"):
+        with showing_errors():
+            relabel_composites(workspace, corpus, curator(), st.session_state["previewed"])
+            st.rerun()
+    queue = unlabeled_composites(workspace, corpus)
+    if not queue:
+        notice("success", "No unlabeled composites are left.")
+        return
+    ids = {concept for each in queue for concept in each.mention.label.link or ()}
+    concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
+    st.write(
+        "Each keeps its concepts and gets the composite role. A single word counts as one entity; "
+        "longer mentions move to **No parts**, where you can still split them. One undo "
+        "reverts it all."
+    )
+    rows = [
+        {
+            "Document": each.document.name,
+            "Split": each.document.split.value,
+            "Mention": each.mention.imported.text,
+            "Becomes": _BECOMES[each.bulk_verdict],
+            "Concepts": name_link(each.mention.label.link, concepts),
+        }
+        for each in queue
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True)
+    st.session_state["previewed"] = {each.mention.id for each in queue}
+    st.button(
+        f"Relabel {len(queue):,} composite{'s' * (len(queue) > 1)}", type="primary", key="relabel"
+    )
+
+
+with screen("Composites") as workspace:
+    corpus = header(workspace, "Composites", with_curator=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Relabel the unlabeled in bulk…", icon=":material/done_all:"):
+            preview_bulk(workspace, corpus)
+        if bulk := last_action(workspace, corpus, bulk_only=True):
+            st.text(f"{bulk.summary}.")
+            if st.button("Undo bulk relabelling", icon=":material/undo:", key=f"undo-{bulk.id}"):
+                with showing_errors():
+                    undo_action(workspace, curator(), bulk)
+                    st.rerun()
+    workbench(workspace, corpus, Mode.COMPOSITES)

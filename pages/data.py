@@ -1,0 +1,87 @@
+"""Data: add vocabularies and documents, see their figures, export and delete."""
+
+import pandas as pd
+import streamlit as st
+
+from pages.widgets import corpus_details
+from pages.widgets.job_panel import job_history, job_panel
+from pages.widgets.navigation import link_to
+from pages.widgets.plain import local_time, notice, showing_errors
+from pages.widgets.screen import choose_corpus, screen
+from pages.widgets.uploads import documents_form, vocabulary_form
+from workflows.corpora import corpus_vocabularies, list_corpora
+from workflows.job_kinds import JobKind
+from workflows.vocabularies import delete_vocabulary, list_vocabularies
+from workflows.workspace import Workspace
+
+
+@st.dialog("Delete a vocabulary?")
+def confirm_vocabulary_deletion(workspace: Workspace) -> None:
+    name = st.selectbox(
+        "Vocabulary", [each.name for each in list_vocabularies(workspace)], index=None
+    )
+    if name is None:
+        return
+    users = [
+        corpus.name
+        for corpus in list_corpora(workspace)
+        if name in {each.name for each in corpus_vocabularies(workspace, corpus)}
+    ]
+    used = f"It is used by {', '.join(users)}. " if users else "No corpus uses it. "
+    notice("warning", f"{used}Links and decisions stay, as ids without names.")
+    if st.button("Delete for good", type="primary"):
+        with showing_errors(), st.spinner("Deleting"):
+            delete_vocabulary(workspace, name)
+            st.rerun()
+
+
+with screen("Data") as workspace:
+    st.title("Data", anchor=False)
+    left, right = st.columns(2)
+    with left.container(border=True, height="stretch", key="add-vocabulary"):
+        vocabulary_form(workspace)
+    with right.container(border=True, height="stretch", key="add-documents"):
+        documents_form(workspace)
+    job_panel(workspace, [JobKind.IMPORT_VOCABULARY, JobKind.IMPORT_CORPUS])
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.header("Corpus", anchor=False)
+        corpus = choose_corpus(workspace)
+    if corpus is None:
+        st.caption("Documents that you import appear here.")
+    else:
+        left, right = st.columns(2, gap="large")
+        with left:
+            corpus_details.statistics(workspace, corpus)
+        with right:
+            corpus_details.files_and_splits(workspace, corpus)
+            corpus_details.vocabulary_choice(workspace, corpus)
+            corpus_details.export_form(workspace, corpus)
+            with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+                link_to("Training", "Train on it", corpus.name)
+                link_to("Review", "Review it", corpus.name)
+                if st.button("Delete corpus…", icon=":material/delete:", type="tertiary"):
+                    corpus_details.confirm_deletion(workspace, corpus)
+
+    st.header("Vocabularies", anchor=False)
+    rows = [
+        {
+            "Name": each.name,
+            "Serves": ", ".join(each.types) or "All types",
+            "Concepts": each.concept_count,
+            "Names": each.name_count,
+            "Files": ", ".join(each.files),
+            "Imported": local_time(each.created_at),
+        }
+        for each in list_vocabularies(workspace)
+    ]
+    if rows:
+        counts = dict.fromkeys(
+            ("Concepts", "Names"), st.column_config.NumberColumn(format="localized")
+        )
+        st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=counts)
+        if st.button("Delete a vocabulary…", icon=":material/delete:", type="tertiary"):
+            confirm_vocabulary_deletion(workspace)
+    else:
+        st.caption("A vocabulary gives the concepts to link to. Add one above.")
+    job_history(workspace)

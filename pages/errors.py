@@ -1,0 +1,155 @@
+"""Errors: each version's scores on the labels as they are now, and its wrong mentions."""
+
+from urllib.parse import urlencode
+
+import pandas as pd
+import streamlit as st
+
+from db.corpora import Corpus
+from pages.widgets import score_charts
+from pages.widgets.navigation import link_to
+from pages.widgets.plain import notice
+from pages.widgets.screen import header, screen
+from pages.widgets.versions import version_label
+from workflows import scoring
+from workflows.concepts import describe_concepts, name_link
+from workflows.corpora import corpus_vocabularies
+from workflows.evaluate import open_hierarchy
+from workflows.scoring import ScoredMention, Subset, TypeScore
+from workflows.workspace import Workspace
+
+_SUBSETS = {
+    Subset.HELD_OUT: (
+        "A fixed tenth of the documents outside the test split. It decides which version "
+        "becomes active."
+    ),
+    Subset.TEST: (
+        "Never trained on, and never used to choose a model. Decisions here only correct "
+        "its labels."
+    ),
+    Subset.TRAINING: "Each document is predicted without the help of its own labels.",
+}
+_MOST_VERSIONS = 10
+_CHART = {"displayModeBar": False}
+
+
+def score_table(scores: list[TypeScore]) -> None:
+    rows = [
+        {"Type": each.type, "Mentions": f"{each.mentions:,}", "Accuracy": f"{each.accuracy:.2%}"}
+        | {
+            f"{kind} {name}": f"{value:.4f}"
+            for kind, prf in (("Strict", each.strict), ("Approximate", each.approximate))
+            if prf
+            for name, value in (("P", prf.precision), ("R", prf.recall), ("F1", prf.f1))
+        }
+        for each in scores
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True)
+
+
+def wrong_mentions(workspace: Workspace, corpus: Corpus, scored: list[ScoredMention]) -> None:
+    groups = scoring.mistakes(scored)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.header(f"Wrong mentions: {sum(map(len, groups)):,}", anchor=False)
+        types = sorted({group[0].outcome.type for group in groups})
+        only = st.selectbox(
+            "Type",
+            types,
+            index=None,
+            placeholder="All types",
+            label_visibility="collapsed",
+            width=200,
+        )
+    if not groups:
+        notice("success", "This version gets every linked mention here right.")
+        return
+    shown = [(group[0], len(group)) for group in groups if only in (None, group[0].outcome.type)]
+    ids = {
+        c
+        for first, _ in shown
+        for c in (*(first.outcome.gold or ()), *(first.outcome.predicted or ()))
+    }
+    concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
+    rows = [
+        {
+            "Review": "review?"
+            + urlencode(
+                {
+                    "corpus": corpus.name,
+                    "document": first.outcome.document,
+                    "mention": first.mention,
+                }
+            ),
+            "Mention": first.outcome.text,
+            "Times": times,
+            "Label": name_link(first.outcome.gold, concepts),
+            "Predicted": name_link(first.outcome.predicted, concepts),
+            "Confidence": first.confidence * 100,
+            "Type": first.outcome.type,
+            "Document": first.outcome.document,
+        }
+        for first, times in shown
+    ]
+    st.caption("The most confident come first: there, the label is often what is wrong.")
+    columns = {
+        "Review": st.column_config.LinkColumn(display_text="Open", width=70),
+        "Mention": st.column_config.TextColumn(width=220),
+        "Label": st.column_config.TextColumn(width=320),
+        "Predicted": st.column_config.TextColumn(width=320),
+        "Confidence": st.column_config.NumberColumn(format="%.0f%%"),
+    }
+    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=columns, key="wrong-mentions")
+
+
+with screen("Errors") as workspace:
+    corpus = header(workspace, "Errors")
+    models = {each.id: each for each in scoring.scored_versions(workspace, corpus)}
+    if not models:
+        notice(
+            "info",
+            "No model has predicted this corpus yet. Train one to see its scores and mistakes.",
+        )
+        link_to("Training", "Go to Training", corpus.name)
+        st.stop()
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        version = st.selectbox(
+            "Version",
+            list(models),
+            list(models).index(corpus.active_model) if corpus.active_model in models else 0,
+            format_func=lambda each: version_label(models[each], corpus),
+            width=420,
+        )
+        subsets = scoring.subsets_with_documents(workspace, corpus)
+        subset = st.radio("Documents", subsets, format_func=str.capitalize, horizontal=True)
+    st.caption(_SUBSETS[subset])
+    with st.spinner("Scoring"):
+        compared = list({version, *list(models)[:_MOST_VERSIONS]})
+        scored = scoring.score_versions(workspace, corpus, compared, subset)
+        hierarchy = open_hierarchy(workspace, corpus_vocabularies(workspace, corpus))
+        scores = {
+            each: scoring.scores_by_type(own, hierarchy if each == version else None)
+            for each, own in scored.items()
+        }
+    if not scores[version]:
+        notice(
+            "info",
+            "These documents have no links to score against. Decide some in Review, or "
+            "choose others.",
+        )
+        link_to("Review", "Go to Review", corpus.name)
+        st.stop()
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.header("By type", anchor=False)
+        st.plotly_chart(score_charts.by_type(scores[version]), config=_CHART)
+    with right:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.header("By version", anchor=False)
+            metric = st.selectbox(
+                "Metric", list(score_charts.METRICS), label_visibility="collapsed", width=200
+            )
+        st.plotly_chart(score_charts.by_version(scores, metric), config=_CHART)
+    score_table(scores[version])
+    wrong_mentions(workspace, corpus, scored[version])

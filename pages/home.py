@@ -1,0 +1,68 @@
+"""Home: a way in for an empty workspace, and each corpus's progress afterwards."""
+
+import streamlit as st
+
+from db.corpora import Corpus
+from pages.widgets.job_panel import job_panel
+from pages.widgets.navigation import link_to, script
+from pages.widgets.screen import screen
+from workflows.corpora import list_corpora
+from workflows.job_kinds import JobKind, start_sample
+from workflows.models import model_name
+from workflows.review import Status, document_statuses, queued_composites
+from workflows.sample import SAMPLE_CORPUS
+from workflows.workspace import Workspace
+
+
+def corpus_card(workspace: Workspace, corpus: Corpus) -> None:
+    statuses = document_statuses(workspace, corpus)
+    done = sum(each.status is Status.DONE for each in statuses)
+    decided = sum(each.decided for each in statuses)
+    with st.container(border=True):
+        st.text(
+            f"{corpus.name} · {done:,} of {len(statuses):,} documents done · "
+            f"{decided:,} of {sum(each.entry.mention_count for each in statuses):,} mentions "
+            "decided · "
+            f"model {model_name(corpus.active_model)}"
+        )
+        st.progress(done / len(statuses))
+        with st.container(horizontal=True, gap="medium"):
+            link_to("Review", "Review", corpus.name)
+            link_to(
+                "Composites",
+                f"{len(queued_composites(workspace, corpus)):,} composites to check",
+                corpus.name,
+            )
+            link_to("Training", "Retrain" if corpus.active_model else "Train", corpus.name)
+            link_to("Errors", "Study the errors", corpus.name)
+
+
+with screen("Home") as workspace:
+    st.title("Curalink", anchor=False)
+    st.write("Link biomedical mentions to concepts, correct the links, and retrain as you go.")
+    running = job_panel(workspace, [JobKind.SAMPLE])
+    corpora = list_corpora(workspace)
+    loading_sample = any(job.kind == JobKind.SAMPLE for job in running)
+    has_sample = any(corpus.name == SAMPLE_CORPUS for corpus in corpora)
+    if has_sample and not loading_sample and st.session_state.pop("wants_sample", False):
+        st.switch_page(script("Review"), query_params={"corpus": SAMPLE_CORPUS})
+    for corpus in corpora:
+        corpus_card(workspace, corpus)
+
+    own, sample = st.columns(2)
+    with own.container(border=True, height="stretch"):
+        st.subheader("Your own data", anchor=False)
+        st.write("A vocabulary, and documents in BioC or PubTator. Nothing leaves this machine.")
+        if st.button("Load my files", type="secondary" if corpora else "primary"):
+            st.switch_page(script("Data"))
+    if not has_sample:
+        with sample.container(border=True, height="stretch"):
+            st.subheader("A quick look", anchor=False)
+            st.write(
+                "Thirty synthetic, model-labelled abstracts on drug side effects. No download."
+            )
+            if st.button("Try the sample", disabled=loading_sample):
+                start_sample(workspace)
+                st.session_state["wants_sample"] = True
+                st.rerun()
+    st.text(f"Workspace: {workspace.root}")

@@ -1,0 +1,141 @@
+"""The parts of the Data screen that describe, export and delete one corpus."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from core.documents import Split
+from core.formats.corpus_files import CorpusFormat
+from db.corpora import Corpus
+from pages.widgets.plain import local_time, notice, showing_errors, warnings
+from pages.widgets.screen import forget_corpus
+from workflows import corpora
+from workflows.export import export_corpus
+from workflows.statistics import corpus_statistics
+from workflows.vocabularies import list_vocabularies
+from workflows.workspace import Workspace
+
+_EXTENSIONS = {
+    CorpusFormat.BIOC_XML: "xml",
+    CorpusFormat.BIOC_JSON: "json",
+    CorpusFormat.PUBTATOR: "pubtator",
+}
+
+
+def statistics(workspace: Workspace, corpus: Corpus) -> None:
+    figures = corpus_statistics(workspace, corpus)
+    columns = {"All": figures} | {split.title(): own for split, own in figures["splits"].items()}
+    rows = [
+        {"Figure": key.replace("_", " ").capitalize()}
+        | {name: f"{own[key]:,}" if key in own else "" for name, own in columns.items()}
+        for key in figures
+        if key != "splits"
+    ]
+    right = {name: st.column_config.TextColumn(alignment="right") for name in columns}
+    st.dataframe(
+        pd.DataFrame(rows), hide_index=True, height="content", row_height=28, column_config=right
+    )
+
+
+def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
+    st.markdown("**Files and splits**")
+    st.caption("Train and dev are trained on. Test is only ever scored.")
+    for file in corpora.imported_files(workspace, corpus):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"{file.file} · {file.documents:,} documents", width="stretch")
+            split = st.selectbox(
+                "Split",
+                tuple(Split),
+                list(Split).index(file.split),
+                key=f"split-{file.id}-{file.split}",
+                label_visibility="collapsed",
+                width=100,
+            )
+            with st.popover("Report"):
+                st.text(
+                    f"{file.report['format']}, imported {local_time(file.created_at)}: "
+                    f"{file.report['documents']:,} documents, {file.report['annotations']:,} "
+                    "annotations."
+                )
+                st.text("\n".join(file.report["warnings"]) or "No warnings.")
+        if split != file.split:
+            corpora.move_to_split(workspace, file, split)
+            st.rerun()
+
+
+def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
+    names = [each.name for each in list_vocabularies(workspace) if each.name_count]
+    serving = ", ".join(each.name for each in corpora.corpus_vocabularies(workspace, corpus))
+    current = [each for each in corpus.vocabularies or () if each in names]
+    chosen = st.multiselect(
+        "**Vocabularies**",
+        names,
+        current,
+        placeholder=f"Those that serve its types: {serving or 'none yet'}",
+        key=f"vocabularies-{corpus.id}-{current}",
+    )
+    if chosen != current:
+        corpora.choose_vocabularies(workspace, corpus, chosen)
+        st.rerun()
+
+
+@st.fragment
+def export_form(workspace: Workspace, corpus: Corpus) -> None:
+    st.markdown("**Export**")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox("Format", tuple(CorpusFormat))
+        present = {each.split for each in corpora.imported_files(workspace, corpus)}
+        split = st.selectbox(
+            "Documents",
+            [None, *(each for each in Split if each in present)],
+            format_func=lambda s: s or "all",
+        )
+        prepare = st.button("Prepare export", type="primary")
+    with_predictions = st.checkbox("Add predictions where a mention has no link")
+    if not prepare:
+        return
+    stem = re.sub(r"[^\w-]+", "_", f"{corpus.name[:50]}-{split}" if split else corpus.name[:50])
+    with showing_errors(), tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / f"{stem}.{_EXTENSIONS[chosen]}"
+        bar = st.progress(0.0)
+
+        def progress(share: float, step: str) -> None:
+            bar.progress(share, step)
+
+        report = export_corpus(
+            workspace,
+            corpus,
+            path,
+            split=split,
+            with_predictions=with_predictions,
+            progress=progress,
+        )
+        bar.empty()
+        warnings(report.warnings)
+        label = f"Download {report.documents:,} documents"
+        st.download_button(
+            label, path.read_bytes(), path.name, on_click="ignore", icon=":material/download:"
+        )
+
+
+@st.dialog("Delete the corpus?")
+def confirm_deletion(workspace: Workspace, corpus: Corpus) -> None:
+    figures = corpus_statistics(workspace, corpus)
+    notice(
+        "warning",
+        f"{corpus.name} has {figures['documents']:,} documents and {figures['decisions']:,} "
+        "decisions. "
+        "They will be gone for good, so export first what you want to keep. Its models stay.",
+    )
+    typed = st.text_input("Type its name to confirm")
+    if st.button("Delete for good", type="primary"):
+        if typed.strip() != corpus.name:
+            notice("error", f"Type {corpus.name} to delete it.")
+            return
+        with showing_errors(), st.spinner("Deleting"):
+            corpora.delete_corpus(workspace, corpus)
+            forget_corpus()
+            st.rerun()

@@ -1,0 +1,87 @@
+"""Background jobs: progress, log and cancel while they run, and the outcome afterwards."""
+
+from collections.abc import Collection
+
+import streamlit as st
+
+from db.jobs import Job, JobState
+from pages.widgets.plain import Tone, local_time, notice, showing_errors, warnings
+from workflows.jobs import cancel_job, recent_jobs
+from workflows.workspace import Workspace
+
+_TONES: dict[JobState, Tone] = {
+    JobState.SUCCEEDED: "success",
+    JobState.FAILED: "error",
+    JobState.CANCELLED: "warning",
+}
+
+
+def job_panel(workspace: Workspace, kinds: Collection[str], corpus: str | None = None) -> list[Job]:
+    """Shows every open job, and the last outcome of the given kinds. Returns the open ones."""
+    jobs = recent_jobs(workspace)
+    running = [job for job in jobs if job.is_open]
+    own = [
+        job
+        for job in jobs
+        if job.kind in kinds and (corpus is None or corpus in job.arguments.get("corpora", ()))
+    ]
+    watched: set[int] = st.session_state.setdefault("watched_jobs", set())
+    watched.update(job.id for job in running)
+    with st.container():
+        if running:
+            _progress(workspace, [job.id for job in running])
+        # Jobs that were queued together end one after another; none of their outcomes is skipped.
+        for job in own:
+            ended_since = own[0].id == job.id or (
+                job.finished_at and job.finished_at > own[0].created_at
+            )
+            if (
+                not job.is_open
+                and ended_since
+                and (job.id in watched or job.state is JobState.FAILED)
+            ):
+                _outcome(job)
+    return running
+
+
+def job_history(workspace: Workspace) -> None:
+    ended = {job.id: job for job in recent_jobs(workspace) if not job.is_open}
+    if ended:
+        with st.expander("Earlier jobs and their logs"):
+            chosen = st.selectbox(
+                "Job",
+                list(ended),
+                format_func=lambda n: (
+                    f"{local_time(ended[n].created_at)} · {ended[n].title} · {ended[n].state}"
+                ),
+            )
+            st.code(ended[chosen].log, language=None, wrap_lines=True)
+
+
+@st.fragment(run_every=1)
+def _progress(workspace: Workspace, shown: list[int]) -> None:
+    with showing_errors():
+        running = [job for job in recent_jobs(workspace) if job.is_open]
+        if [job.id for job in running] != shown:
+            st.rerun()
+        for job in reversed(running):
+            with st.container(border=True, key=f"job-{job.id}"):
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    step = "Cancelling" if job.cancel_requested else job.step
+                    st.text(f"{job.title} · {step} · {job.progress:.0%}", width="stretch")
+                    st.button(
+                        "Cancel",
+                        key=f"cancel-{job.id}",
+                        disabled=job.cancel_requested,
+                        on_click=cancel_job,
+                        args=(workspace, job.id),
+                    )
+                st.progress(min(job.progress, 1.0))
+                if job.state is JobState.RUNNING:
+                    st.expander("Log").code(job.log or "Starting", language=None, wrap_lines=True)
+
+
+def _outcome(job: Job) -> None:
+    text = job.step if job.state is JobState.SUCCEEDED else f"{job.title}: {job.state}."
+    notice(_TONES[job.state], f"{text} {job.step}" if job.state is JobState.FAILED else text)
+    warnings((job.result or {}).get("warnings", []))

@@ -1,0 +1,44 @@
+"""What a corpus still needs before it has good predictions."""
+
+import streamlit as st
+
+from db.corpora import Corpus
+from pages.widgets.navigation import link_to
+from pages.widgets.plain import notice
+from workflows.corpora import corpus_types, corpus_vocabularies, unserved_types
+from workflows.job_kinds import start_prediction
+from workflows.models import activate_model, model_name, offered_model
+from workflows.predict import needs_predicting
+from workflows.workspace import Workspace
+
+
+def make_active(workspace: Workspace, corpus: Corpus, version: int) -> None:
+    model = activate_model(workspace, corpus, version)
+    if needs_predicting(workspace, corpus, model):
+        start_prediction(workspace, corpus, version)
+    st.rerun()
+
+
+def model_offer(workspace: Workspace, corpus: Corpus) -> None:
+    if offered := offered_model(workspace, corpus):
+        name = model_name(offered.id)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice(
+                "info",
+                f"Model {name}, trained on {', '.join(offered.card.corpora)}, suits this corpus.",
+            )
+            if st.button(f"Use {name}"):
+                make_active(workspace, corpus, offered.id)
+
+
+def missing_vocabularies(workspace: Workspace, corpus: Corpus) -> None:
+    if unserved := unserved_types(
+        corpus_types(workspace, corpus), corpus_vocabularies(workspace, corpus)
+    ):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice(
+                "warning",
+                f"No vocabulary serves {', '.join(unserved)}, so there are no names to "
+                "link them to.",
+            )
+            link_to("Data", "Load a vocabulary", corpus.name)

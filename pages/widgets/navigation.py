@@ -1,0 +1,34 @@
+"""The list of screens."""
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+NAVIGATED = "navigated"
+_SCREENS = {
+    "Home": "home",
+    "Data": "database",
+    "Review": "fact_check",
+    "Composites": "call_split",
+    "Training": "model_training",
+    "Errors": "monitoring",
+}
+
+
+def script(screen: str) -> str:
+    return f"pages/{screen.lower()}.py"
+
+
+def navigate() -> StreamlitPage:
+    st.session_state[NAVIGATED] = True
+    pages = [
+        st.Page(script(screen), title=screen, icon=f":material/{icon}:", default=screen == "Home")
+        for screen, icon in _SCREENS.items()
+    ]
+    return st.navigation(pages, position="top")
+
+
+def link_to(screen: str, label: str, corpus: str | None = None) -> None:
+    parameters = {"corpus": corpus} if corpus else None
+    st.page_link(
+        script(screen), label=label, icon=f":material/{_SCREENS[screen]}:", query_params=parameters
+    )

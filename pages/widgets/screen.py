@@ -1,0 +1,114 @@
+"""The set-up that every page begins with."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import streamlit as st
+
+from core.errors import CuralinkError
+from db.corpora import Corpus
+from pages.widgets.navigation import NAVIGATED, link_to, navigate
+from pages.widgets.plain import notice, showing_errors
+from workflows.corpora import list_corpora
+from workflows.workspace import Workspace, default_curator
+
+_STYLE = Path(__file__).with_suffix(".css")
+
+
+@st.cache_resource(show_spinner=False)
+def _open_workspace() -> Workspace:
+    return Workspace()
+
+
+@contextmanager
+def screen(title: str) -> Iterator[Workspace]:
+    # The first visit after a start runs a linked page without app.py. Navigating once mends that.
+    if not st.session_state.get(NAVIGATED):
+        navigate()
+        st.rerun()
+    st.set_page_config(f"{title} · Curalink", "🔗", layout="wide")
+    st.html(_STYLE)
+    try:
+        workspace = _open_workspace()
+    except CuralinkError as problem:
+        notice("error", str(problem))
+        st.stop()
+    with showing_errors():
+        yield workspace
+
+
+def curator() -> str:
+    return str(st.session_state.get("curator") or default_curator())
+
+
+def header(workspace: Workspace, title: str, *, with_curator: bool = False) -> Corpus:
+    """The title and the choice of corpus. With none, it says what to do and ends the page."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False)
+        if with_curator:
+            _curator_field()
+        corpus = choose_corpus(workspace)
+    if corpus is None:
+        asked = st.query_params.get("corpus")
+        if asked and list_corpora(workspace):
+            notice("error", f"There is no corpus named {asked!r}; choose one above.")
+        else:
+            notice("info", "There is no corpus yet. Load your files, or try the sample.")
+            link_to("Data", "Load my files")
+            link_to("Home", "Try the sample")
+        st.stop()
+    return corpus
+
+
+def choose_corpus(workspace: Workspace) -> Corpus | None:
+    """One just imported, else the one in the page's link, else the last used, else the newest."""
+    corpora = {each.name: each for each in list_corpora(workspace)}
+    if not corpora:
+        return None
+    if st.session_state.get("awaited_corpus") in corpora:
+        st.query_params.from_dict({"corpus": st.session_state.pop("awaited_corpus")})
+    name = st.query_params.get("corpus") or st.session_state.get("last_corpus")
+    if name not in corpora and not st.query_params.get("corpus"):
+        name = max(corpora.values(), key=lambda each: each.id).name
+    st.session_state["corpus_choice"] = name if name in corpora else None
+    st.selectbox(
+        "Corpus",
+        list(corpora),
+        index=None if name not in corpora else 0,
+        key="corpus_choice",
+        on_change=lambda: st.query_params.from_dict(
+            {"corpus": st.session_state["corpus_choice"] or ""}
+        ),
+        format_func=lambda each: f"Corpus: {each}",
+        label_visibility="collapsed",
+        placeholder="Choose a corpus",
+        width=240,
+    )
+    if name not in corpora:
+        return None
+    st.session_state["last_corpus"] = name
+    if st.query_params.get("corpus") != name:
+        st.query_params["corpus"] = name
+    return corpora[name]
+
+
+def forget_corpus() -> None:
+    st.session_state.pop("last_corpus", None)
+    st.query_params.clear()
+
+
+def _curator_field() -> None:
+    # Kept in the link, so that a reload doesn't put decisions under another name.
+    name = st.session_state.get("curator") or st.query_params.get("curator") or default_curator()
+    typed = st.text_input(
+        "Your name",
+        name,
+        max_chars=100,
+        icon=":material/person:",
+        label_visibility="collapsed",
+        width=200,
+    )
+    st.session_state["curator"] = name = typed.strip() or default_curator()
+    if st.query_params.get("curator", default_curator()) != name:
+        st.query_params["curator"] = name

@@ -1,0 +1,103 @@
+"""The forms that upload vocabularies and documents."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from core.documents import Split
+from pages.widgets.plain import showing_errors
+from workflows.corpora import corpus_types, list_corpora
+from workflows.import_corpus import OnConflict, guess_split
+from workflows.job_kinds import start_corpus_import, start_vocabulary_import
+from workflows.vocabularies import list_vocabularies
+from workflows.workspace import Workspace
+
+_CONFLICTS = {
+    OnConflict.STOP: "Stop, and import nothing",
+    OnConflict.SKIP: "Keep the stored document",
+    OnConflict.KEEP_BOTH: "Keep both",
+}
+
+
+def vocabulary_form(workspace: Workspace) -> None:
+    key = _form_key("vocabulary")
+    st.subheader("Add a vocabulary", anchor=False)
+    files = st.file_uploader(
+        "A table with the columns id, name and synonyms, or a CTD file",
+        accept_multiple_files=True,
+        key=f"{key}-files",
+    )
+    if not files:
+        return
+    name = st.text_input("Vocabulary name", _stem(files[0].name)).strip()
+    in_use = {
+        each for corpus in list_corpora(workspace) for each in corpus_types(workspace, corpus)
+    }
+    known = sorted({"Chemical", "Disease", *in_use})
+    types = st.multiselect(
+        "Entity types that it serves",
+        known,
+        [each for each in known if each.lower() in files[0].name.lower()],
+        placeholder="All types",
+        accept_new_options=True,
+    )
+    replaces = name in {each.name for each in list_vocabularies(workspace)}
+    if st.button("Replace vocabulary" if replaces else "Import vocabulary", type="primary"):
+        with showing_errors():
+            start_vocabulary_import(workspace, [(each.name, each) for each in files], name, types)
+            _clear("vocabulary")
+
+
+def documents_form(workspace: Workspace) -> None:
+    key = _form_key("documents")
+    st.subheader("Add documents", anchor=False)
+    files = st.file_uploader(
+        "BioC XML, BioC JSON or PubTator", accept_multiple_files=True, key=f"{key}-files"
+    )
+    if not files:
+        return
+    name = st.text_input("Corpus name", _stem(files[0].name).split("_")[0]).strip()
+    splits = []
+    for position, file in enumerate(files):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(file.name, width="stretch")
+            splits.append(
+                st.selectbox(
+                    f"Split of file {position + 1}",
+                    tuple(Split),
+                    list(Split).index(guess_split(file.name)),
+                    key=f"{key}-{file.file_id}",
+                    label_visibility="collapsed",
+                    width=120,
+                )
+            )
+    with st.expander("Options"):
+        id_infon = st.text_input("Infon that holds the ids", placeholder="Found automatically")
+        on_conflict = st.selectbox(
+            "If an id is taken by a different document",
+            tuple(OnConflict),
+            format_func=_CONFLICTS.__getitem__,
+        )
+    exists = name in {each.name for each in list_corpora(workspace)}
+    if st.button("Add to the corpus" if exists else "Import documents", type="primary"):
+        with showing_errors():
+            uploads = [(each.name, each) for each in files]
+            start_corpus_import(
+                workspace, uploads, splits, name, id_infon.strip() or None, on_conflict
+            )
+            st.session_state["awaited_corpus"] = name
+            _clear("documents")
+
+
+def _stem(file_name: str) -> str:
+    return Path(file_name).name.split(".")[0]
+
+
+def _form_key(form: str) -> str:
+    return f"{form}-{st.session_state.get(f'{form}-round', 0)}"
+
+
+def _clear(form: str) -> None:
+    """An uploader is emptied only by giving it a new key."""
+    st.session_state[f"{form}-round"] = st.session_state.get(f"{form}-round", 0) + 1
+    st.rerun()

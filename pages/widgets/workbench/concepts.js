@@ -1,0 +1,39 @@
+// The concepts that the server has named, and how links are shown.
+
+import { h } from "./dom.js";
+
+export class Concepts {
+  known = new Map();
+
+  learn(concepts) {
+    for (const [id, concept] of Object.entries(concepts)) this.known.set(id, concept);
+  }
+
+  resolve(id) {
+    return this.known.get(id)?.id ?? id;
+  }
+
+  same(first, second) {
+    if (!first || !second) return false;
+    const [ours, theirs] = [first, second].map((link) => new Set(link.map((id) => this.resolve(id))));
+    return ours.size === theirs.size && [...ours].every((id) => theirs.has(id));
+  }
+
+  name(id) {
+    return this.known.get(id)?.name ?? id;
+  }
+
+  show(link) {
+    if (!link.length) return h("span.concept", {}, h("em", {}, "No concept"));
+    return link.map((id) => {
+      const concept = this.known.get(id);
+      const name = concept ? h("b", {}, concept.name) : h("span.flag", {}, "⚠ Not in the vocabulary");
+      return h("span.concept", { title: concept?.definition || null }, name, " ", h("span.id", {}, id));
+    });
+  }
+
+  definition(link) {
+    const text = link.length === 1 && this.known.get(link[0])?.definition;
+    return text && h("p.definition", {}, text);
+  }
+}

@@ -1,0 +1,35 @@
+// Builds elements. Strings only ever become text nodes, so users' text is never read as markup.
+
+export function h(tag, properties = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElement(name || "div");
+  element.classList.add(...classes);
+  for (const [key, value] of Object.entries(properties)) {
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+// Leaves the old elements in place when nothing changed, so that an answer from the server can't
+// take a button away between the press and the release of a click.
+export function fill(element, ...children) {
+  const fresh = present(children).map((child) => (child instanceof Node ? child : new Text(child)));
+  const old = element.childNodes;
+  if (fresh.length !== old.length || fresh.some((child, n) => !child.isEqualNode(old[n]))) {
+    element.replaceChildren(...fresh);
+  }
+}
+
+export function button(label, key, onclick, { kind = "plain", ...properties } = {}) {
+  return h(`button.${kind}`, { type: "button", onclick, ...properties }, label, key && h("kbd", {}, key));
+}
+
+export function count(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+function present(children) {
+  return children.flat(Infinity).filter((child) => child);
+}

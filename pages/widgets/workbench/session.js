@@ -1,0 +1,239 @@
+// What the curator is looking at and doing. The cursor moves at once; the server catches up.
+
+import { Concepts } from "./concepts.js";
+import { CompositeEditor } from "./editor.js";
+import { Outbox, isSame } from "./outbox.js";
+import { ConceptSearch } from "./search.js";
+import { DocumentText } from "./text.js";
+
+export class Session {
+  concepts = new Concepts();
+  history = [];
+  // The last message sent, the last one answered, and the last that changed the view.
+  sent = 0;
+  answered = 0;
+  viewChanged = 0;
+  document = null;
+  cursor = null;
+  editor = null;
+  loading = true;
+  message = null;
+
+  constructor(data, changed) {
+    this.data = data;
+    this.changed = changed;
+    this.isReview = data.mode === "review";
+    this.outbox = new Outbox(data.workspace);
+    this.view = { document: data.opened, mention: data.focus, query: "", filter: null, page: null };
+    this.search = new ConceptSearch(this);
+  }
+
+  get mention() {
+    return (!this.loading && this.document?.mentions.find((each) => each.id === this.cursor)) || null;
+  }
+
+  send() {
+    if (this.answered === this.sent) this.waitingSince = Date.now();
+    this.sentAt = Date.now();
+    this.transmit({
+      nonce: { client: this.outbox.client, seq: ++this.sent },
+      operations: this.outbox.pending,
+      view: this.view,
+      have: this.document?.token ?? null,
+      search: this.searching,
+      propose: this.editor?.awaitsProposal ? this.editor.mention.id : null,
+    });
+  }
+
+  receive(data) {
+    const seq = data.nonce?.client === this.outbox.client ? data.nonce.seq : 0;
+    if (seq < this.answered) return this.send();
+    this.answered = seq;
+    this.waitingSince = Date.now();
+    this.concepts.learn(data.concepts);
+    // An answer about a document that the curator has left says nothing about the open one.
+    const isCurrent = seq >= this.viewChanged;
+    this.data = isCurrent ? data : { ...this.data, receipt: data.receipt };
+    for (const refusal of this.outbox.settle(data.receipt)) {
+      this.history = this.history.filter((each) => !isSame(each, refusal));
+      this.message = { tone: "error", text: `Not saved: ${refusal.reason}` };
+    }
+    if (isCurrent) this.show(data);
+    this.changed();
+  }
+
+  show(data) {
+    if (data.problem) this.message = { tone: "error", text: data.problem };
+    if (data.document && data.document.token !== this.document?.token) {
+      this.document = data.document;
+      this.text = new DocumentText(data.document, (mention) => this.moveTo(mention));
+    } else if (!data.opened) {
+      this.document = this.text = null;
+    }
+    if (data.opened && data.opened !== this.document?.name) return this.send();
+    if (this.loading || (!this.isReview && data.opened !== this.view.document)) {
+      this.loading = false;
+      this.view = { ...this.view, document: data.opened, filter: data.list.filter ?? this.view.filter };
+      const mentions = this.document?.mentions ?? [];
+      const wanted = mentions.find((each) => each.id === data.focus);
+      const fallback = this.isReview && (mentions.find((each) => !this.decision(each)) ?? mentions[0]);
+      this.moveTo((wanted ?? fallback)?.id ?? null);
+    }
+    if (this.editor?.awaitsProposal && data.proposal?.mention === this.cursor) {
+      this.editor.propose(data.proposal.parts);
+    }
+  }
+
+  // The server's decisions, with the operations that it hasn't seen yet on top.
+  decision(mention) {
+    const { pending } = this.outbox;
+    const undone = pending.filter((each) => each.verdict === "undo").map((each) => each.item);
+    const own = pending.findLast(
+      (each) => each.item === mention.id && each.corpus === this.data.corpus && !undone.some((item) => isSame(item, each)),
+    );
+    if (own) return { parts: [], ...own };
+    const undoing = pending.find((each) => each.verdict === "undo" && each.mention === mention.id);
+    return undoing ? undoing.restores : (this.data.decisions[mention.id] ?? null);
+  }
+
+  label(mention) {
+    return this.decision(mention) ?? mention.imported;
+  }
+
+  candidates(mention) {
+    const decided = this.data.fromDecisions[mention.id];
+    const own = mention.candidates.find((each) => this.concepts.same(each.link, decided?.link));
+    if (!decided || (own && own === mention.candidates[0])) return mention.candidates;
+    return [{ ...decided, parts: own?.parts ?? [] }, ...mention.candidates.filter((each) => each !== own)];
+  }
+
+  listed() {
+    const waiting = new Set(this.outbox.pending.map((each) => each.item));
+    return this.data.list.items.filter((item) => !waiting.has(item.mention));
+  }
+
+  moveTo(mention) {
+    this.cursor = mention;
+    this.view = { ...this.view, mention };
+    this.search.reset();
+    this.edit(!this.isReview);
+  }
+
+  step(by) {
+    if (this.isReview) {
+      const { mentions } = this.document;
+      const next = mentions[mentions.indexOf(this.mention) + by];
+      if (next) this.moveTo(next.id);
+    } else {
+      const items = this.listed();
+      const next = items[items.findIndex((item) => item.mention === this.cursor) + by];
+      if (next) this.open(next.document, next.mention);
+    }
+  }
+
+  edit(wanted) {
+    this.editor = wanted && this.mention && !this.mention.misplaced ? new CompositeEditor(this, this.mention) : null;
+    if (this.editor?.awaitsProposal) this.send();
+    this.changed();
+  }
+
+  open(name, mention) {
+    if (name && name === this.document?.name && !this.loading) return this.moveTo(mention ?? this.cursor);
+    this.loading = true;
+    this.editor = null;
+    this.search.reset();
+    this.list({ document: name, mention, page: this.isReview ? null : this.view.page });
+  }
+
+  list(change) {
+    this.view = { ...this.view, ...change };
+    this.viewChanged = this.sent + 1;
+    this.send();
+    this.changed();
+  }
+
+  filter(key) {
+    if (this.isReview) return this.list({ filter: key === this.view.filter ? null : key, page: 0 });
+    this.view = { ...this.view, filter: key, page: 0 };
+    this.open(null, null);
+  }
+
+  choose(rank) {
+    const candidate = this.mention && this.candidates(this.mention)[rank];
+    if (candidate) this.decide(rank ? "choose" : "accept", { link: candidate.link, parts: candidate.parts });
+  }
+
+  keep() {
+    if (this.mention?.imported.link) this.decide("keep", { link: this.mention.imported.link });
+  }
+
+  decide(verdict, fields) {
+    const { mention } = this;
+    if (!mention) return;
+    const before = this.listed().findIndex((item) => item.mention === mention.id);
+    const { model, vocabularies } = this.document;
+    this.act({ verdict, item: mention.id, model, vocabularies, ...fields }, `your decision on “${mention.text}”`);
+    if (this.isReview) return this.advance(mention);
+    const next = this.listed()[Math.max(before, 0)];
+    this.open(next?.document ?? null, next?.mention ?? null);
+  }
+
+  advance(from) {
+    const { mentions, name } = this.document;
+    const position = mentions.indexOf(from);
+    const next = [...mentions.slice(position), ...mentions.slice(0, position)].find((each) => !this.decision(each));
+    if (next) return this.moveTo(next.id);
+    // Correcting a document that was finished already is no reason to leave it.
+    if (this.history.at(-1).restores) return this.moveTo(from.id);
+    this.leave(`Every mention of ${name} is decided.`);
+  }
+
+  finishDocument() {
+    if (this.loading || !this.isReview) return;
+    const { name } = this.document;
+    if (!this.data.list.markedBy) this.act({ verdict: "done", item: name }, `marking ${name} done`);
+    this.leave(`${name} is done.`);
+  }
+
+  reopenDocument() {
+    this.outbox.add({ corpus: this.data.corpus, verdict: "undo", item: { action: this.data.list.markedBy } });
+    this.history = this.history.filter((each) => each.item !== this.document.name);
+    this.send();
+    this.changed();
+  }
+
+  leave(text) {
+    const { next } = this.data.list;
+    this.message = { tone: "info", text: next ? text : `${text} No unfinished document is left.` };
+    if (next) this.open(next, null);
+    else this.moveTo(null);
+  }
+
+  act(fields, summary) {
+    const restores = fields.verdict === "done" ? null : this.decision(this.mention);
+    const { client, seq, item } = this.outbox.add({ corpus: this.data.corpus, ...fields });
+    this.history.push({ client, seq, item, summary, restores, place: [this.document.name, this.cursor] });
+    this.message = null;
+    this.send();
+  }
+
+  // This page's own last step or, after a reload or a bulk action, the last that the server knows.
+  undoable() {
+    const known = !this.outbox.pending.length && this.data.undoable;
+    return (known?.bulk ? known : this.history.at(-1)) ?? (known || null);
+  }
+
+  undo() {
+    const target = this.undoable();
+    if (!target) return;
+    const { action, client, seq, place, restores = null } = target;
+    if (!action) this.history.pop();
+    const item = action ? { action } : { client, seq };
+    const mention = typeof target.item === "number" ? target.item : null;
+    this.outbox.add({ corpus: this.data.corpus, verdict: "undo", item, mention, restores });
+    this.message = { tone: "info", text: `Undone: ${target.summary}.` };
+    this.send();
+    if (place) this.open(...place);
+    this.changed();
+  }
+}

@@ -1,0 +1,1 @@
+"""One trainer a model: examples in, a model folder and metrics out."""

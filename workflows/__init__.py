@@ -1,0 +1,1 @@
+"""Use cases that pages, commands and the worker share."""

@@ -1,0 +1,78 @@
+"""The composites that need a curator, and relabelling them in bulk."""
+
+from dataclasses import dataclass
+
+from core.decisions import CompositeProblem, Decision, Verdict, composite_problem
+from core.mentions import Label, Role
+from core.text.splitting import readings
+from db import actions, documents, mentions
+from db.actions import ActionKind, Origin
+from db.corpora import Corpus
+from db.database import Connection
+from db.documents import DocumentEntry
+from db.mentions import StoredMention
+from workflows.corpora import corpus_vocabularies
+from workflows.vocabularies import fingerprints
+from workflows.workspace import Workspace, checked_name
+
+
+@dataclass(frozen=True, slots=True)
+class QueuedComposite:
+    mention: StoredMention
+    document: DocumentEntry
+    problem: CompositeProblem
+
+    @property
+    def bulk_verdict(self) -> Verdict:
+        """A single word has no parts to find. Longer mentions stay queued for theirs."""
+        return Verdict.ROLE_ONLY if readings(self.mention.imported.text) else Verdict.ONE_ENTITY
+
+
+def composite_queue(connection: Connection, corpus: Corpus) -> list[QueuedComposite]:
+    problems = [
+        (each, problem)
+        for each in mentions.possible_composites(connection, corpus.id)
+        if (problem := composite_problem(each.label, settled=each.settled))
+    ]
+    ids = list({each.document for each, _ in problems})
+    entries = {each.id: each for each in documents.entries(connection, corpus.id, ids=ids)}
+    return [QueuedComposite(each, entries[each.document], problem) for each, problem in problems]
+
+
+def unlabeled_composites(workspace: Workspace, corpus: Corpus) -> list[QueuedComposite]:
+    with workspace.database.read() as connection:
+        return _unlabeled(connection, corpus)
+
+
+def relabel_composites(
+    workspace: Workspace, corpus: Corpus, curator: str, only: set[int] | None = None
+) -> int:
+    """Give the unlabeled composites their role in one action, and say how many there were.
+
+    `only` names the mentions that a preview showed.
+    """
+    origin = Origin(checked_name(curator, "curator"))
+    shown = fingerprints(corpus_vocabularies(workspace, corpus))
+    with workspace.database.write() as connection:
+        made = {
+            each.mention.id: (
+                Decision(
+                    each.bulk_verdict,
+                    Label(each.mention.label.link, Role.COMPOSITE),
+                    settled=each.bulk_verdict is Verdict.ONE_ENTITY,
+                ),
+                each.mention.decided.id if each.mention.decided else None,
+            )
+            for each in _unlabeled(connection, corpus)
+            if only is None or each.mention.id in only
+        }
+        if made:
+            summary = f"Relabelled {len(made):,} composite{'s' * (len(made) > 1)} in bulk"
+            action = actions.record(connection, origin, corpus.id, ActionKind.BULK, summary)
+            actions.add_decisions(connection, action, made, None, shown)
+    return len(made)
+
+
+def _unlabeled(connection: Connection, corpus: Corpus) -> list[QueuedComposite]:
+    queue = composite_queue(connection, corpus)
+    return [each for each in queue if each.problem is CompositeProblem.UNLABELED]

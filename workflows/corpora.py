@@ -1,0 +1,116 @@
+"""Finding and arranging corpora, and reading their curated state."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from core.concepts import serves
+from core.documents import Split
+from core.errors import CuralinkError
+from core.mentions import AnnotatedText
+from core.offsets import DocumentText
+from db import corpora, documents, mentions
+from db.corpora import Corpus, ImportedFile
+from db.database import Connection
+from db.documents import DocumentEntry, StoredDocument
+from db.mentions import StoredMention
+from db.rows import chunked
+from db.vocabularies import Vocabulary
+from workflows.vocabularies import get_vocabulary, list_vocabularies
+from workflows.workspace import Workspace
+
+_DOCUMENTS_PER_READ = 100
+
+
+@dataclass(frozen=True)
+class CuratedDocument:
+    stored: StoredDocument
+    mentions: list[StoredMention]
+
+    @property
+    def entry(self) -> DocumentEntry:
+        return self.stored.entry
+
+    @cached_property
+    def annotated(self) -> AnnotatedText:
+        text = DocumentText.of(self.stored.content)
+        return AnnotatedText(self.entry.name, text, tuple(each.curated for each in self.mentions))
+
+
+def list_corpora(workspace: Workspace) -> list[Corpus]:
+    with workspace.database.read() as connection:
+        return corpora.listed(connection)
+
+
+def get_corpus(workspace: Workspace, name: str) -> Corpus:
+    known = {each.name: each for each in list_corpora(workspace)}
+    if name not in known:
+        choices = (
+            f"choose from {', '.join(known)}"
+            if known
+            else "import one with `curalink corpus import`"
+        )
+        raise CuralinkError(f"There is no corpus named {name!r}; {choices}.")
+    return known[name]
+
+
+def corpus_types(workspace: Workspace, corpus: Corpus) -> list[str]:
+    with workspace.database.read() as connection:
+        return documents.entity_types(connection, corpus.id)
+
+
+def corpus_vocabularies(
+    workspace: Workspace, corpus: Corpus, types: Iterable[str] | None = None
+) -> list[Vocabulary]:
+    """Those that it was told to use, else those that serve its types (or the given ones)."""
+    named = [each for each in list_vocabularies(workspace) if each.name_count]
+    if corpus.vocabularies is not None:
+        return [each for each in named if each.name in corpus.vocabularies]
+    wanted = corpus_types(workspace, corpus) if types is None else list(types)
+    shared = [each for each in named if not each.on_request]
+    return [each for each in shared if not wanted or any(serves(each.types, t) for t in wanted)]
+
+
+def unserved_types(types: Iterable[str], chosen: Sequence[Vocabulary]) -> list[str]:
+    return sorted(t for t in set(types) if not any(serves(each.types, t) for each in chosen))
+
+
+def choose_vocabularies(workspace: Workspace, corpus: Corpus, names: Sequence[str]) -> None:
+    """With no names, the corpus goes back to those that serve its types."""
+    for name in names:
+        get_vocabulary(workspace, name)
+    with workspace.database.write() as connection:
+        corpora.set_vocabularies(connection, corpus.id, names or None)
+
+
+def imported_files(workspace: Workspace, corpus: Corpus) -> list[ImportedFile]:
+    with workspace.database.read() as connection:
+        return corpora.imported_files(connection, corpus.id)
+
+
+def move_to_split(workspace: Workspace, file: ImportedFile, split: Split) -> None:
+    with workspace.database.write() as connection:
+        corpora.set_split(connection, file.id, split)
+
+
+def delete_corpus(workspace: Workspace, corpus: Corpus) -> None:
+    """Its decisions go with it. Models trained on it stay."""
+    with workspace.exclusive("corpus import"):
+        with workspace.database.write() as connection:
+            corpora.discard(connection, corpus.id)
+        corpora.purge(workspace.database)
+
+
+def curated_documents(
+    connection: Connection, entries: Iterable[DocumentEntry]
+) -> Iterator[list[CuratedDocument]]:
+    """In batches, so that a large corpus is never in memory at once."""
+    for ids in chunked((entry.id for entry in entries), _DOCUMENTS_PER_READ):
+        by_document = defaultdict(list)
+        for mention in mentions.of_documents(connection, ids):
+            by_document[mention.document].append(mention)
+        yield [
+            CuratedDocument(each, by_document[each.entry.id])
+            for each in documents.load(connection, ids)
+        ]

@@ -1,0 +1,164 @@
+"""Each kind of job: how a page asks for it, and what its process then does."""
+
+import re
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import IO, Any
+
+from core.documents import Split
+from core.progress import Progress
+from db.corpora import Corpus
+from db.jobs import Job
+from workflows.corpora import get_corpus
+from workflows.import_corpus import OnConflict, import_corpus
+from workflows.jobs import enqueue, open_jobs
+from workflows.models import get_model, model_name
+from workflows.predict import predict_corpus
+from workflows.sample import load_sample
+from workflows.train import train_linker
+from workflows.vocabularies import import_vocabulary
+from workflows.workspace import Workspace, checked_name
+
+Upload = tuple[str, IO[bytes]]
+Outcome = tuple[str, dict[str, Any]]
+"""A sentence or two, and details; `warnings` among them are shown with it."""
+
+_ABANDONED_SECONDS = 3600
+
+
+class JobKind(StrEnum):
+    IMPORT_VOCABULARY = "import_vocabulary"
+    IMPORT_CORPUS = "import_corpus"
+    SAMPLE = "sample"
+    TRAIN_LINKER = "train_linker"
+    PREDICT = "predict"
+
+
+def start_vocabulary_import(
+    workspace: Workspace, uploads: Sequence[Upload], name: str, types: Sequence[str]
+) -> int:
+    name = checked_name(name, "vocabulary")
+    arguments = {"name": name, "types": list(types)} | _keep_uploads(workspace, uploads)
+    return enqueue(workspace, JobKind.IMPORT_VOCABULARY, f"Import the vocabulary {name}", arguments)
+
+
+def start_corpus_import(
+    workspace: Workspace,
+    uploads: Sequence[Upload],
+    splits: Sequence[Split],
+    name: str,
+    id_infon: str | None,
+    on_conflict: OnConflict,
+) -> int:
+    name = checked_name(name, "corpus")
+    arguments = {
+        "name": name,
+        "splits": list(splits),
+        "id_infon": id_infon,
+        "on_conflict": on_conflict,
+    }
+    arguments |= _keep_uploads(workspace, uploads)
+    return enqueue(workspace, JobKind.IMPORT_CORPUS, f"Import documents into {name}", arguments)
+
+
+def start_sample(workspace: Workspace) -> int:
+    return enqueue(workspace, JobKind.SAMPLE, "Load the sample", {})
+
+
+def start_linker_training(workspace: Workspace, corpora: Sequence[str], *, holdout: bool) -> int:
+    arguments = {"corpora": list(corpora), "holdout": holdout}
+    return enqueue(
+        workspace, JobKind.TRAIN_LINKER, f"Train the linker on {', '.join(corpora)}", arguments
+    )
+
+
+def start_prediction(workspace: Workspace, corpus: Corpus, version: int) -> int:
+    title = f"Predict {corpus.name} with {model_name(version)}"
+    return enqueue(
+        workspace, JobKind.PREDICT, title, {"corpora": [corpus.name], "version": version}
+    )
+
+
+def perform(workspace: Workspace, job: Job, progress: Progress) -> Outcome:
+    try:
+        return _PERFORMERS[job.kind](workspace, job.arguments, progress)
+    finally:
+        if "upload" in job.arguments:
+            shutil.rmtree(workspace.uploads / job.arguments["upload"], ignore_errors=True)
+
+
+def _import_vocabulary(
+    workspace: Workspace, arguments: dict[str, Any], progress: Progress
+) -> Outcome:
+    paths = _upload_paths(workspace, arguments)
+    report = import_vocabulary(workspace, paths, arguments["name"], arguments["types"], progress)
+    return report.summary, {"warnings": report.warnings}
+
+
+def _import_corpus(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    reports = import_corpus(
+        workspace,
+        list(
+            zip(_upload_paths(workspace, arguments), map(Split, arguments["splits"]), strict=True)
+        ),
+        arguments["name"],
+        id_infon=arguments["id_infon"],
+        on_conflict=OnConflict(arguments["on_conflict"]),
+        progress=progress,
+    )
+    warnings = [f"{each.file}: {warning}" for each in reports for warning in each.warnings]
+    return "\n".join(each.summary for each in reports), {"warnings": warnings}
+
+
+def _sample(workspace: Workspace, _: dict[str, Any], progress: Progress) -> Outcome:
+    return load_sample(workspace, progress), {}
+
+
+def _train_linker(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    report = train_linker(
+        workspace, arguments["corpora"], holdout=arguments["holdout"], progress=progress
+    )
+    return report.summary, {"version": report.model.id}
+
+
+def _predict(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    corpus = get_corpus(workspace, arguments["corpora"][0])
+    predict_corpus(workspace, corpus, get_model(workspace, arguments["version"]), progress)
+    return f"The predictions of {model_name(arguments['version'])} are up to date.", {}
+
+
+_PERFORMERS: dict[str, Callable[[Workspace, dict[str, Any], Progress], Outcome]] = {
+    JobKind.IMPORT_VOCABULARY: _import_vocabulary,
+    JobKind.IMPORT_CORPUS: _import_corpus,
+    JobKind.SAMPLE: _sample,
+    JobKind.TRAIN_LINKER: _train_linker,
+    JobKind.PREDICT: _predict,
+}
+
+
+def _keep_uploads(workspace: Workspace, uploads: Sequence[Upload]) -> dict[str, Any]:
+    """Put uploaded files where the job's process will find them."""
+    in_use = {job.arguments.get("upload") for job in open_jobs(workspace)}
+    for old in workspace.uploads.iterdir():
+        if old.name not in in_use and time.time() - old.stat().st_mtime > _ABANDONED_SECONDS:
+            shutil.rmtree(old, ignore_errors=True)
+    names = [
+        re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name).strip(". ")[-60:] or "file"
+        for name, _ in uploads
+    ]
+    arguments = {"upload": uuid.uuid4().hex, "files": names}
+    for path, (_, stream) in zip(_upload_paths(workspace, arguments), uploads, strict=True):
+        path.parent.mkdir(parents=True)
+        stream.seek(0)
+        with path.open("wb") as out:
+            shutil.copyfileobj(stream, out)
+    return arguments
+
+
+def _upload_paths(workspace: Workspace, arguments: dict[str, Any]) -> list[Path]:
+    folder = workspace.uploads / arguments["upload"]
+    return [folder / str(position) / name for position, name in enumerate(arguments["files"])]

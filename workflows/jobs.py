@@ -1,0 +1,113 @@
+"""Starting, watching and cancelling background jobs."""
+
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from db import jobs
+from db.jobs import Job, JobState
+from workflows.workspace import APP_FOLDER, Workspace
+
+WORKER_LOCK = "worker"
+
+
+def job_lock(job: int) -> str:
+    return f"job-{job}"
+
+
+def output_path(workspace: Workspace, job: int) -> Path:
+    return workspace.logs / f"job-{job}.log"
+
+
+def enqueue(workspace: Workspace, kind: str, title: str, arguments: dict[str, Any]) -> int:
+    """A double click gives the job that is already waiting."""
+    with workspace.database.write() as connection:
+        waiting = (
+            each.id
+            for each in jobs.open_jobs(connection)
+            if (each.state, each.kind, each.arguments) == (JobState.QUEUED, kind, arguments)
+        )
+        job = next(waiting, None) or jobs.add(connection, kind, title, arguments)
+    _start_worker(workspace)
+    return job
+
+
+def recent_jobs(workspace: Workspace, limit: int = 30) -> list[Job]:
+    """Newest first. Looking also fails dead jobs, and wakes a worker for those that wait."""
+    if open_jobs(workspace) and not workspace.is_locked(WORKER_LOCK):
+        _start_worker(workspace)
+    with workspace.database.read() as connection:
+        return jobs.recent(connection, limit)
+
+
+def open_jobs(workspace: Workspace) -> list[Job]:
+    """Oldest first, after failing those whose process is gone."""
+    with workspace.database.read() as connection:
+        found = jobs.open_jobs(connection)
+    dead = [
+        j for j in found if j.state is JobState.RUNNING and not workspace.is_locked(job_lock(j.id))
+    ]
+    for job in dead:
+        end_dead_job(workspace, job.id)
+    return [job for job in found if job not in dead]
+
+
+def end_dead_job(workspace: Workspace, job: int) -> None:
+    with workspace.database.write() as connection:
+        found = jobs.by_id(connection, job)
+        if found and found.cancel_requested:
+            jobs.finish(connection, job, JobState.CANCELLED, "Cancelled.")
+        else:
+            outcome = "Its process died, perhaps killed or out of memory; start it again."
+            jobs.finish(connection, job, JobState.FAILED, outcome)
+
+
+def cancel_job(workspace: Workspace, job: int) -> None:
+    with workspace.database.write() as connection:
+        jobs.request_cancel(connection, job)
+        found = jobs.by_id(connection, job)
+        if found and found.state is JobState.QUEUED:
+            jobs.finish(connection, job, JobState.CANCELLED, "Cancelled.")
+
+
+def start_process(
+    workspace: Workspace, arguments: list[str], output: Path
+) -> subprocess.Popen[bytes]:
+    """Run a command in a process group of its own, which outlives the server."""
+    environment = dict(os.environ)
+    if (APP_FOLDER / "curalink.py").exists():
+        # A checkout, which may not be installed.
+        paths = filter(None, (str(APP_FOLDER), environment.get("PYTHONPATH")))
+        environment["PYTHONPATH"] = os.pathsep.join(paths)
+    with output.open("ab") as stream:
+        return subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "curalink",
+                "--workspace",
+                str(workspace.root),
+                *arguments,
+            ],
+            stdin=subprocess.DEVNULL,
+            stdout=stream,
+            stderr=stream,
+            env=environment,
+            start_new_session=True,
+        )
+
+
+_starting: dict[Path, subprocess.Popen[bytes]] = {}
+
+
+def _start_worker(workspace: Workspace) -> None:
+    # A worker takes a moment to get its lock; pages that poll meanwhile mustn't start more.
+    earlier = _starting.get(workspace.root)
+    if earlier is None or earlier.poll() is not None:
+        worker = start_process(workspace, ["worker", "--until-idle"], workspace.logs / "worker.log")
+        _starting[workspace.root] = worker
+        threading.Thread(target=worker.wait, daemon=True).start()

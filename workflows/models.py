@@ -1,0 +1,108 @@
+"""Model versions: which suit a corpus, which is active, and loading one."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from core.errors import CuralinkError
+from core.linking.interface import Linker
+from core.linking.lexicon import Lexicon
+from core.model_cards import ModelKind
+from db import actions, corpora, models
+from db.corpora import Corpus
+from db.models import ModelVersion
+from workflows.corpora import corpus_vocabularies
+from workflows.workspace import Workspace
+
+
+def list_models(workspace: Workspace) -> list[ModelVersion]:
+    with workspace.database.read() as connection:
+        return models.listed(connection)
+
+
+def get_model(workspace: Workspace, version: int) -> ModelVersion:
+    with workspace.database.read() as connection:
+        model = models.by_id(connection, version)
+    if model is None:
+        raise CuralinkError(f"There is no model version {version}; see `curalink model list`.")
+    return model
+
+
+def active_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
+    return None if corpus.active_model is None else get_model(workspace, corpus.active_model)
+
+
+def model_name(version: int | None) -> str:
+    return "untrained" if version is None else f"v{version}"
+
+
+def decisions_since(workspace: Workspace, corpus: Corpus, model: ModelVersion | None) -> int:
+    with workspace.database.read() as connection:
+        return actions.count_decisions(
+            connection, corpus.id, after=model.last_action if model else 0
+        )
+
+
+def suitable_models(workspace: Workspace, corpus: Corpus) -> list[ModelVersion]:
+    """Those trained on this corpus, or with all of its vocabularies. Newest first."""
+    needed = {each.name for each in corpus_vocabularies(workspace, corpus)}
+    return [
+        each
+        for each in list_models(workspace)
+        if each.id == corpus.active_model
+        or corpus.name in each.card.corpora
+        or (needed and needed <= each.card.vocabularies.keys())
+    ]
+
+
+def offered_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
+    """For a corpus without a model, the suitable one that scored best on its own held-out data."""
+
+    def merit(model: ModelVersion) -> tuple[float, int, int]:
+        scores = model.card.held_out.values()
+        scored = sum(each.mentions for each in scores)
+        # Two right and two wrong answers are added, so that a tiny perfect score doesn't win.
+        right = sum(each.accuracy * each.mentions for each in scores)
+        return (right + 2) / (scored + 4), model.card.mentions, model.id
+
+    if corpus.active_model is not None:
+        return None
+    return max(suitable_models(workspace, corpus), key=merit, default=None)
+
+
+def activate_model(workspace: Workspace, corpus: Corpus, version: int) -> ModelVersion:
+    model = get_model(workspace, version)
+    if model.id not in {each.id for each in suitable_models(workspace, corpus)}:
+        raise CuralinkError(
+            f"{model_name(version)} was trained with other vocabularies "
+            f"({', '.join(model.card.vocabularies) or 'none'}) than {corpus.name} uses; train "
+            "a new model."
+        )
+    load_linker(workspace, model, Lexicon([]))
+    with workspace.database.write() as connection:
+        corpora.set_active_model(connection, corpus.id, model.id)
+    return model
+
+
+def load_linker(workspace: Workspace, model: ModelVersion | None, lexicon: Lexicon) -> Linker:
+    """With no model, the default linker as it is before any training."""
+    if model is None:
+        from core.linking.ranking_linker import RankingLinker, RankingModel
+
+        return RankingLinker(lexicon, RankingModel())
+    try:
+        return open_model_folder(model.card.kind, workspace.models / model.folder)(lexicon)
+    except (OSError, ValueError, KeyError, TypeError) as problem:
+        raise CuralinkError(
+            f"The files of model {model_name(model.id)} are damaged ({problem}); "
+            "make another version active, or train again."
+        ) from problem
+
+
+@lru_cache(maxsize=4)
+def open_model_folder(kind: ModelKind, folder: Path) -> Callable[[Lexicon], Linker]:
+    # Imported here, so that commands that link nothing start without the learning libraries.
+    from core.linking.ranking_linker import RankingLinker, RankingModel
+
+    model = RankingModel.load(folder)
+    return lambda lexicon: RankingLinker(lexicon, model)

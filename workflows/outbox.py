@@ -1,0 +1,89 @@
+"""Receives the operations that a browser sends until they are acknowledged.
+
+An operation is `{client, seq, corpus, verdict, item, …}`. Sending one again changes nothing.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.decisions import Verdict
+from core.errors import CuralinkError
+from core.identifiers import Link, parse_link
+from db import actions
+from db.actions import Origin
+from db.database import Connection
+from workflows.decide import Ruling, decide, mark_done, undo
+from workflows.workspace import Workspace, checked_name
+
+Operation = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Receipt:
+    acknowledged: dict[str, int] = field(default_factory=dict)
+    """For each client, the highest `seq` that is dealt with: committed, or listed as refused."""
+    refused: list[dict[str, Any]] = field(default_factory=list)
+    failure: str | None = None
+    """Why nothing could be saved. The browser keeps its operations and sends them again."""
+
+
+def receive(workspace: Workspace, curator: str, operations: list[Operation]) -> Receipt:
+    receipt = Receipt()
+    if not operations:
+        return receipt
+    try:
+        curator = checked_name(curator, "curator")
+        with workspace.database.write() as connection:
+            for operation in operations:
+                client, seq = str(operation["client"]), int(operation["seq"])
+                if actions.by_operation(connection, client, seq) is None:
+                    refusal = _apply(connection, Origin(curator, client, seq), operation)
+                    if refusal:
+                        receipt.refused.append({"client": client, "seq": seq, "reason": refusal})
+                receipt.acknowledged[client] = max(seq, receipt.acknowledged.get(client, 0))
+    except CuralinkError as problem:
+        return Receipt(failure=str(problem))
+    return receipt
+
+
+def _apply(connection: Connection, origin: Origin, operation: Operation) -> str | None:
+    """Each use case checks before it writes, so a refusal leaves no trace."""
+    try:
+        corpus, item = int(operation["corpus"]), operation["item"]
+        if operation["verdict"] == "done":
+            mark_done(connection, origin, corpus, str(item))
+        elif operation["verdict"] == "undo":
+            target = (
+                actions.by_id(connection, int(item["action"]))
+                if "action" in item
+                else actions.by_operation(connection, str(item["client"]), int(item["seq"]))
+            )
+            undo(connection, origin, target)
+        else:
+            decide(connection, origin, corpus, _ruling(operation))
+    except CuralinkError as problem:
+        return str(problem)
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+        return "The browser sent an operation that can't be read; reload the page."
+    return None
+
+
+def _ruling(operation: Operation) -> Ruling:
+    model = operation.get("model")
+    return Ruling(
+        int(operation["item"]),
+        Verdict(operation["verdict"]),
+        _link(operation.get("link", [])),
+        [
+            (tuple((int(start), int(end)) for start, end in part["fragments"]), _link(part["link"]))
+            for part in operation.get("parts", [])
+        ],
+        None if model is None else int(model),
+        {str(name): str(release) for name, release in operation.get("vocabularies", {}).items()},
+    )
+
+
+def _link(ids: Any) -> Link:
+    if not isinstance(ids, list) or not all(isinstance(each, str) and each.strip() for each in ids):
+        raise TypeError(ids)
+    return parse_link(ids) or ()

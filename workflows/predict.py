@@ -1,0 +1,141 @@
+"""Predictions: stored for each model version, and live with decisions laid over them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.documents import Split
+from core.identifiers import Link, same_link
+from core.linking.interface import Candidate, Linker, Prediction
+from core.progress import Progress, silent
+from db import documents, mentions, predictions
+from db.corpora import Corpus
+from db.database import Connection
+from db.mentions import StoredMention
+from db.models import ModelVersion
+from db.predictions import ByMention, Run
+from workflows.corpora import CuratedDocument, corpus_vocabularies, curated_documents
+from workflows.models import load_linker
+from workflows.training_data import is_held_out
+from workflows.vocabularies import fingerprints, open_lexicon
+from workflows.workspace import Workspace
+
+
+def predict_corpus(
+    workspace: Workspace, corpus: Corpus, model: ModelVersion, progress: Progress = silent
+) -> None:
+    """Store the model's predictions for every document, in place of its earlier ones."""
+    chosen = corpus_vocabularies(workspace, corpus)
+    linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
+    database = workspace.database
+    with workspace.exclusive("prediction", progress):
+        try:
+            with database.write() as connection:
+                run = predictions.begin_run(connection, corpus.id, model.id, fingerprints(chosen))
+            with database.read() as reading:
+                entries = documents.entries(reading, corpus.id)
+                done = 0
+                for batch in curated_documents(reading, entries):
+                    progress(done / len(entries), f"Predicting {corpus.name}")
+                    predicted = _predict(linker, batch)
+                    with database.write() as connection:
+                        predictions.add(connection, run, predicted)
+                    done += len(batch)
+            with database.write() as connection:
+                predictions.publish(connection, run)
+        finally:
+            predictions.purge(database)
+
+
+def current_run(workspace: Workspace, corpus: Corpus, model: int | None) -> Run | None:
+    """The model's stored predictions, unless the vocabularies have changed since."""
+    with workspace.database.read() as connection:
+        run = predictions.runs(connection, corpus.id).get(model or 0)
+    fresh = run and run.vocabularies == fingerprints(corpus_vocabularies(workspace, corpus))
+    return run if fresh else None
+
+
+def needs_predicting(workspace: Workspace, corpus: Corpus, model: ModelVersion) -> bool:
+    run = current_run(workspace, corpus, model.id)
+    with workspace.database.read() as connection:
+        return run is None or predictions.count_unpredicted(connection, run) > 0
+
+
+def model_predictions(
+    workspace: Workspace,
+    corpus: Corpus,
+    model: ModelVersion | None,
+    batch: Sequence[CuratedDocument],
+) -> dict[int, Prediction]:
+    """By mention. Documents without stored predictions are predicted on the spot."""
+    found: dict[int, ByMention] = {}
+    if run := current_run(workspace, corpus, model.id if model else None):
+        with workspace.database.read() as connection:
+            found = predictions.of_documents(connection, run, [each.entry.id for each in batch])
+    if missing := [each for each in batch if each.entry.id not in found]:
+        lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
+        found |= _predict(load_linker(workspace, model, lexicon), missing)
+    return {mention: each for by_mention in found.values() for mention, each in by_mention.items()}
+
+
+class DecisionLayer:
+    """Decisions that the model hasn't learned, offered for the repeats of their mentions."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        corpus: Corpus,
+        model: ModelVersion | None,
+        keys: set[str],
+        *,
+        from_test_split: bool = True,
+    ) -> None:
+        decided = [
+            (each.decided.id, each, each.decided)
+            for each in mentions.decided_with_keys(connection, corpus.id, keys)
+            if each.decided and not each.decided.bulk
+        ]
+        ids = list({each.document for _, each, _ in decided})
+        entries = {each.id: each for each in documents.entries(connection, corpus.id, ids=ids)}
+        self._newest: dict[tuple[str, str, int | None], Candidate] = {}
+        for _, mention, decision in sorted(decided, key=lambda triple: triple[0]):
+            entry = entries[mention.document]
+            if entry.split is Split.TEST and not from_test_split:
+                continue
+            learned = (
+                model is not None
+                and corpus.name in model.card.corpora
+                and decision.action <= model.last_action
+                and entry.split is not Split.TEST
+                and not (model.card.held_out and is_held_out(entry.name))
+            )
+            reason = f"An earlier decision on “{mention.imported.text}” in document {entry.name}."
+            candidate = Candidate(mention.label.link or (), 1.0, reason, decided=True)
+            # A document's own labels are left out of its predictions, so there they always apply.
+            for scope in (entry.id,) if learned else (entry.id, None):
+                self._newest[mention.imported.type, mention.key, scope] = candidate
+
+    def find(self, entity_type: str, key: str, document: int | None) -> Candidate | None:
+        return self._newest.get((entity_type, key, document)) or self._newest.get(
+            (entity_type, key, None)
+        )
+
+    def for_mention(self, mention: StoredMention) -> Candidate | None:
+        if mention.decided:
+            return None
+        return self.find(mention.imported.type, mention.key, mention.document)
+
+
+def with_decision(prediction: Prediction, decided: Candidate | None) -> Prediction:
+    if decided is None or (prediction and same_link(prediction[0].link, decided.link)):
+        return prediction
+    link: Link = decided.link
+    parts = next((each.parts for each in prediction if same_link(each.link, link)), ())
+    return (replace(decided, parts=parts), *(c for c in prediction if not same_link(c.link, link)))
+
+
+def _predict(linker: Linker, batch: Sequence[CuratedDocument]) -> dict[int, ByMention]:
+    predicted = linker.predict([each.annotated for each in batch], out_of_fold=True)
+    return {
+        document.entry.id: dict(zip((each.id for each in document.mentions), own, strict=True))
+        for document, own in zip(batch, predicted, strict=True)
+    }

@@ -1,0 +1,202 @@
+"""Trains a model, scores it beside the active one, publishes it and promotes it."""
+
+import json
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from core import model_cards
+from core.errors import CuralinkError
+from core.evaluation.metrics import Outcome, accuracy, clearly_worse, scored_mentions, strict
+from core.linking.interface import Linker, predicted_link
+from core.mentions import AnnotatedText, Role
+from core.model_cards import HeldOutScore, ModelCard, ModelKind
+from core.progress import Progress, silent, stage
+from db import corpora, models
+from db.corpora import Corpus
+from db.models import ModelVersion
+from workflows.corpora import corpus_vocabularies, get_corpus
+from workflows.models import active_model, list_models, load_linker, model_name, open_model_folder
+from workflows.predict import predict_corpus
+from workflows.training_data import TrainingData, count_labels, read_training_data
+from workflows.vocabularies import fingerprints, open_lexicon
+from workflows.workspace import Workspace, draft_folder, publish_folder, remove_folders
+
+
+class Promotion(StrEnum):
+    UNLESS_WORSE = "unless-worse"
+    ALWAYS = "always"
+    NEVER = "never"
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    kind: ModelKind
+    description: str
+    settings: dict[str, Any]
+    fit: Callable[[TrainingData, Path, Progress], dict[str, float]]
+    """Writes a model into the folder, and gives its training metrics."""
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingReport:
+    model: ModelVersion
+    active_in: list[str]
+
+    @property
+    def summary(self) -> str:
+        card, name = self.model.card, model_name(self.model.id)
+        sentences = [
+            f"{name} learned from {card.mentions:,} mentions in {card.documents:,} documents."
+        ]
+        for corpus in card.corpora:
+            score = card.held_out.get(corpus)
+            measured = "It is unscored"
+            if score:
+                measured = (
+                    f"Held-out accuracy is {score.accuracy:.1%} ({model_name(score.rival)}: "
+                    f"{score.rival_accuracy:.1%}, on {score.mentions:,} mentions)"
+                )
+            fate = "is now active" if corpus in self.active_in else "was not made active"
+            sentences.append(f"{measured}; it {fate} in {corpus}.")
+        return " ".join(sentences)
+
+
+def train_linker(
+    workspace: Workspace,
+    corpus_names: Sequence[str],
+    *,
+    holdout: bool = True,
+    progress: Progress = silent,
+) -> TrainingReport:
+    from trainers import linker
+
+    settings = linker.LinkerSettings()
+
+    def fit(data: TrainingData, folder: Path, progress: Progress) -> dict[str, float]:
+        model, metrics = linker.train_linker(data.train, data.lexicon, settings, progress)
+        model.save(folder)
+        return metrics
+
+    recipe = Recipe(ModelKind.LINKER, "Default linker", asdict(settings), fit)
+    return train_model(workspace, corpus_names, recipe, holdout, Promotion.UNLESS_WORSE, progress)
+
+
+def train_model(
+    workspace: Workspace,
+    corpus_names: Sequence[str],
+    recipe: Recipe,
+    holdout: bool,
+    promotion: Promotion,
+    progress: Progress,
+) -> TrainingReport:
+    names = list(dict.fromkeys(corpus_names))
+    with workspace.exclusive("training", progress):
+        _clear_unpublished(workspace)
+        progress(0.0, "Reading the curated state")
+        chosen = [get_corpus(workspace, name) for name in names]
+        data = read_training_data(workspace, chosen, holdout=holdout)
+        try:
+            model = _build(workspace, data, recipe, stage(progress, 0.03, 0.7))
+            for n, corpus in enumerate(chosen):
+                own = stage(stage(progress, 0.7, 1), n / len(chosen), (n + 1) / len(chosen))
+                predict_corpus(workspace, corpus, model, own)
+            promoted = [corpus for corpus in chosen if _is_promoted(model.card, corpus, promotion)]
+            with workspace.database.write() as connection:
+                models.publish(connection, model.id)
+                for corpus in promoted:
+                    corpora.set_active_model(connection, corpus.id, model.id)
+        finally:
+            _clear_unpublished(workspace)
+    return TrainingReport(model, [corpus.name for corpus in promoted])
+
+
+def linked_outcomes(linker: Linker, labelled: Sequence[AnnotatedText]) -> list[Outcome]:
+    predicted = linker.predict(labelled, out_of_fold=True)
+    return [
+        Outcome(
+            document.id,
+            mention.type,
+            mention.label.link,
+            predicted_link(prediction),
+            mention.text,
+            counts_for_accuracy=mention.label.role is not Role.INDIVIDUAL,
+        )
+        for document, own in zip(labelled, predicted, strict=True)
+        for mention, prediction in zip(document.mentions, own, strict=True)
+        if mention.label.link is not None
+    ]
+
+
+def _build(
+    workspace: Workspace, data: TrainingData, recipe: Recipe, progress: Progress
+) -> ModelVersion:
+    with draft_folder(workspace.models) as draft:
+        metrics = recipe.fit(data, draft, stage(progress, 0, 0.9))
+        progress(0.9, "Scoring on the held-out documents")
+        card = ModelCard(
+            recipe.kind,
+            recipe.description,
+            recipe.settings,
+            [corpus.name for corpus in data.corpora],
+            fingerprints(data.vocabularies),
+            data.fingerprint(),
+            len(data.train),
+            count_labels(data.train),
+            data.decisions,
+            metrics,
+            {
+                corpus.name: _score(
+                    workspace, corpus, data.held_out[corpus.name], recipe.kind, draft
+                )
+                for corpus in data.corpora
+                if corpus.name in data.held_out
+            },
+        )
+        (draft / model_cards.FILE).write_text(json.dumps(card.to_json(), indent=2))
+        folder = f"{recipe.kind}-{uuid.uuid4().hex[:12]}"
+        publish_folder(draft, workspace.models / folder)
+    with workspace.database.write() as connection:
+        return models.begin(connection, folder, card, data.last_action)
+
+
+def _score(
+    workspace: Workspace,
+    corpus: Corpus,
+    held_out: list[AnnotatedText],
+    kind: ModelKind,
+    folder: Path,
+) -> HeldOutScore:
+    lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
+    rival = active_model(workspace, get_corpus(workspace, corpus.name))
+    try:
+        rival_linker = load_linker(workspace, rival, lexicon)
+    except CuralinkError:
+        # Training again is how a damaged model gets replaced.
+        rival, rival_linker = None, load_linker(workspace, None, lexicon)
+    new = linked_outcomes(open_model_folder(kind, folder)(lexicon), held_out)
+    old = linked_outcomes(rival_linker, held_out)
+    return HeldOutScore(
+        len(scored_mentions(new)),
+        accuracy(new),
+        strict(new).f1,
+        rival.id if rival else None,
+        accuracy(old),
+        clearly_worse(new, old),
+    )
+
+
+def _is_promoted(card: ModelCard, corpus: Corpus, promotion: Promotion) -> bool:
+    if promotion is not Promotion.UNLESS_WORSE:
+        return promotion is Promotion.ALWAYS
+    score = card.held_out.get(corpus.name)
+    return score is None or score.rival is None or not score.clearly_lower
+
+
+def _clear_unpublished(workspace: Workspace) -> None:
+    with workspace.database.write() as connection:
+        models.purge(connection)
+    remove_folders(workspace.models, keep={each.folder for each in list_models(workspace)})

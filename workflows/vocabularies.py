@@ -1,0 +1,197 @@
+"""Importing, listing and deleting vocabularies, and opening their indexes."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from core.concepts import Concept, entity_type
+from core.errors import CuralinkError
+from core.formats.source import Source
+from core.formats.vocabulary_files import merge_concepts, read_concepts
+from core.linking import name_index
+from core.linking.lexicon import Lexicon, ServedIndex
+from core.linking.name_index import NameIndex
+from core.progress import Progress, silent, stage
+from db import vocabularies
+from db.rows import chunked, yield_to_writers
+from db.vocabularies import Vocabulary
+from workflows.workspace import (
+    Workspace,
+    checked_name,
+    draft_folder,
+    publish_folder,
+    remove_folders,
+)
+
+_CONCEPTS_PER_TRANSACTION = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class VocabularyReport:
+    vocabulary: str
+    concepts: int
+    names: int
+    types: tuple[str, ...]
+    unchanged: bool
+    replaced: bool
+    warnings: list[str]
+
+    @property
+    def summary(self) -> str:
+        served = ", ".join(self.types) or "all types"
+        content = f"{self.concepts:,} concepts with {self.names:,} names, for {served}"
+        if not self.names:
+            content = f"a hierarchy of {self.concepts:,} concepts, without names"
+        verb = "already held" if self.unchanged else "now holds" if self.replaced else "holds"
+        return f"{self.vocabulary} {verb} {content}."
+
+
+def list_vocabularies(workspace: Workspace) -> list[Vocabulary]:
+    with workspace.database.read() as connection:
+        return vocabularies.listed(connection)
+
+
+def get_vocabulary(workspace: Workspace, name: str) -> Vocabulary:
+    known = {each.name: each for each in list_vocabularies(workspace)}
+    if name not in known:
+        choices = (
+            f"choose from {', '.join(known)}"
+            if known
+            else "import one with `curalink vocab import`"
+        )
+        raise CuralinkError(f"There is no vocabulary named {name!r}; {choices}.")
+    return known[name]
+
+
+def import_vocabulary(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    name: str,
+    types: Sequence[str] = (),
+    progress: Progress = silent,
+    *,
+    on_request: bool = False,
+) -> VocabularyReport:
+    """Load the files as one release of the named vocabulary, in place of its last."""
+    name = checked_name(name, "vocabulary")
+    served = tuple(dict.fromkeys(entity_type(each) for each in types if each.strip()))
+    sources = [Source(path) for path in paths]
+    concepts = merge_concepts(_records(sources, stage(progress, 0, 0.35)))
+    fingerprint = _fingerprint(concepts)
+    with workspace.exclusive("vocabulary import", progress):
+        _clear_unused(workspace)
+        previous = next((each for each in list_vocabularies(workspace) if each.name == name), None)
+        try:
+            if previous and previous.fingerprint == fingerprint:
+                release = previous.id
+            else:
+                files = [source.name for source in sources]
+                release = _store(
+                    workspace, name, fingerprint, files, concepts, stage(progress, 0.35, 0.7)
+                )
+            progress(0.7, "Indexing the names")
+            _write_index(workspace, fingerprint, concepts)
+            with workspace.database.write() as connection:
+                vocabularies.publish(connection, release, name, served, on_request=on_request)
+        finally:
+            _clear_unused(workspace)
+    stored = get_vocabulary(workspace, name)
+    return VocabularyReport(
+        name,
+        stored.concept_count,
+        stored.name_count,
+        served,
+        unchanged=previous == stored,
+        replaced=previous is not None and previous != stored,
+        warnings=[warning for source in sources for warning in source.warnings],
+    )
+
+
+def delete_vocabulary(workspace: Workspace, name: str) -> None:
+    """Links to its concepts stay, as ids without names."""
+    get_vocabulary(workspace, name)
+    with workspace.exclusive("vocabulary import"):
+        with workspace.database.write() as connection:
+            vocabularies.discard(connection, name)
+        _clear_unused(workspace)
+
+
+def open_lexicon(workspace: Workspace, chosen: Sequence[Vocabulary]) -> Lexicon:
+    return Lexicon([ServedIndex(open_index(workspace, each), each.types) for each in chosen])
+
+
+def open_index(workspace: Workspace, vocabulary: Vocabulary) -> NameIndex:
+    """An index is derived data: one that is missing or damaged is built again."""
+    folder = workspace.indexes / _index_name(vocabulary.fingerprint)
+    try:
+        return _load_index(vocabulary.name, folder)
+    except (OSError, ValueError, EOFError):
+        with workspace.exclusive("vocabulary import"):
+            shutil.rmtree(folder, ignore_errors=True)
+            with workspace.database.read() as connection:
+                concepts = vocabularies.all_concepts(connection, vocabulary.id)
+            if not concepts:
+                raise CuralinkError(f"{vocabulary.name} was just replaced; try again.") from None
+            _write_index(workspace, vocabulary.fingerprint, concepts)
+            return _load_index(vocabulary.name, folder)
+
+
+def fingerprints(chosen: Sequence[Vocabulary]) -> dict[str, str]:
+    return {each.name: each.fingerprint for each in chosen}
+
+
+_load_index = lru_cache(maxsize=8)(NameIndex)
+
+
+def _records(sources: list[Source], progress: Progress) -> Iterator[Concept]:
+    for position, source in enumerate(sources):
+        for chunk in chunked(read_concepts(source), 5000):
+            progress((position + source.share_read) / len(sources), f"Reading {source.name}")
+            yield from chunk
+
+
+def _fingerprint(concepts: list[Concept]) -> str:
+    digest = hashlib.sha256()
+    for each in concepts:
+        lists = map("\x1f".join, (each.synonyms, each.alt_ids, each.parents))
+        digest.update("\x1e".join((each.spelling, each.name, each.definition, *lists, "")).encode())
+    return digest.hexdigest()[:16]
+
+
+def _store(
+    workspace: Workspace,
+    name: str,
+    fingerprint: str,
+    files: list[str],
+    concepts: list[Concept],
+    progress: Progress,
+) -> int:
+    with workspace.database.write() as connection:
+        release = vocabularies.begin_release(connection, name, fingerprint, files, concepts)
+    for chunk in chunked(enumerate(concepts), _CONCEPTS_PER_TRANSACTION):
+        progress(chunk[0][0] / len(concepts), "Storing the concepts")
+        with workspace.database.write() as connection:
+            vocabularies.add_concepts(connection, release, chunk)
+        yield_to_writers()
+    return release
+
+
+def _index_name(fingerprint: str) -> str:
+    return f"{fingerprint}-{name_index.FORMAT}"
+
+
+def _write_index(workspace: Workspace, fingerprint: str, concepts: list[Concept]) -> None:
+    final = workspace.indexes / _index_name(fingerprint)
+    if not final.exists():
+        with draft_folder(workspace.indexes) as draft:
+            NameIndex.write(concepts, draft)
+            publish_folder(draft, final)
+
+
+def _clear_unused(workspace: Workspace) -> None:
+    vocabularies.purge(workspace.database)
+    in_use = {_index_name(each.fingerprint) for each in list_vocabularies(workspace)}
+    remove_folders(workspace.indexes, keep=in_use)

@@ -1,0 +1,105 @@
+"""A workspace: one folder with the database, indexes, models and logs."""
+
+import getpass
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+
+from core.errors import CuralinkError
+from core.progress import Progress, silent
+from db.database import Database, workspace_id
+
+WORKSPACE_VARIABLE = "CURALINK_WORKSPACE"
+APP_FOLDER = Path(__file__).resolve().parent.parent
+_LONGEST_NAME = 100
+
+
+class Workspace:
+    def __init__(self, root: Path | None = None) -> None:
+        chosen = root or os.environ.get(WORKSPACE_VARIABLE) or user_data_path("curalink", False)
+        self.root = Path(chosen).expanduser().resolve()
+        self.indexes = self.root / "indexes"
+        self.models = self.root / "models"
+        self.logs = self.root / "logs"
+        self.uploads = self.root / "uploads"
+        self._locks = self.root / "locks"
+        try:
+            for folder in (self.indexes, self.models, self.logs, self.uploads, self._locks):
+                folder.mkdir(parents=True, exist_ok=True)
+            self.database = Database(self.root / "curalink.sqlite")
+        except OSError as problem:
+            raise CuralinkError(
+                f"The workspace {self.root} can't be used ({problem.strerror}); "
+                "choose a folder that you may write to, with --workspace."
+            ) from problem
+
+    @cached_property
+    def id(self) -> str:
+        """Tells workspaces apart that are served at one address in turn."""
+        with self.database.read() as connection:
+            return workspace_id(connection)
+
+    def lock(self, name: str) -> FileLock:
+        """It is released when its process dies, so a free lock proves that none is at work."""
+        return FileLock(self._locks / f"{name}.lock")
+
+    def is_locked(self, name: str) -> bool:
+        try:
+            with self.lock(name).acquire(timeout=0):
+                return False
+        except Timeout:
+            return True
+
+    @contextmanager
+    def exclusive(self, activity: str, progress: Progress = silent) -> Iterator[None]:
+        """Do one such activity at a time. Whatever it finds pending is then a dead run's."""
+        if self.is_locked(activity):
+            progress(0.0, f"Waiting for another {activity} to end")
+        with self.lock(activity):
+            yield
+
+
+@contextmanager
+def draft_folder(parent: Path) -> Iterator[Path]:
+    """A hidden folder to fill and then publish. It is removed if it is still there at the end."""
+    draft = parent / f".draft-{uuid.uuid4().hex}"
+    draft.mkdir()
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def publish_folder(draft: Path, final: Path) -> None:
+    for file in draft.rglob("*"):
+        if file.is_file():
+            with file.open("r+b") as stream:
+                os.fsync(stream.fileno())
+    draft.rename(final)
+
+
+def remove_folders(parent: Path, *, keep: set[str]) -> None:
+    for folder in parent.iterdir():
+        if folder.name not in keep:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def default_curator() -> str:
+    try:
+        return os.environ.get("CURALINK_CURATOR") or getpass.getuser()
+    except (KeyError, OSError):
+        return "curator"
+
+
+def checked_name(name: str, of: str) -> str:
+    name = name.strip()
+    if not name or len(name) > _LONGEST_NAME or not name.isprintable():
+        raise CuralinkError(f"A {of} needs a name of 1 to {_LONGEST_NAME} printable characters.")
+    return name
