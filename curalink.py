@@ -1,5 +1,6 @@
 """The launcher. Installed, the application lies beside it in curalink_app/."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -8,6 +9,8 @@ def main() -> None:
     here = Path(__file__).resolve().parent
     installed = here / "curalink_app"
     sys.path.insert(0, str(installed if (installed / "app.py").exists() else here))
+    # Commands build millions of small records without cycles, which the collector needn't rescan.
+    gc.set_threshold(100_000, 20, 20)
     from cli.main import run
 
     sys.exit(run(sys.argv[1:]))

@@ -31,7 +31,7 @@ def yield_to_writers() -> None:
 
 
 def insert_one(connection: Connection, table: Table, **values: Any) -> int:
-    return int(connection.execute(insert(table).values(values).returning(table.c.id)).scalar_one())
+    return int(connection.execute(insert(table).returning(table.c.id), values).scalar_one())
 
 
 def insert_many(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass
+from math import comb
 from statistics import fmean
-
-from scipy.special import bdtr
 
 from core.evaluation.approximate import Hierarchy
 from core.identifiers import Link, same_link
@@ -98,7 +97,8 @@ def clearly_worse(new: Sequence[Outcome], old: Sequence[Outcome]) -> bool:
         balance[ours.document, ours.type, ours.text.lower()] += ours.right - theirs.right
     fixed = sum(change > 0 for change in balance.values())
     broken = sum(change < 0 for change in balance.values())
-    return accuracy(new) < accuracy(old) and bool(bdtr(fixed, fixed + broken, 0.5) < 0.05)
+    by_chance = sum(comb(fixed + broken, k) for k in range(fixed + 1)) / (1 << (fixed + broken))
+    return accuracy(new) < accuracy(old) and by_chance < 0.05
 
 
 def _ids(link: Link | None, count_no_concept: bool) -> Link:

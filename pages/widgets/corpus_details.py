@@ -43,13 +43,14 @@ def statistics(workspace: Workspace, corpus: Corpus) -> None:
 def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
     st.markdown("**Files and splits**")
     st.caption("Train and dev are trained on. Test is only ever scored.")
+    splits: list[Split] = list(Split)
     for file in corpora.imported_files(workspace, corpus):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"{file.file} · {file.documents:,} documents", width="stretch")
             split = st.selectbox(
                 "Split",
-                tuple(Split),
-                list(Split).index(file.split),
+                splits,
+                splits.index(file.split),
                 key=f"split-{file.id}-{file.split}",
                 label_visibility="collapsed",
                 width=100,
@@ -86,7 +87,7 @@ def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
 def export_form(workspace: Workspace, corpus: Corpus) -> None:
     st.markdown("**Export**")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.selectbox("Format", tuple(CorpusFormat))
+        chosen = st.selectbox("Format", list(_EXTENSIONS))
         present = {each.split for each in corpora.imported_files(workspace, corpus)}
         split = st.selectbox(
             "Documents",

@@ -1,9 +1,12 @@
 """The list of screens."""
 
+from pathlib import Path
+
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 NAVIGATED = "navigated"
+_ICON = Path(__file__).with_name("icon.svg")
 _SCREENS = {
     "Home": "home",
     "Data": "database",
@@ -20,6 +23,8 @@ def script(screen: str) -> str:
 
 def navigate() -> StreamlitPage:
     st.session_state[NAVIGATED] = True
+    # An icon of our own comes first: Streamlit would fetch an emoji or a page's icon from the web.
+    st.set_page_config(page_icon=_ICON.read_text(encoding="utf-8"), layout="wide")
     pages = [
         st.Page(script(screen), title=screen, icon=f":material/{icon}:", default=screen == "Home")
         for screen, icon in _SCREENS.items()

@@ -27,7 +27,7 @@ def screen(title: str) -> Iterator[Workspace]:
     if not st.session_state.get(NAVIGATED):
         navigate()
         st.rerun()
-    st.set_page_config(f"{title} · Curalink", "🔗", layout="wide")
+    st.set_page_config(f"{title} · Curalink")
     st.html(_STYLE)
     try:
         workspace = _open_workspace()

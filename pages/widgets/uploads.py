@@ -12,6 +12,7 @@ from workflows.job_kinds import start_corpus_import, start_vocabulary_import
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
 
+_SPLITS: list[Split] = list(Split)
 _CONFLICTS = {
     OnConflict.STOP: "Stop, and import nothing",
     OnConflict.SKIP: "Keep the stored document",
@@ -57,15 +58,15 @@ def documents_form(workspace: Workspace) -> None:
     if not files:
         return
     name = st.text_input("Corpus name", _stem(files[0].name).split("_")[0]).strip()
-    splits = []
+    splits: list[Split] = []
     for position, file in enumerate(files):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(file.name, width="stretch")
             splits.append(
                 st.selectbox(
                     f"Split of file {position + 1}",
-                    tuple(Split),
-                    list(Split).index(guess_split(file.name)),
+                    _SPLITS,
+                    _SPLITS.index(guess_split(file.name)),
                     key=f"{key}-{file.file_id}",
                     label_visibility="collapsed",
                     width=120,
@@ -75,7 +76,7 @@ def documents_form(workspace: Workspace) -> None:
         id_infon = st.text_input("Infon that holds the ids", placeholder="Found automatically")
         on_conflict = st.selectbox(
             "If an id is taken by a different document",
-            tuple(OnConflict),
+            list(_CONFLICTS),
             format_func=_CONFLICTS.__getitem__,
         )
     exists = name in {each.name for each in list_corpora(workspace)}

@@ -1,0 +1,129 @@
+"""What the benchmarks share: where the public data is, and running a command with a stopwatch."""
+
+import argparse
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = Path(os.environ.get("CURALINK_DATA") or ROOT.parent / "shared" / "data")
+
+
+@dataclass(frozen=True, slots=True)
+class PublicCorpus:
+    name: str
+    files: dict[str, Path]
+    """By split."""
+    vocabularies: dict[str, Path]
+    """By entity type."""
+
+    def vocabulary(self, entity_type: str) -> str:
+        return self.vocabularies[entity_type].name.split(".")[0]
+
+
+_CHEMICALS = DATA / "vocab" / "mesh-chemicals.tsv.gz"
+CDR = PublicCorpus(
+    "BC5CDR",
+    {
+        split: DATA / "bc5cdr" / f"CDR_{name}Set.BioC.xml"
+        for split, name in (("train", "Training"), ("dev", "Development"), ("test", "Test"))
+    },
+    {"Disease": DATA / "vocab" / "CTD_diseases_2017-06-06.tsv.gz", "Chemical": _CHEMICALS},
+)
+NCBI = PublicCorpus(
+    "NCBI",
+    {
+        split: DATA / "ncbi-disease" / f"NCBI{name}set_corpus.txt"
+        for split, name in (("train", "train"), ("dev", "develop"), ("test", "test"))
+    },
+    {"Disease": DATA / "vocab" / "medic-2012.tsv.gz"},
+)
+NLM_CHEM = PublicCorpus(
+    "NLM-Chem", {"train": DATA / "nlm-chem" / "NLMchem_Test.PubTator"}, {"Chemical": _CHEMICALS}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Measured:
+    seconds: float
+    peak_gigabytes: float
+    output: str
+
+    def json(self) -> Any:
+        return json.loads(self.output)
+
+
+def measure(command: Sequence[object]) -> Measured:
+    """Wall time and peak resident memory of a whole process, its start-up included."""
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+        began = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=out, stderr=errors, cwd=ROOT)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        process.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise SystemExit(errors.read())
+        unit = 1 if sys.platform == "darwin" else 1024
+        return Measured(seconds, usage.ru_maxrss * unit / 1e9, out.read())
+
+
+def curalink(workspace: Path, *arguments: object) -> Measured:
+    return measure([sys.executable, "-m", "curalink", "--workspace", workspace, *arguments])
+
+
+def load(workspace: Path, corpus: PublicCorpus, splits: dict[str, str], name: str) -> None:
+    """`splits` says which of the corpus's files to import, and as which split."""
+    chosen = []
+    for entity_type, path in corpus.vocabularies.items():
+        vocabulary = corpus.vocabulary(entity_type)
+        chosen += ["--vocab", vocabulary]
+        if vocabulary not in {
+            each["name"] for each in curalink(workspace, "vocab", "list", "--json").json()
+        }:
+            curalink(
+                workspace, "vocab", "import", path, "--name", vocabulary, "--type", entity_type
+            )
+    for own, split in splits.items():
+        curalink(
+            workspace,
+            "corpus",
+            "import",
+            corpus.files[own],
+            "--name",
+            name,
+            "--split",
+            split,
+            *chosen,
+        )
+
+
+def options(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--workspace", type=Path, help="keep the work here, and reuse it")
+    return parser
+
+
+@contextmanager
+def scratch_workspace(kept: Path | None = None) -> Iterator[Path]:
+    if not DATA.is_dir():
+        raise SystemExit(f"{DATA} is missing; set CURALINK_DATA as docs/benchmarks.md describes.")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    with tempfile.TemporaryDirectory() as folder:
+        yield kept or Path(folder)
+
+
+def print_table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    for row in (headers, ["---"] * len(headers), *rows):
+        print(f"| {' | '.join(map(str, row))} |")
+    print(flush=True)
