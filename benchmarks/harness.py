@@ -14,6 +14,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from core.formats.corpus_files import CorpusFile
+from core.mentions import AnnotatedText, read_mentions
+
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("CURALINK_DATA") or ROOT.parent / "shared" / "data")
 
@@ -25,6 +28,13 @@ class PublicCorpus:
     """By split."""
     vocabularies: dict[str, Path]
     """By entity type."""
+
+    def read(self, *splits: str) -> list[AnnotatedText]:
+        return [
+            read_mentions(each)
+            for split in splits
+            for each in CorpusFile(self.files[split]).documents()
+        ]
 
     def vocabulary(self, entity_type: str) -> str:
         return self.vocabularies[entity_type].name.split(".")[0]

@@ -75,7 +75,8 @@ def score(folder: Path, corpus: PublicCorpus, scored_split: str) -> list[list[st
 
     def row(kind: str) -> list[str]:
         def share(outcomes: list[Outcome], keep: Callable[[Outcome], bool] = bool) -> str:
-            return f"{100 * accuracy([each for each in outcomes if each.type == kind and keep(each)]):.1f}"
+            kept = [each for each in outcomes if each.type == kind and keep(each)]
+            return f"{100 * accuracy(kept):.1f}"
 
         own = [each for each in trained if each.type == kind]
         return [

@@ -12,6 +12,7 @@ FILE = "model.json"
 
 class ModelKind(StrEnum):
     LINKER = "linker"
+    NEN = "nen"
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import streamlit as st
 
 from core.decisions import Verdict
 from db.corpora import Corpus
+from pages.widgets.nen_form import describe_change
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.screen import curator, header, screen
 from pages.widgets.workbench import Mode, workbench
@@ -12,6 +13,7 @@ from workflows.composites import relabel_composites, unlabeled_composites
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies
 from workflows.decide import last_action, undo_action
+from workflows.nen import relabelling_in_bulk
 from workflows.workspace import Workspace
 
 _BECOMES = {
@@ -48,6 +50,12 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
         for each in queue
     ]
     st.dataframe(pd.DataFrame(rows), hide_index=True)
+    changes = relabelling_in_bulk(workspace, corpus).items()
+    effect = "; ".join(f"{head}: {describe_change(change)}" for head, change in changes)
+    st.caption(
+        "Training examples of the NEN paper's heads, outside the test split. "
+        f"{effect.capitalize()}."
+    )
     st.session_state["previewed"] = {each.mention.id for each in queue}
     st.button(
         f"Relabel {len(queue):,} composite{'s' * (len(queue) > 1)}", type="primary", key="relabel"

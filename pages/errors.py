@@ -5,8 +5,10 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
+from core.evaluation.metrics import scores_by_type
 from db.corpora import Corpus
 from pages.widgets import score_charts
+from pages.widgets.file_scores import file_scores, score_table
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import notice
 from pages.widgets.screen import header, screen
@@ -14,8 +16,8 @@ from pages.widgets.versions import version_label
 from workflows import scoring
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies
-from workflows.evaluate import open_hierarchy
-from workflows.scoring import ScoredMention, Subset, TypeScore
+from workflows.evaluate import corpus_hierarchy
+from workflows.scoring import ScoredMention, Subset
 from workflows.workspace import Workspace
 
 _SUBSETS = {
@@ -31,20 +33,6 @@ _SUBSETS = {
 }
 _MOST_VERSIONS = 10
 _CHART = {"displayModeBar": False}
-
-
-def score_table(scores: list[TypeScore]) -> None:
-    rows = [
-        {"Type": each.type, "Mentions": f"{each.mentions:,}", "Accuracy": f"{each.accuracy:.2%}"}
-        | {
-            f"{kind} {name}": f"{value:.4f}"
-            for kind, prf in (("Strict", each.strict), ("Approximate", each.approximate))
-            if prf
-            for name, value in (("P", prf.precision), ("R", prf.recall), ("F1", prf.f1))
-        }
-        for each in scores
-    ]
-    st.dataframe(pd.DataFrame(rows), hide_index=True)
 
 
 def wrong_mentions(workspace: Workspace, corpus: Corpus, scored: list[ScoredMention]) -> None:
@@ -101,8 +89,7 @@ def wrong_mentions(workspace: Workspace, corpus: Corpus, scored: list[ScoredMent
     st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=columns, key="wrong-mentions")
 
 
-with screen("Errors") as workspace:
-    corpus = header(workspace, "Errors")
+def version_scores(workspace: Workspace, corpus: Corpus) -> None:
     models = {each.id: each for each in scoring.scored_versions(workspace, corpus)}
     if not models:
         notice(
@@ -110,7 +97,7 @@ with screen("Errors") as workspace:
             "No model has predicted this corpus yet. Train one to see its scores and mistakes.",
         )
         link_to("Training", "Go to Training", corpus.name)
-        st.stop()
+        return
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         version = st.selectbox(
@@ -126,9 +113,9 @@ with screen("Errors") as workspace:
     with st.spinner("Scoring"):
         compared = list({version, *list(models)[:_MOST_VERSIONS]})
         scored = scoring.score_versions(workspace, corpus, compared, subset)
-        hierarchy = open_hierarchy(workspace, corpus_vocabularies(workspace, corpus))
+        hierarchy = corpus_hierarchy(workspace, corpus)
         scores = {
-            each: scoring.scores_by_type(own, hierarchy if each == version else None)
+            each: scores_by_type([m.outcome for m in own], hierarchy if each == version else None)
             for each, own in scored.items()
         }
     if not scores[version]:
@@ -138,7 +125,7 @@ with screen("Errors") as workspace:
             "choose others.",
         )
         link_to("Review", "Go to Review", corpus.name)
-        st.stop()
+        return
 
     left, right = st.columns(2, gap="large")
     with left:
@@ -153,3 +140,12 @@ with screen("Errors") as workspace:
         st.plotly_chart(score_charts.by_version(scores, metric), config=_CHART)
     score_table(scores[version])
     wrong_mentions(workspace, corpus, scored[version])
+
+
+with screen("Errors") as workspace:
+    corpus = header(workspace, "Errors")
+    versions_tab, file_tab = st.tabs(["Model versions", "A file of predictions"])
+    with versions_tab:
+        version_scores(workspace, corpus)
+    with file_tab:
+        file_scores(workspace, corpus)

@@ -1,22 +1,34 @@
-"""Scores a file of predictions against a gold file."""
+"""Scores a file of predictions against a gold file, or against a corpus's labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from core.concepts import same_type
+from core.concepts import same_type, serves
 from core.errors import CuralinkError
 from core.evaluation.alignment import align
 from core.evaluation.approximate import Hierarchy
-from core.evaluation.metrics import Outcome, Prf, accuracy, approximate, scored_mentions, strict
+from core.evaluation.metrics import (
+    Outcome,
+    Prf,
+    TypeScore,
+    accuracy,
+    approximate,
+    scored_mentions,
+    scores_by_type,
+    strict,
+)
 from core.formats.corpus_files import CorpusFile
 from core.identifiers import Link, distinct
 from core.mentions import AnnotatedText, read_mentions
-from db import vocabularies
+from db import documents, vocabularies
+from db.corpora import Corpus
 from db.database import Database
 from db.vocabularies import Vocabulary
 from workflows.concepts import describe_concepts
+from workflows.corpora import corpus_types, corpus_vocabularies, curated_documents
+from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
 
 
@@ -65,6 +77,53 @@ def evaluate_files(
         approximate(outcomes, open_hierarchy(workspace, chosen), count_no_concept=count_no_concept),
         warnings,
     )
+
+
+def evaluate_against_corpus(
+    workspace: Workspace, corpus: Corpus, path: Path, *, count_no_concept: bool, per_passage: bool
+) -> tuple[list[TypeScore], list[str]]:
+    """Scores and warnings, over the documents and types that the file has."""
+    predicted = _read(path)
+    names = {each.id for each in predicted}
+    with workspace.database.read() as connection:
+        entries = [each for each in documents.entries(connection, corpus.id) if each.name in names]
+        gold = [
+            each.annotated for batch in curated_documents(connection, entries) for each in batch
+        ]
+    if not gold:
+        raise CuralinkError(
+            f"{path.name} has none of the documents of {corpus.name}; choose another corpus."
+        )
+    known = {each.id for each in gold}
+    types = {mention.type for each in predicted for mention in each.mentions}
+    outcomes = [
+        each for each in align(gold, predicted) if each.type in types and each.document in known
+    ]
+    if not scored_mentions(outcomes):
+        raise CuralinkError(
+            f"{corpus.name} has no links for the documents and types in {path.name}."
+        )
+    scores = scores_by_type(
+        _resolved(workspace, corpus_vocabularies(workspace, corpus), outcomes),
+        corpus_hierarchy(workspace, corpus),
+        count_no_concept=count_no_concept,
+        per_passage=per_passage,
+    )
+    others = len(names - known)
+    return scores, [f"{others:,} document(s) aren't in {corpus.name}, and were left out."] * bool(
+        others
+    )
+
+
+def corpus_hierarchy(workspace: Workspace, corpus: Corpus) -> Hierarchy:
+    """A vocabulary that is a hierarchy alone comes before the parents in the corpus's own."""
+    types = corpus_types(workspace, corpus)
+    bare = [
+        each
+        for each in list_vocabularies(workspace)
+        if not each.name_count and any(serves(each.types, t) for t in types)
+    ]
+    return open_hierarchy(workspace, [*bare, *corpus_vocabularies(workspace, corpus)])
 
 
 def open_hierarchy(workspace: Workspace, chosen: Sequence[Vocabulary]) -> Hierarchy:

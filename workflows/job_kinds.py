@@ -10,13 +10,16 @@ from pathlib import Path
 from typing import IO, Any
 
 from core.documents import Split
+from core.nen.settings import NenSettings, Preset
 from core.progress import Progress
 from db.corpora import Corpus
 from db.jobs import Job
 from workflows.corpora import get_corpus
+from workflows.experiments import grid_summary, run_grid
 from workflows.import_corpus import OnConflict, import_corpus
 from workflows.jobs import enqueue, open_jobs
 from workflows.models import get_model, model_name
+from workflows.nen import train_nen
 from workflows.predict import predict_corpus
 from workflows.sample import load_sample
 from workflows.train import train_linker
@@ -35,6 +38,8 @@ class JobKind(StrEnum):
     IMPORT_CORPUS = "import_corpus"
     SAMPLE = "sample"
     TRAIN_LINKER = "train_linker"
+    TRAIN_NEN = "train_nen"
+    GRID = "grid"
     PREDICT = "predict"
 
 
@@ -74,6 +79,30 @@ def start_linker_training(workspace: Workspace, corpora: Sequence[str], *, holdo
     return enqueue(
         workspace, JobKind.TRAIN_LINKER, f"Train the linker on {', '.join(corpora)}", arguments
     )
+
+
+def start_nen_training(
+    workspace: Workspace,
+    corpora: Sequence[str],
+    settings: NenSettings,
+    *,
+    holdout: bool,
+    activate: bool,
+) -> int:
+    arguments = {
+        "corpora": list(corpora),
+        "settings": settings.to_json(),
+        "holdout": holdout,
+        "activate": activate,
+    }
+    return enqueue(workspace, JobKind.TRAIN_NEN, f"Train {settings.description}", arguments)
+
+
+def start_grid(
+    workspace: Workspace, corpus: Corpus, encoder: str, preset: Preset, changes: dict[str, Any]
+) -> int:
+    arguments = {"corpora": [corpus.name], "encoder": encoder, "preset": preset, "changes": changes}
+    return enqueue(workspace, JobKind.GRID, f"Run the grid on {corpus.name}", arguments)
 
 
 def start_prediction(workspace: Workspace, corpus: Corpus, version: int) -> int:
@@ -125,6 +154,25 @@ def _train_linker(workspace: Workspace, arguments: dict[str, Any], progress: Pro
     return report.summary, {"version": report.model.id}
 
 
+def _train_nen(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    report = train_nen(
+        workspace,
+        arguments["corpora"],
+        NenSettings.from_json(arguments["settings"]),
+        holdout=arguments["holdout"],
+        activate=arguments["activate"],
+        progress=progress,
+    )
+    return report.summary, {"version": report.model.id}
+
+
+def _grid(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    corpus = get_corpus(workspace, arguments["corpora"][0])
+    preset = Preset(arguments["preset"])
+    grid = run_grid(workspace, corpus, arguments["encoder"], preset, arguments["changes"], progress)
+    return grid_summary(grid), {"grid": grid.id}
+
+
 def _predict(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     corpus = get_corpus(workspace, arguments["corpora"][0])
     predict_corpus(workspace, corpus, get_model(workspace, arguments["version"]), progress)
@@ -136,8 +184,14 @@ _PERFORMERS: dict[str, Callable[[Workspace, dict[str, Any], Progress], Outcome]]
     JobKind.IMPORT_CORPUS: _import_corpus,
     JobKind.SAMPLE: _sample,
     JobKind.TRAIN_LINKER: _train_linker,
+    JobKind.TRAIN_NEN: _train_nen,
+    JobKind.GRID: _grid,
     JobKind.PREDICT: _predict,
 }
+
+
+def safe_file_name(uploaded: str) -> str:
+    return re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", uploaded).strip(". ")[-60:] or "file"
 
 
 def _keep_uploads(workspace: Workspace, uploads: Sequence[Upload]) -> dict[str, Any]:
@@ -146,10 +200,7 @@ def _keep_uploads(workspace: Workspace, uploads: Sequence[Upload]) -> dict[str, 
     for old in workspace.uploads.iterdir():
         if old.name not in in_use and time.time() - old.stat().st_mtime > _ABANDONED_SECONDS:
             shutil.rmtree(old, ignore_errors=True)
-    names = [
-        re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name).strip(". ")[-60:] or "file"
-        for name, _ in uploads
-    ]
+    names = [safe_file_name(name) for name, _ in uploads]
     arguments = {"upload": uuid.uuid4().hex, "files": names}
     for path, (_, stream) in zip(_upload_paths(workspace, arguments), uploads, strict=True):
         path.parent.mkdir(parents=True)

@@ -91,7 +91,9 @@ def load_linker(workspace: Workspace, model: ModelVersion | None, lexicon: Lexic
 
         return RankingLinker(lexicon, RankingModel())
     try:
-        return open_model_folder(model.card.kind, workspace.models / model.folder)(lexicon)
+        return open_model_folder(
+            model.card.kind, workspace.models / model.folder, workspace.vectors
+        )(lexicon)
     except (OSError, ValueError, KeyError, TypeError) as problem:
         raise CuralinkError(
             f"The files of model {model_name(model.id)} are damaged ({problem}); "
@@ -100,8 +102,13 @@ def load_linker(workspace: Workspace, model: ModelVersion | None, lexicon: Lexic
 
 
 @lru_cache(maxsize=4)
-def open_model_folder(kind: ModelKind, folder: Path) -> Callable[[Lexicon], Linker]:
+def open_model_folder(kind: ModelKind, folder: Path, vectors: Path) -> Callable[[Lexicon], Linker]:
     # Imported here, so that commands that link nothing start without the learning libraries.
+    if kind is ModelKind.NEN:
+        from core.nen.linker import NenLinker
+
+        classifier = NenLinker(folder, vectors)
+        return lambda _: classifier
     from core.linking.ranking_linker import RankingLinker, RankingModel
 
     model = RankingModel.load(folder)

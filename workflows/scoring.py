@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from core.documents import Split
-from core.evaluation.approximate import Hierarchy
-from core.evaluation.metrics import Outcome, Prf, accuracy, approximate, scored_mentions, strict
+from core.evaluation.metrics import Outcome
 from core.mentions import Role
 from db import documents, mentions, predictions
 from db.corpora import Corpus
@@ -18,8 +17,6 @@ from workflows.models import list_models
 from workflows.training_data import is_held_out
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
-
-ALL_TYPES = "All types"
 
 
 class Subset(StrEnum):
@@ -39,15 +36,6 @@ class ScoredMention:
     mention: int
     confidence: float
     outcome: Outcome
-
-
-@dataclass(frozen=True, slots=True)
-class TypeScore:
-    type: str
-    mentions: int
-    accuracy: float
-    strict: Prf
-    approximate: Prf | None
 
 
 def scored_versions(workspace: Workspace, corpus: Corpus) -> list[ModelVersion]:
@@ -99,25 +87,6 @@ def score_versions(
         ]
         for version, own in answers.items()
     }
-
-
-def scores_by_type(scored: Sequence[ScoredMention], hierarchy: Hierarchy | None) -> list[TypeScore]:
-    """All types together first, where there are several."""
-    groups: dict[str, list[Outcome]] = {}
-    for each in sorted(scored, key=lambda each: each.outcome.type):
-        groups.setdefault(each.outcome.type, []).append(each.outcome)
-    if len(groups) > 1:
-        groups = {ALL_TYPES: [each.outcome for each in scored]} | groups
-    return [
-        TypeScore(
-            name,
-            len(scored_mentions(own)),
-            accuracy(own),
-            strict(own),
-            approximate(own, hierarchy) if hierarchy else None,
-        )
-        for name, own in groups.items()
-    ]
 
 
 def mistakes(scored: Sequence[ScoredMention]) -> list[list[ScoredMention]]:

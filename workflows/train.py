@@ -10,9 +10,9 @@ from typing import Any
 
 from core import model_cards
 from core.errors import CuralinkError
-from core.evaluation.metrics import Outcome, accuracy, clearly_worse, scored_mentions, strict
-from core.linking.interface import Linker, predicted_link
-from core.mentions import AnnotatedText, Role
+from core.evaluation.alignment import predicted_outcomes
+from core.evaluation.metrics import accuracy, clearly_worse, scored_mentions, strict
+from core.mentions import AnnotatedText
 from core.model_cards import HeldOutScore, ModelCard, ModelKind
 from core.progress import Progress, silent, stage
 from db import corpora, models
@@ -21,7 +21,7 @@ from db.models import ModelVersion
 from workflows.corpora import corpus_vocabularies, get_corpus
 from workflows.models import active_model, list_models, load_linker, model_name, open_model_folder
 from workflows.predict import predict_corpus
-from workflows.training_data import TrainingData, count_labels, read_training_data
+from workflows.training_data import TrainingData, count_labels, data_fingerprint, read_training_data
 from workflows.vocabularies import fingerprints, open_lexicon
 from workflows.workspace import Workspace, draft_folder, publish_folder, remove_folders
 
@@ -114,23 +114,6 @@ def train_model(
     return TrainingReport(model, [corpus.name for corpus in promoted])
 
 
-def linked_outcomes(linker: Linker, labelled: Sequence[AnnotatedText]) -> list[Outcome]:
-    predicted = linker.predict(labelled, out_of_fold=True)
-    return [
-        Outcome(
-            document.id,
-            mention.type,
-            mention.label.link,
-            predicted_link(prediction),
-            mention.text,
-            counts_for_accuracy=mention.label.role is not Role.INDIVIDUAL,
-        )
-        for document, own in zip(labelled, predicted, strict=True)
-        for mention, prediction in zip(document.mentions, own, strict=True)
-        if mention.label.link is not None
-    ]
-
-
 def _build(
     workspace: Workspace, data: TrainingData, recipe: Recipe, progress: Progress
 ) -> ModelVersion:
@@ -143,7 +126,7 @@ def _build(
             recipe.settings,
             [corpus.name for corpus in data.corpora],
             fingerprints(data.vocabularies),
-            data.fingerprint(),
+            data_fingerprint(data.train),
             len(data.train),
             count_labels(data.train),
             data.decisions,
@@ -173,12 +156,13 @@ def _score(
     lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
     rival = active_model(workspace, get_corpus(workspace, corpus.name))
     try:
-        rival_linker = load_linker(workspace, rival, lexicon)
+        earlier = load_linker(workspace, rival, lexicon).predict(held_out, out_of_fold=True)
     except CuralinkError:
         # Training again is how a damaged model gets replaced.
-        rival, rival_linker = None, load_linker(workspace, None, lexicon)
-    new = linked_outcomes(open_model_folder(kind, folder)(lexicon), held_out)
-    old = linked_outcomes(rival_linker, held_out)
+        rival, earlier = None, load_linker(workspace, None, lexicon).predict(held_out)
+    linker = open_model_folder(kind, folder, workspace.vectors)(lexicon)
+    new = predicted_outcomes(held_out, linker.predict(held_out, out_of_fold=True))
+    old = predicted_outcomes(held_out, earlier)
     return HeldOutScore(
         len(scored_mentions(new)),
         accuracy(new),

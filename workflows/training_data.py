@@ -31,12 +31,13 @@ class TrainingData:
     last_action: int
     decisions: int
 
-    def fingerprint(self) -> str:
-        digest = hashlib.sha256()
-        for document in self.train:
-            labels = [(m.fragments, m.type, m.label, m.reviewed) for m in document.mentions]
-            digest.update(repr((document.text.fingerprint, labels)).encode())
-        return digest.hexdigest()[:16]
+
+def data_fingerprint(annotated: Sequence[AnnotatedText]) -> str:
+    digest = hashlib.sha256()
+    for document in annotated:
+        labels = [(m.fragments, m.type, m.label, m.reviewed) for m in document.mentions]
+        digest.update(repr((document.text.fingerprint, labels)).encode())
+    return digest.hexdigest()[:16]
 
 
 def is_held_out(document_name: str) -> bool:

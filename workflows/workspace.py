@@ -29,9 +29,18 @@ class Workspace:
         self.models = self.root / "models"
         self.logs = self.root / "logs"
         self.uploads = self.root / "uploads"
+        self.experiments = self.root / "experiments"
+        self.vectors = self.root / "cache" / "vectors"
         self._locks = self.root / "locks"
         try:
-            for folder in (self.indexes, self.models, self.logs, self.uploads, self._locks):
+            for folder in (
+                self.indexes,
+                self.models,
+                self.logs,
+                self.uploads,
+                self.experiments,
+                self._locks,
+            ):
                 folder.mkdir(parents=True, exist_ok=True)
             self.database = Database(self.root / "curalink.sqlite")
         except OSError as problem:

@@ -1,11 +1,31 @@
-"""Pairs a gold file's mentions with a predictions file's."""
+"""Pairs gold mentions with predictions, from a linker or from a file."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from core.evaluation.metrics import Outcome
+from core.linking.interface import Prediction, predicted_link
 from core.mentions import AnnotatedText, Mention, Role
+
+
+def predicted_outcomes(
+    labelled: Sequence[AnnotatedText], predicted: Sequence[Sequence[Prediction]]
+) -> list[Outcome]:
+    """Mentions that aren't linked yet are left out."""
+    return [
+        Outcome(
+            document.id,
+            mention.type,
+            mention.label.link,
+            predicted_link(prediction),
+            mention.text,
+            counts_for_accuracy=mention.label.role is not Role.INDIVIDUAL,
+        )
+        for document, own in zip(labelled, predicted, strict=True)
+        for mention, prediction in zip(document.mentions, own, strict=True)
+        if mention.label.link is not None
+    ]
 
 
 def align(gold: Sequence[AnnotatedText], predicted: Sequence[AnnotatedText]) -> list[Outcome]:

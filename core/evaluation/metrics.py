@@ -10,6 +10,7 @@ from core.evaluation.approximate import Hierarchy
 from core.identifiers import Link, same_link
 
 NO_CONCEPT_ID = "-"
+ALL_TYPES = "All types"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,15 @@ class Prf:
         return cls(
             shared / len(predicted), shared / len(gold), 2 * shared / (len(gold) + len(predicted))
         )
+
+
+@dataclass(frozen=True, slots=True)
+class TypeScore:
+    type: str
+    mentions: int
+    accuracy: float
+    strict: Prf
+    approximate: Prf | None
 
 
 def scored_mentions(outcomes: Iterable[Outcome]) -> list[Outcome]:
@@ -85,6 +95,32 @@ def approximate(
         fmean(each.recall for each in scores),
         fmean(each.f1 for each in scores),
     )
+
+
+def scores_by_type(
+    outcomes: Sequence[Outcome],
+    hierarchy: Hierarchy | None,
+    *,
+    count_no_concept: bool = False,
+    per_passage: bool = False,
+) -> list[TypeScore]:
+    """All types together first, where there are several."""
+    groups: dict[str, Sequence[Outcome]] = {
+        name: [each for each in outcomes if each.type == name]
+        for name in sorted({o.type for o in outcomes})
+    }
+    if len(groups) > 1:
+        groups = {ALL_TYPES: outcomes} | groups
+    return [
+        TypeScore(
+            name,
+            len(scored_mentions(own)),
+            accuracy(own),
+            strict(own, count_no_concept=count_no_concept, per_passage=per_passage),
+            approximate(own, hierarchy, count_no_concept=count_no_concept) if hierarchy else None,
+        )
+        for name, own in groups.items()
+    ]
 
 
 def clearly_worse(new: Sequence[Outcome], old: Sequence[Outcome]) -> bool:

@@ -7,6 +7,8 @@ from typing import Protocol
 from core.identifiers import Link
 from core.mentions import AnnotatedText, Part
 
+ALTERNATIVES = 5
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:

@@ -9,15 +9,13 @@ import numpy as np
 
 from core.linking.candidates import CandidateFinder, Evidence
 from core.linking.features import Described, Describer
-from core.linking.interface import Candidate, Prediction
+from core.linking.interface import ALTERNATIVES, Candidate, Prediction
 from core.linking.lexicon import Lexicon
 from core.linking.memory import Memory
 from core.linking.ranker import Floats, Ranker
 from core.linking.reasons import reason
 from core.mentions import AnnotatedText, Mention, Part
 from core.text.splitting import place_part
-
-ALTERNATIVES = 5
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ _SCREENS = {
     "Review": "fact_check",
     "Composites": "call_split",
     "Training": "model_training",
+    "Experiments": "science",
     "Errors": "monitoring",
 }
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from core.evaluation.metrics import TypeScore
 from pages.widgets.plain import chart_text
 from workflows.models import model_name
-from workflows.scoring import TypeScore
 
 METRICS: dict[str, Callable[[TypeScore], float]] = {
     "Accuracy": lambda score: score.accuracy,

@@ -1,0 +1,89 @@
+"""The linear layer over a mention's vector, and how its outputs become links."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save_file
+from scipy.special import expit, softmax
+
+from core.identifiers import Link
+from core.linking.interface import ALTERNATIVES, Candidate, Prediction
+from core.nen.settings import Head, NenSettings
+
+Matrix = NDArray[np.float32]
+
+NO_CONCEPT = 0
+"""The concept-less class comes first; concept n is class n + 1."""
+
+
+@dataclass(frozen=True)
+class Classifier:
+    concepts: Sequence[str]
+    weight: Matrix
+    """Class by width."""
+    bias: Matrix
+
+    def predict(self, vectors: Matrix, settings: NenSettings) -> list[Prediction]:
+        logits = vectors @ self.weight.T + self.bias
+        if settings.head is Head.ONE_TO_ONE:
+            return [self._one_of(row) for row in softmax(logits, axis=1)] if len(logits) else []
+        return [self._any_of(row, settings.threshold) for row in expit(logits)]
+
+    def save(self, folder: Path) -> None:
+        save_file({"weight": self.weight, "bias": self.bias}, folder / "head.safetensors")
+        (folder / "concepts.json").write_text(json.dumps(list(self.concepts)))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Classifier":
+        arrays = load_file(folder / "head.safetensors")
+        return cls(
+            json.loads((folder / "concepts.json").read_bytes()), arrays["weight"], arrays["bias"]
+        )
+
+    def _one_of(self, probabilities: Matrix) -> Prediction:
+        reason = (
+            f"The classifier's choice among the {len(self.concepts):,} concepts that it learned."
+        )
+        return tuple(
+            Candidate(self._link([each]), round(float(probabilities[each]), 4), reason)
+            for each in _likeliest(probabilities)
+        )
+
+    def _any_of(self, probabilities: Matrix, threshold: float) -> Prediction:
+        """The answer's confidence is that of all its yes-or-no choices being right."""
+        ranked = _likeliest(probabilities)
+        of_concepts = probabilities[1:]
+        chosen = (np.flatnonzero(of_concepts >= threshold) + 1).tolist()
+        confidence = float(
+            np.prod(np.where(of_concepts >= threshold, of_concepts, 1 - of_concepts))
+        )
+        reason = f"The classifier scores it at {threshold:.0%} or more."
+        if not chosen:
+            # Silence mostly means a concept that it never learned, so its own class speaks here.
+            confidence = float(probabilities[NO_CONCEPT])
+            reason = (
+                f"None of the {len(self.concepts):,} concepts that it learned reaches "
+                f"{threshold:.0%}."
+            )
+        answer = Candidate(self._link(chosen), round(confidence, 4), reason)
+        others = (
+            Candidate(
+                link, round(float(probabilities[each]), 4), "Its own score from the classifier."
+            )
+            for each in ranked
+            if (link := self._link([each])) != answer.link
+        )
+        return (answer, *others)[: 1 + ALTERNATIVES]
+
+    def _link(self, classes: Sequence[int]) -> Link:
+        return tuple(self.concepts[each - 1] for each in classes if each != NO_CONCEPT)
+
+
+def _likeliest(probabilities: Matrix) -> list[int]:
+    count = min(1 + ALTERNATIVES, len(probabilities))
+    top = np.argpartition(-probabilities, count - 1)[:count]
+    return sorted(top.tolist(), key=lambda each: (-probabilities[each], each))

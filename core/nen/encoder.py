@@ -1,0 +1,144 @@
+"""Loads a transformer encoder, and pools the sub-words of mentions in its windows."""
+
+import copy
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from core.errors import CuralinkError
+from core.nen.settings import ENCODERS
+from core.offsets import Span
+
+_LONGEST_WINDOW = 512
+
+Reading = tuple[tuple[int, ...], Sequence[tuple[int, ...]]]
+"""A window's tokens, and the positions of each mention that is wanted from it."""
+
+
+@dataclass(frozen=True)
+class Encoder:
+    tokenizer: Any
+    model: Any
+
+    @classmethod
+    def load(cls, name: str) -> "Encoder":
+        """From a folder or the Hugging Face cache; the hub is asked only when neither has it."""
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            try:
+                encoder = cls._load(name, local_files_only=True)
+            except (OSError, ValueError):
+                if Path(name).exists() or name.startswith((".", "/", "~")):
+                    raise
+                encoder = cls._load(name, local_files_only=False)
+            with torch.inference_mode():
+                encoder.pool([(tuple(encoder.tokenize(["-"])[0][0]), [(0,)])])
+        # Each library under transformers has errors of its own for a checkpoint that it can't read.
+        except Exception as problem:
+            cause = str(problem).strip().partition("\n")[0][:160]
+            choices = ", ".join(
+                f"{each} ({note})" for each, note in ENCODERS.items() if each != name
+            )
+            raise CuralinkError(
+                f"The encoder {name} can't be loaded ({cause}). Check its name and the network, "
+                f"give a folder that holds it, or choose another: {choices}."
+            ) from problem
+        return encoder
+
+    @classmethod
+    def _load(cls, name: str, **where: bool) -> "Encoder":
+        options: dict[str, Any] = {"trust_remote_code": False, **where}
+        model, loading = transformers.AutoModel.from_pretrained(
+            name, weights_only=True, dtype=torch.float32, output_loading_info=True, **options
+        )
+        if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler")]:
+            raise ValueError(f"its weights lack {len(missing)} tensors, such as {min(missing)}")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise ValueError("it has no tokenizer files")
+        # BioBERT is cased but doesn't say so, and BERT's tokenizer then lower-cases by default.
+        if getattr(tokenizer, "do_lower_case", False):
+            capitalised = sum(
+                token.isalpha() and token.istitle() for token in tokenizer.get_vocab()
+            )
+            if capitalised > len(tokenizer) / 20:
+                tokenizer = transformers.AutoTokenizer.from_pretrained(
+                    name, do_lower_case=False, **options
+                )
+        return cls(tokenizer, model.eval())
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def copy(self) -> "Encoder":
+        return replace(self, model=copy.deepcopy(self.model))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """From a sample of every tensor, so that it follows the weights and not their name."""
+        digest = hashlib.sha256()
+        for name, tensor in self.model.named_parameters():
+            if not name.startswith("pooler"):
+                flat = tensor.detach().flatten()
+                digest.update(flat[:: max(len(flat) // 64, 1)].cpu().numpy().tobytes())
+        return digest.hexdigest()[:16]
+
+    @property
+    def width(self) -> int:
+        return int(self.model.config.hidden_size)
+
+    @cached_property
+    def capacity(self) -> int:
+        """How many of the text's tokens fit in a window."""
+        positions = getattr(self.model.config, "max_position_embeddings", _LONGEST_WINDOW)
+        longest = min(_LONGEST_WINDOW, positions, self.tokenizer.model_max_length)
+        return int(longest) - sum(map(len, self._frame))
+
+    @cached_property
+    def _frame(self) -> tuple[list[int], list[int]]:
+        """The special tokens before and after a text."""
+        framed = self.tokenizer("a", return_special_tokens_mask=True)
+        ids, special = framed["input_ids"], framed["special_tokens_mask"]
+        return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
+
+    def tokenize(self, texts: list[str]) -> list[tuple[list[int], list[Span]]]:
+        encoded = self.tokenizer(
+            texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+        )
+        return list(zip(encoded["input_ids"], encoded["offset_mapping"], strict=True))
+
+    def pool(self, readings: Sequence[Reading]) -> torch.Tensor:
+        """Mention by pooling (mean, first, last) by width, in the order of the readings."""
+        before, after = self._frame
+        rows = [[*before, *window, *after] for window, _ in readings]
+        longest = max(map(len, rows))
+        padding = self.tokenizer.pad_token_id or 0
+        device = self.model.device
+        ids = torch.tensor([row + [padding] * (longest - len(row)) for row in rows], device=device)
+        mask = torch.arange(longest, device=device) < torch.tensor(
+            [[len(r)] for r in rows], device=device
+        )
+        states = self.model(input_ids=ids, attention_mask=mask.long()).last_hidden_state
+        states = states.float().flatten(0, 1)  # token by width
+        mentions = [
+            [row * longest + len(before) + position for position in positions]
+            for row, (_, wanted) in enumerate(readings)
+            for positions in wanted
+        ]
+        sizes = torch.tensor([len(each) for each in mentions], device=device)
+        tokens = torch.tensor([token for each in mentions for token in each], device=device)
+        starts = sizes.cumsum(0) - sizes
+        means = torch.nn.functional.embedding_bag(tokens, states, starts, mode="mean")
+        return torch.stack(
+            [means, states[tokens[starts]], states[tokens[starts + sizes - 1]]], dim=1
+        )

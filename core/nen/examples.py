@@ -1,0 +1,73 @@
+"""Which mentions each head learns from."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from core.identifiers import Link
+from core.mentions import AnnotatedText, Mention, Part, Role
+from core.nen.settings import Head
+
+Target = Mention | Part
+"""Words in a document that get a vector."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    target: Target
+    link: Link
+
+
+@dataclass(frozen=True, slots=True)
+class ExampleChange:
+    gained: int
+    lost: int
+
+
+def targets(document: AnnotatedText) -> list[Target]:
+    """All that either head could want, so that a window is encoded once for both."""
+    return [*document.mentions, *(part for each in document.mentions for part in each.label.parts)]
+
+
+def examples(mention: Mention, head: Head) -> list[Example]:
+    label = mention.label
+    if label.role is Role.COMPOSITE:
+        if head is Head.ONE_TO_ONE:
+            return [each for part in label.parts for each in _one_by_one(part, part.link)]
+        return [] if label.link is None else [Example(mention, label.link)]
+    if label.role is Role.INDIVIDUAL and head is Head.ONE_TO_MANY:
+        return []
+    return _one_by_one(mention, label.link)
+
+
+def labelled_examples(
+    documents: Iterable[AnnotatedText], head: Head
+) -> list[tuple[AnnotatedText, Example]]:
+    return [
+        (document, each)
+        for document in documents
+        for m in document.mentions
+        for each in examples(m, head)
+    ]
+
+
+def example_change(pairs: Iterable[tuple[Mention, Mention]], head: Head) -> ExampleChange:
+    """What a head gains and loses when each pair's first mention is relabelled as its second."""
+    gained = lost = 0
+    for pair in pairs:
+        before, after = (
+            Counter(
+                (each.target.fragments, frozenset(each.link)) for each in examples(mention, head)
+            )
+            for mention in pair
+        )
+        gained += (after - before).total()
+        lost += (before - after).total()
+    return ExampleChange(gained, lost)
+
+
+def _one_by_one(target: Target, link: Link | None) -> list[Example]:
+    """Several ids without the composite role are rival examples, as in the paper's section 7."""
+    if link is None:
+        return []
+    return [Example(target, (concept,)) for concept in link] or [Example(target, ())]

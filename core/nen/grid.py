@@ -1,0 +1,90 @@
+"""The record of an experiment grid, which grows by a cell at a time."""
+
+import csv
+import io
+from dataclasses import asdict, dataclass, field
+from itertools import product
+from typing import Any
+
+from core.evaluation.metrics import Prf
+from core.nen.settings import Context, Head, Pooling, Preset
+
+FORMAT = 1
+CELLS = tuple(product(Head, Pooling, Context))
+
+
+@dataclass(frozen=True, slots=True)
+class CellScore:
+    head: Head
+    pooling: Pooling
+    context: Context
+    subset: str
+    accuracy: float
+    strict: Prf
+    approximate: Prf
+
+
+@dataclass(slots=True)
+class Grid:
+    id: str
+    """Follows the data and the settings, so that running it again continues it."""
+    corpus: str
+    encoder: str
+    preset: Preset
+    changes: dict[str, Any]
+    """To the preset's settings."""
+    created_at: str
+    subsets: list[str]
+    scores: list[CellScore] = field(default_factory=list)
+
+    @property
+    def finished_cells(self) -> set[tuple[Head, Pooling, Context]]:
+        return {(each.head, each.pooling, each.context) for each in self.scores}
+
+    def of(self, subset: str) -> dict[tuple[Head, Pooling, Context], CellScore]:
+        return {(s.head, s.pooling, s.context): s for s in self.scores if s.subset == subset}
+
+    def best(self, subset: str, head: Head | None = None) -> CellScore | None:
+        """A cell's score on the subset. The cell is chosen on the first one, never on test."""
+        own = [each for each in self.of(self.subsets[0]).values() if head in (None, each.head)]
+        chosen = max(own, key=lambda each: each.strict.f1, default=None)
+        return self.of(subset)[chosen.head, chosen.pooling, chosen.context] if chosen else None
+
+    def to_csv(self) -> str:
+        out = io.StringIO()
+        writer = csv.writer(out, lineterminator="\n")
+        measures = [
+            f"{kind}_{each}" for kind in ("strict", "approximate") for each in Prf.__slots__
+        ]
+        writer.writerow(["documents", "head", "pooling", "context", "accuracy", *measures])
+        for each in self.scores:
+            values = (
+                each.accuracy,
+                *asdict(each.strict).values(),
+                *asdict(each.approximate).values(),
+            )
+            writer.writerow(
+                [each.subset, each.head, each.pooling, each.context, *(f"{v:.4f}" for v in values)]
+            )
+        return out.getvalue()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, **asdict(self)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Grid":
+        fields = {key: value for key, value in stored.items() if key != "format"}
+        fields["preset"] = Preset(fields["preset"])
+        fields["scores"] = [
+            CellScore(
+                Head(each["head"]),
+                Pooling(each["pooling"]),
+                Context(each["context"]),
+                each["subset"],
+                each["accuracy"],
+                Prf(**each["strict"]),
+                Prf(**each["approximate"]),
+            )
+            for each in fields["scores"]
+        ]
+        return cls(**fields)

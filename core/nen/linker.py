@@ -1,0 +1,118 @@
+"""A trained classifier as a linker, and the folder that holds it."""
+
+import gzip
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from safetensors import SafetensorError
+
+from core.errors import CuralinkError
+from core.linking.interface import Candidate, Prediction
+from core.mentions import AnnotatedText, Mention
+from core.nen.classifier import Classifier
+from core.nen.settings import NenSettings
+
+if TYPE_CHECKING:
+    from core.nen.vectors import MentionEncoder, MentionVectors
+
+ENCODER_FOLDER = "encoder"
+
+
+def mention_key(document: AnnotatedText, mention: Mention) -> str:
+    return f"{document.text.fingerprint} {mention.start} {mention.end}"
+
+
+def classify(
+    classifier: Classifier,
+    vectors: "MentionVectors",
+    documents: Sequence[AnnotatedText],
+    settings: NenSettings,
+) -> list[list[Prediction]]:
+    wanted = [(document, mention) for document in documents for mention in document.mentions]
+    flat = iter(classifier.predict(vectors.of(wanted, settings.pooling), settings))
+    return [list(islice(flat, len(document.mentions))) for document in documents]
+
+
+@dataclass(frozen=True)
+class NenModel:
+    settings: NenSettings
+    encoder_fingerprint: str
+    classifier: Classifier
+    out_of_fold: Mapping[str, Prediction]
+    """By `mention_key`. The fold models that made them aren't kept."""
+
+    def save(self, folder: Path) -> None:
+        self.classifier.save(folder)
+        about = {
+            "settings": self.settings.to_json(),
+            "encoder_fingerprint": self.encoder_fingerprint,
+        }
+        (folder / "nen.json").write_text(json.dumps(about, indent=2))
+        rows = {
+            key: [[c.link, c.confidence, c.reason] for c in own]
+            for key, own in self.out_of_fold.items()
+        }
+        (folder / "out-of-fold.json.gz").write_bytes(gzip.compress(json.dumps(rows).encode(), 6))
+
+    @classmethod
+    def load(cls, folder: Path) -> "NenModel":
+        about = json.loads((folder / "nen.json").read_bytes())
+        try:
+            rows = json.loads(gzip.decompress((folder / "out-of-fold.json.gz").read_bytes()))
+            classifier = Classifier.load(folder)
+        except (EOFError, SafetensorError) as problem:
+            raise ValueError(str(problem)) from problem
+        out_of_fold = {
+            key: tuple(
+                Candidate(tuple(link), confidence, reason) for link, confidence, reason in own
+            )
+            for key, own in rows.items()
+        }
+        settings = NenSettings.from_json(about["settings"])
+        return cls(settings, about["encoder_fingerprint"], classifier, out_of_fold)
+
+
+class NenLinker:
+    def __init__(self, folder: Path, cache_folder: Path) -> None:
+        self._folder = folder
+        self._cache_folder = cache_folder
+        self._model = NenModel.load(folder)
+
+    def predict(
+        self, documents: Sequence[AnnotatedText], *, out_of_fold: bool = False
+    ) -> list[list[Prediction]]:
+        model = self._model
+        stored = model.out_of_fold if out_of_fold else {}
+        known = [
+            [stored.get(mention_key(each, m), ()) for m in each.mentions] for each in documents
+        ]
+        waiting = [each for each, own in zip(documents, known, strict=True) if not all(own)]
+        if not waiting:
+            return known
+        vectors = self._encoder.encode(waiting, model.settings.context)
+        fresh = iter(classify(model.classifier, vectors, waiting, model.settings))
+        return [
+            own if all(own) else [old or new for old, new in zip(own, next(fresh), strict=True)]
+            for own in known
+        ]
+
+    @cached_property
+    def _encoder(self) -> "MentionEncoder":
+        from core.nen.encoder import Encoder
+        from core.nen.vectors import MentionEncoder
+
+        settings = self._model.settings
+        if settings.fine_tune:
+            return MentionEncoder(Encoder.load(str(self._folder / ENCODER_FOLDER)), None)
+        encoder = Encoder.load(settings.encoder)
+        if encoder.fingerprint != self._model.encoder_fingerprint:
+            raise CuralinkError(
+                f"The weights of {settings.encoder} have changed since this model was trained; "
+                "restore them, or train again."
+            )
+        return MentionEncoder(encoder, self._cache_folder)

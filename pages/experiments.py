@@ -1,0 +1,72 @@
+"""Experiments: the NEN paper's grid of head, pooling and context, on one corpus."""
+
+from datetime import datetime
+
+import streamlit as st
+
+from core.nen.grid import CELLS, Grid
+from core.nen.settings import Head
+from pages.widgets import grid_results
+from pages.widgets.job_panel import job_panel
+from pages.widgets.navigation import link_to
+from pages.widgets.nen_form import choose_encoder_and_preset
+from pages.widgets.plain import local_time
+from pages.widgets.screen import header, screen
+from workflows.experiments import list_grids
+from workflows.job_kinds import JobKind, start_grid
+
+
+def grid_label(grid: Grid) -> str:
+    when = local_time(datetime.fromisoformat(grid.created_at))
+    changes = "".join(f", {name} {value}" for name, value in grid.changes.items())
+    cells = f"{len(grid.finished_cells)} of {len(CELLS)} cells"
+    return f"{when} · {grid.encoder.rpartition('/')[2]} · {grid.preset}{changes} · {cells}"
+
+
+with screen("Experiments") as workspace:
+    corpus = header(workspace, "Experiments")
+    form = st.container(border=True)
+    running = job_panel(workspace, [JobKind.GRID], corpus.name)
+    busy = any(
+        job.kind == JobKind.GRID and corpus.name in job.arguments["corpora"] for job in running
+    )
+    with form:
+        st.write(
+            "Trains the classifier of Cuffy et al. (2022) with each of 2 heads, 3 poolings "
+            "and 3 contexts, "
+            "and compares them. It changes no model. After a stop, it goes on from the last "
+            "finished cell."
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            encoder, preset = choose_encoder_and_preset()
+            if st.button("Run the grid", type="primary", disabled=busy):
+                start_grid(workspace, corpus, encoder, preset, {})
+                st.rerun()
+
+    grids = {each.id: each for each in list_grids(workspace, corpus)}
+    if not grids:
+        st.caption("The results appear here.")
+        st.stop()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        grid = grids[
+            st.selectbox("Run", list(grids), format_func=lambda each: grid_label(grids[each]))
+        ]
+        subset = st.radio("Documents", grid.subsets, format_func=str.capitalize, horizontal=True)
+        if busy:
+            st.button("Show new cells")
+        elif len(grid.finished_cells) < len(CELLS) and st.button(
+            "Resume", help="If labels have changed since, all cells are run again."
+        ):
+            start_grid(workspace, corpus, grid.encoder, grid.preset, grid.changes)
+            st.rerun()
+        st.download_button("Download CSV", grid.to_csv(), f"grid-{grid.id}.csv", on_click="ignore")
+    if grid.scores:
+        left, right = st.columns(2, gap="large")
+        with left:
+            grid_results.heat_map(grid, subset)
+        with right:
+            grid_results.best_cells_table(grid, subset)
+            link_to("Training", "Train a cell as a model version", corpus.name)
+        for column, head in zip(st.columns(2, gap="large"), Head, strict=True):
+            with column:
+                grid_results.head_table(grid, subset, head)

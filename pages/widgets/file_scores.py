@@ -1,0 +1,48 @@
+"""Scores an uploaded file of predictions against a corpus's labels."""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from core.evaluation.metrics import TypeScore
+from db.corpora import Corpus
+from pages.widgets.plain import showing_errors, warnings
+from workflows.evaluate import evaluate_against_corpus
+from workflows.job_kinds import safe_file_name
+from workflows.workspace import Workspace
+
+
+def score_table(scores: list[TypeScore]) -> None:
+    rows = [
+        {"Type": each.type, "Mentions": f"{each.mentions:,}", "Accuracy": f"{each.accuracy:.2%}"}
+        | {
+            f"{kind} {name}": f"{value:.4f}"
+            for kind, prf in (("Strict", each.strict), ("Approximate", each.approximate))
+            if prf
+            for name, value in (("P", prf.precision), ("R", prf.recall), ("F1", prf.f1))
+        }
+        for each in scores
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True)
+
+
+@st.fragment
+def file_scores(workspace: Workspace, corpus: Corpus) -> None:
+    upload = st.file_uploader(
+        "Any system's predictions for documents of this corpus, in BioC or PubTator"
+    )
+    with st.container(horizontal=True, gap="medium"):
+        count_no_concept = st.checkbox("Count “no concept” as an id")
+        per_passage = st.checkbox("Strict scores over each passage's term-concept pairs")
+    if upload is None:
+        return
+    with showing_errors(), st.spinner("Scoring"), tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / safe_file_name(upload.name)
+        path.write_bytes(upload.getvalue())
+        scores, notes = evaluate_against_corpus(
+            workspace, corpus, path, count_no_concept=count_no_concept, per_passage=per_passage
+        )
+        score_table(scores)
+        warnings(notes)

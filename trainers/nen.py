@@ -1,0 +1,83 @@
+"""Trains the NEN paper's classifier."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from core.linking.interface import Prediction
+from core.mentions import AnnotatedText
+from core.nen.encoder import Encoder
+from core.nen.examples import labelled_examples
+from core.nen.linker import ENCODER_FOLDER, NenModel, classify, mention_key
+from core.nen.settings import NenSettings
+from core.nen.vectors import MentionEncoder, MentionVectors
+from core.progress import Progress, silent, stage
+from trainers.nen_fine_tuning import fine_tune
+from trainers.nen_head import Fitted, fit_head
+
+
+def train_nen(
+    documents: Sequence[AnnotatedText],
+    encoder: Encoder,
+    settings: NenSettings,
+    cache_folder: Path,
+    folder: Path,
+    progress: Progress = silent,
+) -> dict[str, float]:
+    encoding_ends = 0.1 if settings.fine_tune else 0.6
+    frozen = MentionEncoder(encoder, cache_folder)
+    vectors = frozen.encode(documents, settings.context, stage(progress, 0, encoding_ends))
+
+    def fit(some: Sequence[AnnotatedText], run: int, title: str) -> tuple[Encoder, Fitted]:
+        runs = settings.folds + 1
+        own = stage(stage(progress, encoding_ends, 1), run / runs, (run + 1) / runs)
+
+        def titled(share: float, step: str) -> None:
+            own(share, f"{title}{step}")
+
+        if settings.fine_tune:
+            return fine_tune(
+                encoder, vectors, labelled_examples(some, settings.head), settings, titled
+            )
+        return encoder, fit_frozen(vectors, some, settings, titled)
+
+    out_of_fold: dict[str, Prediction] = {}
+    texts = sorted({document.text.fingerprint for document in documents})
+    for fold in range(settings.folds):
+        left_out = set(texts[fold :: settings.folds])
+        unseen = [each for each in documents if each.text.fingerprint in left_out]
+        others = [each for each in documents if each.text.fingerprint not in left_out]
+        if unseen and labelled_examples(others, settings.head):
+            trained, fitted = fit(others, fold, f"Fold {fold + 1} of {settings.folds}: ")
+            own = (
+                MentionEncoder(trained, None).encode(unseen, settings.context)
+                if settings.fine_tune
+                else vectors
+            )
+            for document, predicted in zip(
+                unseen, classify(fitted.classifier, own, unseen, settings), strict=True
+            ):
+                out_of_fold |= zip(
+                    (mention_key(document, m) for m in document.mentions), predicted, strict=True
+                )
+    trained, fitted = fit(documents, settings.folds, "")
+    if settings.fine_tune:
+        trained.save(folder / ENCODER_FOLDER)
+    NenModel(settings, trained.fingerprint, fitted.classifier, out_of_fold).save(folder)
+    return {
+        "examples": len(labelled_examples(documents, settings.head)),
+        "concepts": len(fitted.classifier.concepts),
+        "epochs": len(fitted.losses),
+        "loss": fitted.losses[-1],
+        "windows_encoded": vectors.windows_encoded,
+    }
+
+
+def fit_frozen(
+    vectors: MentionVectors,
+    documents: Sequence[AnnotatedText],
+    settings: NenSettings,
+    progress: Progress = silent,
+) -> Fitted:
+    labelled = labelled_examples(documents, settings.head)
+    inputs = vectors.of([(document, each.target) for document, each in labelled], settings.pooling)
+    return fit_head(inputs, [each.link for _, each in labelled], settings, progress)

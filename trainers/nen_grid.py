@@ -1,0 +1,42 @@
+"""The NEN paper's experiment: every head, pooling and context, trained and scored alike."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from core.evaluation.alignment import predicted_outcomes
+from core.evaluation.metrics import Outcome
+from core.mentions import AnnotatedText
+from core.nen.encoder import Encoder
+from core.nen.linker import classify
+from core.nen.settings import Context, NenSettings
+from core.nen.vectors import MentionEncoder
+from core.progress import Progress, silent, stage
+from trainers.nen import fit_frozen
+
+
+def run_cells(
+    cells: Collection[NenSettings],
+    encoder: Encoder,
+    train: Sequence[AnnotatedText],
+    scored: Mapping[str, Sequence[AnnotatedText]],
+    cache_folder: Path,
+    progress: Progress = silent,
+) -> Iterator[tuple[NenSettings, dict[str, list[Outcome]]]]:
+    """Each cell with its outcomes on each named set of documents, as soon as it is done."""
+    frozen = MentionEncoder(encoder, cache_folder)
+    documents = [*train, *(each for own in scored.values() for each in own)]
+    contexts = [each for each in Context if any(cell.context is each for cell in cells)]
+    for position, context in enumerate(contexts):
+        own = stage(progress, position / len(contexts), (position + 1) / len(contexts))
+        vectors = frozen.encode(documents, context, stage(own, 0, 0.6))
+        waiting = [cell for cell in cells if cell.context is context]
+        for done, cell in enumerate(waiting):
+            own(0.6 + 0.4 * done / len(waiting), f"Training {cell.head}, {cell.pooling}, {context}")
+            classifier = fit_frozen(vectors, train, cell).classifier
+            yield (
+                cell,
+                {
+                    name: predicted_outcomes(some, classify(classifier, vectors, some, cell))
+                    for name, some in scored.items()
+                },
+            )

@@ -1,0 +1,130 @@
+"""The classifier's layer in training: its loss, its epochs, and fitting it to fixed vectors."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+
+from core.errors import CuralinkError
+from core.identifiers import Link
+from core.nen.classifier import NO_CONCEPT, Classifier, Matrix
+from core.nen.device import BatchLimit, choose_accelerator
+from core.nen.settings import Head, NenSettings
+from core.progress import Progress, silent
+
+
+@dataclass(frozen=True, slots=True)
+class Fitted:
+    classifier: Classifier
+    losses: list[float]
+    """The mean training loss of each epoch."""
+
+
+class HeadModule(nn.Module):
+    """Holds the examples' labels, so that a batch is a list of example numbers."""
+
+    def __init__(self, vectors: Tensor, links: Sequence[Link], settings: NenSettings) -> None:
+        super().__init__()
+        self.head = settings.head
+        self.concepts = sorted({concept for link in links for concept in link})
+        numbers = {concept: number for number, concept in enumerate(self.concepts, 1)}
+        classes = [[numbers[concept] for concept in link] or [NO_CONCEPT] for link in links]
+        widest = max(map(len, classes))
+        # Padded with repeats, which change nothing when they are marked as true again.
+        self.classes = nn.Buffer(
+            torch.tensor([each + each[:1] * (widest - len(each)) for each in classes])
+        )
+        self.weights = nn.Buffer(
+            torch.tensor([1.0 if link else settings.no_concept_weight for link in links])
+        )
+        self.linear = nn.Linear(vectors.shape[1], 1 + len(self.concepts))
+        self.centre = nn.Buffer(torch.zeros(vectors.shape[1]))
+        self.scale = nn.Buffer(torch.ones(vectors.shape[1]))
+        if settings.standardise:
+            self.centre.copy_(vectors.mean(0))
+            self.scale.copy_(vectors.std(0, correction=0).clamp(min=1e-3))
+            counts = Counter(number for each in classes for number in each)
+            shares = torch.tensor([counts[n] + 0.5 for n in range(1 + len(self.concepts))]) / (
+                len(links) + 1
+            )
+            nn.init.zeros_(self.linear.weight)
+            self.linear.bias.data = shares.log() if self.head is Head.ONE_TO_ONE else shares.logit()
+
+    def forward(self, vectors: Tensor, examples: Tensor) -> Tensor:
+        """The summed loss of a batch; `vectors` is example by width."""
+        logits = self.linear((vectors - self.centre) / self.scale).float()  # example by class
+        if self.head is Head.ONE_TO_ONE:
+            losses = nn.functional.cross_entropy(
+                logits, self.classes[examples, 0], reduction="none"
+            )
+        else:
+            truth = torch.zeros_like(logits).scatter_(1, self.classes[examples], 1.0)
+            losses = nn.functional.binary_cross_entropy_with_logits(
+                logits, truth, reduction="none"
+            ).sum(1)
+        return (losses * self.weights[examples]).sum()
+
+    def classifier(self) -> Classifier:
+        """The same function, with the scaling folded into the weights."""
+        weight = self.linear.weight.detach() / self.scale
+        bias = self.linear.bias.detach() - weight @ self.centre
+        return Classifier(self.concepts, weight.cpu().numpy(), bias.cpu().numpy())
+
+
+def run_epochs(
+    epoch: Callable[[Progress], float], settings: NenSettings, progress: Progress
+) -> list[float]:
+    """Until the last epoch, or until the training loss has stopped falling."""
+    losses: list[float] = []
+    for number in range(settings.epochs):
+        step = f"Epoch {number + 1} of {settings.epochs}"
+        if losses:
+            step += f" (loss {losses[-1]:.4f})"
+
+        def within(share: float, _: str, number: int = number, step: str = step) -> None:
+            progress((number + share) / settings.epochs, step)
+
+        losses.append(epoch(within))
+        if not losses[-1] < float("inf"):
+            raise CuralinkError("The training loss overflowed; choose a lower learning rate.")
+        if number - losses.index(min(losses)) >= settings.patience:
+            break
+    return losses
+
+
+def fit_head(
+    vectors: Matrix, links: Sequence[Link], settings: NenSettings, progress: Progress = silent
+) -> Fitted:
+    torch.manual_seed(settings.seed)
+    # Most classes' gradients shrink towards zero, and a CPU is very slow with such tiny numbers.
+    torch.set_flush_denormal(True)
+    accelerator = choose_accelerator()
+    inputs = torch.from_numpy(vectors)
+    module = HeadModule(inputs, links, settings).to(accelerator.device)
+    head, optimizer = accelerator.prepare(
+        module, torch.optim.Adam(module.parameters(), settings.learning_rate, fused=True)
+    )
+    limit = BatchLimit(settings.batch_size)
+
+    def accumulate(batch: Tensor) -> Tensor:
+        optimizer.zero_grad()
+        total = torch.zeros((), device=accelerator.device)
+        for part in torch.split(batch, limit.most):
+            loss = head(inputs[part].to(accelerator.device), part.to(accelerator.device))
+            accelerator.backward(loss / len(batch))
+            total += loss.detach()
+        return total
+
+    def epoch(progress: Progress) -> float:
+        progress(0.0, "")
+        total = torch.zeros((), device=accelerator.device)
+        for batch in torch.split(torch.randperm(len(links)), settings.batch_size):
+            total += limit.retrying(partial(accumulate, batch), 1)
+            optimizer.step()
+        return float(total) / len(links)
+
+    losses = run_epochs(epoch, settings, progress)
+    return Fitted(module.classifier(), losses)
