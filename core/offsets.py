@@ -120,7 +120,7 @@ class Offsets:
         written = "".join(annotation.text.split())
         pieces = ["".join(self.text.slice(*span).split()) for span in fragments]
         if not written:
-            return all(pieces)
+            return all(self.text.slice(*span) for span in fragments)
         return any(joint.join(pieces) == written for joint in ("", "...", "…")) or (
             "".join(self.text.slice(fragments[0][0], fragments[-1][1]).split()) == written
         )

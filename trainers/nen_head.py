@@ -99,8 +99,6 @@ def fit_head(
     vectors: Matrix, links: Sequence[Link], settings: NenSettings, progress: Progress = silent
 ) -> Fitted:
     torch.manual_seed(settings.seed)
-    # Most classes' gradients shrink towards zero, and a CPU is very slow with such tiny numbers.
-    torch.set_flush_denormal(True)
     accelerator = choose_accelerator()
     inputs = torch.from_numpy(vectors)
     module = HeadModule(inputs, links, settings).to(accelerator.device)

@@ -1,0 +1,126 @@
+import json
+import re
+import shutil
+import string
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from benchmarks.harness import DATA
+from cli.main import run
+from core.documents import Collection
+from core.formats.corpus_files import write_corpus_file
+from tests.support import SAMPLE, marked_up, require
+from workflows.sample import load_sample
+from workflows.workspace import Workspace
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """The test's own workspace folder. No test can reach the user's."""
+    monkeypatch.setenv("CURALINK_WORKSPACE", str(tmp_path / "workspace"))
+    monkeypatch.setenv("CURALINK_CURATOR", "ada")
+    return tmp_path / "workspace"
+
+
+@pytest.fixture
+def workspace(folder):
+    opened = Workspace(folder)
+    yield opened
+    opened.database.close()
+
+
+@pytest.fixture(scope="session")
+def sample_template(tmp_path_factory):
+    template = Workspace(tmp_path_factory.mktemp("template"))
+    load_sample(template)
+    template.database.close()
+    return template.root
+
+
+@pytest.fixture
+def sample(folder, sample_template):
+    """A workspace with the sample loaded and trained on."""
+    shutil.copytree(sample_template, folder)
+    opened = Workspace(folder)
+    yield opened
+    opened.database.close()
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    def call(*arguments, fails=False):
+        capsys.readouterr()
+        ran = Ran(run([str(each) for each in arguments]), *capsys.readouterr())
+        assert bool(ran.status) == fails, ran.err
+        if fails:
+            assert ran.err.startswith("Error: ")
+            assert ran.err.count("\n") == 1
+        return ran
+
+    return call
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def corpus_file(tmp_path):
+    """Writes marked-up texts, given by document id, as BioC."""
+
+    def write(texts, name="corpus.xml"):
+        documents = [marked_up(text, key) for key, text in texts.items()]
+        write_corpus_file(tmp_path / name, Collection(), documents)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def data():
+    require(DATA.is_dir(), "the public data isn't there; see docs/benchmarks.md")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A real BERT with random weights, which knows the sample's short words and reads 48 tokens."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    path = tmp_path_factory.mktemp("tiny-encoder")
+    words = re.findall(r"[a-z]+", (SAMPLE / "train.bioc.xml").read_text(encoding="utf-8").lower())
+    characters = string.ascii_lowercase + string.digits
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.punctuation, *characters]
+    pieces += [f"##{each}" for each in characters] + sorted({word[:8] for word in words})
+    vocabulary = {piece: number for number, piece in enumerate(dict.fromkeys(pieces))}
+    BertTokenizer(vocab=vocabulary).save_pretrained(path)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_attention_heads": 2}
+    config = BertConfig(
+        vocab_size=len(vocabulary), num_hidden_layers=1, max_position_embeddings=48, **sizes
+    )
+    BertModel(config).save_pretrained(path)
+    return str(path)

@@ -1,0 +1,79 @@
+"""Small inputs and shortcuts that many tests use."""
+
+import itertools
+import os
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+from core.documents import Annotation, Document, Location, Segment
+from core.formats.corpus_files import CorpusFile
+from core.mentions import read_mentions
+from db import documents, mentions
+from workflows.corpora import get_corpus
+from workflows.outbox import receive
+
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLE = ROOT / "sample"
+_seq = itertools.count(1)
+
+
+def require(available, reason):
+    if not available:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return result
+
+
+def marked_up(text, document_id="1", entity_type="Disease"):
+    """A document from text in which `[words|ids]` or `[words]` is a mention."""
+    plain, annotations = "", []
+    for position, piece in enumerate(re.split(r"\[(.*?)\]", text)):
+        if position % 2:
+            piece, _, ids = piece.partition("|")
+            infons = {"type": entity_type} | ({"identifier": ids} if ids else {})
+            location = Location(len(plain), len(piece))
+            annotations.append(Annotation(str(len(annotations)), infons, (location,), piece))
+        plain += piece
+    return Document(document_id, (Segment(0, plain, {"type": "title"}, tuple(annotations)),))
+
+
+def annotated(text, document_id="1"):
+    return read_mentions(marked_up(text, document_id))
+
+
+def read_documents(path):
+    return list(CorpusFile(path).documents())
+
+
+def find_annotations(path, document_id, text=None):
+    (document,) = (each for each in read_documents(path) if each.id == document_id)
+    return [each for _, each in document.all_annotations() if text in (None, each.text)]
+
+
+def stored_mention(workspace, document, text, corpus="sample"):
+    corpus_id = get_corpus(workspace, corpus).id
+    with workspace.database.read() as connection:
+        entry = documents.find(connection, corpus_id, document)
+        own = mentions.of_documents(connection, [entry.id])
+    return next(each for each in own if each.imported.text == text)
+
+
+def operation(workspace, verdict, item, corpus="sample", **fields):
+    identity = {"client": "test", "seq": next(_seq), "corpus": get_corpus(workspace, corpus).id}
+    return identity | {"verdict": verdict, "item": item} | fields
+
+
+def save(workspace, verdict, item, curator="ada", **fields):
+    sent = operation(workspace, verdict, item, **fields)
+    receipt = receive(workspace, curator, [sent])
+    assert (receipt.refused, receipt.failure) == ([], None)
+    return {"client": sent["client"], "seq": sent["seq"]}

@@ -1,0 +1,146 @@
+import pytest
+from sqlalchemy import select
+
+from core.decisions import CompositeProblem
+from db import schema
+from tests.support import operation, save, stored_mention
+from workflows.corpora import get_corpus
+from workflows.outbox import receive
+from workflows.review import (
+    Status,
+    document_state,
+    document_statuses,
+    find_document,
+    next_unfinished,
+    queued_composites,
+)
+
+SEIZURES = "MESH:D012640"
+
+
+def lay_phrase(workspace, document="S21"):
+    return stored_mention(workspace, document, "funny turns")
+
+
+def decision_rows(workspace):
+    with workspace.database.read() as connection:
+        return connection.execute(select(schema.decisions)).all()
+
+
+def queue(workspace):
+    found = queued_composites(workspace, get_corpus(workspace, "sample"))
+    return {each.mention.imported.text: each.problem for each in found}
+
+
+def test_an_operation_sent_again_is_stored_once_with_what_was_shown(sample):
+    shown = {"model": 1, "vocabularies": {"v": "abc"}}
+    sent = operation(sample, "choose", lay_phrase(sample).id, link=["d012640"], **shown)
+    for _ in range(2):
+        assert receive(sample, "ada", [sent, sent]).acknowledged == {"test": sent["seq"]}
+    (row,) = decision_rows(sample)
+    assert (row.link, row.shown_model_id, row.shown_vocabularies) == ([SEIZURES], 1, {"v": "abc"})
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"item": 10**6},
+        {"verdict": "unknown"},
+        {"link": "D1"},
+        {"verdict": "keep"},
+        {"verdict": "one_entity", "link": [SEIZURES]},
+        {"verdict": "split", "parts": [{"fragments": [[0, 1]], "link": []}] * 2},
+        {"verdict": "undo", "item": {"action": 99}},
+    ],
+)
+def test_a_refused_operation_holds_up_none_after_it(sample, fault):
+    bad = operation(sample, "choose", lay_phrase(sample).id) | fault
+    good = operation(sample, "no_concept", lay_phrase(sample, "S22").id)
+    receipt = receive(sample, "ada", [bad, good])
+    assert [each["seq"] for each in receipt.refused] == [bad["seq"]]
+    assert receipt.acknowledged == {"test": good["seq"]}
+    assert [row.mention_id for row in decision_rows(sample)] == [good["item"]]
+
+
+def test_nothing_is_acknowledged_when_the_commit_fails(sample):
+    sent = operation(sample, "no_concept", lay_phrase(sample).id)
+    with sample.database.read() as connection:
+        connection.exec_driver_sql("PRAGMA query_only=ON")
+    receipt = receive(sample, "ada", [sent])
+    assert receipt.acknowledged == {}
+    assert "readonly" in receipt.failure
+
+
+def test_several_curators_decide_and_undo_only_adds(sample):
+    mention = lay_phrase(sample).id
+    first = save(sample, "choose", mention, link=[SEIZURES])
+    second = save(sample, "no_concept", mention, curator="bo")
+    assert (lay_phrase(sample).label.link, lay_phrase(sample).decided.curator) == ((), "bo")
+    save(sample, "undo", second)
+    assert (lay_phrase(sample).label.link, lay_phrase(sample).decided.curator) == (
+        (SEIZURES,),
+        "ada",
+    )
+    save(sample, "undo", first)
+    assert lay_phrase(sample).label.link is None
+    assert len(decision_rows(sample)) == 2
+
+
+def test_accepting_a_composite_s_link_keeps_its_parts(sample):
+    mention = stored_mention(sample, "S01", "vision and hearing loss")
+    save(sample, "accept", mention.id, link=list(reversed(mention.label.link)))
+    assert stored_mention(sample, "S01", "vision and hearing loss").label == mention.label
+
+
+def test_a_decision_is_offered_for_a_repeat_at_once(sample):
+    save(sample, "choose", lay_phrase(sample).id, link=[SEIZURES])
+    corpus = get_corpus(sample, "sample")
+    state = document_state(sample, corpus, None, find_document(sample, corpus, "S22"), "ada")
+    offered = state.from_decisions[lay_phrase(sample, "S22").id]
+    assert (offered.link, offered.reason) == (
+        (SEIZURES,),
+        "An earlier decision on “funny turns” in document S21.",
+    )
+
+
+def test_status_search_and_next(sample):
+    corpus = get_corpus(sample, "sample")
+    save(sample, "done", "S01")
+    save(sample, "no_concept", lay_phrase(sample).id)
+    statuses = document_statuses(sample, corpus)
+    assert statuses[0].status is Status.DONE
+    assert next_unfinished(statuses, statuses[-1].entry).name == "S02"
+    found = document_statuses(sample, corpus, "FUNNY turns")
+    assert [(each.entry.name, each.status) for each in found] == [
+        ("S21", Status.STARTED),
+        ("S22", Status.NEW),
+    ]
+    assert document_statuses(sample, corpus, "fun%y") == []
+
+
+def test_each_verdict_takes_a_composite_off_the_queue(sample):
+    assert queue(sample)["Cholestatic hepatitis"] is CompositeProblem.NO_PARTS
+    assert queue(sample)["motor and sensory neuropathy"] is CompositeProblem.ONE_ID
+    for document, text, verdict in (
+        ("S03", "Choreoathetosis", "one_entity"),
+        ("S03", "Choreoathetosis", "keep"),
+        ("S06", "motor and sensory neuropathy", "not_composite"),
+    ):
+        mention = stored_mention(sample, document, text)
+        save(sample, verdict, mention.id, link=list(mention.label.link))
+        assert text not in queue(sample)
+
+
+def test_bulk_relabelling_is_one_action_and_one_undo(sample, cli):
+    def figures():
+        stats = cli("corpus", "stats", "sample", "--json").json
+        return stats["unlabeled_composites"], stats["composite_mentions"], stats["decisions"]
+
+    for _ in range(2):
+        cli("corpus", "relabel-composites", "sample")
+        assert figures() == (0, 20, 1)
+    assert queue(sample)["renal and hepatic failure"] is CompositeProblem.NO_PARTS
+    assert "HC" not in queue(sample)
+    cli("corpus", "undo", "sample")
+    assert figures() == (7, 13, 2)
+    assert "nothing to undo" in cli("corpus", "undo", "sample", fails=True).err

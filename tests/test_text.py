@@ -1,0 +1,77 @@
+import pytest
+
+from core.text.abbreviations import Abbreviations
+from core.text.sentences import sentence_spans
+from core.text.splitting import part_text, readings
+from core.text.words import fold
+from tests.support import annotated
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Anaemias", "anemia"),
+        ("TNF-α", "tnf alpha"),
+        ("type II", "Type 2"),
+        ("Crohn's", "Crohn"),
+        ("tumours", "tumor"),
+    ],
+)
+def test_spelling_variants_fold_alike(first, second):
+    assert fold(first) == fold(second)
+
+
+def test_numbers_stay_apart():
+    assert fold("type 1") != fold("type 2")
+
+
+@pytest.mark.parametrize(
+    ("text", "short", "long"),
+    [
+        (
+            "We saw acute kidney injury (AKI) and [severe AKI].",
+            "severe AKI",
+            "severe acute kidney injury",
+        ),
+        ("[Adriamycin] ([DOX]) was given.", "DOX", "Adriamycin"),
+        ("[VPA] ([valproic acid]) was given.", "VPA", "valproic acid"),
+        ("Rates rose (OR) in [OR].", "OR", "OR"),
+    ],
+)
+def test_abbreviations(text, short, long):
+    document = annotated(text)
+    assert Abbreviations(document.text, document.mentions).expand(short) == long
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("vision and hearing loss", ["vision loss", "hearing loss"]),
+        ("abuse of alcohol or opioids", ["abuse of alcohol", "abuse of opioids"]),
+        ("skin, lung, and bone cancer", ["skin cancer", "lung cancer", "bone cancer"]),
+        ("hypo- and hypercalcemia", ["hypocalcemia", "hypercalcemia"]),
+        ("nausea/vomiting", ["nausea", "vomiting"]),
+        ("hemorrhagic cystitis", ["hemorrhagic", "cystitis"]),
+    ],
+)
+def test_the_right_split_is_among_the_readings(text, parts):
+    assert parts in [
+        [part_text(text, each) for each in reading.parts] for reading in readings(text)
+    ]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["E. coli grew (see Fig. 2. Left) in 0.5 ml.", "p53 fell."],
+        [
+            "Rats got it i.p. 5 times, e.g. Mondays.",
+            "Lee et al. (2001) saw 3 vs. 4 deaths.",
+            "Why?",
+        ],
+        ["The U.S. Army lacked vitamin D.", "mRNA levels rose."],
+    ],
+)
+def test_sentences_of_biomedical_prose(sentences):
+    text = " ".join(sentences)
+    assert [text[start:end] for start, end in sentence_spans(text)] == sentences
