@@ -1,17 +1,17 @@
-"""A 20-epoch run with a frozen BERT-base on NCBI's train and dev sets: ours beside the paper's way.
+"""A 20-epoch run with a frozen BERT-base on NCBI: ours beside the paper's way.
 
 The paper's way encodes each mention's window in each epoch. It is timed on a random slice, before
 and after our run, and the faster timing is scaled up. Our run is timed whole, from an empty cache.
 """
 
+import argparse
 import random
-import shutil
 import time
 from dataclasses import replace
 
 import torch
 
-from benchmarks.harness import NCBI, options, print_table, scratch_workspace
+from benchmarks.harness import NCBI, print_table, scratch_workspace
 from core.mentions import AnnotatedText
 from core.nen.device import choose_accelerator
 from core.nen.encoder import Encoder
@@ -22,7 +22,7 @@ from core.nen.windows import Windows
 from trainers.nen import fit_frozen
 from workflows.workspace import Workspace
 
-_SLICE = 100
+_SLICE = 60
 
 
 def papers_way(encoder: Encoder, documents: list[AnnotatedText], settings: NenSettings) -> float:
@@ -44,21 +44,21 @@ def papers_way(encoder: Encoder, documents: list[AnnotatedText], settings: NenSe
 
 
 def main() -> None:
-    parser = options(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--encoder", default=BERT_CASED)
+    parser.add_argument("--splits", nargs="+", choices=list(NCBI.files), default=["dev"])
     arguments = parser.parse_args()
     settings = NenSettings.of(Preset.PAPER, Head.ONE_TO_ONE, Pooling.MEAN, Context.SENTENCE)
     settings = replace(settings, patience=settings.epochs)
-    documents = NCBI.read("train", "dev")
-    with scratch_workspace(arguments.workspace) as folder:
+    documents = NCBI.read(*arguments.splits)
+    with scratch_workspace() as folder:
         encoder, cache = Encoder.load(arguments.encoder), Workspace(folder).vectors
-        shutil.rmtree(cache / encoder.fingerprint, ignore_errors=True)
-        frozen = MentionEncoder(encoder, cache)
+        encoder.model.to(choose_accelerator().device)
         baseline = papers_way(encoder, documents, settings)
         runs = {}
         for name in ("Ours, empty cache", "Ours, again"):
             began = time.perf_counter()
-            vectors = MentionEncoder(frozen.encoder, cache).encode(documents, settings.context)
+            vectors = MentionEncoder(encoder, cache).encode(documents, settings.context)
             fit_frozen(vectors, documents, settings)
             runs[name] = vectors.windows_encoded, time.perf_counter() - began
         baseline = min(baseline, papers_way(encoder, documents, settings))

@@ -9,6 +9,7 @@ from core.evaluation.metrics import scores_by_type
 from db.corpora import Corpus
 from pages.widgets import score_charts
 from pages.widgets.file_scores import file_scores, score_table
+from pages.widgets.model_offer import stale_predictions
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import notice
 from pages.widgets.screen import header, screen
@@ -86,7 +87,7 @@ def wrong_mentions(workspace: Workspace, corpus: Corpus, scored: list[ScoredMent
         "Predicted": st.column_config.TextColumn(width=320),
         "Confidence": st.column_config.NumberColumn(format="%.0f%%"),
     }
-    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=columns, key="wrong-mentions")
+    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=columns)
 
 
 def version_scores(workspace: Workspace, corpus: Corpus) -> None:
@@ -110,6 +111,7 @@ def version_scores(workspace: Workspace, corpus: Corpus) -> None:
         subsets = scoring.subsets_with_documents(workspace, corpus)
         subset = st.radio("Documents", subsets, format_func=str.capitalize, horizontal=True)
     st.caption(_SUBSETS[subset])
+    stale_predictions(workspace, corpus, models[version])
     with st.spinner("Scoring"):
         compared = list({version, *list(models)[:_MOST_VERSIONS]})
         scored = scoring.score_versions(workspace, corpus, compared, subset)

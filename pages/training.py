@@ -5,16 +5,15 @@ import streamlit as st
 from core.nen.settings import NenSettings
 from db.corpora import Corpus
 from pages.widgets.job_panel import job_history, job_panel
-from pages.widgets.model_offer import missing_vocabularies, model_offer
+from pages.widgets.model_offer import missing_vocabularies, model_offer, stale_predictions
 from pages.widgets.navigation import link_to
 from pages.widgets.nen_form import choose_settings, relabelling_table
-from pages.widgets.plain import notice, showing_errors
+from pages.widgets.plain import showing_errors
 from pages.widgets.screen import header, screen
 from pages.widgets.versions import versions
 from workflows.corpora import list_corpora
-from workflows.job_kinds import JobKind, start_linker_training, start_nen_training, start_prediction
+from workflows.job_kinds import JobKind, start_linker_training, start_nen_training
 from workflows.models import active_model, decisions_since, model_name
-from workflows.predict import needs_predicting
 from workflows.workspace import Workspace
 
 
@@ -81,15 +80,7 @@ with screen("Training") as workspace:
             )
             st.rerun()
 
-    if model and not busy and needs_predicting(workspace, corpus, model):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            notice(
-                "info",
-                "Documents or vocabularies have changed since the active model's scores "
-                "were stored.",
-            )
-            if st.button("Bring them up to date"):
-                start_prediction(workspace, corpus, model.id)
-                st.rerun()
+    if model and not busy:
+        stale_predictions(workspace, corpus, model)
     versions(workspace, corpus)
     job_history(workspace)

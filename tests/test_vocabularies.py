@@ -32,7 +32,8 @@ def test_the_plain_table(file):
         'hot",OMIM:5\n\n,NA,D000002,,\n',
         "My terms\n\nid;name;synonyms;alt_ids;parents\nD000001;Fever;Pyrexia|High, "
         "hot;OMIM:5;D000002\nD000002;NA;;;\n",
-        "id\tname\talt_ids\tparents\nD000001\tFever\tOMIM:5\tD000002\nD000002\tNA\nD000001\tPyrexia\nD000001\tHigh, hot\n",
+        "id\tname\talt_ids\tparents\nD000001\tFever\tOMIM:5\tD000002\n"
+        "D000002\tNA\nD000001\tPyrexia\nD000001\tHigh, hot\n",
         "# Terms\n# Fields:\n# "
         "ChemicalName\tChemicalID\tAltDiseaseIDs\tParentIDs\tMESHSynonyms\t"
         "CTDCuratedSynonyms\n#\n"

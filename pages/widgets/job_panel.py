@@ -1,14 +1,17 @@
 """Background jobs: progress, log and cancel while they run, and the outcome afterwards."""
 
 from collections.abc import Collection
+from datetime import timedelta
 
 import streamlit as st
 
+from db.database import now
 from db.jobs import Job, JobState
 from pages.widgets.plain import Tone, local_time, notice, showing_errors, warnings
 from workflows.jobs import cancel_job, recent_jobs
 from workflows.workspace import Workspace
 
+_NEWS = timedelta(hours=1)
 _TONES: dict[JobState, Tone] = {
     JobState.SUCCEEDED: "success",
     JobState.FAILED: "error",
@@ -25,21 +28,12 @@ def job_panel(workspace: Workspace, kinds: Collection[str], corpus: str | None =
         for job in jobs
         if job.kind in kinds and (corpus is None or corpus in job.arguments.get("corpora", ()))
     ]
-    watched: set[int] = st.session_state.setdefault("watched_jobs", set())
-    watched.update(job.id for job in running)
     with st.container():
         if running:
             _progress(workspace, [job.id for job in running])
         # Jobs that were queued together end one after another; none of their outcomes is skipped.
         for job in own:
-            ended_since = own[0].id == job.id or (
-                job.finished_at and job.finished_at > own[0].created_at
-            )
-            if (
-                not job.is_open
-                and ended_since
-                and (job.id in watched or job.state is JobState.FAILED)
-            ):
+            if job.finished_at and job.finished_at >= max(own[0].created_at, now() - _NEWS):
                 _outcome(job)
     return running
 

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from db.corpora import Corpus
-from pages.widgets.navigation import link_to
+from db.models import ModelVersion
+from pages.widgets.navigation import link_to, script
 from pages.widgets.plain import notice
 from workflows.corpora import corpus_types, corpus_vocabularies, unserved_types
 from workflows.job_kinds import start_prediction
@@ -29,6 +30,20 @@ def model_offer(workspace: Workspace, corpus: Corpus) -> None:
             )
             if st.button(f"Use {name}"):
                 make_active(workspace, corpus, offered.id)
+
+
+def stale_predictions(workspace: Workspace, corpus: Corpus, model: ModelVersion) -> None:
+    if needs_predicting(workspace, corpus, model):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            name = model_name(model.id)
+            notice(
+                "info",
+                f"Documents or vocabularies have changed since {name} predicted this corpus, "
+                "so its scores are out of date.",
+            )
+            if st.button("Predict again"):
+                start_prediction(workspace, corpus, model.id)
+                st.switch_page(script("Training"), query_params={"corpus": corpus.name})
 
 
 def missing_vocabularies(workspace: Workspace, corpus: Corpus) -> None:

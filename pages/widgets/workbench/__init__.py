@@ -41,8 +41,14 @@ def _sources() -> tuple[str, str]:
     return (_FOLDER / "workbench.css").read_text(encoding="utf-8"), script
 
 
-@st.fragment
 def workbench(workspace: Workspace, corpus: Corpus, mode: Mode) -> None:
+    _exchange(workspace, corpus, mode)
+    # Hidden. The script presses it to run the whole page when the fragment gets no answer.
+    st.button("Reconnect", key="reconnect")
+
+
+@st.fragment
+def _exchange(workspace: Workspace, corpus: Corpus, mode: Mode) -> None:
     style, script = _sources()
     mount = st.components.v2.component("workbench", css=style, js=script)
     key = f"workbench-{mode}-{corpus.id}"

@@ -8,12 +8,13 @@ import { Session } from "./session.js";
 const RESEND_MS = 2000;
 const REFRESH_MS = 10000;
 const SILENCE_MS = 10000;
+const REMOUNT_MS = 1000;
 
 class Workbench {
   // Keys that were pressed while a document was on its way.
   held = [];
 
-  constructor(parent, data) {
+  constructor(data) {
     const session = (this.session = new Session(data, () => this.render()));
     this.list = new ItemList(session);
     this.panel = new Panel(session);
@@ -23,7 +24,6 @@ class Workbench {
     this.legend = h(".legend");
     const middle = h("main", {}, this.toolbar, this.notices, this.reader, this.legend);
     this.element = h(`.workbench.${data.mode}`, {}, this.list.element, middle, this.panel.element);
-    parent.append(this.element);
 
     this.listeners = new AbortController();
     const options = { signal: this.listeners.signal };
@@ -32,9 +32,28 @@ class Workbench {
     this.clock = setInterval(() => this.tick(), 500);
   }
 
+  attach(parent) {
+    clearTimeout(this.closing);
+    if (this.element.parentNode === parent) return;
+    parent.append(this.element);
+    this.restore?.();
+  }
+
+  // Streamlit takes a component down and puts it up again when a run is interrupted.
+  detach(forget) {
+    const focused = this.element.getRootNode().activeElement;
+    const scrolled = [this.reader, this.list.items].map((each) => [each, each.scrollTop]);
+    this.restore = () => {
+      focused?.focus();
+      for (const [each, top] of scrolled) each.scrollTop ||= top;
+    };
+    this.closing = setTimeout(() => this.element.isConnected || (this.close(), forget()), REMOUNT_MS);
+  }
+
   close() {
     this.listeners.abort();
     clearInterval(this.clock);
+    clearTimeout(this.closing);
     this.element.remove();
   }
 
@@ -48,10 +67,16 @@ class Workbench {
   tick() {
     const { session } = this;
     if (!this.element.isConnected) return;
-    const waiting = session.answered < session.sent || session.outbox.pending.length;
     const idle = Date.now() - (session.sentAt ?? 0);
-    // When idle, it still asks now and then, and so learns of a new model or a colleague's work.
-    if (waiting ? idle > RESEND_MS : idle > REFRESH_MS && !document.hidden) session.send();
+    const working = document.querySelector("[data-test-script-state=running]");
+    if ((session.waiting || session.outbox.pending.length) && idle > RESEND_MS && !working) {
+      // A restarted server doesn't know this fragment until the whole page has run again.
+      if (session.waiting) document.querySelector(".st-key-reconnect button")?.click();
+      session.sendNow();
+    } else if (idle > REFRESH_MS && !document.hidden && !working) {
+      // Asking now and then brings a new model's predictions, and a colleague's work.
+      session.send();
+    }
     this.renderToolbar();
     this.remember();
   }
@@ -69,7 +94,7 @@ class Workbench {
 
   pressed(event) {
     const typing = event.composedPath()[0].matches?.("input, textarea, select, [contenteditable]");
-    const elsewhere = !this.element.isConnected || document.querySelector("[data-testid=stDialog] [role=dialog]");
+    const elsewhere = !location.pathname.endsWith(`/${this.session.data.mode}`) || document.querySelector("[data-testid=stDialog] [role=dialog]");
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     if (typing || elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
     if (!/^([acdijknopsz1-9]|Escape)$/.test(key) || (event.repeat && !"jk".includes(key))) return;
@@ -145,7 +170,7 @@ class Workbench {
       data.list.markedBy && !unsaved && button("Reopen", null, () => session.reopenDocument()),
       session.isReview && button("Done, next", "d", () => session.finishDocument()),
     );
-    const silent = session.answered < session.sent && Date.now() - session.waitingSince > SILENCE_MS;
+    const silent = session.waiting && Date.now() - session.waitingSince > SILENCE_MS;
     const kept = unsaved ? ` This tab keeps your ${count(unsaved, "unsaved decision")}, also through a reload.` : "";
     if (silent) this.held = [];
     fill(
@@ -160,10 +185,13 @@ class Workbench {
 
 // Streamlit runs this again whenever the data changes, without the clean-up in between.
 export default function ({ data, parentElement, setStateValue }) {
-  parentElement.workbench ??= new Workbench(parentElement, data);
-  parentElement.workbench.receive(data, (message) => setStateValue("message", structuredClone(message)));
-  return () => {
-    parentElement.workbench?.close();
-    delete parentElement.workbench;
-  };
+  const place = `${data.workspace} ${data.corpus} ${data.mode}`;
+  if (window.curalink?.place !== place) {
+    window.curalink?.workbench.close();
+    window.curalink = { place, workbench: new Workbench(data) };
+  }
+  const { workbench } = window.curalink;
+  workbench.attach(parentElement);
+  workbench.receive(data, (message) => setStateValue("message", structuredClone(message)));
+  return () => window.curalink?.workbench === workbench && workbench.detach(() => delete window.curalink);
 }

@@ -32,8 +32,20 @@ export class Session {
     return (!this.loading && this.document?.mentions.find((each) => each.id === this.cursor)) || null;
   }
 
+  get waiting() {
+    return this.answered < this.sent;
+  }
+
+  // One message at a time: a second would interrupt the first one's run, and lose its answer.
   send() {
-    if (this.answered === this.sent) this.waitingSince = Date.now();
+    this.owesMessage = true;
+    if (this.waiting) return;
+    this.waitingSince = Date.now();
+    this.sendNow();
+  }
+
+  sendNow() {
+    this.owesMessage = false;
     this.sentAt = Date.now();
     this.transmit({
       nonce: { client: this.outbox.client, seq: ++this.sent },
@@ -48,8 +60,8 @@ export class Session {
   receive(data) {
     const seq = data.nonce?.client === this.outbox.client ? data.nonce.seq : 0;
     if (seq < this.answered) return this.send();
+    if (seq > this.answered) this.waitingSince = Date.now();
     this.answered = seq;
-    this.waitingSince = Date.now();
     this.concepts.learn(data.concepts);
     // An answer about a document that the curator has left says nothing about the open one.
     const isCurrent = seq >= this.viewChanged;
@@ -59,6 +71,7 @@ export class Session {
       this.message = { tone: "error", text: `Not saved: ${refusal.reason}` };
     }
     if (isCurrent) this.show(data);
+    if (this.owesMessage) this.send();
     this.changed();
   }
 

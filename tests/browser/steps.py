@@ -1,0 +1,33 @@
+"""What a curator does, in the words of the screens."""
+
+from playwright.sync_api import expect
+
+
+def go_to(page, screen):
+    page.get_by_test_id("stTopNavLink").filter(has_text=screen).click()
+    expect(page.get_by_role("heading", name=screen, exact=True, level=1)).to_be_visible()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).filter(visible=True).first.click()
+
+
+def notice(page, text):
+    return page.locator(".notice", has_text=text)
+
+
+def current_mention(page):
+    return page.locator(".panel h3")
+
+
+def wait_until_saved(page):
+    expect(page.locator(".saved")).to_have_text("✓ Saved")
+
+
+def upload(page, form, *paths):
+    page.locator(f".st-key-add-{form} input[type=file]").set_input_files(paths)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()

@@ -1,0 +1,109 @@
+"""Decisions are saved on the right mentions, whatever the speed and whatever dies."""
+
+import re
+
+import psutil
+from playwright.sync_api import expect
+
+from core.documents import Annotation, Collection, Document, Location, Segment
+from core.formats.corpus_files import write_corpus_file
+from db import mentions
+from tests.browser.steps import current_mention, press, wait_until_saved
+from tests.support import wait_until
+from workflows.corpora import get_corpus
+
+
+def verdicts(workspace):
+    """In reading order, up to the last decided mention; `.` is undecided."""
+    corpus = get_corpus(workspace, "sample")
+    with workspace.database.read() as connection:
+        stored = mentions.of_corpus(connection, corpus.id)
+    return "".join(
+        each.decided.decision.verdict[0] if each.decided else "." for each in stored
+    ).rstrip(".")
+
+
+def open_review(server, page, link="/review?corpus=sample"):
+    server.start()
+    page.goto(link)
+    expect(current_mention(page)).to_be_visible()
+
+
+def test_fast_keys_land_on_the_right_mentions_across_a_document_s_end(sample, server, page):
+    open_review(server, page)
+    keys = "aanaannaanaaanananna"
+    page.keyboard.type(keys[:3] + "nz" + keys[3:], delay=30)
+    wait_until(lambda: page.wait_for_timeout(50) or len(verdicts(sample)) == len(keys))
+    wait_until_saved(page)
+    assert verdicts(sample) == keys
+    expect(page.locator(".toolbar .name")).to_have_text("S02")
+    expect(page).to_have_url(re.compile("document=S02"))
+
+
+def test_unsaved_decisions_survive_a_killed_server_and_a_reload(sample, server, page):
+    open_review(server, page)
+    page.keyboard.type("an")
+    wait_until_saved(page)
+    psutil.Process(server.process.pid).suspend()
+    page.keyboard.type("naa", delay=30)
+    expect(page.locator(".saved")).to_have_text("● 3 unsaved")
+    expect(page.get_by_text("The server isn't answering")).to_be_visible()
+    place = current_mention(page).inner_text()
+    server.kill()
+    page.goto("about:blank")
+    assert verdicts(sample) == "an"
+    server.start()
+    page.go_back()
+    wait_until_saved(page)
+    assert verdicts(sample) == "annaa"
+    expect(current_mention(page)).to_have_text(place)
+
+
+def test_an_open_tab_goes_on_after_a_restart(sample, server, page):
+    open_review(server, page)
+    server.kill()
+    page.keyboard.press("n")
+    server.start()
+    wait_until_saved(page)
+    page.keyboard.press("a")
+    wait_until_saved(page)
+    assert verdicts(sample) == "na"
+
+
+def test_done_next_and_undo_after_a_reload(sample, server, page):
+    open_review(server, page)
+    page.keyboard.press("n")
+    press(page, "Done, next")
+    expect(page.locator(".toolbar .name")).to_have_text("S02")
+    expect(page.get_by_role("button", name="Done 1")).to_be_visible()
+    page.reload()
+    for _ in range(2):
+        expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+        page.keyboard.press("z")
+        wait_until_saved(page)
+        expect(page.locator(".toolbar .name")).to_have_text("S01")
+    expect(page.get_by_role("button", name="Done 0")).to_be_visible()
+    assert verdicts(sample) == ""
+
+
+def test_text_stays_text_with_overlapping_and_discontinuous_mentions(
+    sample, server, page, cli, tmp_path
+):
+    text = "😀 e\u0301 <img src=x> HLA-B*57*01: renal and hepatic failure"
+
+    def mention(*pieces):
+        locations = tuple(Location(text.index(each), len(each)) for each in pieces)
+        return Annotation(None, {"type": "Disease"}, locations, " ".join(pieces))
+
+    marks = (mention("<img src=x>"), mention("renal", "failure"), mention("hepatic failure"))
+    write_corpus_file(
+        tmp_path / "a.json", Collection(), [Document("a&b", (Segment(0, text, {}, marks),))]
+    )
+    cli("corpus", "import", tmp_path / "a.json", "--name", "sample")
+    open_review(server, page, "/review?corpus=sample&document=a%26b")
+    assert page.locator(".text").text_content() == text
+    expect(current_mention(page)).to_have_text("<img src=x>")
+    page.keyboard.press("j")
+    expect(page.locator("mark.current")).to_have_text(["renal", "failure"])
+    page.locator("mark.overlap").click()
+    expect(current_mention(page)).to_have_text("hepatic failure")
