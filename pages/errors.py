@@ -79,7 +79,7 @@ def wrong_mentions(workspace: Workspace, corpus: Corpus, scored: list[ScoredMent
         }
         for first, times in shown
     ]
-    st.caption("The most confident come first: there, the label is often what is wrong.")
+    st.caption("The most confident come first. For those, check the label too.")
     columns = {
         "Review": st.column_config.LinkColumn(display_text="Open", width=70),
         "Mention": st.column_config.TextColumn(width=220),

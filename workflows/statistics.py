@@ -5,10 +5,19 @@ from typing import Any
 
 from core.documents import Split
 from core.mentions import Role
-from db import actions, documents, mentions
+from db import actions, corpora, documents, mentions
 from db.corpora import Corpus
 from db.mentions import StoredMention
 from workflows.workspace import Workspace
+
+
+def corpus_revision(workspace: Workspace, corpus: Corpus) -> tuple[object, ...]:
+    """Changes whenever the corpus's figures may have."""
+    with workspace.database.read() as connection:
+        files = [
+            (each.id, each.split.value) for each in corpora.imported_files(connection, corpus.id)
+        ]
+        return workspace.id, corpus.id, actions.count_decisions(connection, corpus.id), *files
 
 
 def corpus_statistics(workspace: Workspace, corpus: Corpus) -> dict[str, Any]:

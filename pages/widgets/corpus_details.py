@@ -3,6 +3,7 @@
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -14,7 +15,7 @@ from pages.widgets.plain import local_time, notice, showing_errors, warnings
 from pages.widgets.screen import forget_corpus
 from workflows import corpora
 from workflows.export import export_corpus
-from workflows.statistics import corpus_statistics
+from workflows.statistics import corpus_revision, corpus_statistics
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
 
@@ -25,8 +26,15 @@ _EXTENSIONS = {
 }
 
 
+@st.cache_data(max_entries=8, show_spinner="Counting")
+def _figures(
+    _workspace: Workspace, _corpus: Corpus, revision: tuple[object, ...]
+) -> dict[str, Any]:
+    return corpus_statistics(_workspace, _corpus)
+
+
 def statistics(workspace: Workspace, corpus: Corpus) -> None:
-    figures = corpus_statistics(workspace, corpus)
+    figures = _figures(workspace, corpus, corpus_revision(workspace, corpus))
     columns = {"All": figures} | {split.title(): own for split, own in figures["splits"].items()}
     rows = [
         {"Figure": key.replace("_", " ").capitalize()}
@@ -124,7 +132,7 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
 
 @st.dialog("Delete the corpus?")
 def confirm_deletion(workspace: Workspace, corpus: Corpus) -> None:
-    figures = corpus_statistics(workspace, corpus)
+    figures = _figures(workspace, corpus, corpus_revision(workspace, corpus))
     notice(
         "warning",
         f"{corpus.name} has {figures['documents']:,} documents and {figures['decisions']:,} "

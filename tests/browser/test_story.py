@@ -56,6 +56,7 @@ def test_the_whole_story_on_the_sample(server, page, folder, cli, tmp_path):
         press(page, "Relabel the unlabeled in bulk")
         press(page, "Relabel 5 composites")
         expect(page.get_by_role("button", name="Unlabeled 0")).to_be_visible()
+        expect(page.get_by_text("None of this kind is left")).to_be_visible()
         if undo:
             press(page, "Undo bulk relabelling")
             expect(page.get_by_role("button", name="Unlabeled 5")).to_be_visible()

@@ -65,12 +65,16 @@ export class Session {
     this.concepts.learn(data.concepts);
     // An answer about a document that the curator has left says nothing about the open one.
     const isCurrent = seq >= this.viewChanged;
+    const inQueue = (list) => list.items.some((item) => item.mention === this.cursor);
+    const sameList = data.list.page === this.data.list.page && data.list.filter === this.data.list.filter;
+    const settledElsewhere = isCurrent && !this.loading && sameList && inQueue(this.data.list) && !inQueue(data.list);
     this.data = isCurrent ? data : { ...this.data, receipt: data.receipt };
     for (const refusal of this.outbox.settle(data.receipt)) {
       this.history = this.history.filter((each) => !isSame(each, refusal));
       this.message = { tone: "error", text: `Not saved: ${refusal.reason}` };
     }
     if (isCurrent) this.show(data);
+    if (settledElsewhere) this.open(null, null);
     if (this.owesMessage) this.send();
     this.changed();
   }
