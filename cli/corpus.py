@@ -20,6 +20,7 @@ from cli.common import (
     show_table,
 )
 from core.documents import Split
+from core.text.plurals import counted
 from workflows import corpora
 from workflows.composites import relabel_composites
 from workflows.decide import last_action, undo_action
@@ -124,7 +125,7 @@ def relabel(
     count = relabel_composites(
         workspace, corpora.get_corpus(workspace, name), curator or default_curator()
     )
-    show(as_json, {"relabelled": count}, f"Relabelled {count:,} composite(s).")
+    show(as_json, {"relabelled": count}, f"Relabelled {counted(count, 'composite')}.")
 
 
 @app.command()
@@ -158,7 +159,10 @@ def export(
             workspace, corpus, out, split=split, with_predictions=predictions, progress=progress
         )
     show(
-        as_json, asdict(report), f"Wrote {report.documents:,} documents to {out}.", report.warnings
+        as_json,
+        asdict(report),
+        f"Wrote {counted(report.documents, 'document')} to {out}.",
+        report.warnings,
     )
 
 
@@ -183,7 +187,7 @@ def delete(context: typer.Context, name: CorpusName, yes: Yes = False) -> None:
     workspace = open_workspace(context)
     corpus = corpora.get_corpus(workspace, name)
     decisions = corpus_statistics(workspace, corpus)["decisions"]
-    confirm(f"Delete the corpus {name} and its {decisions:,} decision(s) for good?", yes)
+    confirm(f"Delete the corpus {name} and its {counted(decisions, 'decision')} for good?", yes)
     corpora.delete_corpus(workspace, corpus)
     print(f"Deleted {name}.")
 

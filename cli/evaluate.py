@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cli.common import AsJson, open_workspace, show
+from core.text.plurals import counted
 from workflows.evaluate import evaluate_files
 from workflows.vocabularies import get_vocabulary
 
@@ -45,7 +46,7 @@ def evaluate(
         count_no_concept=count_no_concept,
         per_passage=per_passage,
     )
-    lines = [f"Accuracy     {result.accuracy:.4f} on {result.mentions:,} mentions"]
+    lines = [f"Accuracy     {result.accuracy:.4f} on {counted(result.mentions, 'mention')}"]
     lines += [
         f"{name:<12} P {each.precision:.4f}  R {each.recall:.4f}  F1 {each.f1:.4f}"
         for name, each in (("Strict", result.strict), ("Approximate", result.approximate))

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cli.common import AsJson, open_workspace, progress_bar, show
+from core.text.plurals import counted
 from workflows.corpora import get_corpus
 from workflows.link_file import link_file
 
@@ -25,6 +26,7 @@ def link(
     with progress_bar() as progress:
         report = link_file(workspace, get_corpus(workspace, corpus), file, out, progress)
     summary = (
-        f"Linked {report.mentions:,} mentions in {report.documents:,} documents ({report.model})."
+        f"Linked {counted(report.mentions, 'mention')} in "
+        f"{counted(report.documents, 'document')} ({report.model})."
     )
     show(as_json, asdict(report), summary, report.warnings)

@@ -1,10 +1,12 @@
 """`curalink model`."""
 
+import re
 from typing import Annotated
 
 import typer
 
 from cli.common import AsJson, group, open_workspace, progress_bar, show_table
+from core.errors import CuralinkError
 from workflows.corpora import get_corpus, list_corpora
 from workflows.models import activate_model, list_models, model_name
 from workflows.predict import needs_predicting, predict_corpus
@@ -40,9 +42,16 @@ def list_all(context: typer.Context, as_json: AsJson = False) -> None:
 
 @app.command()
 def activate(
-    context: typer.Context, version: int, corpus_name: Annotated[str, typer.Option("--corpus")]
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="VERSION", help="Such as v2, or 2.")],
+    corpus_name: Annotated[str, typer.Option("--corpus")],
 ) -> None:
     """Make a version a corpus's linker, and bring its predictions up to date."""
+    if not re.fullmatch(r"v?[0-9]{1,9}", name):
+        raise CuralinkError(
+            f"{name!r} is no version; give one such as v2, from `curalink model list`."
+        )
+    version = int(name.removeprefix("v"))
     workspace = open_workspace(context)
     corpus = get_corpus(workspace, corpus_name)
     model = activate_model(workspace, corpus, version)

@@ -85,7 +85,11 @@ class _Writer:
         whole = self._linked(self._placed[position][1], mention.label.link, label.link)
         if label.role != mention.label.role:
             whole = _with_role(whole, label.role, mention.type)
-        whole = replace(whole, infons=whole.infons | change.provenance)
+        if label.parts != mention.label.parts and len(label.parts) > len(label.link or ()):
+            # BC5CDR gives one id a part, also where it repeats or is "no concept".
+            written = "|".join(self._spell(part.link or ()) for part in label.parts)
+            whole = with_link(whole, self._key(whole), written)
+        whole = _with_provenance(whole, change.provenance)
         replacements = {position: [whole]}
         unused = list(mention.label.parts)
         for part in label.parts:
@@ -96,9 +100,7 @@ class _Writer:
             unused.remove(old)
             if not same_link(old.link, part.link):
                 linked = self._linked(self._placed[old.annotation][1], old.link, part.link)
-                replacements[old.annotation] = [
-                    replace(linked, infons=linked.infons | change.provenance)
-                ]
+                replacements[old.annotation] = [_with_provenance(linked, change.provenance)]
         for old in unused:
             if old.annotation is not None:
                 annotation = self._placed[old.annotation][1]
@@ -140,6 +142,12 @@ class _Writer:
         if self._bare_mesh and canonical_id(bare := concept.removeprefix("MESH:")) == concept:
             return bare
         return self._vocabulary_spelling(concept)
+
+
+def _with_provenance(annotation: Annotation, provenance: Infons) -> Annotation:
+    stale = ("model", "confidence") if annotation.infons.get("status") == "predicted" else ()
+    infons = {key: value for key, value in annotation.infons.items() if key not in stale}
+    return replace(annotation, infons=infons | provenance)
 
 
 def _with_role(annotation: Annotation, role: Role | None, entity_type: str) -> Annotation:

@@ -139,13 +139,13 @@ def done_documents(connection: Connection, corpus: int) -> dict[int, int]:
 
 
 def decided_counts(connection: Connection, corpus: int) -> dict[int, int]:
-    """For each document, how many of its mentions have a decision."""
+    """For each document, how many of its mentions a curator has looked at and decided."""
     counts = (
         select(mentions.c.document_id, func.count(decisions.c.mention_id.distinct()))
         .select_from(
             decisions.join(actions).join(mentions, mentions.c.id == decisions.c.mention_id)
         )
-        .where(actions.c.corpus_id == corpus, ~is_undone)
+        .where(actions.c.corpus_id == corpus, actions.c.kind == ActionKind.DECIDE, ~is_undone)
         .group_by(mentions.c.document_id)
     )
     return dict(connection.execute(counts).all())

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.decisions import Verdict
+from core.text.plurals import counted
 from db.corpora import Corpus
 from pages.widgets.nen_form import describe_change
 from pages.widgets.plain import notice, showing_errors
@@ -57,9 +58,7 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
         f"{effect.capitalize()}."
     )
     st.session_state["previewed"] = {each.mention.id for each in queue}
-    st.button(
-        f"Relabel {len(queue):,} composite{'s' * (len(queue) > 1)}", type="primary", key="relabel"
-    )
+    st.button(f"Relabel {counted(len(queue), 'composite')}", type="primary", key="relabel")
 
 
 with screen("Composites") as workspace:

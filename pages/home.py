@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.text.plurals import counted
 from db.corpora import Corpus
 from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to, script
@@ -20,7 +21,7 @@ def corpus_card(workspace: Workspace, corpus: Corpus) -> None:
     decided = sum(each.decided for each in statuses)
     with st.container(border=True):
         st.text(
-            f"{corpus.name} · {done:,} of {len(statuses):,} documents done · "
+            f"{corpus.name} · {done:,} of {counted(len(statuses), 'document')} done · "
             f"{decided:,} of {sum(each.entry.mention_count for each in statuses):,} mentions "
             "decided · "
             f"model {model_name(corpus.active_model)}"

@@ -92,6 +92,25 @@ def test_accepting_a_composite_s_link_keeps_its_parts(sample):
     assert stored_mention(sample, "S01", "vision and hearing loss").label == mention.label
 
 
+def test_accept_and_keep_save_the_parts_that_their_cards_show(sample, cli):
+    def split(mention):
+        start, end = mention.imported.start, mention.imported.end
+        spans = ([start, start + 5], [end - 4, end])
+        return [
+            {"fragments": [s], "link": [c]} for s, c in zip(spans, mention.label.link, strict=True)
+        ]
+
+    cli("corpus", "relabel-composites", "sample")
+    assert not any(each.decided for each in document_statuses(sample, get_corpus(sample, "sample")))
+    bare = stored_mention(sample, "S02", "renal and hepatic failure")
+    save(sample, "accept", bare.id, link=list(bare.label.link), parts=split(bare))
+    assert len(stored_mention(sample, "S02", "renal and hepatic failure").label.parts) == 2
+    imported = stored_mention(sample, "S01", "vision and hearing loss")
+    save(sample, "split", imported.id, parts=split(imported))
+    save(sample, "keep", imported.id)
+    assert stored_mention(sample, "S01", "vision and hearing loss").label == imported.label
+
+
 def test_a_decision_is_offered_for_a_repeat_at_once(sample):
     save(sample, "choose", lay_phrase(sample).id, link=[SEIZURES])
     corpus = get_corpus(sample, "sample")

@@ -130,3 +130,28 @@ def test_predictions_are_added_only_when_asked_and_are_marked(sample, export):
         for each in read_documents(path)
         for m in read_mentions(each).mentions
     )
+
+
+def test_a_corrected_prediction_loses_its_confidence(sample, cli, export):
+    assert "as predicted" in cli("corpus", "import", export("--predictions"), "--name", "again").err
+    save(
+        sample,
+        "no_concept",
+        stored_mention(sample, "S21", "funny turns", "again").id,
+        corpus="again",
+    )
+    (annotation,) = find_annotations(export(corpus="again"), "S21", "funny turns")
+    assert annotation.infons.keys() == {"type", "identifier", "status", "annotator"}
+
+
+def test_a_part_without_a_concept_keeps_its_place_in_pubtator(sample, export):
+    mention = stored_mention(sample, "S02", "renal and hepatic failure")
+    start = mention.imported.start
+    parts = [
+        {"fragments": [[start, start + 5]], "link": []},
+        {"fragments": [[start + 10, start + 25]], "link": ["D017093"]},
+    ]
+    save(sample, "split", mention.id, parts=parts)
+    assert "\t-|MESH:D017093\trenal|hepatic failure\n" in export(name="out.txt").read_text(
+        encoding="utf-8"
+    )

@@ -105,6 +105,11 @@ def test_another_text_under_a_known_id_needs_a_choice_and_costs_no_decision(
 
 def test_an_option_names_the_id_infon(cli, file):
     path = file("a.xml", TRAIN.read_bytes().replace(b'"identifier"', b'"our-code"'))
+    assert "No ids were found" in cli("corpus", "import", path, "--name", "other").err
+    assert (
+        "our-code"
+        in cli("corpus", "import", path, "--name", "c", "--id-infon", "x", fails=True).err
+    )
     cli("corpus", "import", path, "--name", "c", "--id-infon", "our-code")
     assert cli("corpus", "stats", "c", "--json").json["unlabeled_composites"] == 7
 

@@ -36,7 +36,7 @@ def test_a_correction_changes_another_document_s_prediction_after_retraining(sam
     assert (best.link, best.reason) == ((SEIZURES,), "An earlier decision on “funny turns”.")
     assert predicted_link(predicted(sample, teacher, "funny turns")) != (SEIZURES,), "out of fold"
     assert stored_mention(sample, teacher, "funny turns").label.link == (SEIZURES,)
-    cli("model", "activate", 1, "--corpus", "sample")
+    cli("model", "activate", "v1", "--corpus", "sample")
     assert predicted_link(predicted(sample, pupil, "funny turns")) != (SEIZURES,)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from core.decisions import CompositeProblem, Decision, Verdict, composite_problem
 from core.mentions import Label, Role
+from core.text.plurals import counted
 from core.text.splitting import readings
 from db import actions, documents, mentions
 from db.actions import ActionKind, Origin
@@ -67,7 +68,7 @@ def relabel_composites(
             if only is None or each.mention.id in only
         }
         if made:
-            summary = f"Relabelled {len(made):,} composite{'s' * (len(made) > 1)} in bulk"
+            summary = f"Relabelled {counted(len(made), 'composite')} in bulk"
             action = actions.record(connection, origin, corpus.id, ActionKind.BULK, summary)
             actions.add_decisions(connection, action, made, None, shown)
     return len(made)

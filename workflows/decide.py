@@ -92,12 +92,13 @@ def undo_action(workspace: Workspace, curator: str, action: Action | None) -> No
 def _decision(mention: StoredMention, ruling: Ruling, parts: tuple[Part, ...]) -> Decision:
     verdict, link, current = ruling.verdict, ruling.link, mention.label
     if verdict is Verdict.KEEP:
-        if mention.imported.label.link is None:
+        imported = mention.imported.label
+        if imported.link is None:
             raise CuralinkError(f"“{mention.imported.text}” has no imported link to keep.")
-        link = mention.imported.label.link
-        if not same_link(link, current.link):
-            return Decision(verdict, mention.imported.label)
-    elif verdict is Verdict.NO_CONCEPT:
+        if imported.parts or not same_link(imported.link, current.link):
+            return Decision(verdict, imported)
+        return Decision(verdict, current, mention.settled)
+    if verdict is Verdict.NO_CONCEPT:
         link = ()
     elif verdict is Verdict.SPLIT:
         if len(parts) < 2:
@@ -112,7 +113,9 @@ def _decision(mention: StoredMention, ruling: Ruling, parts: tuple[Part, ...]) -
         if len(link) > 1:
             raise CuralinkError("A mention that isn't a composite has one concept at most.")
         return Decision(verdict, Label(link))
-    if same_link(link, current.link) and not current.is_unlabeled_composite:
+    # Agreeing on the concepts is no reason to give up parts that a person made.
+    adds_to_it = current.is_unlabeled_composite or (parts and not current.parts)
+    if same_link(link, current.link) and not adds_to_it:
         return Decision(verdict, current, mention.settled)
     if len(link) > 1:
         return Decision(verdict, Label(link, Role.COMPOSITE, parts))

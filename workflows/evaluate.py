@@ -22,6 +22,7 @@ from core.evaluation.metrics import (
 from core.formats.corpus_files import CorpusFile
 from core.identifiers import Link, distinct
 from core.mentions import AnnotatedText, read_mentions
+from core.text.plurals import counted
 from db import documents, vocabularies
 from db.corpora import Corpus
 from db.database import Database
@@ -110,9 +111,9 @@ def evaluate_against_corpus(
         per_passage=per_passage,
     )
     others = len(names - known)
-    return scores, [f"{others:,} document(s) aren't in {corpus.name}, and were left out."] * bool(
-        others
-    )
+    return scores, [
+        f"{counted(others, 'document')} aren't in {corpus.name}, and were left out."
+    ] * bool(others)
 
 
 def corpus_hierarchy(workspace: Workspace, corpus: Corpus) -> Hierarchy:
@@ -154,11 +155,11 @@ def _compare_documents(
     warnings = []
     if ours - theirs:
         warnings.append(
-            f"{name} lacks {len(ours - theirs):,} gold document(s), which count as missed."
+            f"{name} lacks {counted(len(ours - theirs), 'gold document')}, which count as missed."
         )
     if theirs - ours:
         warnings.append(
-            f"{name} has {len(theirs - ours):,} other document(s), which count as wrong."
+            f"{name} has {counted(len(theirs - ours), 'other document')}, which count as wrong."
         )
     return warnings
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
@@ -15,14 +14,15 @@ from core.errors import CuralinkError
 from core.formats.bioc_json import document_to_json
 from core.formats.corpus_files import CorpusFile
 from core.linking.lexicon import Lexicon
-from core.mentions import AnnotatedText, Mention, Part, read_mentions
-from core.offsets import Convention
+from core.mentions import read_mentions
 from core.progress import Progress, silent, stage
 from core.text.abbreviations import mention_keys
+from core.text.plurals import counted
 from db import corpora, documents
 from db.documents import NewDocument
 from db.rows import chunked
 from workflows.corpora import corpus_vocabularies, list_corpora
+from workflows.import_notes import ImportNotes
 from workflows.vocabularies import get_vocabulary, open_lexicon
 from workflows.workspace import Workspace, checked_name
 
@@ -50,8 +50,10 @@ class FileReport:
 
     @property
     def summary(self) -> str:
-        added = f"{self.documents:,} documents with {self.annotations:,} annotations"
-        known = f"; {self.already_there:,} were there already" if self.already_there else ""
+        added = (
+            f"{counted(self.documents, 'document')} with {counted(self.annotations, 'annotation')}"
+        )
+        known = f"; already there: {self.already_there:,}" if self.already_there else ""
         return f"{self.file} ({self.format}): added {added} to {self.split}{known}."
 
 
@@ -134,7 +136,7 @@ class _Importer:
 
     def add(self, file: CorpusFile, split: Split, progress: Progress) -> tuple[int, FileReport]:
         report = FileReport(file.source.name, file.format, split)
-        notes = _Notes(self._lexicon)
+        notes = ImportNotes(self._lexicon, self._id_infon)
         with self._database.write() as connection:
             import_id = corpora.begin_import(connection, self._corpus, report.file, self._id_infon)
         for chunk in chunked(file.documents(), _DOCUMENTS_PER_TRANSACTION):
@@ -142,6 +144,11 @@ class _Importer:
             new = [row for each in chunk if (row := self._prepare(each, import_id, report, notes))]
             with self._database.write() as connection:
                 documents.add(connection, new)
+        if self._id_infon and notes.infon_keys and not notes.found_ids:
+            raise CuralinkError(
+                f"{report.file}: no annotation has the infon {self._id_infon!r}; "
+                f"choose from {', '.join(sorted(notes.infon_keys)[:8])}."
+            )
         warnings = notes.summary() + file.source.warnings + report.warnings + notes.misplaced
         report.warnings = warnings[:_MOST_WARNINGS]
         if len(warnings) > _MOST_WARNINGS:
@@ -149,7 +156,7 @@ class _Importer:
         return import_id, report
 
     def _prepare(
-        self, document: Document, import_id: int, report: FileReport, notes: "_Notes"
+        self, document: Document, import_id: int, report: FileReport, notes: ImportNotes
     ) -> NewDocument | None:
         annotated = read_mentions(document, self._id_infon)
         content = json.dumps(document_to_json(document), sort_keys=True).encode()
@@ -164,7 +171,7 @@ class _Importer:
             report.already_there += 1
             return None
         self._known[name] = this
-        notes.look_at(annotated)
+        notes.look_at(document, annotated)
         new = NewDocument.of(
             document,
             annotated,
@@ -211,47 +218,3 @@ class _Importer:
                 f"Document {document_id} differs from the stored one; added as {name}."
             )
         return name
-
-
-class _Notes:
-    """What a curator should know about a file's mentions."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self._conventions: Counter[Convention] = Counter()
-        self._unknown_ids: Counter[str] = Counter()
-        self.misplaced: list[str] = []
-
-    def look_at(self, document: AnnotatedText) -> None:
-        self._conventions[document.convention] += 1
-        for mention in document.mentions:
-            placed: list[Mention | Part] = [mention, *mention.label.parts]
-            for each in placed:
-                if each.misplaced:
-                    self.misplaced.append(
-                        f"Document {document.id}: the annotation {each.text[:80]!r} at offset "
-                        f"{each.fragments[0][0]} lies on "
-                        f"{document.text.words(each.fragments)[:80]!r}; "
-                        "it is kept and flagged."
-                    )
-            indexes = self._lexicon.indexes(mention.type)
-            self._unknown_ids.update(
-                concept
-                for concept in mention.label.link or ()
-                if indexes and not any(index.resolve(concept) for index in indexes)
-            )
-
-    def summary(self) -> list[str]:
-        notes = [
-            f"In {number:,} document(s) the offsets count {convention.description}."
-            for convention, number in self._conventions.items()
-            if convention is not Convention.CODE_POINTS
-        ]
-        if self._unknown_ids:
-            commonest = ", ".join(concept for concept, _ in self._unknown_ids.most_common(3))
-            notes.append(
-                f"{len(self._unknown_ids):,} id(s), used {self._unknown_ids.total():,} "
-                "time(s), aren't in "
-                f"the vocabularies (most often {commonest}); they are kept and flagged."
-            )
-        return notes

@@ -15,6 +15,7 @@ from core.evaluation.metrics import accuracy, clearly_worse, scored_mentions, st
 from core.mentions import AnnotatedText
 from core.model_cards import HeldOutScore, ModelCard, ModelKind
 from core.progress import Progress, silent, stage
+from core.text.plurals import counted
 from db import corpora, models
 from db.corpora import Corpus
 from db.models import ModelVersion
@@ -50,7 +51,8 @@ class TrainingReport:
     def summary(self) -> str:
         card, name = self.model.card, model_name(self.model.id)
         sentences = [
-            f"{name} learned from {card.mentions:,} mentions in {card.documents:,} documents."
+            f"{name} learned from {counted(card.mentions, 'mention')} in "
+            f"{counted(card.documents, 'document')}."
         ]
         for corpus in card.corpora:
             score = card.held_out.get(corpus)
@@ -58,7 +60,7 @@ class TrainingReport:
             if score:
                 measured = (
                     f"Held-out accuracy is {score.accuracy:.1%} ({model_name(score.rival)}: "
-                    f"{score.rival_accuracy:.1%}, on {score.mentions:,} mentions)"
+                    f"{score.rival_accuracy:.1%}, on {counted(score.mentions, 'mention')})"
                 )
             fate = "is now active" if corpus in self.active_in else "was not made active"
             sentences.append(f"{measured}; it {fate} in {corpus}.")

@@ -21,8 +21,8 @@ from core.mentions import (
 )
 from core.offsets import DocumentText, has_extent
 
-_BREAK = re.compile(r"[\t\r\n]")
-_LINE_END = re.compile(r"[\r\n]")
+_BREAK = re.compile(r"[\0\t\r\n]")
+_LINE_END = re.compile(r"[\0\r\n]")
 
 
 @dataclass

@@ -10,6 +10,7 @@ import streamlit as st
 
 from core.documents import Split
 from core.formats.corpus_files import CorpusFormat
+from core.text.plurals import counted
 from db.corpora import Corpus
 from pages.widgets.plain import local_time, notice, showing_errors, warnings
 from pages.widgets.screen import forget_corpus
@@ -54,7 +55,7 @@ def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
     splits: list[Split] = list(Split)
     for file in corpora.imported_files(workspace, corpus):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{file.file} · {file.documents:,} documents", width="stretch")
+            st.text(f"{file.file} · {counted(file.documents, 'document')}", width="stretch")
             split = st.selectbox(
                 "Split",
                 splits,
@@ -124,7 +125,7 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
         )
         bar.empty()
         warnings(report.warnings)
-        label = f"Download {report.documents:,} documents"
+        label = f"Download {counted(report.documents, 'document')}"
         st.download_button(
             label, path.read_bytes(), path.name, on_click="ignore", icon=":material/download:"
         )

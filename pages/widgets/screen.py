@@ -29,6 +29,7 @@ def screen(title: str) -> Iterator[Workspace]:
         st.rerun()
     st.set_page_config(f"{title} · Curalink")
     st.html(_STYLE)
+    _keep_curator(st.session_state.get("curator") or st.query_params.get("curator", ""))
     try:
         workspace = _open_workspace()
     except CuralinkError as problem:
@@ -67,7 +68,7 @@ def choose_corpus(workspace: Workspace) -> Corpus | None:
     if not corpora:
         return None
     if st.session_state.get("awaited_corpus") in corpora:
-        st.query_params.from_dict({"corpus": st.session_state.pop("awaited_corpus")})
+        st.query_params["corpus"] = st.session_state.pop("awaited_corpus")
     name = st.query_params.get("corpus") or st.session_state.get("last_corpus")
     if name not in corpora and not st.query_params.get("corpus"):
         name = max(corpora.values(), key=lambda each: each.id).name
@@ -99,16 +100,20 @@ def forget_corpus() -> None:
 
 
 def _curator_field() -> None:
-    # Kept in the link, so that a reload doesn't put decisions under another name.
-    name = st.session_state.get("curator") or st.query_params.get("curator") or default_curator()
-    typed = st.text_input(
+    st.text_input(
         "Your name",
-        name,
+        curator(),
         max_chars=100,
+        key="curator-field",
+        on_change=lambda: _keep_curator(st.session_state["curator-field"]),
         icon=":material/person:",
         label_visibility="collapsed",
         width=200,
     )
+
+
+def _keep_curator(typed: str) -> None:
+    # In every page's link, so that a reload doesn't put decisions under another name.
     st.session_state["curator"] = name = typed.strip() or default_curator()
     if st.query_params.get("curator", default_curator()) != name:
         st.query_params["curator"] = name

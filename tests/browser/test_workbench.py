@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from core.documents import Annotation, Collection, Document, Location, Segment
 from core.formats.corpus_files import write_corpus_file
 from db import mentions
-from tests.browser.steps import current_mention, press, wait_until_saved
-from tests.support import wait_until
+from tests.browser.steps import current_mention, go_to, press, wait_until_saved
+from tests.support import stored_mention, wait_until
 from workflows.corpora import get_corpus
 
 
@@ -38,6 +38,26 @@ def test_fast_keys_land_on_the_right_mentions_across_a_document_s_end(sample, se
     assert verdicts(sample) == keys
     expect(page.locator(".toolbar .name")).to_have_text("S02")
     expect(page).to_have_url(re.compile("document=S02"))
+
+
+def test_keys_wait_for_a_search_or_a_proposal_and_carry_the_curator_s_name(sample, server, page):
+    open_review(server, page)
+    page.get_by_label("Your name").fill("Bo")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("curator=Bo"))
+    page.keyboard.type("shearing loss\nna")
+    expect(page.locator(".toolbar")).to_contain_text("3 of")
+    wait_until_saved(page)
+    assert verdicts(sample) == "cna"
+    go_to(page, "Training")
+    expect(page).to_have_url(re.compile("curator=Bo"))
+    page.reload()
+    go_to(page, "Composites")
+    expect(current_mention(page)).to_be_visible()
+    page.keyboard.type("poo")
+    expect(page.get_by_role("button", name="Unlabeled 4")).to_be_visible()
+    decided = stored_mention(sample, "S02", "renal and hepatic failure").decided
+    assert (decided.curator, len(decided.decision.label.parts)) == ("Bo", 2)
 
 
 def test_unsaved_decisions_survive_a_killed_server_and_a_reload(sample, server, page):
@@ -77,11 +97,10 @@ def test_done_next_and_undo_after_a_reload(sample, server, page):
     expect(page.locator(".toolbar .name")).to_have_text("S02")
     expect(page.get_by_role("button", name="Done 1")).to_be_visible()
     page.reload()
-    for _ in range(2):
-        expect(page.get_by_role("button", name="Undo")).to_be_enabled()
-        page.keyboard.press("z")
-        wait_until_saved(page)
-        expect(page.locator(".toolbar .name")).to_have_text("S01")
+    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+    page.keyboard.type("zz")
+    expect(page.locator(".toolbar")).to_contain_text("S01 0 of")
+    wait_until_saved(page)
     expect(page.get_by_role("button", name="Done 0")).to_be_visible()
     assert verdicts(sample) == ""
 

@@ -86,6 +86,9 @@ export class CompositeEditor {
 
   render() {
     const whole = this.parts.length ? "plain" : "primary";
+    const { concepts } = this.session;
+    const given = new Set(this.parts.flatMap((part) => part.link).map((id) => concepts.resolve(id)));
+    const dropped = this.link.filter((id) => !given.has(concepts.resolve(id))).map((id) => concepts.name(id));
     return [
       h("section", {}, h("h4", {}, "Its concepts"), this.concepts()),
       h(
@@ -97,8 +100,11 @@ export class CompositeEditor {
         button("+ Add a part", null, this.edit(() => this.addPart()), { kind: "link" }),
       ),
       h(
-        ".buttons",
+        ".buttons.verdicts",
         {},
+        this.parts.length > 0 &&
+          dropped.length > 0 &&
+          h("p.flag", {}, `⚠ No part has ${dropped.join(" or ")}, so “Save parts” takes it off this mention.`),
         this.parts.length > 0 &&
           button("Save parts", "p", () => this.saveParts(), { kind: "primary", disabled: !this.canSplit() }),
         this.link.length > 1

@@ -29,6 +29,8 @@ class Workbench {
     const options = { signal: this.listeners.signal };
     window.addEventListener("keydown", (event) => this.pressed(event), options);
     window.addEventListener("beforeunload", (event) => session.outbox.pending.length && event.preventDefault(), options);
+    // After a choice of corpus, the keys belong here and not to that box.
+    document.activeElement?.blur();
     this.clock = setInterval(() => this.tick(), 500);
   }
 
@@ -61,7 +63,8 @@ class Workbench {
     const { session } = this;
     session.transmit = transmit;
     session.receive(data);
-    while (this.held.length && !session.loading) this.act(this.held.shift());
+    if (session.searching && !session.search.picksOnArrival) this.held = [];
+    while (this.held.length && !session.awaits(this.held[0])) this.act(this.held.shift());
   }
 
   tick() {
@@ -96,10 +99,11 @@ class Workbench {
     const typing = event.composedPath()[0].matches?.("input, textarea, select, [contenteditable]");
     const elsewhere = !location.pathname.endsWith(`/${this.session.data.mode}`) || document.querySelector("[data-testid=stDialog] [role=dialog]");
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    if (event.key === "Enter" && event.target.closest?.(".st-key-curator-field")) event.target.blur();
     if (typing || elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
     if (!/^([acdijknopsz1-9]|Escape)$/.test(key) || (event.repeat && !"jk".includes(key))) return;
     event.preventDefault();
-    if (!this.session.loading) this.act(key);
+    if (!this.held.length && !this.session.awaits(key)) this.act(key);
     // Keys pressed at a silent server would later decide mentions that nobody saw.
     else if (Date.now() - this.session.waitingSince < RESEND_MS) this.held.push(key);
   }
@@ -150,7 +154,7 @@ class Workbench {
 
   sign(mention) {
     const { session } = this;
-    if (session.decision(mention)) return "✓";
+    if (session.isReviewed(mention)) return "✓";
     const [best] = session.candidates(mention);
     return best && mention.imported.link && !session.concepts.same(best.link, mention.imported.link) ? "≠" : "";
   }
@@ -160,7 +164,7 @@ class Workbench {
     const { document: open, message, data } = session;
     const unsaved = session.outbox.pending.length;
     const undoable = session.undoable();
-    const decided = open?.mentions.filter((mention) => session.decision(mention)).length;
+    const decided = open?.mentions.filter((mention) => session.isReviewed(mention)).length;
     const progress = open && session.isReview && !session.loading && `${decided} of ${open.mentions.length} decided`;
     fill(
       this.toolbar,

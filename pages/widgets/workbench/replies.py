@@ -124,10 +124,13 @@ class _Reply:
             (each for each in CompositeProblem if counts[each]), CompositeProblem.UNLABELED
         )
         listed = [each for each in queue if each.problem == wanted]
+        listing = _page_of(listed, self._view.get("page") or 0)
         entry = self._wanted_document()
         if entry is None and listed:
-            entry, self.focus = listed[0].document, listed[0].mention.id
-        listing = _page_of(listed, self._view.get("page") or 0)
+            first = listing["items"][0]
+            entry, self.focus = first.document, first.mention.id
+        elif self.focus is None:
+            self.focus = next((each.mention.id for each in queue if each.document == entry), None)
         listing["items"] = [
             {
                 "document": each.document.name,

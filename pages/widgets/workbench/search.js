@@ -62,6 +62,10 @@ export class ConceptSearch {
       // Results for an earlier text must not be picked by a fast typist.
       this.picksOnArrival = !hits && Boolean(this.session.searching);
       if (hits?.length) this.pick(hits[this.active].link);
+      if (this.picksOnArrival) {
+        this.input.blur();
+        this.session.send();
+      }
     } else if (hits?.length && ["ArrowDown", "ArrowUp"].includes(event.key)) {
       this.active = (this.active + (event.key === "ArrowDown" ? 1 : hits.length - 1)) % hits.length;
       this.render();
@@ -84,13 +88,17 @@ export class ConceptSearch {
     this.session.changed();
   }
 
+  arrived() {
+    const hits = this.picksOnArrival && this.hits();
+    if (!hits) return;
+    this.picksOnArrival = false;
+    // An id that the vocabulary lacks is shown with its warning first.
+    if (hits[0]?.matched) this.pick(hits[0].link);
+    else this.input.focus();
+  }
+
   render() {
     const hits = this.hits();
-    if (this.picksOnArrival && hits) {
-      this.picksOnArrival = false;
-      // An id that the vocabulary lacks is shown with its warning first.
-      if (hits[0]?.matched) queueMicrotask(() => this.pick(hits[0].link));
-    }
     this.results.classList.toggle("stale", !hits);
     if (!this.session.searching) fill(this.results);
     else if (hits) fill(this.results, hits.length ? hits.map((hit, n) => this.row(hit, n)) : nothingFound());

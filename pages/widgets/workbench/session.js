@@ -32,6 +32,12 @@ export class Session {
     return (!this.loading && this.document?.mentions.find((each) => each.id === this.cursor)) || null;
   }
 
+  // Whether a key would act on something that the server has yet to send.
+  awaits(key) {
+    if (key === "z" && !this.undoable()) return this.outbox.pending.length > 0;
+    return this.loading || this.search.picksOnArrival || Boolean(this.editor?.awaitsProposal);
+  }
+
   get waiting() {
     return this.answered < this.sent;
   }
@@ -74,6 +80,7 @@ export class Session {
       this.message = { tone: "error", text: `Not saved: ${refusal.reason}` };
     }
     if (isCurrent) this.show(data);
+    this.search.arrived();
     if (settledElsewhere) this.open(null, null);
     if (this.owesMessage) this.send();
     this.changed();
@@ -83,7 +90,7 @@ export class Session {
     if (data.problem) this.message = { tone: "error", text: data.problem };
     if (data.document && data.document.token !== this.document?.token) {
       this.document = data.document;
-      this.text = new DocumentText(data.document, (mention) => this.moveTo(mention));
+      this.text = new DocumentText(data.document, (id) => id === this.cursor || this.moveTo(id));
     } else if (!data.opened) {
       this.document = this.text = null;
     }
@@ -93,7 +100,7 @@ export class Session {
       this.view = { ...this.view, document: data.opened, filter: data.list.filter ?? this.view.filter };
       const mentions = this.document?.mentions ?? [];
       const wanted = mentions.find((each) => each.id === data.focus);
-      const fallback = this.isReview && (mentions.find((each) => !this.decision(each)) ?? mentions[0]);
+      const fallback = this.isReview && (mentions.find((each) => !this.isReviewed(each)) ?? mentions[0]);
       this.moveTo((wanted ?? fallback)?.id ?? null);
     }
     if (this.editor?.awaitsProposal && data.proposal?.mention === this.cursor) {
@@ -113,15 +120,26 @@ export class Session {
     return undoing ? undoing.restores : (this.data.decisions[mention.id] ?? null);
   }
 
+  // A bulk action gives a role; it doesn't say that anyone checked the link.
+  isReviewed(mention) {
+    const decision = this.decision(mention);
+    return Boolean(decision && !decision.bulk);
+  }
+
   label(mention) {
     return this.decision(mention) ?? mention.imported;
   }
 
   candidates(mention) {
+    const { link, parts } = this.label(mention);
     const decided = this.data.fromDecisions[mention.id];
     const own = mention.candidates.find((each) => this.concepts.same(each.link, decided?.link));
-    if (!decided || (own && own === mention.candidates[0])) return mention.candidates;
-    return [{ ...decided, parts: own?.parts ?? [] }, ...mention.candidates.filter((each) => each !== own)];
+    const ranked =
+      !decided || (own && own === mention.candidates[0])
+        ? mention.candidates
+        : [{ ...decided, parts: own?.parts ?? [] }, ...mention.candidates.filter((each) => each !== own)];
+    // Choosing the link that it has keeps the parts that it has, so those are the ones to show.
+    return ranked.map((each) => (parts.length && this.concepts.same(each.link, link) ? { ...each, parts } : each));
   }
 
   listed() {
@@ -144,7 +162,12 @@ export class Session {
     } else {
       const items = this.listed();
       const next = items[items.findIndex((item) => item.mention === this.cursor) + by];
+      const { page, pages } = this.data.list;
       if (next) this.open(next.document, next.mention);
+      else if (page + by >= 0 && page + by < pages) {
+        this.view = { ...this.view, page: page + by };
+        this.open(null, null);
+      }
     }
   }
 
@@ -155,7 +178,10 @@ export class Session {
   }
 
   open(name, mention) {
-    if (name && name === this.document?.name && !this.loading) return this.moveTo(mention ?? this.cursor);
+    if (name && name === this.document?.name && !this.loading) {
+      if (mention && mention !== this.cursor) this.moveTo(mention);
+      return;
+    }
     this.loading = true;
     this.editor = null;
     this.search.reset();
@@ -198,10 +224,11 @@ export class Session {
   advance(from) {
     const { mentions, name } = this.document;
     const position = mentions.indexOf(from);
-    const next = [...mentions.slice(position), ...mentions.slice(0, position)].find((each) => !this.decision(each));
+    const next = [...mentions.slice(position), ...mentions.slice(0, position)].find((each) => !this.isReviewed(each));
     if (next) return this.moveTo(next.id);
     // Correcting a document that was finished already is no reason to leave it.
-    if (this.history.at(-1).restores) return this.moveTo(from.id);
+    const { restores } = this.history.at(-1);
+    if (restores && !restores.bulk) return this.moveTo(from.id);
     this.leave(`Every mention of ${name} is decided.`);
   }
 
@@ -251,6 +278,7 @@ export class Session {
     this.message = { tone: "info", text: `Undone: ${target.summary}.` };
     this.send();
     if (place) this.open(...place);
+    if (this.editor) this.edit(!this.isReview);
     this.changed();
   }
 }

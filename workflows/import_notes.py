@@ -1,0 +1,75 @@
+"""What a curator should know about an imported file's annotations."""
+
+from collections import Counter
+
+from core.documents import Document
+from core.linking.lexicon import Lexicon
+from core.mentions import AnnotatedText, Mention, Part, find_id_infon
+from core.offsets import Convention
+from core.text.plurals import counted
+
+
+class ImportNotes:
+    def __init__(self, lexicon: Lexicon, id_infon: str | None) -> None:
+        self._lexicon = lexicon
+        self._id_infon = id_infon
+        self._conventions: Counter[Convention] = Counter()
+        self._unknown_ids: Counter[str] = Counter()
+        self._predicted = 0
+        self.infon_keys: set[str] = set()
+        self.found_ids = False
+        self.misplaced: list[str] = []
+
+    def look_at(self, document: Document, annotated: AnnotatedText) -> None:
+        self._conventions[annotated.convention] += 1
+        for _, annotation in document.all_annotations():
+            self.infon_keys.update(annotation.infons)
+            self.found_ids = self.found_ids or bool(find_id_infon(annotation, self._id_infon))
+            self._predicted += annotation.infons.get("status") == "predicted"
+            if any(location.length < 0 for location in annotation.locations):
+                self.misplaced.append(
+                    f"Document {document.id}: the annotation {annotation.text[:80]!r} ends before "
+                    "it starts; it is kept for export."
+                )
+        for mention in annotated.mentions:
+            placed: list[Mention | Part] = [mention, *mention.label.parts]
+            self.misplaced += [
+                f"Document {document.id}: the annotation {each.text[:80]!r} at offset "
+                f"{each.fragments[0][0]} lies on {annotated.text.words(each.fragments)[:80]!r}; "
+                "it is kept and flagged."
+                for each in placed
+                if each.misplaced
+            ]
+            indexes = self._lexicon.indexes(mention.type)
+            self._unknown_ids.update(
+                concept
+                for concept in mention.label.link or ()
+                if indexes and not any(index.resolve(concept) for index in indexes)
+            )
+
+    def summary(self) -> list[str]:
+        notes = [
+            f"In {counted(number, 'document')} the offsets count {convention.description}."
+            for convention, number in self._conventions.items()
+            if convention is not Convention.CODE_POINTS
+        ]
+        if not self.found_ids and (others := sorted(self.infon_keys - {"type"})):
+            notes.append(
+                "No ids were found. If they are in one of the infons "
+                f"{', '.join(others[:8])}, delete "
+                "the corpus and import it again, naming that infon (--id-infon)."
+            )
+        if self._predicted:
+            notes.append(
+                f"The file marks {counted(self._predicted, 'link')} as predicted. Like "
+                "any imported "
+                "link, they will be trained on and scored against."
+            )
+        if self._unknown_ids:
+            commonest = ", ".join(concept for concept, _ in self._unknown_ids.most_common(3))
+            notes.append(
+                f"The vocabularies lack {counted(len(self._unknown_ids), 'id')}, used "
+                f"{counted(self._unknown_ids.total(), 'time')} (most often {commonest}); kept "
+                "and flagged."
+            )
+        return notes
