@@ -1,6 +1,7 @@
 """The launcher. Installed, the application lies beside it in curalink_app/."""
 
 import gc
+import io
 import sys
 from pathlib import Path
 
@@ -11,6 +12,8 @@ def main() -> None:
     sys.path.insert(0, str(installed if (installed / "app.py").exists() else here))
     # Commands build millions of small records without cycles, which the collector needn't rescan.
     gc.set_threshold(100_000, 20, 20)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     from cli.main import run
 
     sys.exit(run(sys.argv[1:]))

@@ -146,8 +146,17 @@ def find_concepts(connection: Connection, release: int, ids: Iterable[str]) -> d
     return found
 
 
-def parents_of_all(connection: Connection, release: int) -> dict[str, list[str]]:
-    return _lists(connection, schema.parents, "parent", release, None)
+def parents_of(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, list[str]]:
+    """For each of the concepts that the release has, named or not."""
+    table = schema.concepts
+    found: dict[str, list[str]] = {}
+    for chunk in chunked(ids, 500):
+        parents = _lists(connection, schema.parents, "parent", release, chunk)
+        present = select(table.c.concept).where(
+            table.c.vocabulary_id == release, table.c.concept.in_(chunk)
+        )
+        found |= {concept: parents.get(concept, []) for concept in connection.scalars(present)}
+    return found
 
 
 def _concepts(connection: Connection, release: int, ids: list[str] | None) -> list[Concept]:

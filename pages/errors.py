@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
-from core.evaluation.metrics import scores_by_type
+from core.evaluation.metrics import concept_ids, scores_by_type
 from db.corpora import Corpus
 from pages.widgets import score_charts
 from pages.widgets.file_scores import file_scores, score_table
@@ -53,11 +53,7 @@ def wrong_mentions(workspace: Workspace, corpus: Corpus, scored: list[ScoredMent
         notice("success", "This version gets every linked mention here right.")
         return
     shown = [(group[0], len(group)) for group in groups if only in (None, group[0].outcome.type)]
-    ids = {
-        c
-        for first, _ in shown
-        for c in (*(first.outcome.gold or ()), *(first.outcome.predicted or ()))
-    }
+    ids = concept_ids(first.outcome for first, _ in shown)
     concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
     rows = [
         {
@@ -115,7 +111,7 @@ def version_scores(workspace: Workspace, corpus: Corpus) -> None:
     with st.spinner("Scoring"):
         compared = list({version, *list(models)[:_MOST_VERSIONS]})
         scored = scoring.score_versions(workspace, corpus, compared, subset)
-        hierarchy = corpus_hierarchy(workspace, corpus)
+        hierarchy = corpus_hierarchy(workspace, corpus, (m.outcome for m in scored[version]))
         scores = {
             each: scores_by_type([m.outcome for m in own], hierarchy if each == version else None)
             for each, own in scored.items()

@@ -45,6 +45,17 @@ def test_other_layouts_give_the_same_concepts(file, content):
     assert concepts(file("b.txt", content)) == concepts(file("a.tsv", TABLE))
 
 
+def test_quotes_in_a_tab_separated_file(file):
+    content = (
+        'x\tid\tname\tdefinition\n\tA:1\t2"-oxo\t"One '
+        '""line""\nand\tanother"\n\tA:2\t"Hot" flush\t\n'
+    )
+    assert [(each.name, each.definition) for each in concepts(file("a.tsv", content))] == [
+        ('2"-oxo', 'One "line"\nand\tanother'),
+        ('"Hot" flush', ""),
+    ]
+
+
 def test_a_workbook(file, tmp_path):
     book = Workbook()
     for line in TABLE.splitlines():

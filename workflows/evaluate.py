@@ -1,8 +1,7 @@
 """Scores a file of predictions against a gold file, or against a corpus's labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 
 from core.concepts import same_type, serves
@@ -15,6 +14,7 @@ from core.evaluation.metrics import (
     TypeScore,
     accuracy,
     approximate,
+    concept_ids,
     scored_mentions,
     scores_by_type,
     strict,
@@ -25,7 +25,6 @@ from core.mentions import AnnotatedText, read_mentions
 from core.text.plurals import counted
 from db import documents, vocabularies
 from db.corpora import Corpus
-from db.database import Database
 from db.vocabularies import Vocabulary
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_types, corpus_vocabularies, curated_documents
@@ -75,7 +74,9 @@ def evaluate_files(
         len(scored_mentions(outcomes)),
         accuracy(outcomes),
         strict(outcomes, count_no_concept=count_no_concept, per_passage=per_passage),
-        approximate(outcomes, open_hierarchy(workspace, chosen), count_no_concept=count_no_concept),
+        approximate(
+            outcomes, open_hierarchy(workspace, chosen, outcomes), count_no_concept=count_no_concept
+        ),
         warnings,
     )
 
@@ -104,9 +105,10 @@ def evaluate_against_corpus(
         raise CuralinkError(
             f"{corpus.name} has no links for the documents and types in {path.name}."
         )
+    outcomes = _resolved(workspace, corpus_vocabularies(workspace, corpus), outcomes)
     scores = scores_by_type(
-        _resolved(workspace, corpus_vocabularies(workspace, corpus), outcomes),
-        corpus_hierarchy(workspace, corpus),
+        outcomes,
+        corpus_hierarchy(workspace, corpus, outcomes),
         count_no_concept=count_no_concept,
         per_passage=per_passage,
     )
@@ -116,7 +118,9 @@ def evaluate_against_corpus(
     ] * bool(others)
 
 
-def corpus_hierarchy(workspace: Workspace, corpus: Corpus) -> Hierarchy:
+def corpus_hierarchy(
+    workspace: Workspace, corpus: Corpus, outcomes: Iterable[Outcome]
+) -> Hierarchy:
     """A vocabulary that is a hierarchy alone comes before the parents in the corpus's own."""
     types = corpus_types(workspace, corpus)
     bare = [
@@ -124,19 +128,24 @@ def corpus_hierarchy(workspace: Workspace, corpus: Corpus) -> Hierarchy:
         for each in list_vocabularies(workspace)
         if not each.name_count and any(serves(each.types, t) for t in types)
     ]
-    return open_hierarchy(workspace, [*bare, *corpus_vocabularies(workspace, corpus)])
+    return open_hierarchy(workspace, [*bare, *corpus_vocabularies(workspace, corpus)], outcomes)
 
 
-def open_hierarchy(workspace: Workspace, chosen: Sequence[Vocabulary]) -> Hierarchy:
-    return _hierarchy(workspace.database, tuple(each.id for each in chosen))
-
-
-@lru_cache(maxsize=2)
-def _hierarchy(database: Database, releases: tuple[int, ...]) -> Hierarchy:
+def open_hierarchy(
+    workspace: Workspace, chosen: Sequence[Vocabulary], outcomes: Iterable[Outcome]
+) -> Hierarchy:
+    """The part of it that lies above the outcomes' concepts."""
     parents: dict[str, list[str]] = {}
-    with database.read() as connection:
-        for release in reversed(releases):
-            parents |= vocabularies.parents_of_all(connection, release)
+    asked: set[str] = set()
+    wanted = concept_ids(outcomes)
+    with workspace.database.read() as connection:
+        while wanted:
+            asked |= wanted
+            for vocabulary in chosen:
+                parents |= vocabularies.parents_of(
+                    connection, vocabulary.id, wanted - parents.keys()
+                )
+            wanted = {parent for each in wanted for parent in parents.get(each, ())} - asked
     return Hierarchy(parents)
 
 
@@ -167,8 +176,7 @@ def _compare_documents(
 def _resolved(
     workspace: Workspace, chosen: Sequence[Vocabulary], outcomes: list[Outcome]
 ) -> list[Outcome]:
-    ids = {c for each in outcomes for c in (*(each.gold or ()), *(each.predicted or ()))}
-    concepts = describe_concepts(workspace, chosen, ids)
+    concepts = describe_concepts(workspace, chosen, concept_ids(outcomes))
 
     def resolve(link: Link | None) -> Link | None:
         return link and distinct(concepts[each].id if each in concepts else each for each in link)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from itertools import chain
 from typing import Any
 
 from core.documents import Split
@@ -64,11 +65,11 @@ def run_grid(
             (each for each in list_grids(workspace, corpus) if each.id == grid_id), None
         ) or Grid(grid_id, corpus.name, encoder, preset, changes, now().isoformat(), list(scored))
         _save(workspace, grid)
-        hierarchy = corpus_hierarchy(workspace, corpus)
         waiting = [c for c in cells if (c.head, c.pooling, c.context) not in grid.finished_cells]
         for cell, outcomes in run_cells(
             waiting, loaded, data.train, scored, workspace.vectors, progress
         ):
+            hierarchy = corpus_hierarchy(workspace, corpus, chain(*outcomes.values()))
             grid.scores += [
                 CellScore(
                     cell.head,

@@ -59,6 +59,10 @@ def scored_mentions(outcomes: Iterable[Outcome]) -> list[Outcome]:
     return [each for each in outcomes if each.gold is not None and each.counts_for_accuracy]
 
 
+def concept_ids(outcomes: Iterable[Outcome]) -> set[str]:
+    return {c for each in outcomes for c in (*(each.gold or ()), *(each.predicted or ()))}
+
+
 def accuracy(outcomes: Iterable[Outcome]) -> float:
     """The share of gold mentions whose predicted set of concepts is exactly right."""
     scored = scored_mentions(outcomes)

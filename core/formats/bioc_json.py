@@ -172,6 +172,8 @@ def _text(raw: Json) -> str | None:
 
 def _number(raw: Json, key: str) -> int:
     value = raw.get(key)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if not re.fullmatch(r"-?[0-9]{1,9}", str(value)):
         raise _ShapeError(
             f"'{key}' must be a whole number of up to 9 digits, but is {json.dumps(value)[:40]}."

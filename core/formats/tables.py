@@ -11,6 +11,9 @@ from core.formats.source import Source
 Row = tuple[int, list[str]]
 
 _HEADER_WITHIN = 100
+_LINES_IN_A_CELL = 50
+_UNCLOSED = re.compile(r'(?:^|\t)"(?:[^"]|"")*+\Z')
+_CELL = re.compile(r'\t("(?:[^"]|"")*+"(?=\t|\s*\Z)|[^\t]*)')
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -36,10 +39,19 @@ def read_table(source: Source, is_header: Callable[[list[str]], bool]) -> Iterat
 
 
 def _tab_rows(source: Source) -> Iterator[Row]:
-    # Chemical names hold stray quotes, so only a cell that is quoted as a whole is unquoted.
     widths: set[int] = set()
-    for number, line in enumerate(source.lines(), 1):
+    lines = enumerate(source.lines(), 1)
+    for number, line in lines:
         cells = line.split("\t")
+        if '"' in line:
+            # Chemical names hold stray quotes, so only a cell that begins with one is quoted.
+            for _, more in islice(lines, _LINES_IN_A_CELL) if _UNCLOSED.search(line) else ():
+                line += more
+                if not _UNCLOSED.search(line):
+                    break
+            if _UNCLOSED.search(line):
+                raise source.error(number, "a cell opens a quote that is never closed; remove it.")
+            cells = [_unquoted(cell.strip()) for cell in _CELL.findall(f"\t{line}")]
         if (
             not line.endswith("\n")
             and number > 2
@@ -49,8 +61,6 @@ def _tab_rows(source: Source) -> Iterator[Row]:
             raise source.error(number, "the last row is cut short; download the file again.")
         if len(cells) > 1:
             widths.add(len(cells))
-        if '"' in line:
-            cells = [_unquoted(cell.strip()) for cell in cells]
         yield number, [cell.strip() for cell in cells]
 
 
