@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from pathlib import Path
 
@@ -12,6 +13,9 @@ def main() -> None:
     sys.path.insert(0, str(installed if (installed / "app.py").exists() else here))
     # Commands build millions of small records without cycles, which the collector needn't rescan.
     gc.set_threshold(100_000, 20, 20)
+    # Downloading an encoder should ask the hub for its files, and for nothing else.
+    for switch in ("HF_HUB_DISABLE_TELEMETRY", "DISABLE_SAFETENSORS_CONVERSION"):
+        os.environ.setdefault(switch, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     from cli.main import run

@@ -42,9 +42,10 @@ class DocumentText:
             section = infon_text(passage.infons, "type")
             segments = [passage] if passage.text or not passage.sentences else passage.sentences
             pieces += [(each.offset, each.text or "", position, section) for each in segments]
-        in_bytes = all(
-            following[0] - offset >= _units(text, "utf-8")
-            for (offset, text, _, _), following in pairwise(pieces)
+        gaps = [(text, after[0] - offset) for (offset, text, _, _), after in pairwise(pieces)]
+        # One surplus byte alone proves nothing: it looks like the usual space between passages.
+        in_bytes = all(gap >= _units(text, "utf-8") for text, gap in gaps) and any(
+            gap > len(text) + 1 for text, gap in gaps
         )
         blocks: list[Block] = []
         surplus = 0

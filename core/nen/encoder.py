@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,7 +29,6 @@ class Encoder:
     @classmethod
     def load(cls, name: str) -> "Encoder":
         """From a folder or the Hugging Face cache; the hub is asked only when neither has it."""
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
