@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cli.common import AsJson, Yes, confirm, group, open_workspace, progress_bar, show, show_table
+from core.formats.vocabularies.rrf import UmlsFilter
 from workflows import vocabularies
 
 app = group("Load, list and delete vocabularies.")
@@ -16,19 +17,31 @@ app = group("Load, list and delete vocabularies.")
 def import_files(
     context: typer.Context,
     files: Annotated[
-        list[Path], typer.Argument(help="Tables, CTD files, or a JSON map of parents.")
+        list[Path],
+        typer.Argument(help="Tables, CTD, OBO, MeSH or UMLS files, or a map of parents."),
     ],
     name: Annotated[str, typer.Option(help="A name that is in use gets a new release.")],
     types: Annotated[
         list[str] | None,
         typer.Option("--type", help="An entity type that it serves; all, by default."),
     ] = None,
+    languages: Annotated[
+        list[str] | None,
+        typer.Option("--language", help="UMLS: a LAT to keep, or 'all'. By default ENG."),
+    ] = None,
+    sources: Annotated[
+        list[str] | None, typer.Option("--source", help="UMLS: a SAB to keep; all, by default.")
+    ] = None,
+    suppressed: Annotated[
+        bool, typer.Option("--keep-suppressed", help="UMLS: keep suppressed names too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Load files as one vocabulary, and index its names."""
+    wanted = UmlsFilter.of(languages or (), sources or (), suppressed)
     with progress_bar() as progress:
         report = vocabularies.import_vocabulary(
-            open_workspace(context), files, name, types or (), progress
+            open_workspace(context), files, name, types or (), progress, umls_filter=wanted
         )
     show(as_json, asdict(report), report.summary, report.warnings)
 

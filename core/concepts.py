@@ -2,11 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 # The NCBI disease corpus types its mentions by their form; all of them are diseases.
 NCBI_COMPOSITE_TYPE = "CompositeMention"
 _NCBI_DISEASE_TYPES = {"SpecificDisease", "DiseaseClass", "Modifier", NCBI_COMPOSITE_TYPE}
 UNTYPED = "Entity"
+
+
+class Scope(StrEnum):
+    EXACT = "exact"
+    BROAD = "broad"
+    NARROW = "narrow"
+    RELATED = "related"
+
+
+class Atom(NamedTuple):
+    """A name as one source gives it."""
+
+    name: str
+    source: str
+    id: str = ""
+    scope: Scope = Scope.EXACT
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,11 +33,27 @@ class Concept:
     spelling: str
     """The id as its vocabulary writes it."""
     name: str
-    """Empty for a node that is known only from a hierarchy."""
+    """Empty for a node that is known only from a hierarchy, and for a retired id."""
     synonyms: tuple[str, ...] = ()
+    """Exact ones alone."""
     alt_ids: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
     definition: str = ""
+    atoms: tuple[Atom, ...] = ()
+    """Where the file tells: each name's origin, and the names that aren't exact."""
+    semantic_types: tuple[str, ...] = ()
+    replaced_by: tuple[str, ...] = ()
+
+    @classmethod
+    def of_atoms(cls, id: str, spelling: str, atoms: Sequence[Atom], **more: Any) -> "Concept":
+        """The first exact atom gives the preferred name."""
+        names = tuple(dict.fromkeys(each.name for each in atoms if each.scope is Scope.EXACT))
+        name = names[0] if names else ""
+        return cls(id, spelling, name, names[1:], atoms=tuple(dict.fromkeys(atoms)), **more)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name, *self.synonyms) if self.name else ()
 
 
 def entity_type(written: str) -> str:

@@ -1,23 +1,21 @@
 """Vocabulary releases and their concepts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
+from typing import Any
 
-from sqlalchemy import Connection, Table, delete, select, true, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, select, true, update
 
-from core.concepts import Concept
+from core.concepts import Atom, Concept, Scope
 from db import schema
 from db.database import Database, now
 from db.rows import chunked, delete_in_chunks, insert_many, insert_one
 from db.schema import Visibility, vocabularies
 
-_LISTS = (
-    (schema.synonyms, "name"),
-    (schema.alternate_ids, "alternate"),
-    (schema.parents, "parent"),
-)
+_LISTS = ((schema.alternate_ids, "alternate"), (schema.parents, "parent"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,17 +84,41 @@ def add_concepts(connection: Connection, release: int, numbered: list[tuple[int,
                 "spelling": each.spelling,
                 "name": each.name,
                 "definition": each.definition,
+                "semantic_types": each.semantic_types or None,
+                "replaced_by": each.replaced_by or None,
             }
             for position, each in numbered
         ],
     )
-    for (table, column), field in zip(_LISTS, ("synonyms", "alt_ids", "parents"), strict=True):
+    insert_many(
+        connection, schema.synonyms, [r for _, c in numbered for r in _name_rows(release, c)]
+    )
+    for (table, column), field in zip(_LISTS, ("alt_ids", "parents"), strict=True):
         rows = [
             {"vocabulary_id": release, "concept": each.id, "position": position, column: value}
             for _, each in numbered
             for position, value in enumerate(getattr(each, field))
         ]
         insert_many(connection, table, rows)
+
+
+def _name_rows(release: int, concept: Concept) -> Iterator[dict[str, Any]]:
+    """Atoms, and synonyms without one. The rows keep the synonyms' order."""
+    order = {name: position for position, name in enumerate(concept.names)}
+    sourced = {each.name for each in concept.atoms if each.scope is Scope.EXACT}
+    bare = [(name, None, None, None) for name in concept.synonyms if name not in sourced]
+    rows: list[Any] = [*concept.atoms, *bare]
+    rows.sort(key=lambda row: order.get(row[0], len(order)))
+    for position, (name, source, atom, scope) in enumerate(rows):
+        yield {
+            "vocabulary_id": release,
+            "concept": concept.id,
+            "position": position,
+            "name": name,
+            "scope": scope,
+            "source": source,
+            "atom": atom,
+        }
 
 
 def publish(
@@ -118,7 +140,7 @@ def purge(database: Database) -> None:
         unready = select(vocabularies.c.id).where(vocabularies.c.visibility != Visibility.READY)
         releases = connection.scalars(unready).all()
     for release in releases:
-        for table in (schema.concepts, *(table for table, _ in _LISTS)):
+        for table in (schema.concepts, schema.synonyms, *(table for table, _ in _LISTS)):
             delete_in_chunks(database, table, table.c.vocabulary_id == release, 20_000)
         with database.write() as connection:
             connection.execute(delete(vocabularies).where(vocabularies.c.id == release))
@@ -161,25 +183,31 @@ def parents_of(connection: Connection, release: int, ids: Iterable[str]) -> dict
 
 def _concepts(connection: Connection, release: int, ids: list[str] | None) -> list[Concept]:
     table = schema.concepts
-    synonyms, alternates, parents = (_lists(connection, *pair, release, ids) for pair in _LISTS)
-    rows = connection.execute(
-        select(
-            table.c.position, table.c.concept, table.c.spelling, table.c.name, table.c.definition
-        ).where(
-            table.c.vocabulary_id == release, true() if ids is None else table.c.concept.in_(ids)
-        )
-    )
+    alternates, parents = (_lists(connection, *pair, release, ids) for pair in _LISTS)
+    exact: dict[str, dict[str, None]] = defaultdict(dict)
+    atoms: dict[str, list[Atom]] = defaultdict(list)
+    for concept, name, source, atom, scope in _listed_rows(
+        connection, schema.synonyms, ("name", "source", "atom", "scope"), release, ids
+    ):
+        if scope in (None, Scope.EXACT):
+            exact[concept][name] = None
+        if scope:
+            atoms[concept].append(Atom(name, source, atom, Scope(scope)))
+    rows = connection.execute(select(table).where(_among(table, release, ids)))
     return [
         Concept(
-            concept,
-            spelling,
-            name,
-            tuple(synonyms.get(concept, ())),
-            tuple(alternates.get(concept, ())),
-            tuple(parents.get(concept, ())),
-            definition,
+            row.concept,
+            row.spelling,
+            row.name,
+            tuple(name for name in exact.get(row.concept, ()) if name != row.name),
+            tuple(alternates.get(row.concept, ())),
+            tuple(parents.get(row.concept, ())),
+            row.definition,
+            tuple(atoms.get(row.concept, ())),
+            tuple(row.semantic_types or ()),
+            tuple(row.replaced_by or ()),
         )
-        for _, concept, spelling, name, definition in sorted(rows)
+        for row in sorted(rows, key=attrgetter("position"))
     ]
 
 
@@ -187,12 +215,26 @@ def _lists(
     connection: Connection, table: Table, column: str, release: int, ids: list[str] | None
 ) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
-    for concept, value in connection.execute(
-        select(table.c.concept, table.c[column])
-        .where(
-            table.c.vocabulary_id == release, true() if ids is None else table.c.concept.in_(ids)
-        )
-        .order_by(table.c.concept, table.c.position)
-    ):
+    for concept, value in _listed_rows(connection, table, (column,), release, ids):
         values.setdefault(concept, []).append(value)
     return values
+
+
+def _listed_rows(
+    connection: Connection,
+    table: Table,
+    columns: Sequence[str],
+    release: int,
+    ids: list[str] | None,
+) -> Iterable[Any]:
+    return connection.execute(
+        select(table.c.concept, *(table.c[each] for each in columns))
+        .where(_among(table, release, ids))
+        .order_by(table.c.concept, table.c.position)
+    )
+
+
+def _among(table: Table, release: int, ids: list[str] | None) -> ColumnElement[bool]:
+    return (table.c.vocabulary_id == release) & (
+        true() if ids is None else table.c.concept.in_(ids)
+    )

@@ -86,6 +86,24 @@ def test_the_real_ctd_file(data, cli):
     assert report["concepts"] == 11865
 
 
+@pytest.mark.parametrize(
+    ("name", "concepts"),
+    [
+        ("DO_cancer_slim.obo", 730),
+        ("hp.obo.gz", 19_484),
+        ("desc-samples.xml", 43),
+        ("supp-samples.xml", 19),
+        ("test.desc2017.xml", 6),
+        ("test.supp2017.xml", 5),
+        ("mesh_ascii_sample.txt", 11),
+    ],
+)
+def test_real_vocabulary_files(data, cli, name, concepts):
+    report = cli("vocab", "import", data / "vocab-formats" / name, "--name", "v", "--json").json
+    assert report["concepts"] == concepts
+    assert report["names"] > concepts
+
+
 def test_scores_equal_the_official_scorer_s(data):
     gold = CDR.read("test")
     parents = read_concepts(Source(data / "vocab" / "bc7_parents.json.gz"))

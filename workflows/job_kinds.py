@@ -5,11 +5,13 @@ import shutil
 import time
 import uuid
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import IO, Any
 
 from core.documents import Split
+from core.formats.vocabularies.rrf import UmlsFilter
 from core.nen.settings import NenSettings, Preset
 from core.progress import Progress
 from db.corpora import Corpus
@@ -44,10 +46,15 @@ class JobKind(StrEnum):
 
 
 def start_vocabulary_import(
-    workspace: Workspace, uploads: Sequence[Upload], name: str, types: Sequence[str]
+    workspace: Workspace,
+    uploads: Sequence[Upload],
+    name: str,
+    types: Sequence[str],
+    umls_filter: UmlsFilter,
 ) -> int:
     name = checked_name(name, "vocabulary")
-    arguments = {"name": name, "types": list(types)} | _keep_uploads(workspace, uploads)
+    arguments = {"name": name, "types": list(types), "umls_filter": asdict(umls_filter)}
+    arguments |= _keep_uploads(workspace, uploads)
     return enqueue(workspace, JobKind.IMPORT_VOCABULARY, f"Import the vocabulary {name}", arguments)
 
 
@@ -124,7 +131,10 @@ def _import_vocabulary(
     workspace: Workspace, arguments: dict[str, Any], progress: Progress
 ) -> Outcome:
     paths = _upload_paths(workspace, arguments)
-    report = import_vocabulary(workspace, paths, arguments["name"], arguments["types"], progress)
+    wanted = UmlsFilter.of(**arguments["umls_filter"])
+    report = import_vocabulary(
+        workspace, paths, arguments["name"], arguments["types"], progress, umls_filter=wanted
+    )
     return report.summary, {"warnings": report.warnings}
 
 

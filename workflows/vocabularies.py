@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from statistics import fmean
 
 from core.concepts import Concept, entity_type
 from core.errors import CuralinkError
 from core.formats.source import Source
+from core.formats.vocabularies.rrf import UmlsFilter
 from core.formats.vocabulary_files import merge_concepts, read_concepts
 from core.linking import name_index
 from core.linking.lexicon import Lexicon, ServedIndex
@@ -74,12 +76,13 @@ def import_vocabulary(
     progress: Progress = silent,
     *,
     on_request: bool = False,
+    umls_filter: UmlsFilter | None = None,
 ) -> VocabularyReport:
     """Load the files as one release of the named vocabulary, in place of its last."""
     name = checked_name(name, "vocabulary")
     served = tuple(dict.fromkeys(entity_type(each) for each in types if each.strip()))
     sources = [Source(path) for path in paths]
-    concepts = merge_concepts(_records(sources, stage(progress, 0, 0.35)))
+    concepts = merge_concepts(_records(sources, umls_filter, stage(progress, 0, 0.35)))
     fingerprint = _fingerprint(concepts)
     with workspace.exclusive("vocabulary import", progress):
         _clear_unused(workspace)
@@ -146,17 +149,32 @@ def fingerprints(chosen: Sequence[Vocabulary]) -> dict[str, str]:
 _load_index = lru_cache(maxsize=8)(NameIndex)
 
 
-def _records(sources: list[Source], progress: Progress) -> Iterator[Concept]:
-    for position, source in enumerate(sources):
-        for chunk in chunked(read_concepts(source), 5000):
-            progress((position + source.share_read) / len(sources), f"Reading {source.name}")
-            yield from chunk
+def _records(
+    sources: list[Source], wanted: UmlsFilter | None, progress: Progress
+) -> Iterator[Concept]:
+    names = ", ".join(source.name for source in sources)
+    share = 0.0
+    for chunk in chunked(read_concepts(*sources, wanted=wanted), 5000):
+        share = max(share, fmean(source.share_read for source in sources))
+        progress(share, f"Reading {names}")
+        yield from chunk
 
 
 def _fingerprint(concepts: list[Concept]) -> str:
     digest = hashlib.sha256()
     for each in concepts:
-        lists = map("\x1f".join, (each.synonyms, each.alt_ids, each.parents))
+        atoms = [field for atom in each.atoms for field in atom]
+        lists = map(
+            "\x1f".join,
+            (
+                each.synonyms,
+                each.alt_ids,
+                each.parents,
+                atoms,
+                each.semantic_types,
+                each.replaced_by,
+            ),
+        )
         digest.update("\x1e".join((each.spelling, each.name, each.definition, *lists, "")).encode())
     return digest.hexdigest()[:16]
 

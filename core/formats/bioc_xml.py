@@ -20,8 +20,7 @@ from core.documents import (
 )
 from core.formats.losses import Losses
 from core.formats.source import Source
-
-Element = etree._Element
+from core.formats.xml_stream import Element, xml_records
 
 _CHILDREN = {
     "document": {"id", "infon", "passage", "annotation", "relation"},
@@ -34,41 +33,16 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read(source: Source, collection: Collection) -> Iterator[Document]:
-    parser = etree.XMLPullParser(
-        events=("end",),
-        tag="document",
-        encoding="utf-8",
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
     reader = _Reader(source)
-    try:
-        for position, chunk in enumerate(source.chunks()):
-            parser.feed((chunk if position else _declaration_first(chunk)).encode())
-            for _, element in parser.read_events():
-                reader.check_root(element.getroottree().getroot())
-                yield reader.document(element)
-                element.clear()
-        root = parser.close()
-    except etree.XMLSyntaxError as problem:
-        cause = re.sub(r", line \d+, column \d+$", "", problem.msg or "").strip()
-        raise source.error(
-            problem.lineno,
-            f"the XML is cut short or malformed ({cause}); mend it or download it again.",
-        ) from problem
-    reader.check_root(root)
+    for element in xml_records(source, "document"):
+        root = element.getroottree().getroot()
+        reader.check_root(root)
+        if element is not root:
+            yield reader.document(element)
     collection.source, collection.date, collection.key = (
         _text(root.find(tag)) or "" for tag in ("source", "date", "key")
     )
     collection.infons = reader.infons(root)
-
-
-def _declaration_first(chunk: str) -> str:
-    """Move blank lines from before the XML declaration to after it, keeping line numbers."""
-    return re.sub(r"\A(\s+)(<\?xml[^>]*>)", r"\2\1", chunk)
 
 
 class _Reader:

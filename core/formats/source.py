@@ -70,6 +70,7 @@ class Source:
     @contextmanager
     def _text(self, newline: str | None) -> Iterator[IO[str]]:
         self._encoding = self._encoding or self._find_encoding()
+        self.share_read = 0.0
         with (
             self._open() as stream,
             io.TextIOWrapper(stream, self._encoding, None, newline) as text,

@@ -1,120 +1,75 @@
-"""Vocabulary files: the plain table, CTD's tables and a JSON map of parents."""
+"""Recognises vocabulary files by their content, and merges their records into concepts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from core.concepts import Concept
-from core.formats.bioc_json import json_values
 from core.formats.source import Source
-from core.formats.tables import read_table
-from core.identifiers import canonical_id, distinct, means_no_concept, split_ids
-
-_COLUMNS = {
-    "id": ("id", "identifier", "conceptid", "curie", "diseaseid", "chemicalid"),
-    "name": ("name", "label", "preferredname", "term", "diseasename", "chemicalname"),
-    "synonyms": ("synonyms", "synonym", "meshsynonyms", "ctdcuratedsynonyms"),
-    "alt_ids": ("altids", "altid", "altdiseaseids"),
-    "parents": ("parents", "parent", "parentids"),
-    "definition": ("definition",),
-}
-_FIELD_OF = {header: name for name, headers in _COLUMNS.items() for header in headers}
+from core.formats.vocabularies import mesh, obo, parents_map, rrf, table
+from core.formats.vocabularies.rrf import UmlsFilter
+from core.identifiers import distinct
 
 
-def read_concepts(source: Source) -> Iterator[Concept]:
-    """A file's records. One concept may take several; see `merge_concepts`."""
-    if not source.head_bytes().startswith(b"PK") and source.head().startswith("{"):
-        return _parents_map(source)
-    return _table(source)
+def read_concepts(*sources: Source, wanted: UmlsFilter | None = None) -> Iterator[Concept]:
+    """The files' records. One concept may take several; see `merge_concepts`."""
+    umls = []
+    for source in sources:
+        head = "" if source.head_bytes().startswith(b"PK") else source.head()
+        if rrf.recognises(head):
+            umls.append(source)
+        elif head.startswith("{"):
+            yield from parents_map.read(source)
+        elif head.startswith("<"):
+            yield from mesh.read_xml(source)
+        elif head.startswith(mesh.ASCII_RECORD):
+            yield from mesh.read_ascii(source)
+        elif obo.recognises(head):
+            yield from obo.read(source)
+        else:
+            yield from table.read(source)
+    if umls:
+        yield from rrf.read(umls, wanted or UmlsFilter())
+    elif wanted and wanted != UmlsFilter():
+        sources[0].warn(None, "the filters were ignored, since they apply to UMLS files alone.")
 
 
 def merge_concepts(records: Iterable[Concept]) -> list[Concept]:
     """One concept an id. Its first name is the preferred one."""
     concepts: dict[str, Concept] = {}
+    more: dict[str, list[Concept]] = {}
     for record in records:
-        known = concepts.get(record.id)
-        if known:
-            name = known.name or record.name
-            others = distinct((*known.synonyms, record.name, *record.synonyms))
-            record = replace(
-                known if known.name else record,
-                synonyms=tuple(each for each in others if each and each != name),
-                alt_ids=distinct(known.alt_ids + record.alt_ids),
-                parents=distinct(known.parents + record.parents),
-                definition=known.definition or record.definition,
-            )
-        concepts[record.id] = record
+        if concepts.setdefault(record.id, record) is not record:
+            more.setdefault(record.id, []).append(record)
+    for concept, others in more.items():
+        concepts[concept] = _merged([concepts[concept], *others])
+    for retired in [each for each in concepts.values() if each.replaced_by and not each.name]:
+        if heir := _heir(retired, concepts):
+            ids = distinct((*heir.alt_ids, retired.id, *retired.alt_ids))
+            concepts[heir.id] = replace(heir, alt_ids=ids)
     return list(concepts.values())
 
 
-def _fields(header: list[str]) -> list[str | None]:
-    return [_FIELD_OF.get("".join(filter(str.isalpha, cell)).lower()) for cell in header]
-
-
-def _is_header(cells: list[str]) -> bool:
-    fields = _fields(cells)
-    return "id" in fields and ("name" in fields or "synonyms" in fields)
-
-
-def _table(source: Source) -> Iterator[Concept]:
-    rows = read_table(source, _is_header)
-    header_line, header = next(rows, (0, []))
-    if not header:
-        raise source.error(
-            1,
-            "no header row with the columns 'id' and 'name' was found; "
-            "add one, or if these are documents, import them as a corpus.",
-        )
-    fields = _fields(header)
-    named: set[str] = set()
-    for line, cells in rows:
-        if cells[0].startswith("#") and not any(cells[1:]):
-            continue
-        if any(cells[len(header) :]):
-            raise source.error(
-                line, f"the row has {len(cells)} cells, the header {len(header)}; check its quotes."
-            )
-        values: dict[str | None, list[str]] = {}
-        for name, cell in zip(fields, cells, strict=False):
-            if cell:
-                values.setdefault(name, []).append(cell)
-        concept = _concept(source, line, values)
-        if not concept.name and concept.id not in named:
-            raise source.error(line, f"{concept.spelling} has no name; give it one or remove it.")
-        named.add(concept.id)
-        yield concept
-    if not named:
-        raise source.error(header_line, "there are no concepts under the header.")
-
-
-def _concept(source: Source, line: int, values: dict[str | None, list[str]]) -> Concept:
-    def listed(name: str) -> list[str]:
-        pieces = (piece.strip() for cell in values.get(name, ()) for piece in cell.split("|"))
-        return [piece for piece in pieces if piece]
-
-    if "id" not in values:
-        raise source.error(line, "the row has no id; give it one or remove it.")
-    written = values["id"][0]
-    if split_ids(written) != [written] or means_no_concept(written):
-        raise source.error(line, f"{written[:40]!r} isn't one id; put further ids under 'alt_ids'.")
-    names = distinct(values.get("name", []) + listed("synonyms"))
-    return Concept(
-        canonical_id(written),
-        written,
-        names[0] if names else "",
-        names[1:],
-        distinct(map(canonical_id, listed("alt_ids"))),
-        distinct(map(canonical_id, listed("parents"))),
-        " ".join(values.get("definition", ())),
+def _merged(records: Sequence[Concept]) -> Concept:
+    names = distinct(name for each in records for name in each.names)
+    return replace(
+        next((each for each in records if each.name), records[0]),
+        synonyms=names[1:],
+        alt_ids=distinct(alt for each in records for alt in each.alt_ids),
+        parents=distinct(parent for each in records for parent in each.parents),
+        definition=next((each.definition for each in records if each.definition), ""),
+        atoms=tuple(dict.fromkeys(atom for each in records for atom in each.atoms)),
+        semantic_types=distinct(kind for each in records for kind in each.semantic_types),
+        replaced_by=distinct(heir for each in records for heir in each.replaced_by),
     )
 
 
-def _parents_map(source: Source) -> Iterator[Concept]:
-    """The BioCreative VII scorer's hierarchy: `{id: [parents]}`."""
-    for _, value in json_values(source, "".join(source.chunks())):
-        if not isinstance(value, dict) or not value or "documents" in value or "passages" in value:
-            raise source.error(1, "this JSON is no map from ids to parents; is it a corpus?")
-        for written, parents in value.items():
-            if not isinstance(parents, list) or not all(isinstance(p, str) for p in parents):
-                raise source.error(1, f"the parents of {written[:40]!r} must be a list of ids.")
-            parent_ids = distinct(map(canonical_id, parents))
-            yield Concept(canonical_id(written), written, "", parents=parent_ids)
+def _heir(retired: Concept, concepts: dict[str, Concept]) -> Concept | None:
+    """The living concept at the end of a chain of single replacements."""
+    seen = set()
+    current: Concept | None = retired
+    while current and not current.name:
+        if len(current.replaced_by) != 1 or current.id in seen:
+            return None
+        seen.add(current.id)
+        current = concepts.get(current.replaced_by[0])
+    return current

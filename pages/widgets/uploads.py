@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from core.documents import Split
+from core.formats.vocabularies.rrf import UmlsFilter
 from pages.widgets.plain import showing_errors
 from workflows.corpora import corpus_types, list_corpora
 from workflows.import_corpus import OnConflict, guess_split
@@ -24,7 +25,7 @@ def vocabulary_form(workspace: Workspace) -> None:
     key = _form_key("vocabulary")
     st.subheader("Add a vocabulary", anchor=False)
     files = st.file_uploader(
-        "A table with the columns id, name and synonyms, or a CTD file",
+        "A table (id, name, synonyms), or CTD, OBO, MeSH or UMLS files",
         accept_multiple_files=True,
         key=f"{key}-files",
     )
@@ -42,10 +43,17 @@ def vocabulary_form(workspace: Workspace) -> None:
         placeholder="All types",
         accept_new_options=True,
     )
+    with st.expander("UMLS filters", expanded=any(".rrf" in f.name.lower() for f in files)):
+        wanted = UmlsFilter.of(
+            [st.text_input("Languages", "ENG", help="LAT codes, or 'all'.")],
+            [st.text_input("Sources", placeholder="All, or such as MSH, SNOMEDCT_US")],
+            st.checkbox("Keep suppressed names"),
+        )
     replaces = name in {each.name for each in list_vocabularies(workspace)}
     if st.button("Replace vocabulary" if replaces else "Import vocabulary", type="primary"):
         with showing_errors():
-            start_vocabulary_import(workspace, [(each.name, each) for each in files], name, types)
+            uploads = [(each.name, each) for each in files]
+            start_vocabulary_import(workspace, uploads, name, types, wanted)
             _clear("vocabulary")
 
 

@@ -1,0 +1,182 @@
+"""The UMLS Metathesaurus's RRF files, streamed. Each is known by its number of columns."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+from core.concepts import Atom, Concept
+from core.formats.source import Source
+from core.identifiers import canonical_id, distinct
+
+ALL_LANGUAGES = "ALL"
+
+_MRCONSO, _MRREL, _MRDEF, _MRSTY = 18, 16, 8, 6
+_FIRST_ROW = re.compile(r"[A-Z]{1,2}\d{6,8}\|([^|\r\n]*\|){4}")
+# A source's code spans several CUIs. It belongs to the one that has its main term.
+_CODED_SOURCES = {"MSH": ("MESH:", {"MH", "NM"}), "OMIM": ("OMIM:", {"PT"}), "HPO": ("", {"PT"})}
+
+
+@dataclass(frozen=True, slots=True)
+class UmlsFilter:
+    languages: tuple[str, ...] = ("ENG",)
+    sources: tuple[str, ...] = ()
+    """Empty for all."""
+    suppressed: bool = False
+    """Keep the rows whose SUPPRESS isn't N."""
+
+    @classmethod
+    def of(cls, languages: Sequence[str], sources: Sequence[str], suppressed: bool) -> "UmlsFilter":
+        def codes(typed: Sequence[str]) -> tuple[str, ...]:
+            return distinct(" ".join(typed).replace(",", " ").upper().split())
+
+        return cls(codes(languages) or cls().languages, codes(sources), suppressed)
+
+    def keeps(self, source: str, suppress: str) -> bool:
+        wanted = not self.sources or source.upper() in self.sources
+        return wanted and (self.suppressed or suppress in ("N", ""))
+
+    def reads(self, language: str) -> bool:
+        return language in self.languages or ALL_LANGUAGES in self.languages
+
+
+class _Name(NamedTuple):
+    cui: str
+    lat: str
+    ts: str
+    lui: str
+    stt: str
+    sui: str
+    ispref: str
+    aui: str
+    saui: str
+    scui: str
+    sdui: str
+    sab: str
+    tty: str
+    code: str
+    text: str
+    srl: str
+    suppress: str
+    cvf: str
+
+
+def recognises(head: str) -> bool:
+    return bool(_FIRST_ROW.match(head))
+
+
+def read(sources: Sequence[Source], wanted: UmlsFilter) -> Iterator[Concept]:
+    """MRCONSO comes first, since it decides which concepts the other files may add to."""
+    widths = {source: _width(source) for source in sources}
+    if _MRCONSO not in widths.values():
+        raise sources[0].error(1, "this UMLS file has no names; import MRCONSO.RRF with it.")
+    kept: set[str] = set()
+    yield from _names([each for each in sources if widths[each] == _MRCONSO], wanted, kept)
+    for source, width in widths.items():
+        if width != _MRCONSO:
+            for cui, rows in groupby(_rows(source, width), itemgetter(0)):
+                if cui in kept:
+                    yield _addition(cui, list(rows), wanted, kept)
+
+
+def _width(source: Source) -> int:
+    width = next(line for line in source.lines() if line.strip()).count("|")
+    if width not in (_MRCONSO, _MRREL, _MRDEF, _MRSTY):
+        raise source.error(
+            1, f"it has {width} columns, so it isn't MRCONSO, MRREL, MRSTY or MRDEF; leave it out."
+        )
+    return width
+
+
+def _rows(source: Source, width: int) -> Iterator[list[str]]:
+    for number, line in enumerate(source.lines(), 1):
+        *cells, rest = line.split("|")
+        if len(cells) == width and cells[0] and not rest.strip():
+            yield cells
+        elif line.strip():
+            raise source.error(
+                number,
+                f"the row doesn't have the file's {width} columns, each ended by '|'; "
+                "is the file cut short?",
+            )
+
+
+def _names(sources: Sequence[Source], wanted: UmlsFilter, kept: set[str]) -> Iterator[Concept]:
+    present: Counter[tuple[str, str]] = Counter()
+    owners: dict[str, tuple[bool, str]] = {}
+    for source in sources:
+        for cui, cells in groupby(_rows(source, _MRCONSO), itemgetter(0)):
+            rows = list(map(_Name._make, cells))
+            present.update((row.lat, row.sab) for row in rows)
+            names = [
+                row
+                for row in rows
+                if wanted.reads(row.lat)
+                and wanted.keeps(row.sab, row.suppress)
+                and row.text.strip()
+            ]
+            if names:
+                kept.add(cui)
+                names.sort(key=lambda row: _preference(row, wanted))
+                atoms = [Atom(row.text.strip(), sys.intern(row.sab), row.aui) for row in names]
+                yield Concept.of_atoms(canonical_id(cui), cui, atoms)
+            for code, is_main in _codes(rows):
+                if code not in owners or (is_main and not owners[code][0]):
+                    owners[code] = is_main, cui
+    _check_filter(sources[0], wanted, present, bool(kept))
+    for code, (_, cui) in owners.items():
+        if cui in kept:
+            yield Concept(canonical_id(cui), cui, "", alt_ids=(code,))
+
+
+def _preference(row: _Name, wanted: UmlsFilter) -> tuple[bool, ...]:
+    language = wanted.languages[0].replace(ALL_LANGUAGES, "ENG")
+    return (
+        row.lat != language,
+        row.suppress != "N",
+        row.ts != "P",
+        row.stt != "PF",
+        row.ispref != "Y",
+    )
+
+
+def _codes(rows: list[_Name]) -> Iterator[tuple[str, bool]]:
+    for row in rows:
+        if row.sab in _CODED_SOURCES and (code := row.sdui or row.code):
+            prefix, main_terms = _CODED_SOURCES[row.sab]
+            yield canonical_id(prefix + code), row.tty in main_terms
+
+
+def _check_filter(
+    source: Source, wanted: UmlsFilter, present: Counter[tuple[str, str]], any_kept: bool
+) -> None:
+    languages = distinct(language for (language, _), _ in present.most_common())
+    origins = distinct(origin.upper() for (_, origin), _ in present.most_common())
+    if not any_kept:
+        raise source.error(
+            None,
+            f"no name passes the filters; choose from its languages ({', '.join(languages)}) "
+            f"and sources ({', '.join(origins[:20])}), or keep suppressed names.",
+        )
+    asked = {*wanted.languages, *wanted.sources} - {ALL_LANGUAGES}
+    if missing := sorted(asked - {*languages, *origins}):
+        source.warn(None, f"it has no names of {', '.join(missing)}.")
+
+
+def _addition(cui: str, rows: list[list[str]], wanted: UmlsFilter, kept: set[str]) -> Concept:
+    concept = canonical_id(cui)
+    if len(rows[0]) == _MRSTY:
+        return Concept(concept, cui, "", semantic_types=distinct(sys.intern(r[3]) for r in rows))
+    if len(rows[0]) == _MRDEF:
+        definitions = (row[5] for row in rows if wanted.keeps(row[4], row[6]))
+        return Concept(concept, cui, "", definition=next(definitions, ""))
+    parents = distinct(
+        canonical_id(row[4])
+        for row in rows
+        if row[3] == "PAR" and row[4] != cui and row[4] in kept and wanted.keeps(row[10], row[14])
+    )
+    return Concept(concept, cui, "", parents=parents)
