@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+FAISS_GPU := faiss-gpu==1.15.1
 BIN := $(VENV)/bin
 
-.PHONY: run test lint
+.PHONY: run test lint gpu
 
 run: $(VENV)/.app-installed
 	$(BIN)/python -m curalink serve $(ARGS)
@@ -15,6 +16,13 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The two FAISS packages overwrite each other's files, so one must go before the other comes.
+gpu: $(VENV)/.app-installed
+	$(BIN)/python -m pip download --quiet --no-deps --dest $(VENV)/wheels $(FAISS_GPU)
+	$(BIN)/python -m pip uninstall --yes faiss-cpu faiss-gpu
+	$(BIN)/python -m pip install --find-links $(VENV)/wheels $(FAISS_GPU)
+	$(BIN)/python -c 'import faiss, torch; print("GPUs for FAISS:", faiss.get_num_gpus(), "- for torch:", torch.cuda.device_count())'
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Curalink needs Python 3.11 or newer; name one with PYTHON=")'

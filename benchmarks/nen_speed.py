@@ -13,12 +13,12 @@ import torch
 
 from benchmarks.harness import NCBI, print_table, scratch_workspace
 from core.mentions import AnnotatedText
-from core.nen.device import choose_accelerator
 from core.nen.encoder import Encoder
 from core.nen.examples import labelled_examples
 from core.nen.settings import BERT_CASED, Context, Head, NenSettings, Pooling, Preset
 from core.nen.vectors import MentionEncoder
 from core.nen.windows import Windows
+from core.neural.device import choose_accelerator
 from trainers.nen import fit_frozen
 from workflows.workspace import Workspace
 

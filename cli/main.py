@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli import corpus, evaluate, jobs, link, model, serve, train, vocab
+from cli import corpus, evaluate, jobs, link, model, serve, synonyms, train, vocab
 from cli.common import group
 from core.errors import CuralinkError
 
@@ -19,6 +19,7 @@ app.command()(jobs.worker)
 app.add_typer(vocab.app, name="vocab")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(train.app, name="train")
+app.add_typer(synonyms.app, name="synonyms")
 app.add_typer(model.app, name="model")
 app.add_typer(jobs.app, name="job")
 

@@ -7,9 +7,12 @@ import typer
 
 from cli.common import AsJson, group, open_workspace, progress_bar, show_table
 from core.errors import CuralinkError
+from core.model_cards import ModelCard
 from workflows.corpora import get_corpus, list_corpora
 from workflows.models import activate_model, list_models, model_name
 from workflows.predict import needs_predicting, predict_corpus
+from workflows.synonym_models import activate_synonymy_model, active_synonymy_model
+from workflows.vocabularies import get_vocabulary, list_vocabularies
 
 app = group("List model versions, and make one active.")
 
@@ -18,21 +21,21 @@ app = group("List model versions, and make one active.")
 def list_all(context: typer.Context, as_json: AsJson = False) -> None:
     """List the model versions, newest first."""
     workspace = open_workspace(context)
-    corpora = list_corpora(workspace)
-    found = [
-        (m, [c.name for c in corpora if c.active_model == m.id]) for m in list_models(workspace)
-    ]
+    active = [(each.active_model, each.name) for each in list_corpora(workspace)]
+    for vocabulary in list_vocabularies(workspace):
+        if model := active_synonymy_model(workspace, vocabulary):
+            active.append((model.id, vocabulary.name))
+    found = [(m, [name for own, name in active if own == m.id]) for m in list_models(workspace)]
     show_table(
         as_json,
         [{"version": m.id, "active_in": active, **m.card.to_json()} for m, active in found],
-        ("Version", "Model", "Trained on", "Held-out accuracy", "Active in"),
+        ("Version", "Model", "Trained on", "Held-out score", "Active in"),
         [
             (
                 m.id,
                 m.card.description,
-                ", ".join(m.card.corpora),
-                ", ".join(f"{score.accuracy:.1%}" for score in m.card.held_out.values())
-                or "unscored",
+                ", ".join(m.card.corpora or m.card.vocabularies),
+                _held_out_score(m.card),
                 ", ".join(active),
             )
             for m, active in found
@@ -44,18 +47,33 @@ def list_all(context: typer.Context, as_json: AsJson = False) -> None:
 def activate(
     context: typer.Context,
     name: Annotated[str, typer.Argument(metavar="VERSION", help="Such as v2, or 2.")],
-    corpus_name: Annotated[str, typer.Option("--corpus")],
+    corpus_name: Annotated[str | None, typer.Option("--corpus", help="For a linker.")] = None,
+    vocabulary: Annotated[str | None, typer.Option("--vocab", help="For a synonymy model.")] = None,
 ) -> None:
-    """Make a version a corpus's linker, and bring its predictions up to date."""
+    """Make a version a corpus's linker, or a vocabulary's synonymy model."""
+    if (corpus_name is None) == (vocabulary is None):
+        raise CuralinkError("Give --corpus for a linker, or --vocab for a synonymy model.")
     if not re.fullmatch(r"v?[0-9]{1,9}", name):
         raise CuralinkError(
             f"{name!r} is no version; give one such as v2, from `curalink model list`."
         )
     version = int(name.removeprefix("v"))
     workspace = open_workspace(context)
+    if corpus_name is None:
+        activate_synonymy_model(workspace, get_vocabulary(workspace, str(vocabulary)), version)
+        print(f"{model_name(version)} is now active for {vocabulary}.")
+        return
     corpus = get_corpus(workspace, corpus_name)
     model = activate_model(workspace, corpus, version)
     if needs_predicting(workspace, corpus, model):
         with progress_bar() as progress:
             predict_corpus(workspace, corpus, model, progress)
     print(f"{model_name(version)} is active in {corpus.name}.")
+
+
+def _held_out_score(card: ModelCard) -> str:
+    if not card.corpora and "f1" in card.metrics:
+        return f"F1 {card.metrics['f1']:.3f}"
+    return (
+        ", ".join(f"accuracy {each.accuracy:.1%}" for each in card.held_out.values()) or "unscored"
+    )

@@ -4,12 +4,16 @@ from typing import Annotated
 
 import typer
 
-from cli.common import AsJson, group, open_workspace, progress_bar, show, show_table
+from cli.common import AsJson, VocabularyName, group, open_workspace, progress_bar, show, show_table
 from core.nen.settings import BIOBERT, Context, Head, NenSettings, Pooling, Preset
+from core.synonymy.settings import PairSplit, Size, UbertSettings, Variant
+from db.models import ModelVersion
 from workflows.corpora import get_corpus
 from workflows.experiments import grid_summary, run_grid
 from workflows.nen import train_nen
-from workflows.train import TrainingReport, train_linker
+from workflows.synonym_training import train_ubert
+from workflows.synonyms import named_vocabulary
+from workflows.train import train_linker
 
 app = group("Train a model in the foreground.")
 
@@ -33,7 +37,7 @@ def linker(
     """Train the default linker on the curated state outside the test split."""
     with progress_bar() as progress:
         report = train_linker(open_workspace(context), corpora, holdout=holdout, progress=progress)
-    _show_report(as_json, report)
+    _show_version(as_json, report.model, report.active_in, report.summary)
 
 
 @app.command()
@@ -90,7 +94,7 @@ def nen(
             activate=activate,
             progress=progress,
         )
-    _show_report(as_json, report)
+    _show_version(as_json, report.model, report.active_in, report.summary)
 
 
 @app.command()
@@ -141,10 +145,45 @@ def grid(
         print(grid_summary(result))
 
 
-def _show_report(as_json: bool, report: TrainingReport) -> None:
-    value = {
-        "version": report.model.id,
-        "active_in": report.active_in,
-        **report.model.card.to_json(),
-    }
-    show(as_json, value, report.summary)
+@app.command()
+def ubert(
+    context: typer.Context,
+    name: VocabularyName,
+    variant: Annotated[
+        Variant,
+        typer.Option(case_sensitive=False, help="On top of an encoder, or from random weights."),
+    ] = Variant.PRETRAINED,
+    encoder: Annotated[
+        str | None, typer.Option(help="By default SapBERT on a GPU, and MiniLM on a CPU.")
+    ] = None,
+    minutes: Annotated[float, typer.Option(help="The time budget for the whole run.")] = 10,
+    size: Annotated[Size | None, typer.Option(help="For A, B1 and B2.")] = None,
+    tokenizer_size: Annotated[int, typer.Option(help="For A, B1 and B2.")] = 50_000,
+    split: Annotated[PairSplit, typer.Option(help="What is held out.")] = PairSplit.CONCEPT,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    epochs: Annotated[int, typer.Option(help="It ends here, if time is left.")] = 50,
+    seed: int = 13,
+    as_json: AsJson = False,
+) -> None:
+    """Train UBERT and the ensemble around it. After a stop, run it again to resume."""
+    settings = UbertSettings(
+        variant,
+        encoder,
+        size,
+        minutes,
+        split,
+        tokenizer_size,
+        learning_rate,
+        batch_size,
+        epochs,
+        seed,
+    )
+    workspace = open_workspace(context)
+    with progress_bar() as progress:
+        report = train_ubert(workspace, named_vocabulary(workspace, name), settings, progress)
+    _show_version(as_json, report.model, [name] if report.active else [], report.summary)
+
+
+def _show_version(as_json: bool, model: ModelVersion, active_in: list[str], summary: str) -> None:
+    show(as_json, {"version": model.id, "active_in": active_in, **model.card.to_json()}, summary)

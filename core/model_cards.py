@@ -13,6 +13,7 @@ FILE = "model.json"
 class ModelKind(StrEnum):
     LINKER = "linker"
     NEN = "nen"
+    UBERT = "ubert"
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ class ActionKind(StrEnum):
     DECIDE = "decide"
     BULK = "bulk"
     DONE = "done"
+    SYNONYM = "synonym"
     UNDO = "undo"
 
 
@@ -32,7 +33,8 @@ class Origin:
 @dataclass(frozen=True, slots=True)
 class Action:
     id: int
-    corpus: int
+    corpus: int | None
+    """None for a verdict on a vocabulary."""
     kind: ActionKind
     summary: str
     document: int | None
@@ -46,7 +48,7 @@ is_undone = exists().where(_undo.c.undoes_id == actions.c.id)
 def record(
     connection: Connection,
     origin: Origin,
-    corpus: int,
+    corpus: int | None,
     kind: ActionKind,
     summary: str,
     **about: int,
@@ -118,8 +120,9 @@ def first_mention(connection: Connection, action: int) -> int | None:
     return first
 
 
-def last_id(connection: Connection) -> int:
-    return connection.scalar(select(func.max(actions.c.id))) or 0
+def last_id(connection: Connection, corpus: int | None = None) -> int:
+    newest = select(func.max(actions.c.id))
+    return connection.scalar(newest.where(actions.c.corpus_id == corpus) if corpus else newest) or 0
 
 
 def count_decisions(connection: Connection, corpus: int, *, after: int = 0) -> int:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from core.model_cards import ModelCard
 from db.database import now
 from db.rows import insert_one
-from db.schema import Visibility, models
+from db.schema import Visibility, active_synonymy_models, models
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,18 @@ def by_id(connection: Connection, model: int) -> ModelVersion | None:
     ready = select(models).where(models.c.visibility == Visibility.READY, models.c.id == model)
     row = connection.execute(ready).first()
     return _version(row) if row else None
+
+
+def active_for_vocabulary(connection: Connection, vocabulary: str) -> ModelVersion | None:
+    active = active_synonymy_models.c
+    model = connection.scalar(select(active.model_id).where(active.vocabulary == vocabulary))
+    return None if model is None else by_id(connection, model)
+
+
+def activate_for_vocabulary(connection: Connection, vocabulary: str, model: int) -> None:
+    table = active_synonymy_models
+    connection.execute(delete(table).where(table.c.vocabulary == vocabulary))
+    connection.execute(insert(table).values(vocabulary=vocabulary, model_id=model))
 
 
 def begin(connection: Connection, folder: str, card: ModelCard, last_action: int) -> ModelVersion:

@@ -70,6 +70,7 @@ vocabularies = _table(
     _required("files", _JSON),
     _required("concept_count", Integer),
     _required("name_count", Integer),
+    _required("semantic_types", _JSON),
     _required("created_at", DateTime),
 )
 
@@ -131,6 +132,13 @@ models = _table(
     _required("card", _JSON),
     _required("last_action_id", Integer),
     _required("created_at", DateTime),
+)
+
+active_synonymy_models = Table(
+    "active_synonymy_models",
+    metadata,
+    _required("vocabulary", Text, primary_key=True),
+    _owner("model_id", "models"),
 )
 
 corpora = _table(
@@ -246,6 +254,25 @@ synonym_verdicts = _table(
 )
 
 # What models say.
+
+term_lists = _table(
+    "term_lists",
+    _required("vocabulary", Text),
+    _required("name", Text),
+    _required("visibility", Text),
+    Column("model_id", Integer),
+    _required("created_at", DateTime),
+)
+
+listed_terms = _table(
+    "listed_terms",
+    _owner("list_id", "term_lists", index=False),
+    _required("key", Text),
+    _required("term", Text),
+    _required("score", Float),
+    _required("details", LargeBinary),
+    UniqueConstraint("list_id", "key"),
+)
 
 prediction_runs = _table(
     "prediction_runs",

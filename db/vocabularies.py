@@ -68,6 +68,7 @@ def begin_release(
         files=files,
         concept_count=len(concepts),
         name_count=sum(1 + len(each.synonyms) for each in concepts if each.name),
+        semantic_types=sorted({kind for each in concepts for kind in each.semantic_types}),
         created_at=now(),
     )
 
@@ -150,22 +151,38 @@ def all_concepts(connection: Connection, release: int) -> list[Concept]:
     return _concepts(connection, release, None)
 
 
+def semantic_types(connection: Connection, release: int) -> frozenset[str]:
+    used = select(vocabularies.c.semantic_types).where(vocabularies.c.id == release)
+    return frozenset(connection.scalar(used) or ())
+
+
+def current_ids(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, str]:
+    """For each id or alternate id of a named concept, that concept's id."""
+    table, alternates = schema.concepts, schema.alternate_ids
+    named = (table.c.vocabulary_id == release, table.c.name != "")
+    found: dict[str, str] = {}
+    for chunk in chunked(ids, 500):
+        through = select(alternates.c.alternate, table.c.concept).where(
+            *named,
+            alternates.c.vocabulary_id == release,
+            alternates.c.alternate.in_(chunk),
+            alternates.c.concept == table.c.concept,
+        )
+        found |= dict(connection.execute(through.order_by(table.c.position.desc())).all())
+        own = connection.scalars(select(table.c.concept).where(*named, table.c.concept.in_(chunk)))
+        found |= {each: each for each in own}
+    return found
+
+
 def find_concepts(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, Concept]:
     """The named concepts, under the id or alternate id that was asked for."""
-    found: dict[str, Concept] = {}
-    alternates = schema.alternate_ids
-    for chunk in chunked(ids, 500):
-        through = select(alternates.c.alternate, alternates.c.concept).where(
-            alternates.c.vocabulary_id == release, alternates.c.alternate.in_(chunk)
-        )
-        aliases: dict[str, set[str]] = defaultdict(set)
-        for alternate, concept in connection.execute(through):
-            aliases[concept].add(alternate)
-        named = [each for each in _concepts(connection, release, [*chunk, *aliases]) if each.name]
-        found |= {alias: each for each in reversed(named) for alias in aliases[each.id]}
-        asked = set(chunk)
-        found |= {each.id: each for each in named if each.id in asked}
-    return found
+    current = current_ids(connection, release, ids)
+    concepts = {
+        each.id: each
+        for chunk in chunked(set(current.values()), 500)
+        for each in _concepts(connection, release, chunk)
+    }
+    return {asked: concepts[concept] for asked, concept in current.items()}
 
 
 def parents_of(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, list[str]]:

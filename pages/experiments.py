@@ -1,4 +1,4 @@
-"""Experiments: the NEN paper's grid of head, pooling and context, on one corpus."""
+"""Experiments: the NEN paper's grid on a corpus, or the UBERT paper's comparison."""
 
 from datetime import datetime
 
@@ -11,7 +11,9 @@ from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to
 from pages.widgets.nen_form import choose_encoder_and_preset
 from pages.widgets.plain import local_time
-from pages.widgets.screen import header, screen
+from pages.widgets.screen import screen
+from pages.widgets.synonymy_comparison import synonymy_comparison
+from pages.widgets.task_choice import corpus_or_synonymy
 from workflows.experiments import list_grids
 from workflows.job_kinds import JobKind, start_grid
 
@@ -24,7 +26,10 @@ def grid_label(grid: Grid) -> str:
 
 
 with screen("Experiments") as workspace:
-    corpus = header(workspace, "Experiments")
+    corpus = corpus_or_synonymy(workspace, "Experiments")
+    if corpus is None:
+        synonymy_comparison(workspace)
+        st.stop()
     form = st.container(border=True)
     running = job_panel(workspace, [JobKind.GRID], corpus.name)
     busy = any(

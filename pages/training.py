@@ -9,7 +9,9 @@ from pages.widgets.model_offer import missing_vocabularies, model_offer, stale_p
 from pages.widgets.navigation import link_to
 from pages.widgets.nen_form import choose_settings, relabelling_table
 from pages.widgets.plain import showing_errors
-from pages.widgets.screen import header, screen
+from pages.widgets.screen import screen
+from pages.widgets.task_choice import corpus_or_synonymy
+from pages.widgets.ubert_form import ubert_training
 from pages.widgets.versions import versions
 from workflows.corpora import list_corpora
 from workflows.job_kinds import JobKind, start_linker_training, start_nen_training
@@ -30,7 +32,11 @@ def data_options(workspace: Workspace, corpus: Corpus, key: str) -> tuple[list[s
 
 
 with screen("Training") as workspace:
-    corpus = header(workspace, "Training")
+    corpus = corpus_or_synonymy(workspace, "Training")
+    if corpus is None:
+        ubert_training(workspace)
+        job_history(workspace)
+        st.stop()
     missing_vocabularies(workspace, corpus)
     model_offer(workspace, corpus)
     model = active_model(workspace, corpus)

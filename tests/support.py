@@ -2,12 +2,15 @@
 
 import itertools
 import os
+import random
 import re
 import time
 from pathlib import Path
 
 import pytest
 
+from benchmarks.synonymy_data import write_vocabulary
+from core.concepts import Concept
 from core.documents import Annotation, Document, Location, Segment
 from core.formats.corpus_files import CorpusFile
 from core.mentions import read_mentions
@@ -77,3 +80,35 @@ def save(workspace, verdict, item, curator="ada", **fields):
     receipt = receive(workspace, curator, [sent])
     assert (receipt.refused, receipt.failure) == ([], None)
     return {"client": sent["client"], "seq": sent["seq"]}
+
+
+def save_verdict(workspace, relation, term=None, concept=None, item="", vocabulary="v", **fields):
+    identity = {"client": "test", "seq": next(_seq)}
+    about = {"vocabulary": vocabulary, "term": term, "concept": concept, "item": item}
+    receipt = receive(workspace, "ada", [identity | about | {"verdict": relation} | fields])
+    assert (receipt.refused, receipt.failure) == ([], None)
+    return identity
+
+
+def invented_concepts(count):
+    """Each is an eponym, an organ and a complaint. Its names swap the last two for synonyms."""
+    chance = random.Random(0)
+    organs = [
+        ("kidney", "renal"),
+        ("liver", "hepatic"),
+        ("heart", "cardiac"),
+        ("lung", "pulmonary"),
+    ]
+    complaints = [("pain", "ache"), ("tumor", "neoplasm"), ("failure", "insufficiency")]
+    concepts = []
+    while len(concepts) < count:
+        eponym = "".join(chance.choices("bcdfgklmnprstvz", k=7))
+        for organ, complaint in chance.sample(list(itertools.product(organs, complaints)), 4):
+            names = tuple(f"{eponym} {a} {b}" for a in organ for b in complaint)
+            identity = f"X:{len(concepts)}"
+            concepts.append(Concept(identity, identity, names[0], names[1:]))
+    return concepts[:count]
+
+
+def write_invented(folder, count):
+    return write_vocabulary(folder / "invented.tsv", invented_concepts(count))

@@ -7,12 +7,12 @@ from functools import partial
 import torch
 
 from core.mentions import AnnotatedText
-from core.nen.device import choose_accelerator
 from core.nen.encoder import Encoder
 from core.nen.examples import Example
 from core.nen.settings import NenSettings
 from core.nen.vectors import MentionVectors, token_limit
 from core.nen.windows import Windows
+from core.neural.device import choose_accelerator
 from core.progress import Progress
 from trainers.nen_head import Fitted, HeadModule, run_epochs
 

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from core.errors import CuralinkError
 from core.identifiers import Link
 from core.nen.classifier import NO_CONCEPT, Classifier, Matrix
-from core.nen.device import BatchLimit, choose_accelerator
 from core.nen.settings import Head, NenSettings
+from core.neural.device import BatchLimit, choose_accelerator
 from core.progress import Progress, silent
 
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from core.concepts import Concept, serves
 from core.identifiers import canonical_id
+from core.text.words import normalise
 from db import vocabularies
 from db.vocabularies import Vocabulary
-from workflows.vocabularies import open_lexicon
+from workflows.synonym_verdicts import additions_to
+from workflows.vocabularies import open_index
 from workflows.workspace import Workspace
 
 _LONGEST_QUERY = 300
@@ -28,6 +30,10 @@ def describe_concepts(
     with workspace.database.read() as connection:
         for vocabulary in chosen:
             found |= vocabularies.find_concepts(connection, vocabulary.id, wanted - found.keys())
+    for additions in (additions_to(workspace, each) for each in chosen):
+        found |= {
+            key: additions.local_concepts[key] for key in wanted & additions.local_concepts.keys()
+        }
     return found
 
 
@@ -42,13 +48,31 @@ def name_link(link: Sequence[str] | None, concepts: dict[str, Concept]) -> str:
 
 
 def search_concepts(
-    workspace: Workspace, chosen: Sequence[Vocabulary], entity_type: str, text: str, limit: int = 12
+    workspace: Workspace,
+    chosen: Sequence[Vocabulary],
+    entity_type: str | None,
+    text: str,
+    limit: int = 12,
 ) -> list[SearchHit]:
-    """By id, name or synonym."""
+    """By id, name or synonym, accepted ones included. With no type, in all the vocabularies."""
     text = text.strip()[:_LONGEST_QUERY]
-    serving = [each for each in chosen if serves(each.types, entity_type)]
+    serving = [each for each in chosen if entity_type is None or serves(each.types, entity_type)]
     by_id = describe_concepts(workspace, serving, [canonical_id(text)])
     if by_id:
         return [SearchHit(concept.id, concept.name) for concept in by_id.values()]
-    matches = open_lexicon(workspace, serving).search(entity_type, text, limit)
-    return [SearchHit(match.concept, match.name) for match in matches]
+    matches = [m for each in serving for m in open_index(workspace, each).search(text, limit)]
+    added = [hit for each in serving for hit in additions_to(workspace, each).search(text, limit)]
+    hits: dict[str, SearchHit] = {}
+    for concept, name, _ in sorted(
+        [*added, *((each.concept, each.name, each.score) for each in matches)],
+        key=lambda hit: -round(hit[2], 4),
+    ):
+        hits.setdefault(concept, SearchHit(concept, name))
+    return list(hits.values())[:limit]
+
+
+def concepts_named(workspace: Workspace, vocabulary: Vocabulary, text: str) -> list[Concept]:
+    """Those with this name, whatever its case and punctuation."""
+    hits = search_concepts(workspace, [vocabulary], None, text)
+    ids = [hit.concept for hit in hits if normalise(hit.matched) == normalise(text)]
+    return list(describe_concepts(workspace, [vocabulary], ids).values())

@@ -103,7 +103,7 @@ def _predicted(
     predictions = model_predictions(
         workspace, corpus, model, [d for d in batch if d.entry.id in needed]
     )
-    layer = DecisionLayer(connection, corpus, model, {each.key for each in unlinked})
+    layer = DecisionLayer(workspace, connection, corpus, model, {each.key for each in unlinked})
     changes = {}
     for mention in unlinked:
         if prediction := with_decision(predictions[mention.id], layer.for_mention(mention)):

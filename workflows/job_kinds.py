@@ -14,6 +14,7 @@ from core.documents import Split
 from core.formats.vocabularies.rrf import UmlsFilter
 from core.nen.settings import NenSettings, Preset
 from core.progress import Progress
+from core.synonymy.settings import PairSplit, UbertSettings
 from db.corpora import Corpus
 from db.jobs import Job
 from workflows.corpora import get_corpus
@@ -24,6 +25,10 @@ from workflows.models import get_model, model_name
 from workflows.nen import train_nen
 from workflows.predict import predict_corpus
 from workflows.sample import load_sample
+from workflows.synonym_comparison import ComparisonPlan, comparison_summary, run_comparison
+from workflows.synonym_training import train_ubert
+from workflows.synonyms import named_vocabulary
+from workflows.term_queues import queue_alignment, queue_terms
 from workflows.train import train_linker
 from workflows.vocabularies import import_vocabulary
 from workflows.workspace import Workspace, checked_name
@@ -43,6 +48,10 @@ class JobKind(StrEnum):
     TRAIN_NEN = "train_nen"
     GRID = "grid"
     PREDICT = "predict"
+    TRAIN_UBERT = "train_ubert"
+    COMPARE_SYNONYMY = "compare_synonymy"
+    QUEUE_TERMS = "queue_terms"
+    ALIGN = "align"
 
 
 def start_vocabulary_import(
@@ -119,6 +128,28 @@ def start_prediction(workspace: Workspace, corpus: Corpus, version: int) -> int:
     )
 
 
+def start_ubert_training(workspace: Workspace, vocabulary: str, settings: UbertSettings) -> int:
+    arguments = {"vocabulary": vocabulary, "settings": settings.to_json()}
+    title = f"Train {settings.description} for {vocabulary}"
+    return enqueue(workspace, JobKind.TRAIN_UBERT, title, arguments)
+
+
+def start_comparison(workspace: Workspace, vocabulary: str, plan: ComparisonPlan) -> int:
+    arguments = {"vocabulary": vocabulary, "plan": asdict(plan)}
+    title = f"Compare synonymy models on {vocabulary}"
+    return enqueue(workspace, JobKind.COMPARE_SYNONYMY, title, arguments)
+
+
+def start_term_queue(workspace: Workspace, vocabulary: str, upload: Upload) -> int:
+    arguments = {"vocabulary": vocabulary} | _keep_uploads(workspace, [upload])
+    return enqueue(workspace, JobKind.QUEUE_TERMS, f"Suggest concepts for {upload[0]}", arguments)
+
+
+def start_alignment(workspace: Workspace, vocabulary: str, other: str) -> int:
+    arguments = {"vocabulary": vocabulary, "other": other}
+    return enqueue(workspace, JobKind.ALIGN, f"Align {other} with {vocabulary}", arguments)
+
+
 def perform(workspace: Workspace, job: Job, progress: Progress) -> Outcome:
     try:
         return _PERFORMERS[job.kind](workspace, job.arguments, progress)
@@ -189,6 +220,31 @@ def _predict(workspace: Workspace, arguments: dict[str, Any], progress: Progress
     return f"The predictions of {model_name(arguments['version'])} are up to date.", {}
 
 
+def _train_ubert(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    vocabulary = named_vocabulary(workspace, arguments["vocabulary"])
+    report = train_ubert(
+        workspace, vocabulary, UbertSettings.from_json(arguments["settings"]), progress
+    )
+    return report.summary, {"version": report.model.id}
+
+
+def _compare(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    vocabulary = named_vocabulary(workspace, arguments["vocabulary"])
+    plan = ComparisonPlan(**arguments["plan"] | {"split": PairSplit(arguments["plan"]["split"])})
+    return comparison_summary(run_comparison(workspace, vocabulary, plan, progress)), {}
+
+
+def _queue_terms(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    vocabulary = named_vocabulary(workspace, arguments["vocabulary"])
+    (path,) = _upload_paths(workspace, arguments)
+    return queue_terms(workspace, vocabulary, path, path.name, progress), {}
+
+
+def _align(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    vocabulary, other = (named_vocabulary(workspace, arguments[k]) for k in ("vocabulary", "other"))
+    return queue_alignment(workspace, vocabulary, other, progress), {}
+
+
 _PERFORMERS: dict[str, Callable[[Workspace, dict[str, Any], Progress], Outcome]] = {
     JobKind.IMPORT_VOCABULARY: _import_vocabulary,
     JobKind.IMPORT_CORPUS: _import_corpus,
@@ -197,6 +253,10 @@ _PERFORMERS: dict[str, Callable[[Workspace, dict[str, Any], Progress], Outcome]]
     JobKind.TRAIN_NEN: _train_nen,
     JobKind.GRID: _grid,
     JobKind.PREDICT: _predict,
+    JobKind.TRAIN_UBERT: _train_ubert,
+    JobKind.COMPARE_SYNONYMY: _compare,
+    JobKind.QUEUE_TERMS: _queue_terms,
+    JobKind.ALIGN: _align,
 }
 
 

@@ -62,7 +62,9 @@ def link_file(
         keys = [mention_keys(each) for each in texts]
         with workspace.database.read() as connection:
             wanted = {key for own in keys for key in own}
-            layer = DecisionLayer(connection, corpus, model, wanted, from_test_split=False)
+            layer = DecisionLayer(
+                workspace, connection, corpus, model, wanted, from_test_split=False
+            )
         return [
             {
                 mention.annotation: with_decision(prediction, layer.find(mention.type, key, None))

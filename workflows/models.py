@@ -1,6 +1,7 @@
 """Model versions: which suit a corpus, which is active, and loading one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
@@ -49,9 +50,12 @@ def suitable_models(workspace: Workspace, corpus: Corpus) -> list[ModelVersion]:
     return [
         each
         for each in list_models(workspace)
-        if each.id == corpus.active_model
-        or corpus.name in each.card.corpora
-        or (needed and needed <= each.card.vocabularies.keys())
+        if each.card.kind is not ModelKind.UBERT
+        and (
+            each.id == corpus.active_model
+            or corpus.name in each.card.corpora
+            or (needed and needed <= each.card.vocabularies.keys())
+        )
     ]
 
 
@@ -72,6 +76,8 @@ def offered_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
 
 def activate_model(workspace: Workspace, corpus: Corpus, version: int) -> ModelVersion:
     model = get_model(workspace, version)
+    if model.card.kind is ModelKind.UBERT:
+        raise CuralinkError(f"{model_name(version)} is a synonymy model; activate it with --vocab.")
     if model.id not in {each.id for each in suitable_models(workspace, corpus)}:
         raise CuralinkError(
             f"{model_name(version)} was trained with other vocabularies "
@@ -90,11 +96,20 @@ def load_linker(workspace: Workspace, model: ModelVersion | None, lexicon: Lexic
         from core.linking.ranking_linker import RankingLinker, RankingModel
 
         return RankingLinker(lexicon, RankingModel())
+    with damaged_model(model):
+        folder = workspace.models / model.folder
+        return open_model_folder(model.card.kind, folder, workspace.vectors)(lexicon)
+
+
+@contextmanager
+def damaged_model(model: ModelVersion) -> Iterator[None]:
+    """Names the version whose files fail to load."""
+    from lightgbm.basic import LightGBMError
+    from safetensors import SafetensorError
+
     try:
-        return open_model_folder(
-            model.card.kind, workspace.models / model.folder, workspace.vectors
-        )(lexicon)
-    except (OSError, ValueError, KeyError, TypeError) as problem:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, LightGBMError, SafetensorError) as problem:
         raise CuralinkError(
             f"The files of model {model_name(model.id)} are damaged ({problem}); "
             "make another version active, or train again."

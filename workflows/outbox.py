@@ -1,6 +1,7 @@
 """Receives the operations that a browser sends until they are acknowledged.
 
-An operation is `{client, seq, corpus, verdict, item, …}`. Sending one again changes nothing.
+An operation is `{client, seq, verdict, item, …}`, with a `corpus` or a `vocabulary`. Sending one
+again changes nothing.
 """
 
 from dataclasses import dataclass, field
@@ -8,11 +9,13 @@ from typing import Any
 
 from core.decisions import Verdict
 from core.errors import CuralinkError
-from core.identifiers import Link, parse_link
+from core.identifiers import Link, canonical_id, parse_link
+from core.synonymy.additions import Relation
 from db import actions
 from db.actions import Origin
 from db.database import Connection
 from workflows.decide import Ruling, decide, mark_done, undo
+from workflows.synonym_verdicts import TermRuling, judge_term
 from workflows.workspace import Workspace, checked_name
 
 Operation = dict[str, Any]
@@ -49,9 +52,9 @@ def receive(workspace: Workspace, curator: str, operations: list[Operation]) -> 
 def _apply(connection: Connection, origin: Origin, operation: Operation) -> str | None:
     """Each use case checks before it writes, so a refusal leaves no trace."""
     try:
-        corpus, item = int(operation["corpus"]), operation["item"]
+        item = operation["item"]
         if operation["verdict"] == "done":
-            mark_done(connection, origin, corpus, str(item))
+            mark_done(connection, origin, int(operation["corpus"]), str(item))
         elif operation["verdict"] == "undo":
             target = (
                 actions.by_id(connection, int(item["action"]))
@@ -59,8 +62,10 @@ def _apply(connection: Connection, origin: Origin, operation: Operation) -> str 
                 else actions.by_operation(connection, str(item["client"]), int(item["seq"]))
             )
             undo(connection, origin, target)
+        elif "vocabulary" in operation:
+            judge_term(connection, origin, _term_ruling(operation))
         else:
-            decide(connection, origin, corpus, _ruling(operation))
+            decide(connection, origin, int(operation["corpus"]), _ruling(operation))
     except CuralinkError as problem:
         return str(problem)
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
@@ -80,6 +85,19 @@ def _ruling(operation: Operation) -> Ruling:
         ],
         None if model is None else int(model),
         {str(name): str(release) for name, release in operation.get("vocabularies", {}).items()},
+    )
+
+
+def _term_ruling(operation: Operation) -> TermRuling:
+    concept, term_concept, model = map(operation.get, ("concept", "termConcept", "model"))
+    return TermRuling(
+        str(operation["vocabulary"]),
+        operation["term"],
+        Relation(operation["verdict"]),
+        canonical_id(concept) if concept else None,
+        term_concept.strip() if term_concept else None,
+        None if model is None else int(model),
+        str(operation.get("release", "")),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from core.concepts import serves
 from core.documents import Split
 from core.identifiers import Link, same_link
 from core.linking.interface import Candidate, Linker, Prediction
@@ -15,6 +16,7 @@ from db.models import ModelVersion
 from db.predictions import ByMention, Run
 from workflows.corpora import CuratedDocument, corpus_vocabularies, curated_documents
 from workflows.models import load_linker
+from workflows.synonym_verdicts import additions_to
 from workflows.training_data import is_held_out
 from workflows.vocabularies import fingerprints, open_lexicon
 from workflows.workspace import Workspace
@@ -78,10 +80,11 @@ def model_predictions(
 
 
 class DecisionLayer:
-    """Decisions that the model hasn't learned, offered for the repeats of their mentions."""
+    """Accepted synonyms, and decisions that the model hasn't learned, for the same words."""
 
     def __init__(
         self,
+        workspace: Workspace,
         connection: Connection,
         corpus: Corpus,
         model: ModelVersion | None,
@@ -97,10 +100,15 @@ class DecisionLayer:
         ids = list({each.document for _, each, _ in decided})
         entries = {each.id: each for each in documents.entries(connection, corpus.id, ids=ids)}
         self._newest: dict[tuple[str, str, int | None], Candidate] = {}
+        self._last_decided: dict[tuple[str, str], int] = {}
+        self._added = [
+            (each, additions_to(workspace, each)) for each in corpus_vocabularies(workspace, corpus)
+        ]
         for _, mention, decision in sorted(decided, key=lambda triple: triple[0]):
             entry = entries[mention.document]
             if entry.split is Split.TEST and not from_test_split:
                 continue
+            self._last_decided[mention.imported.type, mention.key] = decision.action
             learned = (
                 model is not None
                 and corpus.name in model.card.corpora
@@ -115,9 +123,15 @@ class DecisionLayer:
                 self._newest[mention.imported.type, mention.key, scope] = candidate
 
     def find(self, entity_type: str, key: str, document: int | None) -> Candidate | None:
-        return self._newest.get((entity_type, key, document)) or self._newest.get(
-            (entity_type, key, None)
-        )
+        """A decision in the same document, else the newer of a synonym and a decision elsewhere."""
+        if document and (here := self._newest.get((entity_type, key, document))):
+            return here
+        for vocabulary, additions in self._added:
+            added = additions.by_key.get(key) if serves(vocabulary.types, entity_type) else None
+            if added and added.action > self._last_decided.get((entity_type, key), 0):
+                reason = f"“{added.term}” was added to {vocabulary.name} by {added.curator}."
+                return Candidate((str(added.concept),), 1.0, reason, decided=True)
+        return self._newest.get((entity_type, key, None))
 
     def for_mention(self, mention: StoredMention) -> Candidate | None:
         if mention.decided:

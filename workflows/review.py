@@ -103,7 +103,7 @@ def document_state(
 ) -> DocumentState:
     with workspace.database.read() as connection:
         stored = mentions.of_documents(connection, [entry.id] if entry else [])
-        layer = DecisionLayer(connection, corpus, model, {each.key for each in stored})
+        layer = DecisionLayer(workspace, connection, corpus, model, {each.key for each in stored})
         undoable = actions.last_undoable(connection, corpus.id, curator.strip())
         place = None
         if undoable and undoable.document:

@@ -97,7 +97,7 @@ def train_model(
 ) -> TrainingReport:
     names = list(dict.fromkeys(corpus_names))
     with workspace.exclusive("training", progress):
-        _clear_unpublished(workspace)
+        clear_unpublished(workspace)
         progress(0.0, "Reading the curated state")
         chosen = [get_corpus(workspace, name) for name in names]
         data = read_training_data(workspace, chosen, holdout=holdout)
@@ -112,7 +112,7 @@ def train_model(
                 for corpus in promoted:
                     corpora.set_active_model(connection, corpus.id, model.id)
         finally:
-            _clear_unpublished(workspace)
+            clear_unpublished(workspace)
     return TrainingReport(model, [corpus.name for corpus in promoted])
 
 
@@ -141,11 +141,18 @@ def _build(
                 if corpus.name in data.held_out
             },
         )
-        (draft / model_cards.FILE).write_text(json.dumps(card.to_json(), indent=2))
-        folder = f"{recipe.kind}-{uuid.uuid4().hex[:12]}"
-        publish_folder(draft, workspace.models / folder)
+        return begin_version(workspace, draft, card, data.last_action)
+
+
+def begin_version(
+    workspace: Workspace, draft: Path, card: ModelCard, last_action: int
+) -> ModelVersion:
+    """Moves a model's files into place. The version stays hidden until it is published."""
+    (draft / model_cards.FILE).write_text(json.dumps(card.to_json(), indent=2))
+    folder = f"{card.kind}-{uuid.uuid4().hex[:12]}"
+    publish_folder(draft, workspace.models / folder)
     with workspace.database.write() as connection:
-        return models.begin(connection, folder, card, data.last_action)
+        return models.begin(connection, folder, card, last_action)
 
 
 def _score(
@@ -182,7 +189,7 @@ def _is_promoted(card: ModelCard, corpus: Corpus, promotion: Promotion) -> bool:
     return score is None or score.rival is None or not score.clearly_lower
 
 
-def _clear_unpublished(workspace: Workspace) -> None:
+def clear_unpublished(workspace: Workspace) -> None:
     with workspace.database.write() as connection:
         models.purge(connection)
     remove_folders(workspace.models, keep={each.folder for each in list_models(workspace)})

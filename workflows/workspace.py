@@ -30,6 +30,7 @@ class Workspace:
         self.logs = self.root / "logs"
         self.uploads = self.root / "uploads"
         self.experiments = self.root / "experiments"
+        self.checkpoints = self.root / "checkpoints"
         self.vectors = self.root / "cache" / "vectors"
         self._locks = self.root / "locks"
         try:

@@ -20,7 +20,7 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 def read_table(source: Source, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
     """The header row, then the rows under it that aren't empty. Nothing if there is no header."""
     readers: list[Callable[[], Iterator[Row]]]
-    if source.head_bytes().startswith(b"PK\x03\x04"):
+    if _is_workbook(source):
         readers = [lambda: _sheet_rows(source)]
     else:
         source.head()
@@ -36,6 +36,16 @@ def read_table(source: Source, is_header: Callable[[list[str]], bool]) -> Iterat
                 rows = reader() if delimiter == "\t" else _csv_rows(source, delimiter, strict=True)
                 yield from ((n, row) for n, row in rows if n > line and any(row))
                 return
+
+
+def first_cells(source: Source) -> Iterator[tuple[int, str]]:
+    """Of a file without a header. A comma is no delimiter here, since names have commas."""
+    rows = _sheet_rows(source) if _is_workbook(source) else _tab_rows(source)
+    return ((line, cells[0]) for line, cells in rows if cells)
+
+
+def _is_workbook(source: Source) -> bool:
+    return source.head_bytes().startswith(b"PK\x03\x04")
 
 
 def _tab_rows(source: Source) -> Iterator[Row]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +36,7 @@ class NameMatch:
 class NameIndex:
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
+        self.folder = folder
         self._ids: list[str] = json.loads((folder / "ids.json").read_bytes())
         self._alternates: dict[str, str] = json.loads((folder / "alternates.json").read_bytes())
         self._positions = {concept: position for position, concept in enumerate(self._ids)}
@@ -109,6 +110,21 @@ class NameIndex:
         position = self._positions[concept]
         start, end = self._parent_starts[position : position + 2]
         return [self._ids[parent] for parent in self._parents[start:end].tolist()]
+
+    def all_names(self) -> list[str]:
+        text, ends = self._text.tobytes(), self._text_ends.tolist()
+        return [text[start:end].decode() for start, end in pairwise(ends)]
+
+    def names_at(self, positions: Sequence[int]) -> list[tuple[str, str]]:
+        """For positions in `all_names`: the concept, and the name."""
+        owners = np.searchsorted(self._name_starts, positions, side="right") - 1
+        return [
+            (self._ids[o], self._name(p)) for o, p in zip(owners.tolist(), positions, strict=True)
+        ]
+
+    def names_of(self, concept: str) -> list[str]:
+        position = self._positions[concept]
+        return [self._name(each) for each in range(*self._name_starts[position : position + 2])]
 
     def name_count(self, concept: str) -> int:
         position = self._positions[concept]

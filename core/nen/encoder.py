@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 
-from core.errors import CuralinkError
 from core.nen.settings import ENCODERS
+from core.neural.checkpoints import load_checkpoint
 from core.offsets import Span
 
 _LONGEST_WINDOW = 512
@@ -28,51 +27,7 @@ class Encoder:
 
     @classmethod
     def load(cls, name: str) -> "Encoder":
-        """From a folder or the Hugging Face cache; the hub is asked only when neither has it."""
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            try:
-                encoder = cls._load(name, local_files_only=True)
-            except (OSError, ValueError):
-                if Path(name).exists() or name.startswith((".", "/", "~")):
-                    raise
-                encoder = cls._load(name, local_files_only=False)
-            with torch.inference_mode():
-                encoder.pool([(tuple(encoder.tokenize(["-"])[0][0]), [(0,)])])
-        # Each library under transformers has errors of its own for a checkpoint that it can't read.
-        except Exception as problem:
-            cause = str(problem).strip().partition("\n")[0][:160]
-            choices = ", ".join(
-                f"{each} ({note})" for each, note in ENCODERS.items() if each != name
-            )
-            raise CuralinkError(
-                f"The encoder {name} can't be loaded ({cause}). Check its name and the network, "
-                f"give a folder that holds it, or choose another: {choices}."
-            ) from problem
-        return encoder
-
-    @classmethod
-    def _load(cls, name: str, **where: bool) -> "Encoder":
-        options: dict[str, Any] = {"trust_remote_code": False, **where}
-        model, loading = transformers.AutoModel.from_pretrained(
-            name, weights_only=True, dtype=torch.float32, output_loading_info=True, **options
-        )
-        if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler")]:
-            raise ValueError(f"its weights lack {len(missing)} tensors, such as {min(missing)}")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise ValueError("it has no tokenizer files")
-        # BioBERT is cased but doesn't say so, and BERT's tokenizer then lower-cases by default.
-        if getattr(tokenizer, "do_lower_case", False):
-            capitalised = sum(
-                token.isalpha() and token.istitle() for token in tokenizer.get_vocab()
-            )
-            if capitalised > len(tokenizer) / 20:
-                tokenizer = transformers.AutoTokenizer.from_pretrained(
-                    name, do_lower_case=False, **options
-                )
-        return cls(tokenizer, model.eval())
+        return cls(*load_checkpoint(name, ENCODERS))
 
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)

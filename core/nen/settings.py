@@ -16,6 +16,10 @@ ENCODERS = {
 }
 
 
+def short_name(encoder: str) -> str:
+    return encoder.rstrip("/").rpartition("/")[2]
+
+
 class Head(StrEnum):
     ONE_TO_ONE = "one-to-one"
     ONE_TO_MANY = "one-to-many"
@@ -106,7 +110,7 @@ class NenSettings:
 
     @property
     def description(self) -> str:
-        encoder = self.encoder.rstrip("/").rpartition("/")[2] + (", fine-tuned" * self.fine_tune)
+        encoder = short_name(self.encoder) + (", fine-tuned" * self.fine_tune)
         return f"NEN {self.head}, {self.pooling}, {self.context} ({encoder})"
 
 

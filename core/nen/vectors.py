@@ -10,12 +10,12 @@ import torch
 from numpy.typing import NDArray
 
 from core.mentions import AnnotatedText
-from core.nen.device import BatchLimit, choose_accelerator
 from core.nen.encoder import Encoder, Reading
 from core.nen.examples import Target, targets
 from core.nen.settings import Context, Pooling
 from core.nen.vector_cache import VectorCache, Vectors, piece_key
 from core.nen.windows import Piece, Windows
+from core.neural.device import BatchLimit, choose_accelerator
 from core.progress import Progress, silent
 
 # Small batches waste little on padding, and a CPU gains nothing from larger ones.

@@ -19,14 +19,22 @@ _TONES: dict[JobState, Tone] = {
 }
 
 
-def job_panel(workspace: Workspace, kinds: Collection[str], corpus: str | None = None) -> list[Job]:
+def job_panel(
+    workspace: Workspace,
+    kinds: Collection[str],
+    corpus: str | None = None,
+    *,
+    vocabulary: str | None = None,
+) -> list[Job]:
     """Shows every open job, and the last outcome of the given kinds. Returns the open ones."""
     jobs = recent_jobs(workspace)
     running = [job for job in jobs if job.is_open]
     own = [
         job
         for job in jobs
-        if job.kind in kinds and (corpus is None or corpus in job.arguments.get("corpora", ()))
+        if job.kind in kinds
+        and (corpus is None or corpus in job.arguments.get("corpora", ()))
+        and vocabulary in (None, job.arguments.get("vocabulary"))
     ]
     with st.container():
         if running:

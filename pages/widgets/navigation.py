@@ -12,6 +12,7 @@ _SCREENS = {
     "Data": "database",
     "Review": "fact_check",
     "Composites": "call_split",
+    "Synonyms": "join_inner",
     "Training": "model_training",
     "Experiments": "science",
     "Errors": "monitoring",
@@ -33,8 +34,12 @@ def navigate() -> StreamlitPage:
     return st.navigation(pages, position="top")
 
 
-def link_to(screen: str, label: str, corpus: str | None = None) -> None:
-    parameters = {"corpus": corpus} if corpus else None
+def link_to(
+    screen: str, label: str, corpus: str | None = None, *, vocabulary: str | None = None
+) -> None:
+    parameters = (
+        {"corpus": corpus} if corpus else {"vocabulary": vocabulary} if vocabulary else None
+    )
     st.page_link(
         script(screen), label=label, icon=f":material/{_SCREENS[screen]}:", query_params=parameters
     )

@@ -1,4 +1,4 @@
-"""Scores by entity type and by model version."""
+"""Charts of scores."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -49,10 +49,17 @@ def by_version(scores: Mapping[int, Sequence[TypeScore]], metric: str) -> go.Fig
     for version in sorted(scores):
         for score in scores[version]:
             lines.setdefault(score.type, {})[model_name(version)] = METRICS[metric](score)
+    values = [value for points in lines.values() for value in points.values()]
+    # Some room around the points, so that a tiny change doesn't fill the chart.
+    span = [max(min(values) - 0.03, -0.01), min(max(values) + 0.03, 1.01)]
+    return line_chart(lines).update_yaxes(range=span)
+
+
+def line_chart(lines: Mapping[str, Mapping[str, float | None]]) -> go.Figure:
     figure = go.Figure(
         [
             go.Scatter(
-                name=chart_text(entity_type),
+                name=chart_text(name),
                 x=list(points),
                 y=list(points.values()),
                 mode="lines+markers",
@@ -62,13 +69,10 @@ def by_version(scores: Mapping[int, Sequence[TypeScore]], metric: str) -> go.Fig
                     "size": 11,
                 },
             )
-            for n, (entity_type, points) in enumerate(lines.items())
+            for n, (name, points) in enumerate(lines.items())
         ]
     )
-    values = [value for points in lines.values() for value in points.values()]
-    # Some room around the points, so that a tiny change doesn't fill the chart.
-    span = [max(min(values) - 0.03, -0.01), min(max(values) + 0.03, 1.01)]
-    return _styled(figure).update_yaxes(range=span)
+    return _styled(figure)
 
 
 def _styled(figure: go.Figure) -> go.Figure:

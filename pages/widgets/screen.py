@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 import streamlit as st
 
@@ -48,18 +49,22 @@ def header(workspace: Workspace, title: str, *, with_curator: bool = False) -> C
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False)
         if with_curator:
-            _curator_field()
+            curator_field()
         corpus = choose_corpus(workspace)
     if corpus is None:
-        asked = st.query_params.get("corpus")
-        if asked and list_corpora(workspace):
-            notice("error", f"There is no corpus named {asked!r}; choose one above.")
-        else:
-            notice("info", "There is no corpus yet. Load your files, or try the sample.")
-            link_to("Data", "Load my files")
-            link_to("Home", "Try the sample")
-        st.stop()
+        explain_missing_corpus(workspace)
     return corpus
+
+
+def explain_missing_corpus(workspace: Workspace) -> NoReturn:
+    asked = st.query_params.get("corpus")
+    if asked and list_corpora(workspace):
+        notice("error", f"There is no corpus named {asked!r}; choose one above.")
+    else:
+        notice("info", "There is no corpus yet. Load your files, or try the sample.")
+        link_to("Data", "Load my files")
+        link_to("Home", "Try the sample")
+    st.stop()
 
 
 def choose_corpus(workspace: Workspace) -> Corpus | None:
@@ -99,7 +104,7 @@ def forget_corpus() -> None:
     st.query_params.clear()
 
 
-def _curator_field() -> None:
+def curator_field() -> None:
     st.text_input(
         "Your name",
         curator(),

@@ -22,7 +22,7 @@ _CONFLICTS = {
 
 
 def vocabulary_form(workspace: Workspace) -> None:
-    key = _form_key("vocabulary")
+    key = form_key("vocabulary")
     st.subheader("Add a vocabulary", anchor=False)
     files = st.file_uploader(
         "A table (id, name, synonyms), or CTD, OBO, MeSH or UMLS files",
@@ -54,11 +54,11 @@ def vocabulary_form(workspace: Workspace) -> None:
         with showing_errors():
             uploads = [(each.name, each) for each in files]
             start_vocabulary_import(workspace, uploads, name, types, wanted)
-            _clear("vocabulary")
+            clear_form("vocabulary")
 
 
 def documents_form(workspace: Workspace) -> None:
-    key = _form_key("documents")
+    key = form_key("documents")
     st.subheader("Add documents", anchor=False)
     files = st.file_uploader(
         "BioC XML, BioC JSON or PubTator", accept_multiple_files=True, key=f"{key}-files"
@@ -95,18 +95,18 @@ def documents_form(workspace: Workspace) -> None:
                 workspace, uploads, splits, name, id_infon.strip() or None, on_conflict
             )
             st.session_state["awaited_corpus"] = name
-            _clear("documents")
+            clear_form("documents")
 
 
 def _stem(file_name: str) -> str:
     return Path(file_name).name.split(".")[0]
 
 
-def _form_key(form: str) -> str:
+def form_key(form: str) -> str:
     return f"{form}-{st.session_state.get(f'{form}-round', 0)}"
 
 
-def _clear(form: str) -> None:
+def clear_form(form: str) -> None:
     """An uploader is emptied only by giving it a new key."""
     st.session_state[f"{form}-round"] = st.session_state.get(f"{form}-round", 0) + 1
     st.rerun()

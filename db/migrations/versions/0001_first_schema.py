@@ -24,13 +24,13 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
-        sa.Column("arguments", sa.JSON(), nullable=False),
+        sa.Column("arguments", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("progress", sa.Float(), nullable=False),
         sa.Column("step", sa.Text(), nullable=False),
         sa.Column("log", sa.Text(), nullable=False),
         sa.Column("cancel_requested", sa.Boolean(), nullable=False),
-        sa.Column("result", sa.JSON(), nullable=True),
+        sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("worker", sa.Text(), nullable=True),
         sa.Column("pid", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -47,7 +47,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("visibility", sa.Text(), nullable=False),
         sa.Column("folder", sa.Text(), nullable=False),
-        sa.Column("card", sa.JSON(), nullable=False),
+        sa.Column("card", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("last_action_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
@@ -61,21 +61,51 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", name=op.f("pk_settings")),
     )
     op.create_table(
+        "term_lists",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("vocabulary", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("visibility", sa.Text(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_term_lists")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "vocabularies",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("visibility", sa.Text(), nullable=False),
-        sa.Column("types", sa.JSON(), nullable=False),
+        sa.Column("types", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("on_request", sa.Boolean(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
-        sa.Column("files", sa.JSON(), nullable=False),
+        sa.Column("files", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("concept_count", sa.Integer(), nullable=False),
         sa.Column("name_count", sa.Integer(), nullable=False),
+        sa.Column("semantic_types", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_vocabularies")),
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_vocabularies_name"), "vocabularies", ["name"], unique=False)
+    op.create_table(
+        "active_synonymy_models",
+        sa.Column("vocabulary", sa.Text(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["model_id"],
+            ["models.id"],
+            name=op.f("fk_active_synonymy_models_model_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("vocabulary", name=op.f("pk_active_synonymy_models")),
+    )
+    op.create_index(
+        op.f("ix_active_synonymy_models_model_id"),
+        "active_synonymy_models",
+        ["model_id"],
+        unique=False,
+    )
     op.create_table(
         "alternate_ids",
         sa.Column("vocabulary_id", sa.Integer(), nullable=False),
@@ -107,8 +137,8 @@ def upgrade() -> None:
         sa.Column("spelling", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("definition", sa.Text(), nullable=False),
-        sa.Column("semantic_types", sa.JSON(), nullable=True),
-        sa.Column("replaced_by", sa.JSON(), nullable=True),
+        sa.Column("semantic_types", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("replaced_by", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["vocabulary_id"],
             ["vocabularies.id"],
@@ -123,7 +153,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("visibility", sa.Text(), nullable=False),
-        sa.Column("vocabularies", sa.JSON(), nullable=True),
+        sa.Column("vocabularies", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("active_model_id", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -134,6 +164,21 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_corpora")),
         sa.UniqueConstraint("name", name=op.f("uq_corpora_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "listed_terms",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("list_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("details", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["list_id"], ["term_lists.id"], name=op.f("fk_listed_terms_list_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_listed_terms")),
+        sa.UniqueConstraint("list_id", "key", name=op.f("uq_listed_terms_list_id_key")),
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -176,8 +221,8 @@ def upgrade() -> None:
         sa.Column("visibility", sa.Text(), nullable=False),
         sa.Column("file", sa.Text(), nullable=False),
         sa.Column("id_infon", sa.Text(), nullable=True),
-        sa.Column("collection", sa.JSON(), nullable=False),
-        sa.Column("report", sa.JSON(), nullable=False),
+        sa.Column("collection", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("report", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["corpus_id"], ["corpora.id"], name=op.f("fk_imports_corpus_id"), ondelete="CASCADE"
@@ -192,7 +237,7 @@ def upgrade() -> None:
         sa.Column("corpus_id", sa.Integer(), nullable=False),
         sa.Column("model_id", sa.Integer(), nullable=False),
         sa.Column("visibility", sa.Text(), nullable=False),
-        sa.Column("vocabularies", sa.JSON(), nullable=False),
+        sa.Column("vocabularies", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["corpus_id"],
@@ -230,7 +275,7 @@ def upgrade() -> None:
         sa.Column("word_count", sa.Integer(), nullable=False),
         sa.Column("annotation_count", sa.Integer(), nullable=False),
         sa.Column("mention_count", sa.Integer(), nullable=False),
-        sa.Column("types", sa.JSON(), nullable=False),
+        sa.Column("types", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("search_text", sa.Text(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -341,13 +386,13 @@ def upgrade() -> None:
         sa.Column("added_by_action_id", sa.Integer(), nullable=True),
         sa.Column("detected_by_model_id", sa.Integer(), nullable=True),
         sa.Column("type", sa.Text(), nullable=False),
-        sa.Column("fragments", sa.JSON(), nullable=False),
+        sa.Column("fragments", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("misplaced", sa.Boolean(), nullable=False),
-        sa.Column("link", sa.JSON(), nullable=True),
+        sa.Column("link", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("role", sa.Text(), nullable=True),
-        sa.Column("parts", sa.JSON(), nullable=True),
+        sa.Column("parts", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("is_compound", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["added_by_action_id"],
@@ -386,7 +431,7 @@ def upgrade() -> None:
         sa.Column("concept", sa.Text(), nullable=True),
         sa.Column("verdict", sa.Text(), nullable=False),
         sa.Column("shown_model_id", sa.Integer(), nullable=True),
-        sa.Column("shown_vocabularies", sa.JSON(), nullable=False),
+        sa.Column("shown_vocabularies", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["action_id"],
             ["actions.id"],
@@ -408,16 +453,16 @@ def upgrade() -> None:
         sa.Column("action_id", sa.Integer(), nullable=False),
         sa.Column("mention_id", sa.Integer(), nullable=False),
         sa.Column("verdict", sa.Text(), nullable=False),
-        sa.Column("link", sa.JSON(), nullable=True),
+        sa.Column("link", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("role", sa.Text(), nullable=True),
-        sa.Column("parts", sa.JSON(), nullable=True),
+        sa.Column("parts", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("settled", sa.Boolean(), nullable=False),
         sa.Column("new_type", sa.Text(), nullable=True),
-        sa.Column("new_fragments", sa.JSON(), nullable=True),
+        sa.Column("new_fragments", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("note", sa.Text(), nullable=True),
         sa.Column("replaces_id", sa.Integer(), nullable=True),
         sa.Column("shown_model_id", sa.Integer(), nullable=True),
-        sa.Column("shown_vocabularies", sa.JSON(), nullable=False),
+        sa.Column("shown_vocabularies", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["action_id"], ["actions.id"], name=op.f("fk_decisions_action_id"), ondelete="CASCADE"
         ),
@@ -436,7 +481,7 @@ def upgrade() -> None:
         "predictions",
         sa.Column("run_id", sa.Integer(), nullable=False),
         sa.Column("mention_id", sa.Integer(), nullable=False),
-        sa.Column("link", sa.JSON(), nullable=False),
+        sa.Column("link", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("confidence", sa.Float(), nullable=False),
         sa.ForeignKeyConstraint(
             ["mention_id"],

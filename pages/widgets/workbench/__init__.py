@@ -1,35 +1,32 @@
-"""The workbench: a list, a document and a panel, drawn in the browser by plain JavaScript.
+"""The workbench: a list, a document or a term, and a panel, drawn by plain JavaScript.
 
 The browser owns the cursor, and sends its whole wish each time, since Streamlit keeps only a
 widget's newest value. The server answers from the database alone.
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import streamlit as st
 
 from db.corpora import Corpus
+from db.vocabularies import Vocabulary
 from pages.widgets.plain import showing_errors
 from pages.widgets.screen import curator
-from pages.widgets.workbench.replies import Mode, reply
+from pages.widgets.workbench.replies import Json, Mode, reply
+from pages.widgets.workbench.term_replies import term_reply
 from workflows.workspace import Workspace
 
-__all__ = ["Mode", "workbench"]
+__all__ = ["Mode", "term_workbench", "workbench"]
 
 _FOLDER = Path(__file__).parent
+# Each comes after those that it builds on.
 _MODULES = (
-    "dom",
-    "outbox",
-    "concepts",
-    "search",
-    "text",
-    "list",
-    "editor",
-    "panel",
-    "session",
-    "main",
+    *("dom", "outbox", "concepts", "search", "channel", "shell", "list"),
+    *("text", "editor", "panel", "session", "documents"),
+    *("term-session", "terms", "main"),
 )
 
 
@@ -42,21 +39,33 @@ def _sources() -> tuple[str, str]:
 
 
 def workbench(workspace: Workspace, corpus: Corpus, mode: Mode) -> None:
-    _exchange(workspace, corpus, mode)
+    _mount(
+        f"workbench-{mode}-{corpus.id}",
+        {"document": "document", "mention": "mention"},
+        lambda message: reply(workspace, corpus.name, curator(), mode, message),
+    )
+
+
+def term_workbench(workspace: Workspace, vocabulary: Vocabulary) -> None:
+    _mount(
+        f"workbench-synonyms-{vocabulary.id}",
+        {"queue": "queue", "lookup": "term"},
+        lambda message: term_reply(workspace, vocabulary.name, curator(), message),
+    )
+
+
+def _mount(key: str, parameters: dict[str, str], answer: Callable[[Json], Json]) -> None:
+    """`parameters` says which of the page link's parameters gives each field of the first view."""
+    _exchange(key, parameters, answer)
     # Hidden. The script presses it to run the whole page when the fragment gets no answer.
     st.button("Reconnect", key="reconnect")
 
 
 @st.fragment
-def _exchange(workspace: Workspace, corpus: Corpus, mode: Mode) -> None:
+def _exchange(key: str, parameters: dict[str, str], answer: Callable[[Json], Json]) -> None:
     style, script = _sources()
     mount = st.components.v2.component("workbench", css=style, js=script)
-    key = f"workbench-{mode}-{corpus.id}"
-    linked = {
-        "document": st.query_params.get("document"),
-        "mention": st.query_params.get("mention"),
-    }
+    linked = {field: st.query_params.get(name) for field, name in parameters.items()}
     message = (st.session_state.get(key) or {}).get("message") or {"view": linked}
     with showing_errors():
-        data = reply(workspace, corpus.name, curator(), mode, message)
-        mount(key=key, data=data, on_message_change=lambda: None)
+        mount(key=key, data=answer(message), on_message_change=lambda: None)

@@ -37,3 +37,9 @@ export class Concepts {
     return text && h("p.definition", {}, text);
   }
 }
+
+// No share stands for a link that repeats a decision, which is no estimate.
+export function confidence(share) {
+  const percent = share >= 0.995 ? ">99" : share < 0.005 ? "<1" : Math.round(share * 100);
+  return h("span.confidence", { title: "Confidence" }, share === null ? "by decision" : `${percent}%`);
+}

@@ -46,15 +46,8 @@ export class ItemList {
     );
     const items = session.listed();
     fill(this.items, items.length ? items.map((item) => this.row(item)) : h("p.hint", {}, "None here."));
-    const turn = (label, by, name) =>
-      button(label, null, () => session.list({ page: session.data.list.page + by }), {
-        disabled: page + by < 0 || page + by >= pages,
-        "aria-label": name,
-      });
-    fill(this.pager, pages > 1 && [turn("‹", -1, "Previous page"), `${page + 1} of ${pages}`, turn("›", 1, "Next page")]);
-    const current = this.items.querySelector("[aria-current]");
-    if (current && current.dataset.item !== this.shown) current.scrollIntoView({ block: "nearest" });
-    this.shown = current?.dataset.item;
+    fill(this.pager, pager({ page, pages }, (by) => session.list({ page: session.data.list.page + by })));
+    revealCurrent(this.items);
   }
 
   row(item) {
@@ -72,4 +65,16 @@ export class ItemList {
       h("span.clamp", {}, item.title),
     );
   }
+}
+
+export function pager({ page, pages }, turn) {
+  const arrow = (label, by, name) => button(label, null, () => turn(by), { disabled: page + by < 0 || page + by >= pages, "aria-label": name });
+  return pages > 1 && [arrow("‹", -1, "Previous page"), `${page + 1} of ${pages}`, arrow("›", 1, "Next page")];
+}
+
+// Only when the current item changes, so that the list can be scrolled away from it.
+export function revealCurrent(items) {
+  const current = items.querySelector("[aria-current]");
+  if (current && current.dataset.item !== items.dataset.shown) current.scrollIntoView({ block: "nearest" });
+  items.dataset.shown = current?.dataset.item ?? "";
 }

@@ -1,5 +1,6 @@
 // The panel on the right: the current mention's links, and what can be done with it.
 
+import { confidence } from "./concepts.js";
 import { button, fill, h } from "./dom.js";
 
 export class Panel {
@@ -41,7 +42,7 @@ export class Panel {
           button("No concept", "n", () => session.decide("no_concept", { link: [] })),
           !mention.misplaced && button("Parts or several ids", "c", () => session.edit(true)),
         ),
-        !session.searching && this.alternatives(mention),
+        !session.searching && [this.alternatives(mention), this.suggestions(mention)],
       );
     }
   }
@@ -85,7 +86,7 @@ export class Panel {
     return h(
       "section.card.prediction",
       {},
-      h(".row", {}, h("h4.grow", {}, `Prediction · ${session.document.modelName}`), confidence(best)),
+      h(".row", {}, h("h4.grow", {}, `Prediction · ${session.document.modelName}`), confidence(best.confidence)),
       this.label(best),
       session.concepts.definition(best.link),
       h(".row", {}, h("p.hint.grow", {}, best.reason), button("Accept", "a", () => session.choose(0), { kind: "primary" })),
@@ -116,10 +117,26 @@ export class Panel {
         { onclick: () => session.choose(n + 1) },
         h("kbd", {}, String(n + 1)),
         h("span.grow", {}, session.concepts.show(candidate.link), h("span.hint.clamp.one", { title: candidate.reason }, candidate.reason)),
-        confidence(candidate),
+        confidence(candidate.confidence),
       ),
     );
     return rows.length > 0 && h("section.alternatives", {}, h("h4", {}, "Alternatives"), rows);
+  }
+
+  suggestions(mention) {
+    const { session } = this;
+    const { suggested } = session;
+    const own = suggested?.mention === mention.id && suggested;
+    const rows = (own?.found ?? []).map(({ link, matched, score }) =>
+      h(
+        "button.option",
+        { onclick: () => session.decide("choose", { link }) },
+        h("span.grow", {}, session.concepts.show(link), matched !== session.concepts.name(link[0]) && h("span.hint.clamp.one", {}, `as “${matched}”`)),
+        confidence(score),
+      ),
+    );
+    const note = own && (own.problem ?? (own.opening ? "Opening the model and its index…" : !rows.length && "None."));
+    return h("section.suggestions", {}, h("h4", {}, `Synonymy suggestions${own?.models ? ` · ${own.models}` : ""}`), rows, note && h("p.hint", {}, note));
   }
 
   label({ link, parts }) {
@@ -130,10 +147,4 @@ export class Panel {
     );
     return [!(rows.length && concepts.same(link, ofParts)) && concepts.show(link), rows];
   }
-}
-
-function confidence(candidate) {
-  const share = candidate.confidence;
-  const percent = share >= 0.995 ? ">99" : share < 0.005 ? "<1" : Math.round(share * 100);
-  return h("span.confidence", { title: "Confidence" }, share === null ? "by decision" : `${percent}%`);
 }

@@ -13,6 +13,7 @@ from core.mentions import Label, Part
 from db.actions import ActionKind
 from db.documents import DocumentEntry
 from db.mentions import StoredMention
+from pages.widgets.workbench.paging import PAGE, page_of
 from workflows import review
 from workflows.concepts import describe_concepts, search_concepts
 from workflows.corpora import corpus_vocabularies, get_corpus
@@ -20,12 +21,12 @@ from workflows.models import active_model, model_name
 from workflows.outbox import receive
 from workflows.predict import model_predictions
 from workflows.review import Status
+from workflows.synonyms import suggest_for_mention
 from workflows.vocabularies import fingerprints
 from workflows.workspace import Workspace
 
 Json = dict[str, Any]
 
-_PAGE = 50
 _DEFINITION_LENGTH = 400
 
 
@@ -64,6 +65,7 @@ def reply(workspace: Workspace, corpus_name: str, curator: str, mode: Mode, mess
         },
         "search": answer.search(by_id),
         "proposal": answer.proposal(by_id),
+        "suggestions": answer.suggestions(by_id),
     }
     return data | {"concepts": answer.concepts(), "problem": answer.problem}
 
@@ -99,7 +101,7 @@ class _Reply:
         position = next((n for n, each in enumerate(listed) if each.entry.id == entry.id), 0)
         page = self._view.get("page")
         counts = Counter(each.status for each in matching)
-        listing = _page_of(listed, position // _PAGE if page is None else page)
+        listing = page_of(listed, position // PAGE if page is None else page)
         listing["items"] = [
             {
                 "document": each.entry.name,
@@ -124,7 +126,7 @@ class _Reply:
             (each for each in CompositeProblem if counts[each]), CompositeProblem.UNLABELED
         )
         listed = [each for each in queue if each.problem == wanted]
-        listing = _page_of(listed, self._view.get("page") or 0)
+        listing = page_of(listed, self._view.get("page") or 0)
         entry = self._wanted_document()
         if entry is None and listed:
             first = listing["items"][0]
@@ -221,6 +223,26 @@ class _Reply:
         parts = review.proposed_parts(self._workspace, self._vocabularies, mention)
         return {"mention": mention.id, "parts": self._parts(parts)}
 
+    def suggestions(self, mentions: dict[int, StoredMention]) -> Json | None:
+        mention = mentions.get(self._message.get("suggest") or 0)
+        if mention is None:
+            return None
+        try:
+            answer = suggest_for_mention(self._workspace, self._vocabularies, mention)
+        except CuralinkError as problem:
+            return {"mention": mention.id, "problem": str(problem)}
+        if answer is None:
+            return {"mention": mention.id, "opening": True}
+        versions, found = answer
+        return {
+            "mention": mention.id,
+            "models": ", ".join(map(model_name, versions)),
+            "found": [
+                {"link": self._link((each.concept,)), "matched": each.matched, "score": each.score}
+                for each in found
+            ],
+        }
+
     def concepts(self) -> Json:
         """Each id in this answer, with its name where a vocabulary has it."""
         found = describe_concepts(self._workspace, self._vocabularies, self._mentioned)
@@ -256,9 +278,3 @@ class _Reply:
             "role": label.role,
             "parts": self._parts(label.parts),
         }
-
-
-def _page_of(items: list[Any], page: int) -> Json:
-    pages = max(-(-len(items) // _PAGE), 1)
-    page = min(max(page, 0), pages - 1)
-    return {"items": items[page * _PAGE : (page + 1) * _PAGE], "page": page, "pages": pages}

@@ -5,7 +5,9 @@ import { fill, h } from "./dom.js";
 const TYPING_PAUSE_MS = 120;
 
 export class ConceptSearch {
-  constructor(session) {
+  // `picked` takes the link that the curator picks, and the name that matched.
+  constructor(session, picked) {
+    this.picked = picked;
     this.session = session;
     this.input = h("input", {
       type: "search",
@@ -20,7 +22,7 @@ export class ConceptSearch {
     this.reset();
   }
 
-  // `choose` takes the link that the curator picks. Without it, a pick decides the mention.
+  // `choose` takes the place of `picked`, for this one search.
   open(text = "", choose = null, prompt = null) {
     this.reset();
     this.choose = choose;
@@ -61,7 +63,7 @@ export class ConceptSearch {
     } else if (event.key === "Enter" && !event.isComposing) {
       // Results for an earlier text must not be picked by a fast typist.
       this.picksOnArrival = !hits && Boolean(this.session.searching);
-      if (hits?.length) this.pick(hits[this.active].link);
+      if (hits?.length) this.pick(hits[this.active]);
       if (this.picksOnArrival) {
         this.input.blur();
         this.session.send();
@@ -81,10 +83,10 @@ export class ConceptSearch {
     return asked && answer?.text === asked.text && answer.mention === asked.mention ? answer.hits : null;
   }
 
-  pick(link) {
-    const choose = this.choose ?? ((chosen) => this.session.decide("choose", { link: chosen }));
+  pick({ link, matched }) {
+    const choose = this.choose ?? this.picked;
     this.reset();
-    choose(link);
+    choose(link, matched);
     this.session.changed();
   }
 
@@ -93,7 +95,7 @@ export class ConceptSearch {
     if (!hits) return;
     this.picksOnArrival = false;
     // An id that the vocabulary lacks is shown with its warning first.
-    if (hits[0]?.matched) this.pick(hits[0].link);
+    if (hits[0]?.matched) this.pick(hits[0]);
     else this.input.focus();
   }
 
@@ -110,12 +112,12 @@ export class ConceptSearch {
     const other = matched && matched !== concepts.name(link[0]);
     return h(
       "button.option",
-      { role: "option", "aria-selected": String(position === this.active), onclick: () => this.pick(link) },
+      { role: "option", "aria-selected": String(position === this.active), onclick: () => this.pick({ link, matched }) },
       h("span.grow", {}, concepts.show(link), other && h("span.hint", {}, `as “${matched}”`)),
     );
   }
 }
 
 function nothingFound() {
-  return h("p.hint", {}, "Nothing like it in the vocabularies for this type.");
+  return h("p.hint", {}, "No concept has a name like it.");
 }

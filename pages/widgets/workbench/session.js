@@ -1,31 +1,23 @@
 // What the curator is looking at and doing. The cursor moves at once; the server catches up.
 
-import { Concepts } from "./concepts.js";
+import { Channel, OPENING_POLL_MS } from "./channel.js";
 import { CompositeEditor } from "./editor.js";
-import { Outbox, isSame } from "./outbox.js";
+import { isSame } from "./outbox.js";
 import { ConceptSearch } from "./search.js";
 import { DocumentText } from "./text.js";
 
-export class Session {
-  concepts = new Concepts();
-  history = [];
-  // The last message sent, the last one answered, and the last that changed the view.
-  sent = 0;
-  answered = 0;
-  viewChanged = 0;
+export class Session extends Channel {
   document = null;
-  cursor = null;
   editor = null;
   loading = true;
-  message = null;
+  // The synonymy model's suggestions, for one mention.
+  suggested = null;
 
   constructor(data, changed) {
-    this.data = data;
-    this.changed = changed;
+    super(data, changed);
     this.isReview = data.mode === "review";
-    this.outbox = new Outbox(data.workspace);
     this.view = { document: data.opened, mention: data.focus, query: "", filter: null, page: null };
-    this.search = new ConceptSearch(this);
+    this.search = new ConceptSearch(this, (link) => this.decide("choose", { link }));
   }
 
   get mention() {
@@ -38,56 +30,25 @@ export class Session {
     return this.loading || this.search.picksOnArrival || Boolean(this.editor?.awaitsProposal);
   }
 
-  get waiting() {
-    return this.answered < this.sent;
+  needsSuggestions() {
+    const { mention, suggested } = this;
+    return Boolean(this.isReview && mention && (suggested?.mention !== mention.id || suggested.opening));
   }
 
-  // One message at a time: a second would interrupt the first one's run, and lose its answer.
-  send() {
-    this.owesMessage = true;
-    if (this.waiting) return;
-    this.waitingSince = Date.now();
-    this.sendNow();
-  }
-
-  sendNow() {
-    this.owesMessage = false;
-    this.sentAt = Date.now();
-    this.transmit({
-      nonce: { client: this.outbox.client, seq: ++this.sent },
-      operations: this.outbox.pending,
-      view: this.view,
+  wishes() {
+    return {
       have: this.document?.token ?? null,
-      search: this.searching,
       propose: this.editor?.awaitsProposal ? this.editor.mention.id : null,
-    });
+      suggest: this.isResting && !this.searching && this.needsSuggestions() ? this.cursor : null,
+    };
   }
 
-  receive(data) {
-    const seq = data.nonce?.client === this.outbox.client ? data.nonce.seq : 0;
-    if (seq < this.answered) return this.send();
-    if (seq > this.answered) this.waitingSince = Date.now();
-    this.answered = seq;
-    this.concepts.learn(data.concepts);
-    // An answer about a document that the curator has left says nothing about the open one.
-    const isCurrent = seq >= this.viewChanged;
+  show(data, before) {
     const inQueue = (list) => list.items.some((item) => item.mention === this.cursor);
-    const sameList = data.list.page === this.data.list.page && data.list.filter === this.data.list.filter;
-    const settledElsewhere = isCurrent && !this.loading && sameList && inQueue(this.data.list) && !inQueue(data.list);
-    this.data = isCurrent ? data : { ...this.data, receipt: data.receipt };
-    for (const refusal of this.outbox.settle(data.receipt)) {
-      this.history = this.history.filter((each) => !isSame(each, refusal));
-      this.message = { tone: "error", text: `Not saved: ${refusal.reason}` };
-    }
-    if (isCurrent) this.show(data);
-    this.search.arrived();
-    if (settledElsewhere) this.open(null, null);
-    if (this.owesMessage) this.send();
-    this.changed();
-  }
-
-  show(data) {
-    if (data.problem) this.message = { tone: "error", text: data.problem };
+    const sameList = data.list.page === before.list.page && data.list.filter === before.list.filter;
+    const settledElsewhere = !this.loading && sameList && inQueue(before.list) && !inQueue(data.list);
+    this.suggested = data.suggestions ?? this.suggested;
+    if (data.suggestions?.opening) this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
     if (data.document && data.document.token !== this.document?.token) {
       this.document = data.document;
       this.text = new DocumentText(data.document, (id) => id === this.cursor || this.moveTo(id));
@@ -106,6 +67,7 @@ export class Session {
     if (this.editor?.awaitsProposal && data.proposal?.mention === this.cursor) {
       this.editor.propose(data.proposal.parts);
     }
+    if (settledElsewhere) this.open(null, null);
   }
 
   // The server's decisions, with the operations that it hasn't seen yet on top.
@@ -151,6 +113,7 @@ export class Session {
     this.cursor = mention;
     this.view = { ...this.view, mention };
     this.search.reset();
+    this.rest(() => this.needsSuggestions());
     this.edit(!this.isReview);
   }
 
@@ -186,13 +149,6 @@ export class Session {
     this.editor = null;
     this.search.reset();
     this.list({ document: name, mention, page: this.isReview ? null : this.view.page });
-  }
-
-  list(change) {
-    this.view = { ...this.view, ...change };
-    this.viewChanged = this.sent + 1;
-    this.send();
-    this.changed();
   }
 
   filter(key) {

@@ -1,14 +1,22 @@
 """These run wherever there is a CUDA device."""
 
+import faiss
 import numpy as np
 import pytest
 import torch
 
-from core.nen.device import BatchLimit, choose_accelerator
 from core.nen.encoder import Encoder
 from core.nen.settings import Context, Pooling
 from core.nen.vectors import MentionEncoder
-from tests.support import SAMPLE, annotated
+from core.neural.device import BatchLimit, choose_accelerator
+from core.progress import silent
+from core.synonymy.dataset import Part, SynonymyData
+from core.synonymy.dense_index import DenseIndex
+from core.synonymy.ngram_encoder import NgramEncoder, folded_words, inverse_frequencies
+from core.synonymy.settings import PairSplit, Size, UbertSettings, Variant
+from tests.support import SAMPLE, annotated, invented_concepts
+from trainers.ubert import UbertTrainer
+from trainers.ubert_start import starting_network
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
@@ -48,3 +56,27 @@ def test_training_on_the_gpu_learns(sample, cli, tiny_encoder, tmp_path, more):
         cli("evaluate", SAMPLE / "train.bioc.xml", tmp_path / "out.xml", "--json").json["accuracy"]
         > 0.6
     )
+
+
+@pytest.mark.parametrize("variant", ["A", "B2"])
+def test_ubert_trains_on_the_gpu_in_mixed_precision(variant, tmp_path):
+    data = SynonymyData.of(invented_concepts(300), PairSplit.PAIR)
+    settings = UbertSettings(Variant(variant), size=Size.TINY, epochs=30).for_device(gpu=True)
+    network = starting_network(settings, [n for c in data.train for n in c.names], [], tmp_path)
+    outputs = []
+    network.head.register_forward_hook(lambda _, __, out: outputs.append((out.is_cuda, out.dtype)))
+    dev = data.pairs(Part.DEV, 100, 2)
+    trained = UbertTrainer(network, settings, 120, tmp_path).train(data, [], dev, silent)
+    assert set(outputs) <= {(True, torch.float16), (True, torch.bfloat16)}
+    assert trained.counters.best_f1 > 0.5
+
+
+@pytest.mark.skipif(not faiss.get_num_gpus(), reason="FAISS has no GPU; run `make gpu`")
+def test_faiss_searches_on_the_gpu_and_saves_for_the_cpu(tmp_path):
+    names = [name for each in invented_concepts(100) for name in each.names]
+    encoder = NgramEncoder.untrained(inverse_frequencies(*folded_words(names)))
+    index, queries = DenseIndex.build(names, encoder), encoder.encode(names[:20])
+    index.save(tmp_path / "index")
+    assert index.on_gpu
+    _, on_cpu = faiss.read_index(str(tmp_path / "index")).search(queries, 5)
+    assert all(best in near for (best,), near in zip(index.search(queries, 1), on_cpu, strict=True))

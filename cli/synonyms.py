@@ -1,0 +1,141 @@
+"""`curalink synonyms`."""
+
+import sys
+from dataclasses import asdict
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.common import AsJson, VocabularyName, group, open_workspace, progress_bar, show, show_table
+from core.synonymy.settings import PairSplit
+from core.synonymy.terms import Term
+from workflows import synonyms, term_queues
+from workflows.concepts import describe_concepts
+from workflows.synonym_export import export_verdicts
+from workflows.synonym_models import active_synonymy_model, open_suggester, who_answers
+from workflows.synonym_verdicts import checked_term
+from workflows.synonyms import named_vocabulary
+
+app = group("Suggest concepts for terms, score pairs, and export editors' verdicts.")
+
+
+@app.command()
+def suggest(
+    context: typer.Context,
+    text: Annotated[str, typer.Argument(metavar="TERM")],
+    name: VocabularyName,
+    limit: Annotated[int, typer.Option(min=1)] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Rank the vocabulary's concepts for a term."""
+    workspace, term = open_workspace(context), Term(checked_term(text))
+    vocabulary = named_vocabulary(workspace, name)
+    model = active_synonymy_model(workspace, vocabulary)
+    suggester = open_suggester(workspace, vocabulary, model)
+    found = synonyms.suggest(workspace, vocabulary, suggester, term, limit)
+    concepts = describe_concepts(workspace, [vocabulary], [each.concept for each in found])
+    rows = [(e.concept, concepts[e.concept].name, e.matched, e.score) for e in found]
+    keys = ("id", "name", "matched", "score")
+    print(f"Ranked by {who_answers(model)}.", file=sys.stderr)
+    show_table(
+        as_json,
+        [dict(zip(keys, row, strict=True)) for row in rows],
+        [k.title() for k in keys],
+        rows,
+    )
+
+
+@app.command()
+def score(
+    context: typer.Context,
+    pairs: Annotated[Path, typer.Argument(help="A table with the columns term1 and term2.")],
+    name: VocabularyName,
+    out: Annotated[Path, typer.Option()],
+    as_json: AsJson = False,
+) -> None:
+    """Say for each pair of terms whether they are synonyms."""
+    workspace = open_workspace(context)
+    with progress_bar() as progress:
+        report = synonyms.score_file(
+            workspace, named_vocabulary(workspace, name), pairs, out, progress
+        )
+    text = f"{report.synonymous:,} of {report.pairs:,} pairs are synonymous, by {report.model}."
+    show(as_json, asdict(report), text, report.warnings)
+
+
+@app.command()
+def queue(context: typer.Context, file: Path, name: VocabularyName) -> None:
+    """Fill a queue on the Synonyms screen from a list of terms."""
+    workspace = open_workspace(context)
+    with progress_bar() as progress:
+        vocabulary = named_vocabulary(workspace, name)
+        summary = term_queues.queue_terms(workspace, vocabulary, file, file.name[-100:], progress)
+    print(summary)
+
+
+@app.command()
+def align(context: typer.Context, other: str, name: VocabularyName) -> None:
+    """Fill a queue on the Synonyms screen with another vocabulary's concepts."""
+    workspace = open_workspace(context)
+    with progress_bar() as progress:
+        both = (named_vocabulary(workspace, each) for each in (name, other))
+        summary = term_queues.queue_alignment(workspace, next(both), next(both), progress)
+    print(summary)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    name: VocabularyName,
+    out: Annotated[Path, typer.Option(help="Ends in .sssom.tsv, or .tsv, .csv or .xlsx.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write the verdicts as SSSOM, or as a table."""
+    workspace = open_workspace(context)
+    files = list(map(str, export_verdicts(workspace, named_vocabulary(workspace, name), out)))
+    show(as_json, {"files": files}, f"Wrote {' and '.join(files)}.")
+
+
+@app.command()
+def compare(
+    context: typer.Context,
+    name: VocabularyName,
+    split: PairSplit = PairSplit.CONCEPT,
+    encoder: Annotated[
+        str | None, typer.Option(help="For the cosine and off-the-shelf baselines.")
+    ] = None,
+    positives: Annotated[int, typer.Option(help="Each comes with 30 negatives.")] = 300,
+    minutes: Annotated[float, typer.Option(help="For training LexLM.")] = 2,
+    as_json: AsJson = False,
+) -> None:
+    """Score the vocabulary's models and the UBERT paper's baselines on the same pairs."""
+    from core.synonymy.comparison import RATIOS
+    from workflows.synonym_comparison import ComparisonPlan, run_comparison
+
+    workspace, plan = open_workspace(context), ComparisonPlan(split, encoder, positives, minutes)
+    with progress_bar() as progress:
+        result = run_comparison(workspace, named_vocabulary(workspace, name), plan, progress)
+    tests = [
+        {"first": a, "second": b, "negatives": ratio, **asdict(result.mcnemar(a, b, ratio))}
+        for ratio in RATIOS
+        for a, b in combinations(result.models, 2)
+    ]
+    scores, figures = result.summary(), ("f1", "precision", "recall", "accuracy")
+    show_table(
+        as_json,
+        {"scores": scores, "mcnemar": tests},
+        ("Model", "Negatives", *map(str.title, figures)),
+        [(e["model"], e["negatives"], *(f"{e[key]:.3f}" for key in figures)) for e in scores],
+    )
+
+
+@app.command()
+def index(context: typer.Context, name: VocabularyName) -> None:
+    """Build the FAISS index now, instead of at the first suggestion."""
+    workspace = open_workspace(context)
+    vocabulary = named_vocabulary(workspace, name)
+    suggester = open_suggester(workspace, vocabulary, active_synonymy_model(workspace, vocabulary))
+    where = "GPU" if suggester.dense.on_gpu else "CPU"
+    print(f"{vocabulary.name_count:,} names are indexed, and searched on the {where}.")

@@ -1,0 +1,71 @@
+"""Scores of yes-or-no answers, and whether two sets of answers really differ."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import bdtr
+
+Answers = NDArray[np.bool_]
+Scores = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class BinaryScore:
+    precision: float
+    recall: float
+    f1: float
+    accuracy: float
+    pairs: int
+    positives: int
+
+    @classmethod
+    def of(cls, gold: Answers, said: Answers) -> "BinaryScore":
+        found, positives, claimed = (int(each.sum()) for each in (gold & said, gold, said))
+        return cls(
+            found / max(claimed, 1),
+            found / max(positives, 1),
+            2 * found / max(positives + claimed, 1),
+            int((gold == said).sum()) / max(len(gold), 1),
+            len(gold),
+            positives,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class McNemar:
+    only_first_right: int
+    only_second_right: int
+    statistic: float
+    """Chi-squared, with the continuity correction."""
+    p_value: float
+    """Exact, and two-sided."""
+
+    @classmethod
+    def of(cls, first_right: Answers, second_right: Answers) -> "McNemar":
+        ours = int((first_right & ~second_right).sum())
+        theirs = int((second_right & ~first_right).sum())
+        if not ours + theirs:
+            return cls(0, 0, 0.0, 1.0)
+        statistic = max(abs(ours - theirs) - 1, 0) ** 2 / (ours + theirs)
+        return cls(
+            ours, theirs, statistic, min(2 * float(bdtr(min(ours, theirs), ours + theirs, 0.5)), 1)
+        )
+
+
+def best_threshold(gold: Answers, scores: Scores) -> tuple[float, float]:
+    """The lowest score to say yes to for the best F1, and that F1."""
+    if not gold.any():
+        return 0.5, 0.0
+    order = np.argsort(-scores, kind="stable")
+    ranked = scores[order]
+    f1 = 2 * np.cumsum(gold[order]) / (np.arange(1, len(gold) + 1) + gold.sum())
+    f1[:-1][ranked[1:] == ranked[:-1]] = 0
+    best = int(f1.argmax())
+    return float(ranked[best : best + 2].mean()), float(f1[best])
+
+
+def calibration_error(gold: Answers, probabilities: Scores, bins: int = 10) -> float:
+    """The mean gap between probability and frequency, over bins of equal width."""
+    places = np.minimum((probabilities * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(places, probabilities - gold)).sum() / max(len(gold), 1))

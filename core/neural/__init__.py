@@ -1,0 +1,1 @@
+"""What the transformer models share: checkpoints and devices. Importing these loads torch."""

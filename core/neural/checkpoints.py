@@ -1,0 +1,59 @@
+"""Loads a BERT-like checkpoint with its tokenizer. Nothing in it is run or unpickled."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from core.errors import CuralinkError
+
+
+def load_checkpoint(name: str, choices: Mapping[str, str]) -> tuple[Any, Any]:
+    """From a folder or the Hugging Face cache; the hub is asked only when neither has it.
+
+    `choices` are the others that an error offers, each with a few words about it.
+    """
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        try:
+            tokenizer, model = _load(name, local_files_only=True)
+        except (OSError, ValueError):
+            if Path(name).exists() or name.startswith((".", "/", "~")):
+                raise
+            tokenizer, model = _load(name, local_files_only=False)
+        with torch.inference_mode():
+            model(**tokenizer("-", return_tensors="pt"))
+    # Each library under transformers has errors of its own for a checkpoint that it can't read.
+    except Exception as problem:
+        cause = str(problem).strip().partition("\n")[0][:160]
+        others = ", ".join(f"{each} ({note})" for each, note in choices.items() if each != name)
+        raise CuralinkError(
+            f"The encoder {name} can't be loaded ({cause}). Check its name and the network, "
+            f"give a folder that holds it, or choose another: {others}."
+        ) from problem
+    return tokenizer, model
+
+
+def _load(name: str, **where: bool) -> tuple[Any, Any]:
+    options: dict[str, Any] = {"trust_remote_code": False, **where}
+    model, loading = transformers.AutoModel.from_pretrained(
+        name, weights_only=True, dtype=torch.float32, output_loading_info=True, **options
+    )
+    if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler")]:
+        raise ValueError(f"its weights lack {len(missing)} tensors, such as {min(missing)}")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ValueError("it has no tokenizer files")
+    if not tokenizer.is_fast:
+        raise ValueError("its tokenizer gives no offsets")
+    # BioBERT is cased but doesn't say so, and BERT's tokenizer then lower-cases by default.
+    if getattr(tokenizer, "do_lower_case", False):
+        capitalised = sum(token.isalpha() and token.istitle() for token in tokenizer.get_vocab())
+        if capitalised > len(tokenizer) / 20:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                name, do_lower_case=False, **options
+            )
+    return tokenizer, model.eval()

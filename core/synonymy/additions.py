@@ -1,0 +1,152 @@
+"""What editors say about a term and a concept, and what that adds to a vocabulary."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+
+from core.concepts import Concept
+from core.identifiers import distinct
+from core.linking.trigrams import TrigramIndex
+from core.text.words import fold, normalise
+
+LOCAL_PREFIX = "LOCAL"
+_WEAKEST_MATCH = 0.4
+
+
+class Relation(StrEnum):
+    SAME = "same"
+    BROADER = "broader"
+    """The concept is broader than the term."""
+    NARROWER = "narrower"
+    DIFFERENT = "different"
+    NEW = "new"
+    UNSURE = "unsure"
+
+    @property
+    def accepts(self) -> bool:
+        return self in (Relation.SAME, Relation.NEW)
+
+    @property
+    def rejects(self) -> bool:
+        return self in (Relation.BROADER, Relation.NARROWER, Relation.DIFFERENT)
+
+
+@dataclass(frozen=True, slots=True)
+class SynonymVerdict:
+    action: int
+    term: str
+    term_concept: str | None
+    """The term's id in its own vocabulary, as that spells it."""
+    concept: str | None
+    relation: Relation
+    curator: str
+    created_at: datetime
+
+    @property
+    def subject(self) -> str:
+        return subject_key(self.term, self.term_concept)
+
+
+def subject_key(term: str, term_concept: str | None) -> str:
+    """Bare terms that differ only in case or punctuation are one subject."""
+    return f"id {term_concept}" if term_concept else f"term {normalise(term)}"
+
+
+def local_id(action: int) -> str:
+    return f"{LOCAL_PREFIX}:{action}"
+
+
+class Additions:
+    """The standing verdicts on one vocabulary. Of those on one pair, the newest counts."""
+
+    def __init__(self, verdicts: Iterable[SynonymVerdict]) -> None:
+        """The verdicts come oldest first."""
+        self._by_subject: dict[str, list[SynonymVerdict]] = {}
+        self._concepts_made: dict[str, SynonymVerdict] = {}
+        for verdict in verdicts:
+            own = self._by_subject.get(verdict.subject, [])
+            self._by_subject[verdict.subject] = [
+                *(v for v in own if _survives(v, verdict)),
+                verdict,
+            ]
+            if verdict.relation is Relation.NEW and verdict.concept:
+                self._concepts_made[verdict.concept] = verdict
+        self.verdicts = sorted(
+            (each for own in self._by_subject.values() for each in own), key=lambda v: v.action
+        )
+
+    def on(self, subject: str) -> Sequence[SynonymVerdict]:
+        return self._by_subject.get(subject, ())
+
+    def rejected(self, term: str, term_concept: str | None = None) -> set[str]:
+        own = (*self.on(subject_key(term, term_concept)), *self.on(subject_key(term, None)))
+        return {each.concept for each in own if each.concept and each.relation.rejects}
+
+    @cached_property
+    def accepted(self) -> list[SynonymVerdict]:
+        """Without the synonyms of a local concept that was undone."""
+        return [
+            each
+            for each in self.verdicts
+            if each.relation.accepts and each.concept and not self.is_gone(each.concept)
+        ]
+
+    def is_gone(self, concept: str) -> bool:
+        prefix, _, number = concept.partition(":")
+        return prefix == LOCAL_PREFIX and number.isdecimal() and concept not in self._concepts_made
+
+    @cached_property
+    def names(self) -> list[tuple[str, str]]:
+        """Each added name, after its concept."""
+        return list(dict.fromkeys((str(each.concept), each.term) for each in self.accepted))
+
+    @cached_property
+    def synonyms(self) -> dict[str, list[str]]:
+        by_concept: dict[str, list[str]] = {}
+        for concept, name in self.names:
+            by_concept.setdefault(concept, []).append(name)
+        return by_concept
+
+    @cached_property
+    def local_concepts(self) -> dict[str, Concept]:
+        """Only an undo removes one, since mentions may be linked to it."""
+        return {
+            concept: Concept(
+                concept,
+                concept,
+                made.term,
+                tuple(name for name in self.synonyms.get(concept, ()) if name != made.term),
+                parents=distinct(
+                    str(each.concept)
+                    for each in self._by_subject[made.subject]
+                    if each.relation is Relation.BROADER
+                ),
+            )
+            for concept, made in self._concepts_made.items()
+        }
+
+    @cached_property
+    def by_key(self) -> dict[str, SynonymVerdict]:
+        """The newest accepted name for each folded string."""
+        return {fold(each.term): each for each in self.accepted}
+
+    def search(self, text: str, limit: int) -> list[tuple[str, str, float]]:
+        """Concepts with the added name that matched, and its cosine."""
+        hits = self._trigrams.search(fold(text), limit) if self.names else []
+        return [(*self.names[each], score) for each, score in hits if score >= _WEAKEST_MATCH]
+
+    @cached_property
+    def _trigrams(self) -> TrigramIndex:
+        return TrigramIndex.build([fold(name) for _, name in self.names])
+
+
+def _survives(earlier: SynonymVerdict, later: SynonymVerdict) -> bool:
+    """A term has one concept at most, and any verdict ends an "unsure"."""
+    if earlier.relation is Relation.UNSURE or earlier.concept == later.concept:
+        return False
+    return not (earlier.relation.accepts and later.relation in _ENDS_AN_ACCEPTANCE)
+
+
+_ENDS_AN_ACCEPTANCE = (Relation.SAME, Relation.NEW, Relation.UNSURE)

@@ -1,0 +1,102 @@
+"""Synonymy models' answers on the same test pairs, and the UBERT paper's analyses of them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.evaluation.binary import Answers, BinaryScore, McNemar, Scores
+from core.synonymy.pairs import Pair, PairKind, answers, jaccard
+from core.synonymy.settings import PairSplit
+
+RATIOS = (6, 30)
+"""Negatives for each positive: the paper's training set has the first, its test set the second."""
+NEGATIVES_PER_KIND = max(RATIOS) // 3
+BINS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    model: str
+    scores: Sequence[float]
+    threshold: float
+
+    @classmethod
+    def of(cls, model: str, scores: Scores, threshold: float) -> "Judged":
+        return cls(model, scores.round(6).tolist(), round(threshold, 6))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    vocabulary: str
+    split: PairSplit
+    created_at: str
+    pairs: Sequence[Pair]
+    results: list[Judged] = field(default_factory=list)
+
+    @property
+    def models(self) -> list[str]:
+        return [each.model for each in self.results]
+
+    def score(self, model: str, ratio: int) -> BinaryScore:
+        return self._score(model, self._in_mix(ratio))
+
+    def by_jaccard(self, model: str, ratio: int) -> list[BinaryScore]:
+        """For word Jaccard from 0 to 0.1, and so on. The last bin includes 1."""
+        return [self._score(model, self._in_mix(ratio) & (self._bins == n)) for n in range(BINS)]
+
+    def mcnemar(self, first: str, second: str, ratio: int) -> McNemar:
+        mix = self._in_mix(ratio)
+        return McNemar.of(*((self._said(each) == self._gold)[mix] for each in (first, second)))
+
+    def summary(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "model": each.model,
+                "negatives": ratio,
+                "threshold": each.threshold,
+                **asdict(self.score(each.model, ratio)),
+                "by_jaccard": [asdict(own) for own in self.by_jaccard(each.model, ratio)],
+            }
+            for ratio in RATIOS
+            for each in self.results
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Comparison":
+        return cls(
+            stored["vocabulary"],
+            PairSplit(stored["split"]),
+            stored["created_at"],
+            [Pair(a, b, same, PairKind(kind), rank) for a, b, same, kind, rank in stored["pairs"]],
+            [Judged(**each) for each in stored["results"]],
+        )
+
+    @cached_property
+    def _gold(self) -> Answers:
+        return answers(self.pairs)
+
+    @cached_property
+    def _bins(self) -> NDArray[np.int64]:
+        similarities = np.array([jaccard(*each.terms) for each in self.pairs])
+        return np.asarray(np.minimum(similarities * BINS + 1e-9, BINS - 1), dtype=np.int64)
+
+    @cached_property
+    def _ranks(self) -> NDArray[np.int64]:
+        return np.array([each.rank for each in self.pairs])
+
+    def _in_mix(self, ratio: int) -> Answers:
+        return self._ranks < ratio // 3
+
+    def _said(self, model: str) -> Answers:
+        judged = self.results[self.models.index(model)]
+        return np.array(judged.scores) >= judged.threshold
+
+    def _score(self, model: str, chosen: Answers) -> BinaryScore:
+        return BinaryScore.of(self._gold[chosen], self._said(model)[chosen])

@@ -1,0 +1,113 @@
+"""Divides a vocabulary into what a synonymy model learns from, is tuned on, and is scored on."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+
+from core.concepts import Concept
+from core.identifiers import distinct
+from core.synonymy.pairs import Allowed, Pair, PairGenerator, pair_hash
+from core.synonymy.settings import PairSplit
+
+_MOST_NAMES = 400_000
+_ONE_NAME_IN = 30
+_FEWEST_TO_HOLD_OUT = 100
+
+
+class Part(StrEnum):
+    TRAIN = "train"
+    DEV = "dev"
+    TEST = "test"
+
+
+@dataclass(frozen=True)
+class SynonymyData:
+    """Names are in lower case. Of a very large vocabulary it holds a fixed sample of concepts."""
+
+    split: PairSplit
+    train: list[Concept]
+    held_out: list[Concept]
+    """A tenth of the concepts on the concept split: half for dev, half for test."""
+    withheld_names: list[tuple[str, str]]
+    """Names kept back from trained concepts, to stand for new terms. Each with its concept."""
+    verdicts: Sequence[Pair]
+
+    @classmethod
+    def of(
+        cls,
+        concepts: Iterable[Concept],
+        split: PairSplit,
+        verdicts: Sequence[Pair] = (),
+        judged: Collection[str] = (),
+    ) -> "SynonymyData":
+        """The `judged` concepts, which the verdicts are about, are always trained on."""
+        named = [each for each in concepts if each.name]
+        share = _MOST_NAMES / max(sum(len(each.names) for each in named), 1)
+        enough = sum(bool(each.synonyms) for each in named) >= _FEWEST_TO_HOLD_OUT
+        train, held_out, withheld = [], [], []
+        for concept in named:
+            free = concept.id not in judged
+            if free and _hash("sample", concept.id) >= share * 2**32:
+                continue
+            names = distinct(name.lower() for name in concept.names)
+            if (
+                enough
+                and free
+                and split is PairSplit.CONCEPT
+                and _hash("part", concept.id) % 10 == 0
+            ):
+                held_out.append(_with_names(concept, names))
+                continue
+            kept_back = [
+                n for n in names[1:] if enough and free and _hash("name", n) % _ONE_NAME_IN == 0
+            ]
+            withheld += [(name, concept.id) for name in kept_back]
+            train.append(_with_names(concept, [name for name in names if name not in kept_back]))
+        lowered = [
+            each._replace(first=each.first.lower(), second=each.second.lower()) for each in verdicts
+        ]
+        return cls(split, train, held_out, withheld, lowered)
+
+    def allowed(self, part: Part) -> Allowed:
+        """On the pair split, a hash sends 60% of the pairs to train, and 20% to dev and test."""
+        if self.split is PairSplit.CONCEPT:
+            return lambda _, __: True
+        parts = (Part.TEST, Part.DEV, Part.TRAIN, Part.TRAIN, Part.TRAIN)
+        decided = {frozenset(each.terms) for each in self.verdicts}
+        return lambda first, second: (
+            part
+            is (
+                Part.TRAIN
+                if decided and frozenset((first, second)) in decided
+                else parts[pair_hash(first, second) % len(parts)]
+            )
+        )
+
+    @cached_property
+    def training_pairs(self) -> PairGenerator:
+        return PairGenerator([each.names for each in self.train], self.allowed(Part.TRAIN))
+
+    def concepts_of(self, part: Part) -> list[Concept]:
+        """The held-out concepts that give the part its positives."""
+        return [c for c in self.held_out if (_hash("half", c.id) % 2 == 0) == (part is Part.DEV)]
+
+    def pairs(self, part: Part, positives: int, per_kind: int) -> list[Pair]:
+        """The same for every model. Asking for fewer positives gives the first of them."""
+        if self.split is PairSplit.PAIR:
+            generator = PairGenerator([each.names for each in self.train], self.allowed(part))
+            return generator.sample(positives, per_kind, seed=0)
+        own = {each.id for each in self.concepts_of(part)}
+        among = [position for position, each in enumerate(self.held_out) if each.id in own]
+        generator = PairGenerator([each.names for each in self.held_out])
+        return generator.sample(positives, per_kind, seed=0, among=among)
+
+
+def _hash(purpose: str, text: str) -> int:
+    digest = hashlib.blake2b(f"{purpose} {text}".encode(errors="replace"), digest_size=4)
+    return int.from_bytes(digest.digest())
+
+
+def _with_names(concept: Concept, names: Sequence[str]) -> Concept:
+    return replace(concept, name=names[0], synonyms=tuple(names[1:]), atoms=(), definition="")

@@ -1,0 +1,109 @@
+"""The fast encoder: a name is the sum of its words' and character n-grams' embeddings."""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save_file
+from scipy import sparse
+
+from core.text.word_counts import word_counts
+from core.text.words import fold
+
+Vectors = NDArray[np.float32]
+
+WIDTH = 256
+BUCKETS = 1 << 17
+_SIZES = (3, 4, 5)
+_LONGEST_WORD = 60
+
+
+@dataclass(frozen=True)
+class NgramEncoder:
+    embeddings: NDArray[np.floating]
+    """Bucket by width. Words and n-grams are hashed into buckets."""
+    idf: Vectors
+
+    @classmethod
+    def untrained(cls, idf: Vectors, width: int = WIDTH) -> "NgramEncoder":
+        """A random projection, under which cosines stay close to those of plain TF-IDF."""
+        # A hash gives the same bits everywhere, which no library's generator promises.
+        noise = hashlib.shake_128(b"curalink").digest(BUCKETS * width // 8)
+        bits = np.unpackbits(np.frombuffer(noise, dtype=np.uint8)).reshape(BUCKETS, width)
+        return cls(np.array([-(width**-0.5), width**-0.5], dtype=np.float16)[bits], idf)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        sample = self.embeddings[::16].tobytes() + self.idf.tobytes()
+        return hashlib.sha256(sample).hexdigest()[:16]
+
+    def bags(self, words: Sequence[str]) -> sparse.csr_array:
+        """Word by bucket. A word weighs as much as it is rare, however long it is."""
+        own = [_buckets(word) for word in words]
+        sizes = np.array([len(each) for each in own], dtype=np.int64)
+        buckets = np.fromiter(chain.from_iterable(own), dtype=np.int32, count=sizes.sum())
+        weights = self.idf[buckets] / np.repeat(sizes**0.35, sizes).astype(np.float32)
+        ends = np.concatenate([[0], np.cumsum(sizes)])
+        return sparse.csr_array((weights, buckets, ends), shape=(len(words), BUCKETS))
+
+    def word_vectors(self, words: Sequence[str]) -> Vectors:
+        used, bags = compact(self.bags(words))
+        return np.asarray(bags @ self.embeddings[used].astype(np.float32))
+
+    def rarity(self, words: Sequence[str]) -> Vectors:
+        return self.idf[[_word_bucket(word) for word in words]]
+
+    def encode(self, names: Sequence[str]) -> Vectors:
+        """Unit vectors."""
+        words, counts = folded_words(names)
+        return unit(counts @ self.word_vectors(words))
+
+    def save(self, path: Path) -> None:
+        save_file({"embeddings": self.embeddings.astype(np.float16), "idf": self.idf}, path)
+
+    @classmethod
+    def load(cls, path: Path) -> "NgramEncoder":
+        return cls(**load_file(path))
+
+
+def folded_words(names: Sequence[str]) -> tuple[list[str], sparse.csr_array]:
+    return word_counts(fold(name).split() for name in names)
+
+
+def inverse_frequencies(words: Sequence[str], counts: sparse.csr_array) -> Vectors:
+    """For each bucket, from `folded_words` of a vocabulary's names. The largest is 1."""
+    own = [_buckets(word) for word in words]
+    names_with = np.repeat(np.bincount(counts.indices), [len(each) for each in own])
+    buckets = np.fromiter(chain.from_iterable(own), dtype=np.int32)
+    frequency = np.minimum(np.bincount(buckets, names_with, BUCKETS), counts.shape[0])
+    idf = np.log((1 + counts.shape[0]) / (1 + frequency)) + 1
+    return np.asarray(idf / (np.log(1 + counts.shape[0]) + 1), dtype=np.float32)
+
+
+def compact(table: sparse.csr_array) -> tuple[NDArray[np.int32], sparse.csr_array]:
+    """The columns in use, and the table with those alone."""
+    used, columns = np.unique(table.indices, return_inverse=True)
+    shape = (table.shape[0], len(used))
+    return used, sparse.csr_array((table.data, columns, table.indptr), shape=shape)
+
+
+def unit(vectors: Vectors) -> Vectors:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
+
+
+@lru_cache(maxsize=1 << 16)
+def _buckets(word: str) -> tuple[int, ...]:
+    framed = f"<{word[:_LONGEST_WORD]}>".encode(errors="replace")
+    grams = {framed[i : i + size] for size in _SIZES for i in range(len(framed) - size + 1)}
+    return tuple(sorted({zlib.crc32(each) % BUCKETS for each in grams} | {_word_bucket(word)}))
+
+
+def _word_bucket(word: str) -> int:
+    return zlib.crc32(word.encode(errors="replace")) % BUCKETS

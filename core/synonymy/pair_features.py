@@ -1,0 +1,228 @@
+"""Describes a pair of names by what their words share, and by how the rest differs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import fuzz
+from rapidfuzz.distance import JaroWinkler, LCSseq
+
+from core.synonymy.ngram_encoder import NgramEncoder, unit
+from core.synonymy.word_odds import WordOdds, additions, kept, swaps
+from core.text.word_counts import word_counts
+from core.text.words import fold
+
+Features = NDArray[np.float32]
+
+COSINE = 0
+
+_LONGEST_ACRONYM = 9
+_MOST_WORDS = 40
+_CODE = re.compile(r"\d+[a-z]{0,2}\d*")
+
+
+class _Name(NamedTuple):
+    text: str
+    order: list[str]
+    words: frozenset[str]
+    numbers: frozenset[str]
+    letters: frozenset[str]
+
+
+def describe_pairs(
+    pairs: Sequence[tuple[str, str]],
+    encoder: NgramEncoder,
+    topics: NgramEncoder | None,
+    odds: WordOdds,
+) -> Features:
+    """Pair by feature. It is blind to case, and to which name comes first."""
+    names = {text: _name(text.lower()) for text in {text for pair in pairs for text in pair}}
+    ordered = [sorted((names[first], names[second]), key=_size) for first, second in pairs]
+    # Each pair's two names, then the words that each has alone.
+    words, counts = word_counts(
+        side
+        for short, long in ordered
+        for side in (short.order, long.order, short.words - long.words, long.words - short.words)
+    )
+    describer = _Describer(words, encoder, odds)
+    rows = np.array([list(describer.describe(*pair)) for pair in ordered], dtype=np.float32)
+    by_meaning = _cosines_and_lengths(counts @ describer.vectors)
+    columns = [by_meaning[:, :1], rows, by_meaning[:, 1:]]
+    if topics:
+        columns.append(_cosines_and_lengths(counts @ topics.word_vectors(words)))
+    return np.hstack(columns)
+
+
+def _cosines_and_lengths(sums: Features) -> Features:
+    sides = sums.reshape(-1, 2, 2, sums.shape[1])  # pair, whole or rest, side, width
+    lengths = np.sqrt(np.einsum("pksw,pksw->pks", sides, sides))
+    products = np.einsum("pkw,pkw->pk", sides[:, :, 0], sides[:, :, 1])
+    return np.hstack([products / (lengths.prod(axis=2) + 1e-9), lengths.reshape(-1, 4)])
+
+
+class _Describer:
+    def __init__(self, words: list[str], encoder: NgramEncoder, odds: WordOdds) -> None:
+        self.vectors = encoder.word_vectors(words)
+        self._odds = odds
+        self._units = dict(zip(words, unit(self.vectors), strict=True))
+        self._weights = dict(zip(words, np.linalg.norm(self.vectors, axis=1).tolist(), strict=True))
+        self._rarity = dict(zip(words, encoder.rarity(words).tolist(), strict=True))
+
+    def describe(self, short: _Name, long: _Name) -> Iterator[float]:
+        """The first five, after the cosine, are what the untrained judge reads."""
+        shared = short.words & long.words
+        ours, theirs = ([w for w in each.order if w not in shared] for each in (short, long))
+        weight, our_weight, their_weight = (
+            sum(self._weights[word] for word in words) for words in (shared, ours, theirs)
+        )
+        total = weight + our_weight + their_weight + 1e-6
+        left_over, alignment = self._alignment(ours, theirs)
+        acronym = max(_acronym_fit(ours, theirs, long), _acronym_fit(theirs, ours, short))
+
+        yield weight / total
+        yield left_over / total
+        yield _clash(short.numbers, long.numbers)
+        yield _clash(short.letters, long.letters)
+        yield from acronym
+        yield from alignment
+        yield from (weight, our_weight, their_weight)
+        yield from (len(shared), len(ours), len(theirs), len(short.text), len(long.text))
+        yield len(shared) / max(len(short.words | long.words), 1)
+        yield from _codes(short, long)
+        yield from _spelling(short, long, ours, theirs)
+        for words in (shared, ours, theirs):
+            yield from _extremes([self._rarity[word] for word in words])
+            yield max((self._weights[word] for word in words), default=nan)
+        for keys in (
+            ours,
+            theirs,
+            kept(shared),
+            additions(set(ours), set(theirs)),
+            swaps(set(ours), set(theirs)),
+        ):
+            odds = self._odds.of(keys)
+            yield from (*_extremes(odds), sum(odds))
+
+    def _alignment(self, ours: list[str], theirs: list[str]) -> tuple[float, tuple[float, ...]]:
+        """Each differing word meets its likeliest counterpart. First, the weight left over."""
+        words = [*ours, *theirs]
+        weights = [self._weights[word] for word in words]
+        if not ours or not theirs:
+            return sum(weights), (nan,) * 8
+        units = np.array([self._units[word] for word in words])
+        by_meaning = (units[: len(ours)] @ units[len(ours) :].T).tolist()
+        by_spelling = [[JaroWinkler.similarity(a, b) for b in theirs] for a in ours]
+        meaning, spelling = (
+            [*map(max, table), *map(max, zip(*table, strict=True))]
+            for table in (by_meaning, by_spelling)
+        )
+        unmatched = [w * (1 - max(like, 0)) for w, like in zip(weights, meaning, strict=True)]
+        return sum(unmatched), (
+            max(unmatched[: len(ours)]),
+            max(unmatched[len(ours) :]),
+            *_extremes(meaning),
+            *_extremes(spelling),
+            min(spelling[: len(ours)]),
+            min(meaning[: len(ours)]),
+        )
+
+
+def _name(text: str) -> _Name:
+    order = list(dict.fromkeys(fold(text).split()))[:_MOST_WORDS]
+    return _Name(
+        text,
+        order,
+        frozenset(order),
+        frozenset(word for word in order if word.isdigit()),
+        frozenset(word for word in order if len(word) == 1 and word.isalpha()),
+    )
+
+
+def _size(name: _Name) -> tuple[int, int, str]:
+    return len(name.words - name.numbers), len(name.text), name.text
+
+
+def _extremes(values: Sequence[float]) -> tuple[float, float]:
+    return (min(values), max(values)) if values else (nan, nan)
+
+
+def _clash(ours: frozenset[str], theirs: frozenset[str]) -> float:
+    """1 for "type 1" against "type 2", and a half for "type 1" against no type."""
+    return (bool(ours - theirs) + bool(theirs - ours)) / 2
+
+
+def _codes(short: _Name, long: _Name) -> tuple[float, ...]:
+    ours, theirs = (frozenset(_CODE.findall(each.text)) for each in (short, long))
+    return (
+        len(short.numbers),
+        len(long.numbers),
+        len(short.numbers & long.numbers),
+        len(short.letters & long.letters),
+        _clash(ours, theirs),
+        len(ours & theirs),
+    )
+
+
+def _spelling(short: _Name, long: _Name, ours: list[str], theirs: list[str]) -> tuple[float, ...]:
+    our_rest, their_rest = "".join(ours), "".join(theirs)
+    return (
+        fuzz.ratio(short.text, long.text),
+        fuzz.ratio(" ".join(sorted(short.order)), " ".join(sorted(long.order))),
+        fuzz.ratio(our_rest, their_rest),
+        fuzz.partial_ratio(our_rest, their_rest),
+        len(our_rest),
+        len(their_rest),
+        short.text.count(","),
+        long.text.count(","),
+        short.text.endswith("s") + long.text.endswith("s"),
+        ("-" in short.text) + ("-" in long.text),
+        short.order[:1] == long.order[:1],
+        short.order[-1:] == long.order[-1:],
+    )
+
+
+def _acronym_fit(rest: list[str], other_rest: list[str], other: _Name) -> tuple[float, ...]:
+    """How well a differing word abbreviates the other name, or the other's differing words."""
+    best: tuple[float, ...] = (0.0,) * 7
+    choices = [other_rest] if len(other_rest) == len(other.order) else [other_rest, other.order]
+    for acronym in rest:
+        if acronym.isalpha() and 1 < len(acronym) <= _LONGEST_ACRONYM:
+            for words in choices:
+                spelled = [each for each in words if each.isalpha()]
+                begun, inside = _spell(acronym, spelled)
+                letters = (begun + inside / 2) / len(acronym)
+                if begun and (fit := letters * (begun / len(spelled)) ** 0.5) >= best[0]:
+                    in_order = LCSseq.similarity(acronym, "".join(spelled)) / len(acronym)
+                    missed = len(acronym) - begun - inside
+                    best = max(
+                        best,
+                        (
+                            fit,
+                            begun,
+                            missed,
+                            len(spelled) - begun,
+                            in_order,
+                            len(acronym),
+                            len(rest),
+                        ),
+                    )
+    return best
+
+
+def _spell(acronym: str, words: list[str]) -> tuple[int, int]:
+    """How many of its letters begin a word, and how many go on inside the word last begun.
+
+    Vocabularies invert names, so the words may come in any order.
+    """
+    unused, current, inside = list(words), "", 0
+    for letter in acronym:
+        if word := next((each for each in unused if each[0] == letter), None):
+            unused.remove(word)
+            current = word[1:]
+        elif letter in current:
+            current = current[current.index(letter) + 1 :]
+            inside += 1
+    return len(words) - len(unused), inside

@@ -1,0 +1,108 @@
+"""UBERT's variants and settings."""
+
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from core.errors import CuralinkError
+from core.nen.settings import MINILM, short_name
+
+SAPBERT = "cambridgeltl/SapBERT-from-PubMedBERT-fulltext"
+ENCODERS = {
+    MINILM: "the default on a CPU",
+    SAPBERT: "the paper's best, and the default on a GPU",
+    "google-bert/bert-base-uncased": "general English",
+}
+MAX_TOKENS = 32
+
+
+class Variant(StrEnum):
+    PRETRAINED = "pretrained"
+    A = "A"
+    B1 = "B1"
+    B2 = "B2"
+
+
+class Size(StrEnum):
+    TINY = "tiny"
+    SMALL = "small"
+    BASE = "base"
+
+    @property
+    def layers_and_width(self) -> tuple[int, int]:
+        return {Size.TINY: (2, 128), Size.SMALL: (4, 256), Size.BASE: (12, 768)}[self]
+
+
+class PairSplit(StrEnum):
+    CONCEPT = "concept"
+    PAIR = "pair"
+
+
+@dataclass(frozen=True, slots=True)
+class UbertSettings:
+    """None stands for the default that suits the variant and the device."""
+
+    variant: Variant = Variant.PRETRAINED
+    encoder: str | None = None
+    size: Size | None = None
+    minutes: float = 10
+    split: PairSplit = PairSplit.CONCEPT
+    tokenizer_size: int = 50_000
+    learning_rate: float | None = None
+    batch_size: int | None = None
+    epochs: int = 50
+    seed: int = 13
+
+    def __post_init__(self) -> None:
+        pretrained = self.variant is Variant.PRETRAINED
+        checks = {
+            "name an encoder only for the variant 'pretrained'": pretrained or not self.encoder,
+            "give a size only for the variants A, B1 and B2": not pretrained or not self.size,
+            "give minutes above 0, and at most a year's": 0 < self.minutes <= 525_600,
+            "give a tokenizer of 200 to 500,000 pieces": 200 <= self.tokenizer_size <= 500_000,
+            "give a learning rate above 0 and at most 1": (
+                self.learning_rate is None or 0 < self.learning_rate <= 1
+            ),
+            "give a batch size of 2 to 65,536": (
+                self.batch_size is None or 2 <= self.batch_size <= 65_536
+            ),
+            "give at least 1 epoch": self.epochs >= 1,
+            "give a seed from 0 to 2147483647": 0 <= self.seed < 2**31,
+        }
+        if unmet := [fix for fix, met in checks.items() if not met]:
+            raise CuralinkError(f"These settings can't be trained with; {'; '.join(unmet)}.")
+
+    def for_device(self, *, gpu: bool) -> "UbertSettings":
+        """With every default filled in."""
+        if self.variant is Variant.PRETRAINED:
+            encoder = self.encoder or (SAPBERT if gpu else MINILM)
+            rate = 2e-4 if encoder == MINILM else 5e-5
+            chosen = replace(self, encoder=encoder)
+        else:
+            size = self.size or (Size.BASE if gpu else Size.TINY)
+            rate = {Size.TINY: 1e-3, Size.SMALL: 4e-4, Size.BASE: 1e-4}[size]
+            chosen = replace(self, size=size)
+        return replace(
+            chosen,
+            learning_rate=self.learning_rate or rate,
+            batch_size=self.batch_size or (256 if gpu else 64 if chosen.size else 32),
+        )
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "UbertSettings":
+        kinds = {"variant": Variant, "size": Size, "split": PairSplit}
+        enums = {key: kind(stored[key]) for key, kind in kinds.items() if stored.get(key)}
+        return cls(**(stored | enums))
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @property
+    def description(self) -> str:
+        if self.variant is not Variant.PRETRAINED:
+            name = f"UBERT-{self.variant}" + (f" ({self.size})" if self.size else "")
+        elif self.encoder:
+            name = f"UBERT on {short_name(self.encoder)}"
+        else:
+            name = "UBERT"
+        return name + ", pair split" * (self.split is PairSplit.PAIR)

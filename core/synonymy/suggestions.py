@@ -1,0 +1,160 @@
+"""Ranks a vocabulary's concepts for a term, beside the answer that its concept is new."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from core.concepts import Concept
+from core.evaluation.binary import Scores
+from core.identifiers import distinct
+from core.linking.name_index import NameIndex
+from core.linking.ranker import softmax_within
+from core.synonymy.additions import Additions
+from core.synonymy.dense_index import DenseIndex
+from core.synonymy.ensemble import SynonymyModel
+from core.synonymy.ngram_encoder import Vectors
+from core.synonymy.pair_features import COSINE
+from core.synonymy.terms import Suggestion, Term
+from core.text.words import fold, normalise
+
+_NEAREST_NAMES = 120
+_NEAREST_BY_TRIGRAMS = 8
+_CONCEPTS = 16
+_NAMES_PER_CONCEPT = 4
+_NAMES_PER_TERM = 4
+_JUDGED_BY_UBERT = 5
+# Training can't teach these: within one vocabulary, a new name is never an exact match.
+_EXACT_MATCH = 6.0
+_EXACT_MATCH_OF_A_SYNONYM = 3.0
+_LESS_FOR_A_SYNONYM = 1.5
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    concepts: list[str]
+    matches: list[tuple[str, str]]
+    """For each concept, the best pair of the term's names and its own."""
+    evidence: Scores
+    """Concept by the weights of `Calibration.ranking`. The first is that pair's log odds."""
+    bonus: Scores
+
+
+@dataclass(frozen=True)
+class Suggester:
+    model: SynonymyModel
+    names: NameIndex
+    dense: DenseIndex
+    describe: Callable[[Iterable[str]], Mapping[str, Concept]]
+    semantic_types: Collection[str] = frozenset()
+    """Those that the vocabulary uses. A term's other types say nothing about its concepts."""
+    added: tuple[Additions, Vectors] | None = None
+
+    def suggest(self, term: Term, limit: int, rejected: Collection[str] = ()) -> list[Suggestion]:
+        found = self.candidates(term, lambda concept, _: concept not in rejected)
+        if not found.concepts:
+            return []
+        weights = np.array(self.model.calibration.ranking)
+        scores = found.evidence @ weights + found.bonus
+        if self.model.ubert is not None:
+            top = np.argsort(-scores)[:_JUDGED_BY_UBERT]
+            pairs = [found.matches[each] for each in top]
+            lexical = self.model.judge.logits(pairs)
+            blended = self.model.calibration.blended(lexical, self.model.ubert.logits(pairs))
+            scores[top] += weights[0] * (blended - lexical)
+        probabilities = softmax_within(scores, np.array([len(scores)]))
+        return [
+            Suggestion(found.concepts[n], found.matches[n][1], round(float(probabilities[n]), 4))
+            for n in np.argsort(-scores, kind="stable")[:limit]
+        ]
+
+    def candidates(self, term: Term, wanted: Callable[[str, str], bool]) -> Candidates:
+        """`wanted` can leave out a concept, or one of its names."""
+        texts = list({fold(t): t for t in reversed((term.text, *term.synonyms))}.values())
+        texts = [term.text, *(t for t in reversed(texts) if t != term.text)][:_NAMES_PER_TERM]
+        pairs: list[tuple[str, str]] = []
+        rows_of: dict[str, list[int]] = {}
+        for text, near in zip(texts, self._retrieve(texts, wanted), strict=True):
+            for concept, names in near.items():
+                rows_of.setdefault(concept, []).extend(range(len(pairs), len(pairs) + len(names)))
+                pairs += [(text, name) for name in names]
+        if not pairs:
+            return Candidates([], [], np.zeros((0, 0)), np.zeros(0))
+        features = self.model.judge.describe(pairs)
+        logits = self.model.judge.weigh(features)
+        logits -= _LESS_FOR_A_SYNONYM * np.array([text != term.text for text, _ in pairs])
+        bonuses = np.array([_bonus(term, *pair) for pair in pairs])
+        best = [max(rows, key=lambda row: logits[row] + bonuses[row]) for rows in rows_of.values()]
+        evidence = [
+            (
+                logits[row],
+                logits[rows].mean(),
+                features[rows, COSINE].max(),
+                log(len({pairs[each][1] for each in rows})),
+                log(self.names.name_count(concept)) if concept in self.names else 0,
+                1,
+            )
+            for row, (concept, rows) in zip(best, rows_of.items(), strict=True)
+        ]
+        matches = [pairs[row] for row in best]
+        context = self._context(term, list(rows_of), [name for _, name in matches])
+        return Candidates(list(rows_of), matches, np.hstack([evidence, context]), bonuses[best])
+
+    def _retrieve(
+        self, texts: list[str], wanted: Callable[[str, str], bool]
+    ) -> Iterable[dict[str, tuple[str, ...]]]:
+        """For each text, the near concepts with their nearest names."""
+        vectors = self.model.judge.encoder.encode(texts)
+        for text, vector, positions in zip(
+            texts, vectors, self.dense.search(vectors, _NEAREST_NAMES), strict=True
+        ):
+            # Trigrams are a second opinion: they never miss a name that is spelled the same.
+            hits = [(m.concept, m.name) for m in self.names.search(text, _NEAREST_BY_TRIGRAMS)]
+            if self.added:
+                additions, added_vectors = self.added
+                closeness = added_vectors @ vector
+                nearest = np.argsort(-closeness)[:_NAMES_PER_CONCEPT]
+                hits += [additions.names[each] for each in nearest if closeness[each] > 0.5]
+            near: dict[str, list[str]] = {}
+            for concept, name in (*hits, *self.names.names_at(positions)):
+                if (concept in near or len(near) < _CONCEPTS) and wanted(concept, name):
+                    near.setdefault(concept, []).append(name)
+            yield {c: distinct(names)[:_NAMES_PER_CONCEPT] for c, names in near.items()}
+
+    def _context(self, term: Term, concepts: list[str], matched: list[str]) -> Scores:
+        """Where both sides have them: like parents, being the term's parent, and shared types."""
+        context = np.zeros((len(concepts), 3))
+        if term.parents:
+            above = [self._ancestor_names(concept) for concept in concepts]
+            texts = distinct(
+                (term.text, *term.parents, *matched, *(n for own in above for n in own))
+            )
+            vector = dict(zip(texts, self.model.judge.encoder.encode(texts), strict=True))
+
+            def likeness(ours: Sequence[str], theirs: Sequence[str]) -> float:
+                return max(float(vector[a] @ vector[b]) for a in ours for b in theirs)
+
+            for row, (name, ancestors) in enumerate(zip(matched, above, strict=True)):
+                if ancestors:
+                    context[row, 0] = likeness(term.parents, ancestors) - 0.5
+                    nearer = likeness(term.parents, [name]) - likeness([term.text], [name])
+                    context[row, 1] = max(nearer, 0)
+        if types := {each for each in term.semantic_types if each in self.semantic_types}:
+            described = self.describe(concepts)
+            for row, concept in enumerate(concepts):
+                if concept in described and (theirs := described[concept].semantic_types):
+                    context[row, 2] = -types.isdisjoint(theirs)
+        return context
+
+    def _ancestor_names(self, concept: str) -> list[str]:
+        """Two levels, since vocabularies cut their hierarchies differently."""
+        parents = self.names.parents(concept) if concept in self.names else []
+        above = distinct((*parents, *(each for own in parents for each in self.names.parents(own))))
+        return [name for each in above[:12] for name in self.names.names_of(each)[:6]]
+
+
+def _bonus(term: Term, text: str, name: str) -> float:
+    if normalise(text) != normalise(name):
+        return 0.0
+    return _EXACT_MATCH if text == term.text else _EXACT_MATCH_OF_A_SYNONYM

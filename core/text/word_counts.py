@@ -1,0 +1,22 @@
+"""Texts as a sparse table of their words."""
+
+from array import array
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import sparse
+
+
+def word_counts(texts: Iterable[Iterable[str]]) -> tuple[list[str], sparse.csr_array]:
+    """The distinct words, and a table of text by word."""
+    columns: dict[str, int] = {}
+    indices, ends = array("i"), array("i", [0])
+    for words in texts:
+        indices.extend([columns.setdefault(word, len(columns)) for word in words])
+        ends.append(len(indices))
+    counts = sparse.csr_array(
+        (np.ones(len(indices), dtype=np.float32), np.array(indices), np.array(ends)),
+        shape=(len(ends) - 1, len(columns)),
+    )
+    counts.sum_duplicates()
+    return list(columns), counts

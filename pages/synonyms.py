@@ -1,0 +1,31 @@
+"""Synonyms: find a term's concept, work through queues of terms, and export the verdicts."""
+
+import streamlit as st
+
+from pages.widgets import synonym_tools
+from pages.widgets.job_panel import job_panel
+from pages.widgets.navigation import link_to
+from pages.widgets.screen import curator_field, screen
+from pages.widgets.vocabulary_choice import require_vocabulary
+from pages.widgets.workbench import term_workbench
+from workflows.job_kinds import JobKind
+from workflows.synonym_models import active_synonymy_model
+
+with screen("Synonyms") as workspace:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Synonyms", anchor=False)
+        curator_field()
+        choice = st.container(width="content")
+    vocabulary = require_vocabulary(workspace, choice)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.popover("Add terms", icon=":material/playlist_add:"):
+            synonym_tools.queue_forms(workspace, vocabulary)
+        with st.popover("Compare two terms", icon=":material/compare_arrows:"):
+            synonym_tools.pair_form(workspace, vocabulary)
+        with st.popover("Export", icon=":material/download:"):
+            synonym_tools.downloads(workspace, vocabulary)
+        trained = active_synonymy_model(workspace, vocabulary)
+        label = "Retrain on your verdicts" if trained else "Train UBERT for better suggestions"
+        link_to("Training", label, vocabulary=vocabulary.name)
+    job_panel(workspace, [JobKind.QUEUE_TERMS, JobKind.ALIGN], vocabulary=vocabulary.name)
+    term_workbench(workspace, vocabulary)

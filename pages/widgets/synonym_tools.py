@@ -1,0 +1,82 @@
+"""The Synonyms screen's forms: filling a queue, comparing two terms, and exporting."""
+
+from functools import partial
+
+import streamlit as st
+
+from db.vocabularies import Vocabulary
+from pages.widgets.plain import notice, showing_errors
+from pages.widgets.uploads import clear_form, form_key
+from pages.widgets.vocabulary_choice import named_vocabularies
+from workflows import synonym_export
+from workflows.concepts import concepts_named
+from workflows.job_kinds import safe_file_name, start_alignment, start_term_queue
+from workflows.synonym_models import active_synonymy_model, who_answers
+from workflows.synonyms import score_pairs
+from workflows.term_queues import delete_term_list, list_term_lists
+from workflows.workspace import Workspace
+
+_WIDTH = 420
+
+
+def queue_forms(workspace: Workspace, vocabulary: Vocabulary) -> None:
+    file = st.file_uploader(
+        "A term on each line, or a table with a column named term",
+        key=form_key("terms"),
+        width=_WIDTH,
+    )
+    if file and st.button("Queue these terms", type="primary"):
+        start_term_queue(workspace, vocabulary.name, (file.name, file))
+        clear_form("terms")
+    others = [each.name for each in named_vocabularies(workspace) if each != vocabulary]
+    other = st.selectbox(
+        "Or align another vocabulary with this one",
+        others,
+        index=None,
+        placeholder="Choose one" if others else "Import another on the Data screen",
+        key=form_key("alignment"),
+    )
+    if other and st.button("Align", type="primary"):
+        start_alignment(workspace, vocabulary.name, other)
+        clear_form("alignment")
+    if lists := list_term_lists(workspace, vocabulary):
+        with st.expander("Remove a queue"):
+            chosen = st.selectbox("Its verdicts stay", lists, format_func=lambda each: each.name)
+            st.button("Remove", on_click=delete_term_list, args=(workspace, chosen))
+
+
+@st.fragment
+def pair_form(workspace: Workspace, vocabulary: Vocabulary) -> None:
+    with st.form("pair", border=False, width=_WIDTH):
+        terms = st.text_input("First term"), st.text_input("Second term")
+        if not st.form_submit_button("Compare", type="primary"):
+            return
+    with showing_errors(), st.spinner("Comparing"):
+        (verdict,) = score_pairs(workspace, vocabulary, [terms])
+        said = "Synonyms" if verdict.synonymous else "Not synonyms"
+        own = "" if verdict.ubert_score is None else f" UBERT alone: {verdict.ubert_score:.0%}."
+        model = who_answers(active_synonymy_model(workspace, vocabulary))
+        lines = [f"{said}: {verdict.score:.0%}, by {model}.{own}"]
+        for term in terms:
+            named = [f"{c.name} ({c.id})" for c in concepts_named(workspace, vocabulary, term)]
+            lines.append(f"“{term}” names {', '.join(named) or 'no concept'} in {vocabulary.name}.")
+        with st.container(width=_WIDTH):
+            notice("success" if verdict.synonymous else "info", "\n".join(lines))
+
+
+def downloads(workspace: Workspace, vocabulary: Vocabulary) -> None:
+    """Each file is made at the click, so it has the verdicts given since the page was drawn."""
+    mapping_set = partial(synonym_export.mapping_set, workspace, vocabulary)
+    table = partial(synonym_export.verdict_table, workspace, vocabulary)
+    for label, suffix, content in (
+        ("Mappings, as SSSOM", synonym_export.SSSOM, partial(mapping_set, negative=False)),
+        (
+            "Rejected pairs, as SSSOM",
+            synonym_export.NEGATIVE_SSSOM,
+            partial(mapping_set, negative=True),
+        ),
+        ("All verdicts, as CSV", ".csv", partial(table, ".csv")),
+        ("All verdicts, as xlsx", ".xlsx", partial(table, ".xlsx")),
+    ):
+        name = safe_file_name(vocabulary.name) + suffix
+        st.download_button(label, content, name, on_click="ignore", width="stretch")

@@ -1,0 +1,124 @@
+"""The UBERT paper's comparison on one vocabulary: scores, Jaccard bins and McNemar's test."""
+
+from datetime import datetime
+
+import pandas as pd
+import streamlit as st
+
+from core.formats.spreadsheets import table_bytes
+from core.synonymy.comparison import BINS, RATIOS, Comparison
+from pages.widgets import score_charts
+from pages.widgets.job_panel import job_panel
+from pages.widgets.navigation import link_to
+from pages.widgets.plain import local_time, notice
+from pages.widgets.ubert_form import choose_split, choose_synonymy_encoder
+from pages.widgets.vocabulary_choice import choose_vocabulary
+from workflows.job_kinds import JobKind, start_comparison
+from workflows.synonym_comparison import ComparisonPlan, list_comparisons
+from workflows.workspace import Workspace
+
+_METRICS = {"F1": "f1", "Precision": "precision", "Recall": "recall", "Accuracy": "accuracy"}
+_MODELS_CHARTED = 4
+
+
+def synonymy_comparison(workspace: Workspace) -> None:
+    form = st.container(border=True)
+    with form:
+        st.write(
+            "Scores a vocabulary's synonymy models on the same held-out pairs as word Jaccard, "
+            "embedding cosine, LexLM and the encoder off the shelf. It changes no model."
+        )
+        vocabulary = choose_vocabulary(workspace, st.container())
+    if vocabulary is None:
+        return
+    running = job_panel(workspace, [JobKind.COMPARE_SYNONYMY], vocabulary=vocabulary.name)
+    with form, st.container(horizontal=True, vertical_alignment="bottom"):
+        plan = ComparisonPlan(
+            choose_split(),
+            choose_synonymy_encoder(),
+            st.number_input("Positives", 5, 1_000_000, 300, 100, width=150),
+            st.number_input("Minutes for LexLM", 0.1, 525_600.0, 2.0, 1.0, "%g", width=150),
+        )
+        busy = any(job.kind == JobKind.COMPARE_SYNONYMY for job in running)
+        if st.button("Compare", type="primary", disabled=busy):
+            start_comparison(workspace, vocabulary.name, plan)
+            st.rerun()
+    runs = {each.created_at: each for each in list_comparisons(workspace, vocabulary)}
+    if not runs:
+        st.caption("The results appear here.")
+        link_to("Training", "Train UBERT first, to have it compared", vocabulary=vocabulary.name)
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        result = runs[st.selectbox("Run", list(runs), format_func=lambda each: _label(runs[each]))]
+        ratio = st.radio("Negatives a positive", RATIOS, horizontal=True)
+        st.download_button("Download CSV", lambda: _csv(result), "synonymy.csv", on_click="ignore")
+    ranked = sorted(result.models, key=lambda model: -result.score(model, ratio).f1)
+    left, right = st.columns(2, gap="large")
+    with left:
+        _table(result, ranked, ratio)
+        _mcnemar(result, ranked, ratio)
+    with right:
+        _bins(result, ranked, ratio)
+
+
+def _label(result: Comparison) -> str:
+    when = local_time(datetime.fromisoformat(result.created_at))
+    return f"{when} · {result.split} split · {len(result.pairs):,} pairs"
+
+
+def _csv(result: Comparison) -> bytes:
+    figures = (*_METRICS.values(), "pairs", "positives")
+    rows = [
+        (each["model"], each["negatives"], name, *(own[key] for key in figures))
+        for each in result.summary()
+        for name, own in zip(("all", *_bin_names()), (each, *each["by_jaccard"]), strict=True)
+    ]
+    return table_bytes(".csv", ("model", "negatives", "jaccard", *figures), rows)
+
+
+def _bin_names() -> list[str]:
+    return [f"{n / BINS:.1f}–{(n + 1) / BINS:.1f}" for n in range(BINS)]
+
+
+def _table(result: Comparison, models: list[str], ratio: int) -> None:
+    st.subheader("Scores", anchor=False)
+    rows = [
+        {"Model": model} | {k: getattr(result.score(model, ratio), v) for k, v in _METRICS.items()}
+        for model in models
+    ]
+    figures = dict.fromkeys(_METRICS, st.column_config.NumberColumn(format="%.3f"))
+    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=figures)
+
+
+def _mcnemar(result: Comparison, models: list[str], ratio: int) -> None:
+    st.subheader("McNemar's test", anchor=False)
+    with st.container(horizontal=True):
+        first, second = st.selectbox("First model", models), st.selectbox("Second model", models, 1)
+    test = result.mcnemar(first, second, ratio)
+    p = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
+    meaning = "They really differ" if test.p_value < 0.05 else "Chance could explain that"
+    notice(
+        "info",
+        f"Only the first is right on {test.only_first_right:,} pairs, and only the second on "
+        f"{test.only_second_right:,}. {meaning} (χ² = {test.statistic:.1f}, {p}).",
+    )
+
+
+def _bins(result: Comparison, models: list[str], ratio: int) -> None:
+    st.subheader("By lexical similarity", anchor=False)
+    metric = st.radio("Metric", list(_METRICS), horizontal=True, label_visibility="collapsed")
+    chosen = st.multiselect(
+        "Models", models, models[:_MODELS_CHARTED], label_visibility="collapsed"
+    )
+    lines = {
+        model: {
+            f"{name}<br>{own.positives:,}": getattr(own, _METRICS[metric])
+            if own.positives
+            else None
+            for name, own in zip(_bin_names(), result.by_jaccard(model, ratio), strict=True)
+        }
+        for model in chosen
+    }
+    figure = score_charts.line_chart(lines).update_yaxes(range=[-0.03, 1.03])
+    figure.update_xaxes(title="Word Jaccard, and the synonyms in each bin", type="category")
+    st.plotly_chart(figure.update_layout(height=420), config={"displayModeBar": False})

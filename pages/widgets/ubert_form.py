@@ -1,0 +1,161 @@
+"""Training a vocabulary's synonymy model, and its versions."""
+
+import pandas as pd
+import streamlit as st
+
+from core.synonymy.settings import ENCODERS, PairSplit, Size, UbertSettings, Variant
+from db.models import ModelVersion
+from db.vocabularies import Vocabulary
+from pages.widgets.job_panel import job_panel
+from pages.widgets.navigation import link_to
+from pages.widgets.plain import local_time, notice, showing_errors
+from pages.widgets.vocabulary_choice import choose_vocabulary
+from workflows.job_kinds import JobKind, start_ubert_training
+from workflows.models import model_name
+from workflows.synonym_models import activate_synonymy_model, active_synonymy_model, synonymy_models
+from workflows.synonym_training import stopped_run
+from workflows.synonym_verdicts import additions_to
+from workflows.workspace import Workspace
+
+_VARIANTS = {
+    Variant.PRETRAINED: "On top of a pretrained encoder",
+    Variant.A: "A: from random weights",
+    Variant.B1: "B1: first masked names and literature",
+    Variant.B2: "B2: first masked names",
+}
+_SIZES = {None: "Tiny on a CPU, base on a GPU"} | {
+    size: "{}: {} layers, {} wide".format(size.capitalize(), *size.layers_and_width)
+    for size in Size
+}
+
+
+def ubert_training(workspace: Workspace) -> None:
+    form = st.container(border=True)
+    with form:
+        st.write(
+            "UBERT judges whether two terms are synonyms. It joins fast lexical models in the "
+            "ensemble behind all suggestions, and learns from the vocabulary and your verdicts."
+        )
+        vocabulary = choose_vocabulary(workspace, st.container())
+    if vocabulary is None:
+        return
+    running = job_panel(workspace, [JobKind.TRAIN_UBERT], vocabulary=vocabulary.name)
+    busy = any(
+        job.kind == JobKind.TRAIN_UBERT and job.arguments["vocabulary"] == vocabulary.name
+        for job in running
+    )
+    with form, showing_errors():
+        _start_form(workspace, vocabulary, busy=busy)
+    _versions(workspace, vocabulary)
+
+
+def choose_synonymy_encoder() -> str | None:
+    return st.selectbox(
+        "Encoder",
+        list(ENCODERS),
+        index=None,
+        placeholder="MiniLM on a CPU, SapBERT on a GPU",
+        accept_new_options=True,
+        help="Choose one, or type a Hugging Face id or a folder. It is downloaded once.",
+    )
+
+
+def choose_split() -> PairSplit:
+    return st.radio(
+        "Held out",
+        list(PairSplit),
+        format_func={PairSplit.CONCEPT: "Concepts", PairSplit.PAIR: "Pairs"}.__getitem__,
+        horizontal=True,
+        help="Unseen concepts are what a new term faces. The paper holds out pairs.",
+    )
+
+
+def _start_form(workspace: Workspace, vocabulary: Vocabulary, *, busy: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        variant = st.selectbox("Variant", list(_VARIANTS), format_func=_VARIANTS.__getitem__)
+        pretrained = variant is Variant.PRETRAINED
+        encoder = choose_synonymy_encoder() if pretrained else None
+        size = (
+            None
+            if pretrained
+            else st.selectbox("Size", list(_SIZES), format_func=_SIZES.__getitem__)
+        )
+        minutes = st.number_input("Minutes", 0.1, 525_600.0, 10.0, 5.0, "%g", width=150)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start = st.button("Train UBERT", type="primary", disabled=busy)
+        with st.popover("Options"):
+            more = {
+                "split": choose_split(),
+                "tokenizer_size": st.number_input(
+                    "Tokenizer's pieces", 200, 500_000, 50_000, disabled=pretrained
+                ),
+                "learning_rate": st.number_input(
+                    "Learning rate", 1e-7, 1.0, None, 1e-5, "%g", placeholder="Default"
+                ),
+                "batch_size": st.number_input("Batch size", 2, 65_536, None, placeholder="Default"),
+                "epochs": st.number_input("Most epochs", 1, 10_000, 50),
+            }
+        active = active_synonymy_model(workspace, vocabulary)
+        verdicts = additions_to(workspace, vocabulary).verdicts
+        new = sum(each.action > (active.last_action if active else 0) for each in verdicts)
+        since = f"since {model_name(active.id)} was trained" if active else "so far"
+        st.write(f"**{new:,}** verdict{'s' * (new != 1)} {since}.")
+    settings = None if busy else stopped_run(workspace, vocabulary)
+    if settings:
+        notice("info", f"A run of {settings.description} was stopped. Training anew discards it.")
+    if start:
+        chosen = {"variant": variant, "encoder": encoder, "size": size, "minutes": minutes}
+        settings = UbertSettings.from_json(chosen | more)
+    if settings and (start or st.button("Resume the stopped run")):
+        start_ubert_training(workspace, vocabulary.name, settings)
+        st.rerun()
+
+
+def _versions(workspace: Workspace, vocabulary: Vocabulary) -> None:
+    models = {each.id: each for each in synonymy_models(workspace, vocabulary)}
+    active = active_synonymy_model(workspace, vocabulary)
+    st.header("Versions", anchor=False)
+    if not models:
+        st.caption("Each training run adds a version here. Until then, suggestions go by spelling.")
+        return
+    st.dataframe(pd.DataFrame([_row(each, active) for each in models.values()]), hide_index=True)
+    st.caption(
+        "F1 on held-out pairs, 6 negatives a positive, beside the version that was active. A new "
+        "version becomes active unless it is clearly worse there."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if others := [key for key, each in models.items() if each != active]:
+            chosen = st.selectbox(
+                "Synonymy version",
+                others,
+                format_func=lambda each: f"{model_name(each)} · {models[each].card.description}",
+                label_visibility="collapsed",
+                width=420,
+            )
+            if st.button("Make active", key="activate-synonymy"):
+                with showing_errors(), st.spinner("Opening it"):
+                    activate_synonymy_model(workspace, vocabulary, chosen)
+                    st.rerun()
+        link_to("Synonyms", "See its suggestions", vocabulary=vocabulary.name)
+        link_to("Experiments", "Compare with the baselines", vocabulary=vocabulary.name)
+
+
+def _row(model: ModelVersion, active: ModelVersion | None) -> dict[str, str]:
+    metrics = model.card.metrics
+
+    def f1(key: str) -> str:
+        return f"{metrics[key]:.3f}" if key in metrics else ""
+
+    rival = model_name(int(metrics.get("rival", 0)) or None)
+    return {
+        "Version": model_name(model.id),
+        "Active": "✓ active" if model == active else "",
+        "Model": model.card.description,
+        "F1": f1("f1") or "unscored",
+        "UBERT alone": f1("ubert_f1"),
+        "Without UBERT": f1("lexical_f1"),
+        "Beside": f1("rival_f1") and f"{rival}: {f1('rival_f1')}",
+        "Pairs learned": f"{metrics['ubert_pairs']:,.0f}",
+        "Verdicts": f"{model.card.decisions:,}",
+        "Created": local_time(model.created_at),
+    }

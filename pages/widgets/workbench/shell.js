@@ -1,0 +1,129 @@
+// What the workbench's screens share: staying mounted, keys, and the clock that sends again.
+
+import { button, count, fill, h } from "./dom.js";
+
+const RESEND_MS = 2000;
+const REFRESH_MS = 10000;
+const SILENCE_MS = 10000;
+const REMOUNT_MS = 1000;
+
+export class Shell {
+  // Keys that were pressed while what they act on was on its way.
+  held = [];
+  toolbar = h(".toolbar");
+  notices = h(".notices", { role: "status" });
+
+  constructor() {
+    this.listeners = new AbortController();
+    const options = { signal: this.listeners.signal };
+    window.addEventListener("keydown", (event) => this.pressed(event), options);
+    window.addEventListener("beforeunload", (event) => this.session.outbox.pending.length && event.preventDefault(), options);
+    // After a choice of corpus or vocabulary, the keys belong here and not to that box.
+    document.activeElement?.blur();
+    this.clock = setInterval(() => this.tick(), 500);
+  }
+
+  attach(parent) {
+    clearTimeout(this.closing);
+    if (this.element.parentNode === parent) return;
+    parent.append(this.element);
+    this.restore?.();
+  }
+
+  // Streamlit takes a component down and puts it up again when a run is interrupted.
+  detach(forget) {
+    const focused = this.element.getRootNode().activeElement;
+    const scrolled = [...this.element.querySelectorAll(".reader, .items")].map((each) => [each, each.scrollTop]);
+    this.restore = () => {
+      focused?.focus();
+      for (const [each, top] of scrolled) each.scrollTop ||= top;
+    };
+    this.closing = setTimeout(() => this.element.isConnected || (this.close(), forget()), REMOUNT_MS);
+  }
+
+  close() {
+    this.listeners.abort();
+    clearInterval(this.clock);
+    clearTimeout(this.closing);
+    clearTimeout(this.session.resting);
+    this.element.remove();
+  }
+
+  receive(data, transmit) {
+    const { session } = this;
+    session.transmit = transmit;
+    session.receive(data);
+    if (session.searching && !session.search.picksOnArrival) this.held = [];
+    while (this.held.length && !session.awaits(this.held[0])) this.act(this.held.shift());
+  }
+
+  get isOnScreen() {
+    return location.pathname.endsWith(`/${this.session.data.mode}`);
+  }
+
+  tick() {
+    const { session } = this;
+    if (!this.element.isConnected) return;
+    const idle = Date.now() - (session.sentAt ?? 0);
+    const working = document.querySelector("[data-test-script-state=running]");
+    if ((session.waiting || session.outbox.pending.length) && idle > RESEND_MS && !working) {
+      // A restarted server doesn't know this fragment until the whole page has run again.
+      if (session.waiting) document.querySelector(".st-key-reconnect button")?.click();
+      session.sendNow();
+    } else if (idle > REFRESH_MS && !document.hidden && !working) {
+      // Asking now and then brings a new model's predictions, and a colleague's work.
+      session.send();
+    }
+    this.renderToolbar();
+    if (this.isOnScreen) this.remember();
+  }
+
+  // The link always names the current place, so that a reload returns to it.
+  remember() {
+    const url = new URL(location.href);
+    for (const [name, value] of Object.entries(this.place())) {
+      if (value) url.searchParams.set(name, value);
+      else url.searchParams.delete(name);
+    }
+    if (url.href !== location.href) history.replaceState(history.state, "", url);
+  }
+
+  pressed(event) {
+    const typing = event.composedPath()[0].matches?.("input, textarea, select, [contenteditable]");
+    const covered = document.querySelector("[data-testid=stDialog] [role=dialog], [data-testid=stPopoverBody]");
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    if (event.key === "Enter" && event.target.closest?.(".st-key-curator-field")) event.target.blur();
+    if (typing || covered?.checkVisibility() || !this.isOnScreen || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!this.keys.test(key) || (event.repeat && !/^([jk]|Arrow.+)$/.test(key))) return;
+    event.preventDefault();
+    if (!this.held.length && !this.session.awaits(key)) this.act(key);
+    // Keys pressed at a silent server would later decide things that nobody saw.
+    else if (this.session.waiting && Date.now() - this.session.waitingSince < RESEND_MS) this.held.push(key);
+  }
+
+  savedAndUndo() {
+    const { session } = this;
+    const unsaved = session.outbox.pending.length;
+    const undoable = session.undoable();
+    return [
+      h("span.saved", { "data-unsaved": String(unsaved) }, unsaved ? `● ${unsaved} unsaved` : "✓ Saved"),
+      button("Undo", "z", () => session.undo(), { disabled: !undoable, title: undoable && `Undo: ${undoable.summary}` }),
+    ];
+  }
+
+  renderNotices(...more) {
+    const { session } = this;
+    const { message, data } = session;
+    const unsaved = session.outbox.pending.length;
+    const silent = session.waiting && Date.now() - session.waitingSince > SILENCE_MS;
+    const kept = unsaved ? ` This tab keeps your ${count(unsaved, "unsaved decision")}, also through a reload.` : "";
+    if (silent) this.held = [];
+    fill(
+      this.notices,
+      silent && h("p.note.error.row", {}, h("span.grow", {}, `The server isn't answering.${kept}`), button("Reload", null, () => location.reload())),
+      data.receipt.failure && h("p.note.error", {}, `Not saved yet: ${data.receipt.failure}`),
+      message && h(`p.note.${message.tone}`, {}, message.text),
+      more,
+    );
+  }
+}

@@ -1,0 +1,205 @@
+// The term that an editor is looking at, its suggestions, and the verdicts on it.
+
+import { Channel, OPENING_POLL_MS } from "./channel.js";
+import { isSame } from "./outbox.js";
+import { ConceptSearch } from "./search.js";
+
+export const VERDICTS = {
+  same: { key: "a", label: "Same", said: "same as" },
+  broader: { key: "b", label: "Concept is broader", said: "under the broader" },
+  narrower: { key: "w", label: "Concept is narrower", said: "above the narrower" },
+  different: { key: "x", label: "Not the same", said: "not the same as" },
+  new: { key: "n", label: "New concept", said: "a new concept", alone: true },
+  unsure: { key: "u", label: "Unsure", said: "unsure", alone: true },
+};
+const REJECTING = ["broader", "narrower", "different"];
+
+export class TermSession extends Channel {
+  // By key: each term with its context and its candidates.
+  terms = new Map();
+  selected = null;
+  loading = true;
+
+  constructor(data, changed) {
+    super(data, changed);
+    this.view = { queue: data.list.queue, filter: "open", page: 0, lookup: data.lookedUp?.term ?? null };
+    this.newestQueue = data.newestQueue;
+    this.search = new ConceptSearch(this, (link, matched) => this.offer(link[0], matched));
+  }
+
+  get term() {
+    return (!this.loading && this.terms.get(this.cursor)) || null;
+  }
+
+  awaits(key) {
+    if (key === "z" && !this.undoable()) return this.outbox.pending.length > 0;
+    return this.loading || this.search.picksOnArrival || (this.needsSuggestions() && !this.candidates().length);
+  }
+
+  needsSuggestions() {
+    return Boolean(this.term && !this.term.complete);
+  }
+
+  wishes() {
+    const asks = this.isResting && this.needsSuggestions();
+    return {
+      have: [...this.data.list.items.map((item) => item.key), this.cursor].filter((key) => this.terms.has(key)),
+      focus: this.cursor,
+      suggest: asks ? { key: this.cursor, term: this.term.term, termConcept: this.term.termConcept } : null,
+    };
+  }
+
+  show(data) {
+    for (const term of data.terms) if (!this.terms.has(term.key)) this.terms.set(term.key, term);
+    if (data.newestQueue > this.newestQueue) {
+      this.newestQueue = data.newestQueue;
+      return this.openQueue(data.newestQueue);
+    }
+    this.view = { ...this.view, queue: data.list.queue, page: data.list.page };
+    if (data.suggestions) this.merge(data.suggestions);
+    if (this.loading) {
+      this.loading = false;
+      if (data.lookedUp) this.terms.set(data.lookedUp.key, data.lookedUp);
+      this.view.lookup = null;
+      this.moveTo(data.lookedUp?.key ?? this.listed().at(this.landing ?? 0)?.key ?? null);
+      this.landing = 0;
+    }
+  }
+
+  // What is on the screen keeps its order, so that a key can't land on another concept.
+  merge({ key, candidates, opening, problem }) {
+    const term = this.terms.get(key);
+    if (!term || term.complete) return;
+    if (opening) return this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
+    const known = new Map(term.candidates.map((each) => [each.concept, each]));
+    for (const each of candidates) {
+      const old = known.get(each.concept);
+      if (old && old.score === null) Object.assign(old, { score: each.score, matched: each.matched });
+      if (!old && (!term.ranked || each.score >= 0.05)) term.candidates.push(each);
+    }
+    Object.assign(term, { complete: true, problem });
+  }
+
+  // The server's verdicts, with the operations that it hasn't seen yet on top.
+  verdicts(key = this.cursor) {
+    let verdicts = this.data.verdicts[key] ?? [];
+    for (const each of this.outbox.pending) {
+      if (each.key !== key || each.vocabulary !== this.data.vocabulary) continue;
+      if (each.verdict !== "undo") verdicts = [...verdicts, { relation: each.verdict, concept: each.concept }];
+      else verdicts = verdicts.filter((old) => old.relation !== each.relation || (each.concept && old.concept !== each.concept));
+    }
+    return verdicts;
+  }
+
+  isSettled(key) {
+    return this.verdicts(key).some((each) => each.relation !== "different");
+  }
+
+  candidates() {
+    const rejected = this.verdicts().filter((each) => REJECTING.includes(each.relation));
+    return (this.term?.candidates ?? []).filter((each) => !rejected.some((verdict) => verdict.concept === each.concept));
+  }
+
+  get candidate() {
+    const candidates = this.candidates();
+    return candidates.find((each) => each.concept === this.selected) ?? candidates[0];
+  }
+
+  get isOpenList() {
+    return this.view.filter === "open" && this.view.queue !== "judged";
+  }
+
+  listed() {
+    return this.data.list.items.filter((item) => !this.isOpenList || !this.isSettled(item.key));
+  }
+
+  moveTo(key) {
+    this.cursor = key;
+    this.selected = null;
+    this.search.reset();
+    this.rest(() => this.needsSuggestions(), this.candidates().length ? undefined : 0);
+    if (this.awaits("a")) {
+      this.isResting = true;
+      this.send();
+    }
+    this.changed();
+  }
+
+  step(by) {
+    const items = this.listed();
+    const next = items[items.findIndex((item) => item.key === this.cursor) + by];
+    const { page, pages } = this.data.list;
+    if (next) this.moveTo(next.key);
+    else if (page + by >= 0 && page + by < pages) {
+      this.landing = by > 0 ? 0 : -1;
+      this.reload({ page: page + by });
+    }
+  }
+
+  select(position) {
+    this.selected = this.candidates()[position]?.concept ?? this.selected;
+    this.changed();
+  }
+
+  offer(concept, matched) {
+    const { term } = this;
+    if (!term) return;
+    if (!term.candidates.some((each) => each.concept === concept)) term.candidates.unshift({ concept, matched, score: null });
+    this.selected = concept;
+    if (this.candidate?.concept !== concept) this.message = { tone: "info", text: "That concept was rejected for this term; undo that verdict first." };
+  }
+
+  reload(change) {
+    this.loading = true;
+    this.list(change);
+  }
+
+  openQueue(queue) {
+    this.terms.clear();
+    this.reload({ queue, page: 0, filter: "open" });
+  }
+
+  lookUp(text) {
+    this.message = null;
+    if (text.trim()) this.reload({ lookup: text });
+  }
+
+  judge(relation) {
+    const { term } = this;
+    const concept = VERDICTS[relation].alone ? null : this.candidate?.concept;
+    if (!term || concept === undefined) return;
+    const position = this.listed().findIndex((item) => item.key === term.key);
+    const { vocabulary, release, model } = this.data;
+    const about = { key: term.key, relation, concept };
+    const fields = { verdict: relation, item: term.key, term: term.term, termConcept: term.termConcept };
+    const { client, seq } = this.outbox.add({ vocabulary, release, model, ...about, ...fields });
+    const summary = `“${term.term}” is ${VERDICTS[relation].said}${concept ? ` ${this.concepts.name(concept)}` : ""}`;
+    this.history.push({ client, seq, summary, ...about });
+    this.message = { tone: "info", text: `${summary}.` };
+    this.send();
+    const next = this.listed()[position + (this.isOpenList ? 0 : 1)];
+    if (relation === "different" || position < 0 || (!next && !this.isOpenList)) this.moveTo(term.key);
+    else if (next) this.moveTo(next.key);
+    else this.reload({});
+  }
+
+  // This page's own last verdict or, after a reload, the editor's last that the server knows.
+  undoable() {
+    return this.history.at(-1) ?? ((!this.outbox.pending.length && this.data.undoable) || null);
+  }
+
+  undo(target = this.undoable()) {
+    if (!target) return;
+    const { action, client, seq, key, relation, concept } = target;
+    const isTarget = (each) => (action ? each.key === key && each.relation === relation && (!each.concept || each.concept === concept) : isSame(each, target));
+    this.history = this.history.filter((each) => !isTarget(each));
+    const item = action ? { action } : { client, seq };
+    this.outbox.add({ vocabulary: this.data.vocabulary, verdict: "undo", item, key, relation, concept });
+    this.message = { tone: "info", text: `Undone: ${target.summary}.` };
+    if (!this.terms.has(key)) this.terms.set(key, { key, term: target.term ?? key, termConcept: target.termConcept, candidates: [] });
+    this.terms.get(key).complete = false;
+    this.send();
+    this.loading = false;
+    this.moveTo(key);
+  }
+}

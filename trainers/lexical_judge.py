@@ -1,0 +1,118 @@
+"""Trains the lexical judge. Its trees learn on concepts that their encoders haven't seen."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+import lightgbm
+import numpy as np
+
+from core.concepts import Concept
+from core.progress import Progress, stage
+from core.synonymy.dataset import Part, SynonymyData
+from core.synonymy.lexical_judge import LexicalJudge, prior_logits
+from core.synonymy.pair_features import Features
+from core.synonymy.pairs import Pair, PairGenerator, PairKind
+from core.synonymy.word_odds import WordCounts, WordOdds
+from trainers.ngram_encoder import SYNONYMS, TOPICS, train_encoder
+
+_FOLDS = 3
+_FEWEST_POSITIVES = 1000
+_MOST_POSITIVES_PER_FOLD = 40_000
+_POSITIVES_AT_ONCE = 1000
+_VERDICT_WEIGHT = 3
+_ROUNDS = 250
+_TREES = {
+    "objective": "binary",
+    "learning_rate": 0.08,
+    "num_leaves": 40,
+    "min_data_in_leaf": 100,
+    "feature_fraction": 0.3,
+    "lambda_l2": 50,
+    "max_bin": 63,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+}
+
+
+def train_lexical_judge(
+    data: SynonymyData, seconds: float, seed: int, progress: Progress
+) -> LexicalJudge:
+    """Each step stops at its share of the seconds; with time to spare it ends sooner."""
+    allowed = data.allowed(Part.TRAIN)
+
+    def encoders(concepts: Sequence[Concept], share: float, shown: Progress) -> LexicalJudge:
+        time_for = seconds * share
+        return LexicalJudge(
+            train_encoder(concepts, SYNONYMS, allowed, 0.6 * time_for, seed, stage(shown, 0, 0.6)),
+            train_encoder(concepts, TOPICS, allowed, 0.4 * time_for, seed, stage(shown, 0.6, 1)),
+        )
+
+    judge = encoders(data.train, 0.2, stage(progress, 0, 0.2))
+    if sum(len(each.names) for each in data.train if each.synonyms) < _FEWEST_POSITIVES:
+        return replace(judge, topics=None)
+
+    progress(0.2, "Drawing pairs")
+    order = np.random.default_rng(seed).permutation(len(data.train))
+    folds = [[data.train[each] for each in order[fold::_FOLDS]] for fold in range(_FOLDS)]
+    pairs = [
+        _draw(PairGenerator([c.names for c in own], allowed), seconds / 30, seed) for own in folds
+    ]
+    counts = [
+        WordCounts.of(each for each in own if each.kind is not PairKind.RAN_NOSIM) for own in pairs
+    ]
+    described: list[tuple[Features, list[Pair]]] = []
+    for fold in range(_FOLDS):
+        shown = stage(progress, 0.3 + 0.2 * fold, 0.5 + 0.2 * fold)
+        others = [concept for own in folds if own is not folds[fold] for concept in own]
+        blind = replace(
+            encoders(others, 0.08, stage(shown, 0, 0.4)),
+            odds=WordOdds.learn(own for own in counts if own is not counts[fold]),
+        )
+        own = [*data.verdicts[fold::_FOLDS], *pairs[fold]]
+        described += _describe(blind, own, 0.12 * seconds, stage(shown, 0.4, 1))
+    progress(0.9, "Fitting the trees")
+    odds = WordOdds.learn([*counts, WordCounts.of(data.verdicts)])
+    return replace(judge, odds=odds, trees=_fit_trees(described, seed))
+
+
+def _draw(generator: PairGenerator, seconds: float, seed: int) -> list[Pair]:
+    """One name after another, for one pass at most."""
+    deadline = time.monotonic() + seconds
+    pairs: list[Pair] = []
+    for group in islice(generator.groups(2, seed), _MOST_POSITIVES_PER_FOLD):
+        # One negative without a shared word does the work of two, at twice the weight.
+        pairs += [each for each in group if each.kind is not PairKind.RAN_NOSIM or not each.rank]
+        if time.monotonic() > deadline and len(pairs) > _FEWEST_POSITIVES:
+            break
+    return pairs
+
+
+def _describe(
+    judge: LexicalJudge, pairs: list[Pair], seconds: float, progress: Progress
+) -> list[tuple[Features, list[Pair]]]:
+    deadline = time.monotonic() + seconds
+    described = []
+    size = 6 * _POSITIVES_AT_ONCE
+    for start in range(0, len(pairs), size):
+        progress(start / len(pairs), "Describing pairs")
+        chunk = pairs[start : start + size]
+        described.append((judge.describe([each.terms for each in chunk]), chunk))
+        if time.monotonic() > deadline:
+            break
+    return described
+
+
+def _fit_trees(described: list[tuple[Features, list[Pair]]], seed: int) -> lightgbm.Booster:
+    features = np.concatenate([each for each, _ in described])
+    pairs = [pair for _, chunk in described for pair in chunk]
+    weights = {PairKind.RAN_NOSIM: 2, PairKind.VERDICT: _VERDICT_WEIGHT}
+    dataset = lightgbm.Dataset(
+        features,
+        np.array([each.same for each in pairs]),
+        weight=np.array([weights.get(each.kind, 1) for each in pairs]),
+        init_score=prior_logits(features),
+    )
+    return lightgbm.train(_TREES | {"seed": seed}, dataset, _ROUNDS)

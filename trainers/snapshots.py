@@ -1,0 +1,44 @@
+"""A training run's weights, optimizer and counters on disk, so that it can resume after a kill."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+
+def save_snapshot(
+    path: Path,
+    network: torch.nn.Module,
+    optimizer: torch.optim.Optimizer | None,
+    counters: dict[str, Any],
+) -> None:
+    tensors = {f"weights/{name}": each for name, each in network.state_dict().items()}
+    for number, state in (optimizer.state_dict()["state"] if optimizer else {}).items():
+        tensors |= {f"{number}/{name}": each for name, each in state.items()}
+    draft = path.with_suffix(".part")
+    on_cpu = {name: each.detach().cpu().contiguous() for name, each in tensors.items()}
+    save_file(on_cpu, draft, {"counters": json.dumps(counters)})
+    draft.replace(path)
+
+
+def load_snapshot(
+    path: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer | None
+) -> dict[str, Any] | None:
+    """Its counters. None, with nothing changed, where it is missing or damaged."""
+    groups: dict[str, dict[str, torch.Tensor]] = {}
+    try:
+        with safe_open(path, framework="pt") as stored:
+            counters: dict[str, Any] = json.loads(stored.metadata()["counters"])
+            for key in stored.keys():  # noqa: SIM118 - it is no dict
+                group, _, name = key.partition("/")
+                groups.setdefault(group, {})[name] = stored.get_tensor(key)
+    except (OSError, SafetensorError):
+        return None
+    network.load_state_dict(groups.pop("weights"))
+    if optimizer:
+        state = {int(number): each for number, each in groups.items()}
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    return counters

@@ -1,0 +1,211 @@
+"""Trains UBERT within a time budget: masked language first for B1 and B2, then synonymy."""
+
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from core.errors import CuralinkError
+from core.evaluation.binary import Scores, best_threshold
+from core.neural.device import BatchLimit, choose_accelerator
+from core.progress import Progress
+from core.synonymy.cross_encoder import CrossEncoder, pair_length
+from core.synonymy.dataset import SynonymyData
+from core.synonymy.pairs import Pair, PairKind, answers
+from core.synonymy.settings import UbertSettings, Variant
+from trainers.snapshots import load_snapshot, save_snapshot
+from trainers.ubert_start import MaskedLanguageHead, masked_batches
+
+_MASKED_SHARE = 0.3
+_WARM_UP_SHARE = 0.06
+_SCORING_SHARE = 0.16
+_DEV_PAIRS_AT_ONCE = 350
+_BATCHES_SORTED_TOGETHER = 16
+_SECONDS_BETWEEN_SNAPSHOTS = 60
+# A short run learns most from synonyms and near misses; the threshold makes up for the mix.
+_KEPT_IN_THE_FIRST_EPOCH = {
+    PairKind.TOPN_SIM: 0.5,
+    PairKind.RAN_SIM: 0.25,
+    PairKind.RAN_NOSIM: 0.25,
+}
+
+
+@dataclass(slots=True)
+class Counters:
+    seconds: float = 0
+    masked_steps: int = 0
+    masked_until: float | None = None
+    """When the masked-language phase ended."""
+    pairs: int = 0
+    scorings: int = 0
+    dev_pairs: int = 0
+    best_f1: float = -1
+    resumed: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class TrainedUbert:
+    dev_logits: Scores
+    """The kept checkpoint's, for as many of the dev pairs as there was time to score."""
+    counters: Counters
+
+
+class _Tasks(torch.nn.Module):
+    def __init__(self, network: CrossEncoder, *, masked: bool) -> None:
+        super().__init__()
+        self.network = network
+        self.masked = MaskedLanguageHead(network) if masked else None
+
+    def forward(self, batch: Sequence[Any]) -> torch.Tensor:
+        """The loss on a batch of pairs, or of texts to mask."""
+        if self.masked and isinstance(batch[0], str):
+            return self.masked.loss(self.network, batch)
+        logits = self.network(self.network.inputs([each.terms for each in batch]))
+        labels = torch.tensor([int(each.same) for each in batch], device=logits.device)
+        return torch.nn.functional.cross_entropy(logits, labels)
+
+
+class UbertTrainer:
+    """It trains the network in place. The folder lets another trainer go on where it stopped."""
+
+    def __init__(
+        self, network: CrossEncoder, settings: UbertSettings, seconds: float, folder: Path
+    ) -> None:
+        self._network, self._settings, self._seconds = network, settings, seconds
+        self._last, self._best = folder / "last.safetensors", folder / "best.safetensors"
+        self._batch_size = int(settings.batch_size or 0)
+        self._limit = BatchLimit(2 * self._batch_size)
+        self._accelerator = choose_accelerator()
+        self._tasks = _Tasks(network, masked=settings.variant in (Variant.B1, Variant.B2))
+        self._tasks.to(self._accelerator.device)
+        self._adam = torch.optim.AdamW(self._tasks.parameters(), fused=True)
+        stored = load_snapshot(self._last, self._tasks, self._adam)
+        self._counters = Counters(**(stored or {}))
+        self._counters.resumed += bool(stored)
+        self._model, self._optimizer = self._accelerator.prepare(self._tasks, self._adam)
+        self._began = time.monotonic() - self._counters.seconds
+        self._best_logits: Scores | None = None
+
+    def train(
+        self, data: SynonymyData, literature: Sequence[str], dev: Sequence[Pair], progress: Progress
+    ) -> TrainedUbert:
+        if self._counters.masked_until is None:
+            if self._tasks.masked:
+                self._pretrain(data, literature, progress)
+            self._counters.masked_until = self._elapsed
+        self._learn_synonymy(data, dev, progress)
+        load_snapshot(self._best, self._network, None)
+        scored = [each.terms for each in dev[: self._counters.dev_pairs]]
+        logits = self._network.logits(scored) if self._best_logits is None else self._best_logits
+        return TrainedUbert(logits, self._counters)
+
+    @property
+    def _elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    def _pretrain(self, data: SynonymyData, literature: Sequence[str], progress: Progress) -> None:
+        counters, names = self._counters, [name for each in data.train for name in each.names]
+        passages = literature if self._settings.variant is Variant.B1 else ()
+        most_steps = self._settings.epochs * len(names) / self._batch_size
+        seed = self._settings.seed + counters.masked_steps
+        for batch in masked_batches(names, passages, self._batch_size, seed):
+            by_time = self._elapsed / (_MASKED_SHARE * self._seconds)
+            done = max(by_time, counters.masked_steps / most_steps)
+            if done >= 1 and counters.masked_steps:
+                return
+            progress(_MASKED_SHARE * min(done, 1), "Pretraining on masked words")
+            self._step(
+                batch, done, dropout=counters.masked_steps > most_steps / self._settings.epochs
+            )
+            counters.masked_steps += 1
+
+    def _learn_synonymy(self, data: SynonymyData, dev: Sequence[Pair], progress: Progress) -> None:
+        counters, epoch = self._counters, data.training_pairs.pairs_per_epoch + len(data.verdicts)
+        start, first_share = counters.masked_until or 0, _MASKED_SHARE * bool(self._tasks.masked)
+        scorings = int(np.clip(self._seconds / 300, 2, 10))
+        scoring_seconds = _SCORING_SHARE * self._seconds / scorings
+        seconds = max(self._seconds - start - scoring_seconds, 1e-3)
+        batches = self._pair_batches(data, lambda: counters.pairs < epoch / 2)
+        while counters.scorings < scorings:
+            done = max(
+                (self._elapsed - start) / seconds, counters.pairs / (self._settings.epochs * epoch)
+            )
+            progress(first_share + (1 - first_share) * min(done, 1), "Training UBERT")
+            # Early checkpoints are seldom the best, so the scoring begins after a half.
+            if counters.pairs and done >= 0.5 + 0.5 * (counters.scorings + 1) / scorings:
+                self._score(dev, scoring_seconds)
+            else:
+                batch = next(batches)
+                # Dropout only slows a run that sees no pair twice.
+                self._step(batch, done, dropout=counters.pairs > epoch)
+                counters.pairs += len(batch)
+
+    def _pair_batches(self, data: SynonymyData, early: Callable[[], bool]) -> Iterator[list[Pair]]:
+        seed = self._settings.seed + self._counters.pairs
+        chance, size = random.Random(seed), self._batch_size
+        stream = (
+            pair
+            for pair in data.training_pairs.stream(seed)
+            if not early() or chance.random() < _KEPT_IN_THE_FIRST_EPOCH.get(pair.kind, 1)
+        )
+        verdicts = _repeated(data.verdicts, chance)
+        # Verdicts are few and precious: they get up to an eighth of the pairs.
+        wanted = min(size * _BATCHES_SORTED_TOGETHER // 8, -(-len(data.verdicts) // 4))
+        while drawn := [
+            *islice(stream, size * _BATCHES_SORTED_TOGETHER - wanted),
+            *islice(verdicts, wanted),
+        ]:
+            drawn.sort(key=lambda each: pair_length(each.terms))
+            batches = [drawn[i : i + size] for i in range(0, len(drawn), size)]
+            yield from chance.sample(batches, len(batches))
+
+    def _step(self, batch: Sequence[Any], done: float, *, dropout: bool) -> None:
+        share = min(0.05 + done / _WARM_UP_SHARE, 1, max(1 - done, 0.01) / (1 - _WARM_UP_SHARE))
+        self._adam.param_groups[0]["lr"] = (self._settings.learning_rate or 0) * share
+        self._model.train(dropout)
+        self._limit.retrying(partial(self._backward, batch), 1)
+        self._accelerator.clip_grad_norm_(self._model.parameters(), 1.0)
+        self._optimizer.step()
+        if self._elapsed - self._counters.seconds > min(
+            _SECONDS_BETWEEN_SNAPSHOTS, self._seconds / 5
+        ):
+            self._snapshot()
+
+    def _backward(self, batch: Sequence[Any]) -> None:
+        self._optimizer.zero_grad()
+        for part in self._limit.batches(batch, lambda _: 1):
+            self._accelerator.backward(self._model(part) * len(part) / len(batch))
+
+    def _score(self, dev: Sequence[Pair], seconds: float) -> None:
+        """The first scoring fixes how many dev pairs are used: those that fit in the seconds."""
+        counters, deadline = self._counters, time.monotonic() + seconds
+        logits = np.zeros(0)
+        while len(logits) < (counters.dev_pairs or len(dev)):
+            chunk = dev[len(logits) : len(logits) + _DEV_PAIRS_AT_ONCE]
+            logits = np.concatenate([logits, self._network.logits([each.terms for each in chunk])])
+            if not counters.dev_pairs and time.monotonic() > deadline:
+                break
+        if not np.isfinite(logits).all():
+            raise CuralinkError("UBERT's weights diverged; train with a lower learning rate.")
+        _, f1 = best_threshold(answers(dev[: len(logits)]), logits)
+        counters.dev_pairs, counters.scorings = len(logits), counters.scorings + 1
+        if f1 >= counters.best_f1:
+            counters.best_f1, self._best_logits = f1, logits
+            save_snapshot(self._best, self._network, None, {})
+        self._snapshot()
+
+    def _snapshot(self) -> None:
+        self._counters.seconds = self._elapsed
+        save_snapshot(self._last, self._tasks, self._adam, asdict(self._counters))
+
+
+def _repeated(pairs: Sequence[Pair], chance: random.Random) -> Iterator[Pair]:
+    rounds = iter(lambda: chance.sample(pairs, len(pairs)), [])
+    return chain.from_iterable(rounds)

@@ -1,0 +1,101 @@
+"""The network that each UBERT variant starts from, and its masked-language task."""
+
+import json
+import random
+from collections.abc import Iterator, Sequence
+from itertools import chain, cycle
+from pathlib import Path
+
+import torch
+import transformers
+from tokenizers import BertWordPieceTokenizer
+
+from core.neural.checkpoints import load_checkpoint
+from core.synonymy.cross_encoder import CrossEncoder
+from core.synonymy.settings import ENCODERS, MAX_TOKENS, UbertSettings
+
+_LONGEST_PASSAGE = 512
+_MASKED_SHARE = 0.15
+_HEAD_WIDTH = 64
+_BATCHES_SORTED_TOGETHER = 20
+
+
+def starting_network(
+    settings: UbertSettings, names: Sequence[str], literature: Sequence[str], run: Path
+) -> CrossEncoder:
+    """A pretrained checkpoint, or random weights with a tokenizer of their own."""
+    torch.manual_seed(settings.seed)
+    if settings.size is None:
+        return CrossEncoder(*load_checkpoint(str(settings.encoder), ENCODERS))
+    # Training a tokenizer twice gives two, so a resumed run needs the one that it began with.
+    pieces = run / "pieces.json"
+    if not pieces.exists():
+        learned = _word_pieces(chain(names, literature), settings.tokenizer_size)
+        pieces.with_suffix(".part").write_text(json.dumps(learned))
+        pieces.with_suffix(".part").replace(pieces)
+    own = transformers.BertTokenizer(vocab=json.loads(pieces.read_bytes()))
+    layers, width = settings.size.layers_and_width
+    config = transformers.BertConfig(
+        vocab_size=len(own),
+        hidden_size=width,
+        num_hidden_layers=layers,
+        num_attention_heads=width // _HEAD_WIDTH,
+        intermediate_size=4 * width,
+    )
+    return CrossEncoder(own, transformers.BertModel(config))
+
+
+def _word_pieces(texts: Iterator[str], size: int) -> dict[str, int]:
+    pieces = BertWordPieceTokenizer(lowercase=True)
+    pieces.train_from_iterator(texts, vocab_size=size, min_frequency=3, show_progress=False)
+    return dict(pieces.get_vocab())
+
+
+class MaskedLanguageHead(torch.nn.Module):
+    """BERT's own, but run on the masked tokens alone, which saves most of its work."""
+
+    def __init__(self, network: CrossEncoder) -> None:
+        super().__init__()
+        width, nn = network.body.config.hidden_size, torch.nn
+        self.transform = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.LayerNorm(width))
+        self.bias = nn.Parameter(torch.zeros(len(network.tokenizer)))
+
+    def loss(self, network: CrossEncoder, texts: Sequence[str]) -> torch.Tensor:
+        tokenizer, device = network.tokenizer, network.body.device
+        encoded = tokenizer(
+            list(texts),
+            truncation=True,
+            max_length=_LONGEST_PASSAGE,
+            padding=True,
+            return_special_tokens_mask=True,
+        )
+        ids, visible, special = (
+            torch.tensor(encoded[key])
+            for key in ("input_ids", "attention_mask", "special_tokens_mask")
+        )
+        draw = torch.rand(ids.shape) + special
+        # At least one token is chosen, however few the batch has.
+        chosen = draw <= max(_MASKED_SHARE, float(draw.min()))
+        fate = torch.rand(ids.shape)
+        shown = torch.where(chosen & (fate < 0.8), tokenizer.mask_token_id, ids)
+        shown = torch.where(chosen & (fate > 0.9), torch.randint_like(ids, len(tokenizer)), shown)
+        states = network.body(input_ids=shown.to(device), attention_mask=visible.to(device))
+        hidden = self.transform(states.last_hidden_state[chosen.to(device)])  # masked by width
+        logits = torch.nn.functional.linear(
+            hidden, network.body.get_input_embeddings().weight, self.bias
+        )
+        return torch.nn.functional.cross_entropy(logits.float(), ids[chosen].to(device))
+
+
+def masked_batches(
+    names: Sequence[str], literature: Sequence[str], batch_size: int, seed: int
+) -> Iterator[Sequence[str]]:
+    """Endless. With literature, every other batch is of passages, with about as many tokens."""
+    chance = random.Random(seed)
+    passages = max(batch_size * MAX_TOKENS // _LONGEST_PASSAGE, 1)
+    for texts, size in cycle(
+        [(names, 2 * batch_size), *[(literature, passages)] * bool(literature)]
+    ):
+        drawn = sorted(chance.choices(texts, k=size * _BATCHES_SORTED_TOGETHER), key=len)
+        start = chance.randrange(_BATCHES_SORTED_TOGETHER) * size
+        yield drawn[start : start + size]

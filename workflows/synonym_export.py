@@ -1,0 +1,73 @@
+"""Exports the standing verdicts on a vocabulary, as SSSOM or as a table."""
+
+from pathlib import Path
+
+from core.formats.spreadsheets import table_bytes
+from core.formats.sssom import write_sssom
+from core.synonymy.additions import Relation, SynonymVerdict
+from db.vocabularies import Vocabulary
+from workflows.concepts import describe_concepts
+from workflows.synonym_verdicts import additions_to
+from workflows.workspace import Workspace
+
+SSSOM = ".sssom.tsv"
+NEGATIVE_SSSOM = ".negative.sssom.tsv"
+_TABLE_COLUMNS = ("term", "term_id", "verdict", "concept_id", "concept_name", "curator", "time_utc")
+
+
+def export_verdicts(workspace: Workspace, vocabulary: Vocabulary, out: Path) -> list[Path]:
+    """The files written. Rejections in SSSOM go to a file of their own, beside the other."""
+    if not out.name.lower().endswith(SSSOM):
+        out.write_bytes(verdict_table(workspace, vocabulary, out.suffix))
+        return [out]
+    out.write_bytes(mapping_set(workspace, vocabulary, negative=False))
+    beside = out.with_name(out.name[: -len(SSSOM)] + NEGATIVE_SSSOM)
+    if not beside.exists() and not mappings(workspace, vocabulary, negative=True):
+        return [out]
+    beside.write_bytes(mapping_set(workspace, vocabulary, negative=True))
+    return [out, beside]
+
+
+def mappings(
+    workspace: Workspace, vocabulary: Vocabulary, *, negative: bool
+) -> list[SynonymVerdict]:
+    additions = additions_to(workspace, vocabulary)
+    return [
+        each
+        for each in additions.verdicts
+        if each.concept
+        and not additions.is_gone(each.concept)
+        and (each.relation is Relation.DIFFERENT) == negative
+    ]
+
+
+def mapping_set(workspace: Workspace, vocabulary: Vocabulary, *, negative: bool) -> bytes:
+    verdicts = mappings(workspace, vocabulary, negative=negative)
+    title = f"{'Rejected mappings' if negative else 'Mappings'} to {vocabulary.name}"
+    names = _names(workspace, vocabulary, verdicts)
+    return write_sssom(verdicts, names, f"urn:curalink:{workspace.id}", title)
+
+
+def verdict_table(workspace: Workspace, vocabulary: Vocabulary, suffix: str) -> bytes:
+    verdicts = additions_to(workspace, vocabulary).verdicts
+    names = _names(workspace, vocabulary, verdicts)
+    rows = [
+        (
+            each.term,
+            each.term_concept,
+            each.relation.value,
+            each.concept,
+            names.get(each.concept or ""),
+            each.curator,
+            each.created_at.isoformat(timespec="seconds"),
+        )
+        for each in verdicts
+    ]
+    return table_bytes(suffix, _TABLE_COLUMNS, rows)
+
+
+def _names(
+    workspace: Workspace, vocabulary: Vocabulary, verdicts: list[SynonymVerdict]
+) -> dict[str, str]:
+    ids = {each.concept for each in verdicts if each.concept}
+    return {key: each.name for key, each in describe_concepts(workspace, [vocabulary], ids).items()}

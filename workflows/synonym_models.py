@@ -1,0 +1,196 @@
+"""A vocabulary's synonymy models: which is active, and opening it with its FAISS index."""
+
+import threading
+from collections.abc import Iterable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.concepts import Concept
+from core.errors import CuralinkError
+from core.linking.name_index import NameIndex
+from core.model_cards import ModelKind
+from core.synonymy.additions import Additions
+from db import models, vocabularies
+from db.models import ModelVersion
+from db.vocabularies import Vocabulary
+from workflows.concepts import describe_concepts
+from workflows.jobs import start_process
+from workflows.models import damaged_model, get_model, list_models, model_name
+from workflows.synonym_verdicts import additions_to
+from workflows.vocabularies import open_index
+from workflows.workspace import Workspace
+
+# FAISS, LightGBM and torch are imported only when a model is opened, to keep every start quick.
+if TYPE_CHECKING:
+    from core.synonymy.ensemble import SynonymyModel
+    from core.synonymy.suggestions import Suggester
+
+_MOST_NAMES_INDEXED_IN_THE_SERVER = 20_000
+_INDEXES_KEPT = 3
+
+
+def synonymy_models(workspace: Workspace, vocabulary: Vocabulary) -> list[ModelVersion]:
+    """Those trained on any release of it, newest first."""
+    return [
+        each
+        for each in list_models(workspace)
+        if each.card.kind is ModelKind.UBERT and vocabulary.name in each.card.vocabularies
+    ]
+
+
+def active_synonymy_model(workspace: Workspace, vocabulary: Vocabulary) -> ModelVersion | None:
+    with workspace.database.read() as connection:
+        return models.active_for_vocabulary(connection, vocabulary.name)
+
+
+def activate_synonymy_model(workspace: Workspace, vocabulary: Vocabulary, version: int) -> None:
+    model = get_model(workspace, version)
+    if model not in synonymy_models(workspace, vocabulary):
+        raise CuralinkError(
+            f"{model_name(version)} is no synonymy model of {vocabulary.name}; "
+            "train one with `curalink train ubert`."
+        )
+    open_synonymy_model(workspace, vocabulary, model)
+    with workspace.database.write() as connection:
+        models.activate_for_vocabulary(connection, vocabulary.name, version)
+
+
+def who_answers(model: ModelVersion | None) -> str:
+    if model is None:
+        return "the untrained model (spelling alone)"
+    return f"{model_name(model.id)}, an ensemble with {model.card.description}"
+
+
+def open_synonymy_model(
+    workspace: Workspace, vocabulary: Vocabulary, model: ModelVersion | None
+) -> "SynonymyModel":
+    if model is None:
+        return _untrained(open_index(workspace, vocabulary))
+    with damaged_model(model):
+        return _trained(workspace.models / model.folder)
+
+
+def open_suggester(
+    workspace: Workspace, vocabulary: Vocabulary, model: ModelVersion | None
+) -> "Suggester":
+    """With the names that editors have added so far."""
+    return _with_additions(
+        workspace, vocabulary, model and model.id, additions_to(workspace, vocabulary)
+    )
+
+
+def build_suggester(
+    workspace: Workspace, vocabulary: Vocabulary, model: "SynonymyModel"
+) -> "Suggester":
+    """An index is derived data: one that is missing or damaged is built again."""
+    from core.synonymy.dense_index import DenseIndex
+    from core.synonymy.suggestions import Suggester
+
+    names, encoder = open_index(workspace, vocabulary), model.judge.encoder
+    path = names.folder / f"{encoder.fingerprint}.faiss"
+    with workspace.lock(f"dense-{vocabulary.fingerprint}"):
+        dense = DenseIndex.load(path)
+        if dense is None:
+            for stale in (*names.folder.glob("*.part"), *_older_indexes(names.folder)):
+                stale.unlink()
+            dense = DenseIndex.build(names.all_names(), encoder)
+            dense.save(path)
+        path.touch()
+    with workspace.database.read() as connection:
+        types = vocabularies.semantic_types(connection, vocabulary.id)
+
+    def describe(ids: Iterable[str]) -> dict[str, Concept]:
+        return describe_concepts(workspace, [vocabulary], ids)
+
+    return Suggester(model, names, dense, describe, types)
+
+
+_opening: dict[tuple[Path, int, int | None], Future[None]] = {}
+
+
+def suggester_if_ready(
+    workspace: Workspace, vocabulary: Vocabulary, model: ModelVersion | None
+) -> "Suggester | None":
+    """None while it is being opened in the background, so that no save has to wait for that."""
+    key = workspace.root, vocabulary.id, model and model.id
+    fresh: Future[None] = Future()
+    opened = _opening.setdefault(key, fresh)
+    if opened is fresh:
+        threading.Thread(
+            target=_open, args=(workspace, vocabulary, model, fresh), daemon=True
+        ).start()
+    with suppress(TimeoutError):
+        opened.result(timeout=0)
+        return open_suggester(workspace, vocabulary, model)
+    return None
+
+
+def _open(
+    workspace: Workspace, vocabulary: Vocabulary, model: ModelVersion | None, done: Future[None]
+) -> None:
+    try:
+        is_large = vocabulary.name_count > _MOST_NAMES_INDEXED_IN_THE_SERVER
+        if (
+            is_large
+            and model is None
+            and not (open_index(workspace, vocabulary).folder / _IDF).exists()
+        ):
+            # Indexing is long work in Python, which would slow every page of this process.
+            command = ["synonyms", "index", f"--vocab={vocabulary.name}"]
+            start_process(workspace, command, workspace.logs / "indexing.log").wait()
+        open_suggester(workspace, vocabulary, model)
+        done.set_result(None)
+    except Exception as problem:  # noqa: BLE001 - it is raised again where the result is asked for
+        done.set_exception(problem)
+
+
+_IDF = "ngram-idf.npy"
+
+
+def _older_indexes(folder: Path) -> list[Path]:
+    used_last = sorted(folder.glob("*.faiss"), key=lambda each: -each.stat().st_mtime)
+    return used_last[_INDEXES_KEPT - 1 :]
+
+
+@lru_cache(maxsize=4)
+def _untrained(names: NameIndex) -> "SynonymyModel":
+    import numpy as np
+
+    from core.synonymy.ensemble import SynonymyModel
+    from core.synonymy.lexical_judge import LexicalJudge
+    from core.synonymy.ngram_encoder import NgramEncoder, folded_words, inverse_frequencies
+
+    try:
+        idf = np.load(names.folder / _IDF)
+    except (OSError, ValueError, EOFError):
+        idf = inverse_frequencies(*folded_words(names.all_names()))
+        np.save(names.folder / _IDF, idf)
+    return SynonymyModel(LexicalJudge(NgramEncoder.untrained(idf)))
+
+
+@lru_cache(maxsize=4)
+def _trained(folder: Path) -> "SynonymyModel":
+    from core.synonymy.ensemble import SynonymyModel
+
+    return SynonymyModel.load(folder)
+
+
+@lru_cache(maxsize=4)
+def _suggester(workspace: Workspace, vocabulary: Vocabulary, version: int | None) -> "Suggester":
+    model = None if version is None else get_model(workspace, version)
+    return build_suggester(workspace, vocabulary, open_synonymy_model(workspace, vocabulary, model))
+
+
+@lru_cache(maxsize=4)
+def _with_additions(
+    workspace: Workspace, vocabulary: Vocabulary, version: int | None, additions: Additions
+) -> "Suggester":
+    plain = _suggester(workspace, vocabulary, version)
+    if not additions.names:
+        return plain
+    vectors = plain.model.judge.encoder.encode([name for _, name in additions.names])
+    return replace(plain, added=(additions, vectors))

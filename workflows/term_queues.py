@@ -1,0 +1,207 @@
+"""The queues of terms that wait for a verdict: uploaded lists, alignments and curated mentions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from core.concepts import serves
+from core.documents import Split
+from core.errors import CuralinkError
+from core.formats.source import Source
+from core.formats.term_files import LONGEST_TERM, read_terms
+from core.progress import Progress, silent
+from core.synonymy.additions import subject_key
+from core.synonymy.terms import Suggestion, Term
+from core.text.plurals import counted
+from core.text.words import fold
+from db import actions, documents, mentions, term_lists, vocabularies
+from db.rows import chunked
+from db.term_lists import TermList
+from db.vocabularies import Vocabulary
+from workflows.corpora import corpus_vocabularies, list_corpora
+from workflows.synonym_models import active_synonymy_model, open_suggester, who_answers
+from workflows.synonyms import suggest
+from workflows.vocabularies import open_index
+from workflows.workspace import Workspace, checked_name
+
+SUGGESTIONS = 5
+_TERMS_PER_TRANSACTION = 20
+_PLACES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class QueuedTerm:
+    term: Term
+    term_concept: str | None = None
+    definition: str = ""
+    suggestions: Sequence[Suggestion] = ()
+    links: Sequence[tuple[str, int]] = ()
+    """For a mention's string: the concepts that it is linked to, and how often."""
+    places: Sequence[tuple[str, str, int]] = ()
+    """For a mention's string: some of its mentions, each after its corpus and document."""
+
+    @property
+    def key(self) -> str:
+        return subject_key(self.term.text, self.term_concept)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "QueuedTerm":
+        term = {k: v if k == "text" else tuple(v) for k, v in stored["term"].items()}
+        suggestions = [Suggestion(**each) for each in stored["suggestions"]]
+        return cls(Term(**term), stored["term_concept"], stored["definition"], suggestions)
+
+
+def list_term_lists(workspace: Workspace, vocabulary: Vocabulary) -> list[TermList]:
+    with workspace.database.read() as connection:
+        return term_lists.listed(connection, vocabulary.name)
+
+
+def queue_terms(
+    workspace: Workspace, vocabulary: Vocabulary, path: Path, name: str, progress: Progress = silent
+) -> str:
+    terms = [QueuedTerm(Term(each)) for each in read_terms(Source(path))]
+    return _fill(workspace, vocabulary, checked_name(name, "list"), terms, progress)
+
+
+def queue_alignment(
+    workspace: Workspace, vocabulary: Vocabulary, other: Vocabulary, progress: Progress = silent
+) -> str:
+    """Each of the other vocabulary's concepts, with its synonyms, parents and semantic types."""
+    if other.name == vocabulary.name:
+        raise CuralinkError("A vocabulary can't be aligned with itself; choose another.")
+    return _fill(workspace, vocabulary, other.name, concepts_as_terms(workspace, other), progress)
+
+
+def concepts_as_terms(workspace: Workspace, vocabulary: Vocabulary) -> list[QueuedTerm]:
+    with workspace.database.read() as connection:
+        named = {c.id: c for c in vocabularies.all_concepts(connection, vocabulary.id) if c.name}
+    return [
+        QueuedTerm(
+            Term(
+                each.name[:LONGEST_TERM],
+                each.synonyms,
+                tuple(named[parent].name for parent in each.parents if parent in named),
+                each.semantic_types,
+            ),
+            each.spelling,
+            each.definition,
+        )
+        for each in named.values()
+    ]
+
+
+def delete_term_list(workspace: Workspace, term_list: TermList) -> None:
+    """The verdicts on its terms stay. Its rows go when a list is next filled."""
+    with workspace.database.write() as connection:
+        term_lists.discard(connection, term_list.id)
+
+
+@lru_cache(maxsize=4)
+def listed_terms(workspace: Workspace, term_list: TermList) -> list[tuple[str, str, float]]:
+    """Key, text and best score, surest first."""
+    with workspace.database.read() as connection:
+        return term_lists.terms(connection, term_list.id)
+
+
+def term_details(
+    workspace: Workspace, term_list: TermList, keys: Sequence[str]
+) -> list[QueuedTerm]:
+    with workspace.database.read() as connection:
+        stored = term_lists.details(connection, term_list.id, keys)
+    return [QueuedTerm.from_json(each) for each in stored.values()]
+
+
+def missing_mention_strings(workspace: Workspace, vocabulary: Vocabulary) -> dict[str, QueuedTerm]:
+    """Strings that are linked to one of its concepts but are none of its names, commonest first.
+
+    Abbreviations that a document defines are left out, and so is the test split, since verdicts
+    are trained on.
+    """
+    corpora = tuple(
+        (each.id, each.name)
+        for each in list_corpora(workspace)
+        if vocabulary in corpus_vocabularies(workspace, each)
+    )
+    with workspace.database.read() as connection:
+        state = tuple(
+            (actions.last_id(connection, corpus), str(documents.totals(connection, corpus)))
+            for corpus, _ in corpora
+        )
+    return _missing_strings(workspace, vocabulary, corpora, state)
+
+
+@lru_cache(maxsize=4)
+def _missing_strings(
+    workspace: Workspace,
+    vocabulary: Vocabulary,
+    corpora: tuple[tuple[int, str], ...],
+    _state: object,
+) -> dict[str, QueuedTerm]:
+    index = open_index(workspace, vocabulary)
+    folded = lru_cache(maxsize=None)(fold)
+    own_names = lru_cache(maxsize=None)(lambda concept: set(map(fold, index.names_of(concept))))
+    uses: dict[str, list[tuple[str, str, tuple[str, str, int]]]] = defaultdict(list)
+    with workspace.database.read() as connection:
+        for corpus, corpus_name in corpora:
+            entries = documents.entries(connection, corpus)
+            names = {each.id: each.name for each in entries if each.split is not Split.TEST}
+            for each in mentions.of_corpus(connection, corpus):
+                link, text = each.label.link or (), each.imported.text
+                if each.document not in names or len(link) != 1 or folded(text) != each.key:
+                    continue
+                concept = index.resolve(link[0])
+                is_ours = concept and serves(vocabulary.types, each.imported.type)
+                if concept and is_ours and each.key not in own_names(concept):
+                    place = corpus_name, names[each.document], each.id
+                    uses[each.key].append((" ".join(text.split()), concept, place))
+    terms = (
+        QueuedTerm(
+            Term(Counter(text for text, _, _ in own).most_common(1)[0][0][:LONGEST_TERM]),
+            links=Counter(concept for _, concept, _ in own).most_common(SUGGESTIONS),
+            places=list({place[:2]: place for _, _, place in own}.values())[:_PLACES],
+        )
+        for own in sorted(uses.values(), key=len, reverse=True)
+    )
+    return {each.key: each for each in terms}
+
+
+def _fill(
+    workspace: Workspace,
+    vocabulary: Vocabulary,
+    name: str,
+    terms: Sequence[QueuedTerm],
+    progress: Progress,
+) -> str:
+    first_of_each = list({each.key: each for each in reversed(terms)}.values())[::-1]
+    progress(0.0, f"Opening the index of {vocabulary.name}")
+    model = active_synonymy_model(workspace, vocabulary)
+    suggester = open_suggester(workspace, vocabulary, model)
+    database, done = workspace.database, 0
+    with workspace.exclusive("term list", progress):
+        try:
+            with database.write() as connection:
+                term_list = term_lists.begin(connection, vocabulary.name, name, model and model.id)
+            for chunk in chunked(first_of_each, _TERMS_PER_TRANSACTION):
+                progress(done / len(first_of_each), f"Suggesting concepts for {name}")
+                rows = []
+                for each in chunk:
+                    found = suggest(
+                        workspace, vocabulary, suggester, each.term, SUGGESTIONS, each.term_concept
+                    )
+                    details = asdict(each) | {"suggestions": [asdict(one) for one in found]}
+                    rows.append((each.key, each.term.text, found[0].score if found else 0, details))
+                with database.write() as connection:
+                    term_lists.add(connection, term_list, rows)
+                done += len(chunk)
+            with database.write() as connection:
+                term_lists.publish(connection, term_list, vocabulary.name, name)
+        finally:
+            term_lists.purge(database)
+    repeats = len(terms) - done
+    left_out = f" Left out: {counted(repeats, 'repeat')}." if repeats else ""
+    return (
+        f"The queue {name} has {counted(done, 'term')}, ranked by {who_answers(model)}.{left_out}"
+    )
