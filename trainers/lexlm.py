@@ -40,9 +40,8 @@ class LexLm(torch.nn.Module):
             )
             for name in chain.from_iterable(pairs)
         ]
-        packed = torch.nn.utils.rnn.pack_sequence(rows, enforce_sorted=False).to(
-            self.words.weight.device
-        )
+        packed = torch.nn.utils.rnn.pack_sequence(rows, enforce_sorted=False)
+        packed = packed.to(device=self.words.weight.device)
         _, (last, _) = self.lstm(packed._replace(data=self.words(packed.data)))
         first, second = self.dense(last[0]).view(len(pairs), 2, -1).unbind(1)
         return torch.exp(-(first - second).abs().sum(dim=1))

@@ -130,7 +130,8 @@ class _Learner:
         sums = counts @ (bags @ rows)  # name by width
         lengths = np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-6)
         units = sums / lengths
-        pull = _contrastive_gradient(*np.split(units, 2), self._settings.sharpness)
+        left, right = np.split(units, 2)
+        pull = _contrastive_gradient(left, right, self._settings.sharpness)
         pull = (pull - units * np.einsum("ij,ij->i", pull, units)[:, None]) / lengths
         gradient = bags.T @ (counts.T @ pull)  # bucket by width
         # Adagrad, with one step size for each row.

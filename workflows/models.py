@@ -33,6 +33,10 @@ def active_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
     return None if corpus.active_model is None else get_model(workspace, corpus.active_model)
 
 
+def version_of(model: ModelVersion | None) -> int | None:
+    return model.id if model else None
+
+
 def model_name(version: int | None) -> str:
     return "untrained" if version is None else f"v{version}"
 

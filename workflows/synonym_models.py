@@ -19,7 +19,7 @@ from db.models import ModelVersion
 from db.vocabularies import Vocabulary
 from workflows.concepts import describe_concepts
 from workflows.jobs import start_process
-from workflows.models import damaged_model, get_model, list_models, model_name
+from workflows.models import damaged_model, get_model, list_models, model_name, version_of
 from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import open_index
 from workflows.workspace import Workspace
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _MOST_NAMES_INDEXED_IN_THE_SERVER = 20_000
 _INDEXES_KEPT = 3
+_IDF = "ngram-idf.npy"
 
 
 def synonymy_models(workspace: Workspace, vocabulary: Vocabulary) -> list[ModelVersion]:
@@ -79,7 +80,7 @@ def open_suggester(
 ) -> "Suggester":
     """With the names that editors have added so far."""
     return _with_additions(
-        workspace, vocabulary, model and model.id, additions_to(workspace, vocabulary)
+        workspace, vocabulary, version_of(model), additions_to(workspace, vocabulary)
     )
 
 
@@ -116,7 +117,7 @@ def suggester_if_ready(
     workspace: Workspace, vocabulary: Vocabulary, model: ModelVersion | None
 ) -> "Suggester | None":
     """None while it is being opened in the background, so that no save has to wait for that."""
-    key = workspace.root, vocabulary.id, model and model.id
+    key = workspace.root, vocabulary.id, version_of(model)
     fresh: Future[None] = Future()
     opened = _opening.setdefault(key, fresh)
     if opened is fresh:
@@ -146,9 +147,6 @@ def _open(
         done.set_result(None)
     except Exception as problem:  # noqa: BLE001 - it is raised again where the result is asked for
         done.set_exception(problem)
-
-
-_IDF = "ngram-idf.npy"
 
 
 def _older_indexes(folder: Path) -> list[Path]:

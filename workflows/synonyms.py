@@ -16,6 +16,7 @@ from core.text.words import fold
 from db.mentions import StoredMention
 from db.rows import chunked
 from db.vocabularies import Vocabulary
+from workflows.models import version_of
 from workflows.synonym_models import (
     active_synonymy_model,
     open_synonymy_model,
@@ -89,7 +90,7 @@ def suggest_for_mention(
         for each in suggest(workspace, vocabulary, suggester, term, _FOR_A_MENTION):
             found.setdefault(each.concept, each)
     best = sorted(found.values(), key=lambda each: -each.score)[:_FOR_A_MENTION]
-    return list(dict.fromkeys(model and model.id for model in models)), best
+    return list(dict.fromkeys(map(version_of, models))), best
 
 
 def score_pairs(

@@ -22,6 +22,7 @@ from db.rows import chunked
 from db.term_lists import TermList
 from db.vocabularies import Vocabulary
 from workflows.corpora import corpus_vocabularies, list_corpora
+from workflows.models import version_of
 from workflows.synonym_models import active_synonymy_model, open_suggester, who_answers
 from workflows.synonyms import suggest
 from workflows.vocabularies import open_index
@@ -49,7 +50,9 @@ class QueuedTerm:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "QueuedTerm":
-        term = {k: v if k == "text" else tuple(v) for k, v in stored["term"].items()}
+        term: dict[str, Any] = {
+            k: v if k == "text" else tuple(v) for k, v in stored["term"].items()
+        }
         suggestions = [Suggestion(**each) for each in stored["suggestions"]]
         return cls(Term(**term), stored["term_concept"], stored["definition"], suggestions)
 
@@ -183,7 +186,7 @@ def _fill(
     with workspace.exclusive("term list", progress):
         try:
             with database.write() as connection:
-                term_list = term_lists.begin(connection, vocabulary.name, name, model and model.id)
+                term_list = term_lists.begin(connection, vocabulary.name, name, version_of(model))
             for chunk in chunked(first_of_each, _TERMS_PER_TRANSACTION):
                 progress(done / len(first_of_each), f"Suggesting concepts for {name}")
                 rows = []

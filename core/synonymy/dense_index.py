@@ -53,15 +53,13 @@ class DenseIndex:
     def save(self, path: Path) -> None:
         draft = path.with_suffix(f".{uuid.uuid4().hex}.part")
         # Through a Python file, so that a full disk is an OSError and any path works.
-        with draft.open("wb") as out:
-            faiss.write_index(self._on_cpu, faiss.PyCallbackIOWriter(out.write))
+        draft.write_bytes(faiss.serialize_index(self._on_cpu).data)
         draft.replace(path)
 
     @classmethod
     def load(cls, path: Path) -> "DenseIndex | None":
         """None where it is missing or damaged."""
         try:
-            with path.open("rb") as stored:
-                return cls(faiss.read_index(faiss.PyCallbackIOReader(stored.read)))
+            return cls(faiss.deserialize_index(np.frombuffer(path.read_bytes(), dtype=np.uint8)))
         except (OSError, RuntimeError):
             return None

@@ -21,14 +21,14 @@ _CALIBRATION = "calibration.json"
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """The defaults are the untrained model's."""
+    """The defaults are the untrained model's, fitted once on MEDIC."""
 
     blend: Sequence[float] = (1.0, 0.0, 0.0)
     """Weights of the lexical judge's and UBERT's log odds, and a constant."""
     threshold: float = 0.3
     lexical_threshold: float = 0.3
     ubert_threshold: float = 0.5
-    ranking: Sequence[float] = (0.6, 0.1, 6.0, 0.3, 0.0, -3.5, 3.0, -4.0, 1.0)
+    ranking: Sequence[float] = (1.75, -0.24, 5.8, -0.49, 0.06, -4.3, 2.5, -4.1, 1.2)
     """Weights of the evidence for a concept; see `suggestions.py`."""
 
     def blended(self, lexical: Scores, ubert: Scores) -> Scores:

@@ -12,9 +12,8 @@ from core.synonymy.ngram_encoder import NgramEncoder
 from core.synonymy.pair_features import Features, describe_pairs
 from core.synonymy.word_odds import WordOdds
 
-# A logistic regression on the first features, fitted once on MEDIC with an untrained encoder.
-_PRIOR_WEIGHTS = np.array([1.0, 0.0, -6.0, -0.8, 0.0, 2.6])
-_PRIOR_BIAS = 1.8
+# A logistic regression on `prior_evidence`, fitted once on MEDIC with an untrained encoder.
+_PRIOR_WEIGHTS = np.array([-6.3, 1.1, -0.5, 3.3, 1.9])
 _PAIRS_AT_ONCE = 20_000
 
 
@@ -64,4 +63,11 @@ class LexicalJudge:
 
 
 def prior_logits(features: Features) -> Scores:
-    return np.asarray(features[:, : len(_PRIOR_WEIGHTS)] @ _PRIOR_WEIGHTS + _PRIOR_BIAS)
+    return np.asarray(prior_evidence(features) @ _PRIOR_WEIGHTS)
+
+
+def prior_evidence(features: Features) -> Scores:
+    """The root makes the first unmatched word cost the most."""
+    unmatched, numbers, acronym = features[:, [2, 3, 5]].astype(np.float64).T
+    constant = np.ones(len(features))
+    return np.column_stack([np.sqrt(np.abs(unmatched)), unmatched, numbers, acronym, constant])

@@ -72,7 +72,7 @@ class _Describer:
         self._rarity = dict(zip(words, encoder.rarity(words).tolist(), strict=True))
 
     def describe(self, short: _Name, long: _Name) -> Iterator[float]:
-        """The first five, after the cosine, are what the untrained judge reads."""
+        """`prior_evidence` counts on the order of the first five."""
         shared = short.words & long.words
         ours, theirs = ([w for w in each.order if w not in shared] for each in (short, long))
         weight, our_weight, their_weight = (

@@ -71,7 +71,7 @@ class PairGenerator:
     @property
     def pairs_per_epoch(self) -> int:
         anchors = np.minimum(_ANCHORS_PER_CONCEPT / self._concept_sizes[self._concept_sizes > 1], 1)
-        return round(anchors.sum()) * (1 + 3 * NEGATIVES_PER_KIND)
+        return round(float(anchors.sum())) * (1 + 3 * NEGATIVES_PER_KIND)
 
     def sample(
         self, positives: int, per_kind: int, seed: int, among: Sequence[int] | None = None
@@ -157,7 +157,7 @@ class PairGenerator:
         near = np.arange(len(similar))
         if len(near) > _RANDOM_TRIES:
             near = np.argpartition(distance, _RANDOM_TRIES)[:_RANDOM_TRIES]
-        return iter(similar[near[np.argsort(distance[near], kind="stable")]].tolist())
+        yield from similar[near[np.argsort(distance[near], kind="stable")]].tolist()
 
 
 def _at_random(choices: range, chance: random.Random) -> Iterator[int]:

@@ -91,7 +91,9 @@ class UbertSettings:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "UbertSettings":
         kinds = {"variant": Variant, "size": Size, "split": PairSplit}
-        enums = {key: kind(stored[key]) for key, kind in kinds.items() if stored.get(key)}
+        enums: dict[str, Any] = {
+            key: kind(stored[key]) for key, kind in kinds.items() if stored.get(key)
+        }
         return cls(**(stored | enums))
 
     def to_json(self) -> dict[str, Any]:

@@ -61,13 +61,14 @@ def choose_synonymy_encoder() -> str | None:
 
 
 def choose_split() -> PairSplit:
-    return st.radio(
+    chosen = st.radio(
         "Held out",
         list(PairSplit),
         format_func={PairSplit.CONCEPT: "Concepts", PairSplit.PAIR: "Pairs"}.__getitem__,
         horizontal=True,
         help="Unseen concepts are what a new term faces. The paper holds out pairs.",
     )
+    return PairSplit(str(chosen))
 
 
 def _start_form(workspace: Workspace, vocabulary: Vocabulary, *, busy: bool) -> None:

@@ -47,7 +47,7 @@ def term_reply(workspace: Workspace, vocabulary: str, curator: str, message: Jso
         "lookedUp": looked_up and answer.term(looked_up),
         "verdicts": {
             key: [answer.verdict(each) for each in answer.additions.on(key)]
-            for key in filter(None, (*keys, looked_up and looked_up.key))
+            for key in filter(None, (*keys, looked_up.key if looked_up else None))
         },
         "undoable": answer.verdict(own[-1]) if own else None,
         "suggestions": answer.suggestions(),
