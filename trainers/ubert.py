@@ -27,7 +27,7 @@ _MASKED_SHARE = 0.3
 _WARM_UP_SHARE = 0.06
 _SCORING_SHARE = 0.16
 _DEV_PAIRS_AT_ONCE = 350
-_BATCHES_SORTED_TOGETHER = 16
+_BATCHES_SORTED_TOGETHER = 24
 _SECONDS_BETWEEN_SNAPSHOTS = 60
 # A short run learns most from synonyms and near misses; the threshold makes up for the mix.
 _KEPT_IN_THE_FIRST_EPOCH = {

@@ -76,7 +76,7 @@ class UbertSettings:
         """With every default filled in."""
         if self.variant is Variant.PRETRAINED:
             encoder = self.encoder or (SAPBERT if gpu else MINILM)
-            rate = 2e-4 if encoder == MINILM else 5e-5
+            rate = 1e-4 if encoder == MINILM else 5e-5
             chosen = replace(self, encoder=encoder)
         else:
             size = self.size or (Size.BASE if gpu else Size.TINY)
@@ -85,7 +85,7 @@ class UbertSettings:
         return replace(
             chosen,
             learning_rate=self.learning_rate or rate,
-            batch_size=self.batch_size or (256 if gpu else 64 if chosen.size else 32),
+            batch_size=self.batch_size or (256 if gpu else 64 if chosen.size else 16),
         )
 
     @classmethod
