@@ -5,6 +5,7 @@ Ontology's cancer slim, whose cross-references to MeSH are the gold.
 """
 
 import random
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -32,11 +33,18 @@ Task = Sequence[tuple[Term, Collection[str]]]
 
 _SLIM = DATA / "vocab-formats" / "DO_cancer_slim.obo"
 _NEW_FOR_EACH_KNOWN = 1 / 3
+_CAP = 3
 
 
 def pairs(medic: HeldOutMedic, trained: Suggester, untrained: Suggester, positives: int) -> None:
     test = medic.pairs(positives, NEGATIVES_PER_KIND)
     gold, terms = answers(test), [each.terms for each in test]
+    owners = {name: each.id for each in medic.new for name in each.names}
+    drawn: Counter[str] = Counter()
+    capped = np.zeros(len(test), dtype=np.bool_)
+    for position, pair in enumerate(test):
+        drawn[owners[pair.first]] += pair.same
+        capped[position] = drawn[owners[pair.first]] <= _CAP
     overlap = np.array([jaccard(*each) for each in terms])
     judged = {
         "Word Jaccard, at its best threshold": (overlap, best_threshold(gold, overlap)[0]),
@@ -47,11 +55,12 @@ def pairs(medic: HeldOutMedic, trained: Suggester, untrained: Suggester, positiv
     for name, (scores, threshold) in judged.items():
         own = BinaryScore.of(gold, scores >= threshold)
         figures = (threshold, own.precision, own.recall, own.f1, best_threshold(gold, scores)[1])
+        capped_f1 = BinaryScore.of(gold[capped], (scores >= threshold)[capped]).f1
         p = McNemar.of(right[name], right["ensemble"]).p_value
         rows.append(
             [
                 name,
-                *(f"{each:.3f}" for each in (*figures, calibration_error(gold, scores))),
+                *(f"{each:.3f}" for each in (*figures, capped_f1, calibration_error(gold, scores))),
                 f"{p:.2g}",
             ]
         )
@@ -61,6 +70,7 @@ def pairs(medic: HeldOutMedic, trained: Suggester, untrained: Suggester, positiv
         "Recall",
         "F1",
         "Best F1",
+        f"F1, {_CAP} positives a concept at most",
         "Calibration error",
         "McNemar's p",
     )

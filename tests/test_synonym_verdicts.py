@@ -102,6 +102,8 @@ def test_additions_reach_search_and_the_linker_at_once(
     cli("corpus", "import", documents, "--name", "c")
     save_verdict(workspace, "same", "weak pump", HEART)
     made = save_verdict(workspace, "new", "Zebra fever")
+    again = {"client": "c", "seq": 1, "vocabulary": "v", "item": "", "verdict": "new"}
+    assert receive(workspace, "bo", [again | {"term": "zebra fever"}]).refused
     (local,) = additions_to(workspace, vocabulary).local_concepts
 
     def linked():
@@ -142,6 +144,8 @@ def test_verdicts_outlive_a_release_and_follow_a_merged_id(workspace, vocabulary
         "v",
     )
     assert additions_to(workspace, get_vocabulary(workspace, "v")).names == [("X:1", "weak pump")]
+    cli("vocab", "import", file("v.tsv", "id\tname\nX:2\tWeak knees\n"), "--name", "v")
+    assert suggested(cli, "weak pump") == ["X:2"]
 
 
 @pytest.mark.parametrize(

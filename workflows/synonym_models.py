@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterable
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -124,10 +123,12 @@ def suggester_if_ready(
         threading.Thread(
             target=_open, args=(workspace, vocabulary, model, fresh), daemon=True
         ).start()
-    with suppress(TimeoutError):
-        opened.result(timeout=0)
-        return open_suggester(workspace, vocabulary, model)
-    return None
+    if not opened.done():
+        return None
+    if problem := opened.exception():
+        _opening.pop(key, None)
+        raise problem
+    return open_suggester(workspace, vocabulary, model)
 
 
 def _open(
@@ -135,11 +136,7 @@ def _open(
 ) -> None:
     try:
         is_large = vocabulary.name_count > _MOST_NAMES_INDEXED_IN_THE_SERVER
-        if (
-            is_large
-            and model is None
-            and not (open_index(workspace, vocabulary).folder / _IDF).exists()
-        ):
+        if is_large and not any(open_index(workspace, vocabulary).folder.glob("*.faiss")):
             # Indexing is long work in Python, which would slow every page of this process.
             command = ["synonyms", "index", f"--vocab={vocabulary.name}"]
             start_process(workspace, command, workspace.logs / "indexing.log").wait()
@@ -154,7 +151,7 @@ def _older_indexes(folder: Path) -> list[Path]:
     return used_last[_INDEXES_KEPT - 1 :]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _untrained(names: NameIndex) -> "SynonymyModel":
     import numpy as np
 
@@ -170,20 +167,20 @@ def _untrained(names: NameIndex) -> "SynonymyModel":
     return SynonymyModel(LexicalJudge(NgramEncoder.untrained(idf)))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _trained(folder: Path) -> "SynonymyModel":
     from core.synonymy.ensemble import SynonymyModel
 
     return SynonymyModel.load(folder)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _suggester(workspace: Workspace, vocabulary: Vocabulary, version: int | None) -> "Suggester":
     model = None if version is None else get_model(workspace, version)
     return build_suggester(workspace, vocabulary, open_synonymy_model(workspace, vocabulary, model))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _with_additions(
     workspace: Workspace, vocabulary: Vocabulary, version: int | None, additions: Additions
 ) -> "Suggester":

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from core.errors import CuralinkError
 from core.formats.term_files import LONGEST_TERM
-from core.synonymy.additions import Additions, Relation, SynonymVerdict, local_id
+from core.synonymy.additions import Additions, Relation, SynonymVerdict, local_id, subject_key
 from db import actions, synonym_verdicts, vocabularies
 from db.actions import ActionKind, Origin
 from db.database import Connection
@@ -49,6 +49,12 @@ def judge_term(connection: Connection, origin: Origin, ruling: TermRuling) -> in
     needs_concept = relation not in (Relation.NEW, Relation.UNSURE)
     if needs_concept and not ruling.concept:
         raise CuralinkError(f"The verdict “{relation}” needs a concept.")
+    if relation is Relation.NEW:
+        known = Additions(synonym_verdicts.standing(connection, ruling.vocabulary))
+        if any(
+            each.relation is relation for each in known.on(subject_key(term, ruling.term_concept))
+        ):
+            raise CuralinkError(f"“{term}” was made a new concept already.")
     summary = verdict_summary(relation, term, ruling.concept)
     action = actions.record(connection, origin, None, ActionKind.SYNONYM, summary)
     concept = (

@@ -11,7 +11,7 @@ from core.identifiers import distinct
 from core.linking.trigrams import TrigramIndex
 from core.text.words import fold, normalise
 
-LOCAL_PREFIX = "LOCAL"
+LOCAL_PREFIX = "CURALINK"
 _WEAKEST_MATCH = 0.4
 
 
@@ -33,7 +33,7 @@ class Relation(StrEnum):
         return self in (Relation.BROADER, Relation.NARROWER, Relation.DIFFERENT)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SynonymVerdict:
     action: int
     term: str
@@ -44,7 +44,7 @@ class SynonymVerdict:
     curator: str
     created_at: datetime
 
-    @property
+    @cached_property
     def subject(self) -> str:
         return subject_key(self.term, self.term_concept)
 
@@ -81,8 +81,20 @@ class Additions:
         return self._by_subject.get(subject, ())
 
     def rejected(self, term: str, term_concept: str | None = None) -> set[str]:
-        own = (*self.on(subject_key(term, term_concept)), *self.on(subject_key(term, None)))
-        return {each.concept for each in own if each.concept and each.relation.rejects}
+        """Two concepts of another vocabulary may share a name, but not their rejections."""
+        return {
+            str(each.concept)
+            for each in self._rejections.get(normalise(term), ())
+            if not term_concept or each.term_concept in (None, term_concept)
+        }
+
+    @cached_property
+    def _rejections(self) -> dict[str, list[SynonymVerdict]]:
+        by_term: dict[str, list[SynonymVerdict]] = {}
+        for each in self.verdicts:
+            if each.relation.rejects:
+                by_term.setdefault(normalise(each.term), []).append(each)
+        return by_term
 
     @cached_property
     def accepted(self) -> list[SynonymVerdict]:

@@ -115,7 +115,11 @@ class Suggester:
                 additions, added_vectors = self.added
                 closeness = added_vectors @ vector
                 nearest = np.argsort(-closeness)[:_NAMES_PER_CONCEPT]
-                hits += [additions.names[each] for each in nearest if closeness[each] > 0.5]
+                hits += [
+                    (concept, name)
+                    for concept, name in (additions.names[n] for n in nearest if closeness[n] > 0.5)
+                    if concept in self.names or concept in additions.local_concepts
+                ]
             near: dict[str, list[str]] = {}
             for concept, name in (*hits, *self.names.names_at(positions)):
                 if (concept in near or len(near) < _CONCEPTS) and wanted(concept, name):

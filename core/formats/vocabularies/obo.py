@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from core.concepts import Atom, Concept, Scope
 from core.formats.source import Source
 from core.identifiers import canonical_id, distinct
+from core.text.plurals import counted
 
 Stanza = dict[str, list[tuple[int, str]]]
 """Each tag's values, with their lines."""
@@ -34,7 +35,7 @@ def read(source: Source) -> Iterator[Concept]:
     if obsolete:
         source.warn(
             None,
-            f"{obsolete:,} obsolete terms aren't linked against; "
+            f"{counted(obsolete, 'obsolete term')} won't be linked against; "
             "an id with one replacement resolves to it.",
         )
 

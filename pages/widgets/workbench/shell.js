@@ -27,6 +27,7 @@ export class Shell {
     clearTimeout(this.closing);
     if (this.element.parentNode === parent) return;
     parent.append(this.element);
+    this.fitWindow();
     this.restore?.();
   }
 
@@ -75,7 +76,14 @@ export class Shell {
       session.send();
     }
     this.renderToolbar();
+    this.fitWindow();
     if (this.isOnScreen) this.remember();
+  }
+
+  // It takes the height that the page's header and notices leave.
+  fitWindow() {
+    const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? 0;
+    this.element.style.setProperty("--top", `${Math.round(this.element.getBoundingClientRect().top + scrolled)}px`);
   }
 
   // The link always names the current place, so that a reload returns to it.

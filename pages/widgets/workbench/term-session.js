@@ -168,6 +168,7 @@ export class TermSession extends Channel {
     const { term } = this;
     const concept = VERDICTS[relation].alone ? null : this.candidate?.concept;
     if (!term || concept === undefined) return;
+    if (this.verdicts().some((each) => each.relation === relation && (!concept || each.concept === concept))) return;
     const position = this.listed().findIndex((item) => item.key === term.key);
     const { vocabulary, release, model } = this.data;
     const about = { key: term.key, relation, concept };

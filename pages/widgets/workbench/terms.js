@@ -185,7 +185,7 @@ export class TermScreen extends Shell {
     const { session } = this;
     return session.verdicts().map((verdict) =>
       h(
-        "section.card.decision",
+        verdict.relation === "different" ? "section.card" : "section.card.decision",
         {},
         h(
           ".row",
