@@ -102,8 +102,7 @@ def test_additions_reach_search_and_the_linker_at_once(
     cli("corpus", "import", documents, "--name", "c")
     save_verdict(workspace, "same", "weak pump", HEART)
     made = save_verdict(workspace, "new", "Zebra fever")
-    again = {"client": "c", "seq": 1, "vocabulary": "v", "item": "", "verdict": "new"}
-    assert receive(workspace, "bo", [again | {"term": "zebra fever"}]).refused
+    again = save_verdict(workspace, "new", "zebra fever")
     (local,) = additions_to(workspace, vocabulary).local_concepts
 
     def linked():
@@ -112,13 +111,16 @@ def test_additions_reach_search_and_the_linker_at_once(
 
     assert linked() == ["D000002", local]
     assert search_concepts(workspace, [vocabulary], "Disease", "weak pupm")[0].concept == HEART
-    assert search_concepts(workspace, [vocabulary], "Disease", local)[0].matched == "Zebra fever"
+    assert search_concepts(workspace, [vocabulary], "Disease", local)[0].concept == local
     assert suggested(cli, "zebra fevers")[0] == local
     assert describe_concepts(workspace, [vocabulary], [HEART])[HEART].synonyms == (
         "Cardiac Failure",
     )
     save_verdict(workspace, "same", "striped fever", local)
-    save_verdict(workspace, "undo", item=made)
+    for each in (again, made):
+        save_verdict(workspace, "undo", item=each)
+    late = {"client": "c", "seq": 1, "vocabulary": "v", "item": "", "verdict": "same"}
+    assert receive(workspace, "bo", [late | {"term": "a", "concept": local}]).refused
     assert local not in (*linked(), *suggested(cli, "striped fever"))
 
 
@@ -131,6 +133,31 @@ def test_a_later_decision_overrules_an_accepted_synonym(
     save(workspace, "no_concept", stored_mention(workspace, "1", "weak pump", "c").id, corpus="c")
     cli("link", documents, "--corpus", "c", "--out", out)
     assert find_annotations(out, "1")[0].infons["identifier"] == "-"
+
+
+def test_signs_keep_terms_apart(workspace, vocabulary, cli, corpus_file, tmp_path):
+    documents, out = corpus_file({"1": "[ER+ tumors], [ER- tumors]."}), tmp_path / "out.xml"
+    cli("corpus", "import", documents, "--name", "c")
+    save_verdict(workspace, "same", "ER+ tumor", HEART)
+    save_verdict(workspace, "same", "ER(-) tumor", KIDNEY)
+    cli("link", documents, "--corpus", "c", "--out", out)
+    assert [a.infons["identifier"] for a in find_annotations(out, "1")] == ["D000002", "D000001"]
+
+
+def test_a_queue_follows_a_new_release(workspace, vocabulary, cli, file):
+    cli("vocab", "import", file("o.tsv", "id\tname\n1\trenal failures\n"), "--name", "2nd list")
+    cli("synonyms", "align", "2nd list", "--vocab", "v")
+    cli("vocab", "import", file("v.tsv", "id\tname\talt_ids\nX:1\tA\tD000001\n"), "--name", "v")
+    release = get_vocabulary(workspace, "v")
+    (queue,) = term_queues.list_term_lists(workspace, release)
+
+    def offered():
+        (term,) = term_queues.term_details(workspace, release, queue, ["id _2nd_list:1"])
+        return [each.concept for each in term.suggestions]
+
+    assert offered() == ["X:1"]
+    save_verdict(workspace, "different", "Renal failures", KIDNEY)
+    assert offered() == []
 
 
 def test_verdicts_outlive_a_release_and_follow_a_merged_id(workspace, vocabulary, cli, file):
@@ -170,7 +197,7 @@ def test_a_list_and_an_alignment_fill_queues(workspace, vocabulary, cli, file):
         "failure, cardiac",
         "broken toe",
     ]
-    (cold,) = term_queues.term_details(workspace, aligned, ["id O:1"])
+    (cold,) = term_queues.term_details(workspace, vocabulary, aligned, ["id O:1"])
     assert (cold.term.parents, cold.suggestions[0].concept) == (("temperature",), "MESH:D000005")
     assert "with itself" in cli("synonyms", "align", "v", "--vocab", "v", fails=True).err
 
@@ -187,6 +214,13 @@ def test_term_lists_as_people_save_them(file, tmp_path):
         file("a.csv", 'My list\nn,Term\n1,"failure, cardiac"\n2,NA\n'),
     ):
         assert read_terms(Source(path)) == terms
+    like_headers = ["Asthma", "Birth, Term", "Label", "Deafness", "Anemia, Hemolytic"]
+    for start in (0, 1):
+        assert (
+            read_terms(Source(file("c.txt", "\n".join(like_headers[start:]))))
+            == like_headers[start:]
+        )
+    assert read_terms(Source(file("d.txt", "Term\nBirth, Term\n"))) == ["Birth, Term"]
     with pytest.raises(CuralinkError, match="line 2: a term has over"):
         read_terms(Source(file("b.txt", f"a\n{'b' * 2000}\n")))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.concepts import Concept, serves
 from core.identifiers import canonical_id
-from core.text.words import normalise
+from core.text.words import term_key
 from db import vocabularies
 from db.vocabularies import Vocabulary
 from workflows.synonym_verdicts import additions_to
@@ -74,5 +74,5 @@ def search_concepts(
 def concepts_named(workspace: Workspace, vocabulary: Vocabulary, text: str) -> list[Concept]:
     """Those with this name, whatever its case and punctuation."""
     hits = search_concepts(workspace, [vocabulary], None, text)
-    ids = [hit.concept for hit in hits if normalise(hit.matched) == normalise(text)]
+    ids = [hit.concept for hit in hits if term_key(hit.matched) == term_key(text)]
     return list(describe_concepts(workspace, [vocabulary], ids).values())

@@ -31,14 +31,8 @@ def export_verdicts(workspace: Workspace, vocabulary: Vocabulary, out: Path) -> 
 def mappings(
     workspace: Workspace, vocabulary: Vocabulary, *, negative: bool
 ) -> list[SynonymVerdict]:
-    additions = additions_to(workspace, vocabulary)
-    return [
-        each
-        for each in additions.verdicts
-        if each.concept
-        and not additions.is_gone(each.concept)
-        and (each.relation is Relation.DIFFERENT) == negative
-    ]
+    verdicts = additions_to(workspace, vocabulary).verdicts
+    return [v for v in verdicts if v.concept and (v.relation is Relation.DIFFERENT) == negative]
 
 
 def mapping_set(workspace: Workspace, vocabulary: Vocabulary, *, negative: bool) -> bytes:

@@ -80,7 +80,9 @@ def train_ubert(
         synonymy.check_trainable(data, vocabulary.name)
         settings = synonymy.on_this_device(asked)
         literature = _literature(workspace, settings)
-        run = _run_folder(workspace, vocabulary, asked, settings)
+        run = _run_folder(workspace, vocabulary, asked, settings, last_action)
+        # A resumed run's finished stages haven't seen the verdicts given since it began.
+        last_action = _stored_run(run)["last_action"]
         try:
             model, metrics = synonymy.train_synonymy(
                 data,
@@ -192,7 +194,11 @@ def _stored_run(folder: Path) -> dict[str, Any]:
 
 
 def _run_folder(
-    workspace: Workspace, vocabulary: Vocabulary, asked: UbertSettings, settings: UbertSettings
+    workspace: Workspace,
+    vocabulary: Vocabulary,
+    asked: UbertSettings,
+    settings: UbertSettings,
+    last_action: int,
 ) -> Path:
     """A vocabulary has one run at a time, so a different one takes a stopped one's place."""
     folder = _folder_of(workspace, vocabulary)
@@ -200,7 +206,9 @@ def _run_folder(
     if not identity.items() <= _stored_run(folder).items():
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        (folder / _RUN_FILE).write_text(json.dumps(identity | {"asked": asked.to_json()}))
+        (folder / _RUN_FILE).write_text(
+            json.dumps(identity | {"asked": asked.to_json(), "last_action": last_action})
+        )
     return folder
 
 
@@ -225,6 +233,9 @@ def _score(
     if gold.sum() < _FEWEST_TEST_POSITIVES:
         return {}, False
     rival = active_synonymy_model(workspace, vocabulary)
+    if rival and rival.card.settings["split"] != data.split:
+        # It has trained on these test pairs.
+        rival = None
     try:
         other = open_synonymy_model(workspace, vocabulary, rival)
     except CuralinkError:

@@ -5,7 +5,14 @@ from functools import lru_cache
 
 from core.errors import CuralinkError
 from core.formats.term_files import LONGEST_TERM
-from core.synonymy.additions import Additions, Relation, SynonymVerdict, local_id, subject_key
+from core.synonymy.additions import (
+    LOCAL_PREFIX,
+    Additions,
+    Relation,
+    SynonymVerdict,
+    local_id,
+    subject_key,
+)
 from db import actions, synonym_verdicts, vocabularies
 from db.actions import ActionKind, Origin
 from db.database import Connection
@@ -49,17 +56,17 @@ def judge_term(connection: Connection, origin: Origin, ruling: TermRuling) -> in
     needs_concept = relation not in (Relation.NEW, Relation.UNSURE)
     if needs_concept and not ruling.concept:
         raise CuralinkError(f"The verdict “{relation}” needs a concept.")
-    if relation is Relation.NEW:
+    concept = ruling.concept if needs_concept else None
+    if relation is Relation.NEW or (concept or "").startswith(LOCAL_PREFIX):
         known = Additions(synonym_verdicts.standing(connection, ruling.vocabulary))
-        if any(
-            each.relation is relation for each in known.on(subject_key(term, ruling.term_concept))
-        ):
-            raise CuralinkError(f"“{term}” was made a new concept already.")
-    summary = verdict_summary(relation, term, ruling.concept)
+        if concept and known.is_gone(concept):
+            raise CuralinkError(f"The local concept {concept} was undone; choose another.")
+        # A term that is made new again gets the concept that it had.
+        concept = concept or known.made_for(subject_key(term, ruling.term_concept))
+    summary = verdict_summary(relation, term, concept)
     action = actions.record(connection, origin, None, ActionKind.SYNONYM, summary)
-    concept = (
-        local_id(action) if relation is Relation.NEW else ruling.concept if needs_concept else None
-    )
+    if relation is Relation.NEW:
+        concept = concept or local_id(action)
     synonym_verdicts.add(
         connection,
         action,
@@ -90,4 +97,4 @@ def _additions(workspace: Workspace, vocabulary: Vocabulary, _last_change: int) 
         moved = current.get(verdict.concept or "")
         return replace(verdict, concept=moved) if moved else verdict
 
-    return Additions(map(updated, verdicts))
+    return Additions([updated(each) for each in verdicts])

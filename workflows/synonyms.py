@@ -12,7 +12,7 @@ from core.formats.spreadsheets import SUFFIXES, Cell, table_bytes
 from core.formats.term_files import LONGEST_TERM, read_pairs, tab_separated
 from core.progress import Progress, silent
 from core.synonymy.terms import Suggestion, Term
-from core.text.words import fold
+from core.text.words import repeat_key
 from db.mentions import StoredMention
 from db.rows import chunked
 from db.vocabularies import Vocabulary
@@ -77,7 +77,7 @@ def suggest_for_mention(
     """The versions that answer, and their best suggestions. None while one is being opened."""
     text = mention.imported.text
     # The key has the long form of an abbreviation that the document defines.
-    term = Term((text if fold(text) == mention.key else mention.key)[:LONGEST_TERM])
+    term = Term((text if repeat_key(text) == mention.key else mention.key)[:LONGEST_TERM])
     serving = [each for each in chosen if serves(each.types, mention.imported.type)]
     models = [active_synonymy_model(workspace, each) for each in serving]
     suggesters = [

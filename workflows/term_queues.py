@@ -1,8 +1,9 @@
 """The queues of terms that wait for a verdict: uploaded lists, alignments and curated mentions."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,14 +17,16 @@ from core.progress import Progress, silent
 from core.synonymy.additions import subject_key
 from core.synonymy.terms import Suggestion, Term
 from core.text.plurals import counted
-from core.text.words import fold
+from core.text.words import repeat_key
 from db import actions, documents, mentions, term_lists, vocabularies
 from db.rows import chunked
 from db.term_lists import TermList
 from db.vocabularies import Vocabulary
+from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies, list_corpora
 from workflows.models import version_of
 from workflows.synonym_models import active_synonymy_model, open_suggester, who_answers
+from workflows.synonym_verdicts import additions_to
 from workflows.synonyms import suggest
 from workflows.vocabularies import open_index
 from workflows.workspace import Workspace, checked_name
@@ -81,6 +84,8 @@ def queue_alignment(
 def concepts_as_terms(workspace: Workspace, vocabulary: Vocabulary) -> list[QueuedTerm]:
     with workspace.database.read() as connection:
         named = {c.id: c for c in vocabularies.all_concepts(connection, vocabulary.id) if c.name}
+    # Two vocabularies may both number their concepts from 1.
+    prefix = re.sub(r"^(?=\d)|\W", "_", vocabulary.name, flags=re.ASCII)
     return [
         QueuedTerm(
             Term(
@@ -89,7 +94,7 @@ def concepts_as_terms(workspace: Workspace, vocabulary: Vocabulary) -> list[Queu
                 tuple(named[parent].name for parent in each.parents if parent in named),
                 each.semantic_types,
             ),
-            each.spelling,
+            each.spelling if ":" in each.id else f"{prefix}:{each.spelling}",
             each.definition,
         )
         for each in named.values()
@@ -110,11 +115,27 @@ def listed_terms(workspace: Workspace, term_list: TermList) -> list[tuple[str, s
 
 
 def term_details(
-    workspace: Workspace, term_list: TermList, keys: Sequence[str]
+    workspace: Workspace, vocabulary: Vocabulary, term_list: TermList, keys: Sequence[str]
 ) -> list[QueuedTerm]:
+    """Their suggestions follow merged ids, and lose the concepts that are gone or rejected."""
     with workspace.database.read() as connection:
         stored = term_lists.details(connection, term_list.id, keys)
-    return [QueuedTerm.from_json(each) for each in stored.values()]
+    terms = [QueuedTerm.from_json(each) for each in stored.values()]
+    ids = {one.concept for each in terms for one in each.suggestions}
+    concepts, additions = (
+        describe_concepts(workspace, [vocabulary], ids),
+        additions_to(workspace, vocabulary),
+    )
+
+    def current(queued: QueuedTerm) -> QueuedTerm:
+        rejected = additions.rejected(queued.term.text, queued.term_concept)
+        kept: dict[str, Suggestion] = {}
+        for each in queued.suggestions:
+            if each.concept in concepts and (concept := concepts[each.concept].id) not in rejected:
+                kept.setdefault(concept, replace(each, concept=concept))
+        return replace(queued, suggestions=list(kept.values()))
+
+    return list(map(current, terms))
 
 
 def missing_mention_strings(workspace: Workspace, vocabulary: Vocabulary) -> dict[str, QueuedTerm]:
@@ -144,8 +165,10 @@ def _missing_strings(
     _state: object,
 ) -> dict[str, QueuedTerm]:
     index = open_index(workspace, vocabulary)
-    folded = lru_cache(maxsize=None)(fold)
-    own_names = lru_cache(maxsize=None)(lambda concept: set(map(fold, index.names_of(concept))))
+    folded = lru_cache(maxsize=None)(repeat_key)
+    own_names = lru_cache(maxsize=None)(
+        lambda concept: set(map(repeat_key, index.names_of(concept)))
+    )
     uses: dict[str, list[tuple[str, str, tuple[str, str, int]]]] = defaultdict(list)
     with workspace.database.read() as connection:
         for corpus, corpus_name in corpora:

@@ -14,12 +14,8 @@ _PAIR_HEADERS = ("term1", "term2")
 
 def read_terms(source: Source) -> list[str]:
     """A table's column of terms; without a header, a term on each line."""
-    rows = read_table(source, lambda cells: bool(_columns(cells, _TERM_HEADERS)))
-    if header := next(rows, None):
-        column = _columns(header[1], _TERM_HEADERS)[0]
-        cells = [(line, row[column]) for line, row in rows if column < len(row)]
-    else:
-        cells = list(first_cells(source))
+    column = _term_column(source)
+    cells = first_cells(source) if column is None else column
     terms = [_checked(source, line, cell) for line, cell in cells if cell.strip()]
     if not terms:
         raise source.error(1, "there are no terms in it; put one on each line.")
@@ -50,6 +46,21 @@ def tab_separated(rows: Iterable[Sequence[object]]) -> bytes:
     out = io.StringIO()
     csv.writer(out, delimiter="\t", lineterminator="\n").writerows(rows)
     return out.getvalue().encode()
+
+
+def _term_column(source: Source) -> list[tuple[int, str]] | None:
+    """None where what looks like a header is only a term, such as "Birth, Term"."""
+    table = read_table(source, lambda cells: bool(_columns(cells, _TERM_HEADERS)))
+    line, header = next(table, (0, []))
+    rows = list(table)
+    if sum(map(bool, header)) > 1:
+        is_header = sum(len(row) > 1 for _, row in rows) > 0.8 * len(rows)
+    else:
+        is_header = line <= next((n for n, cell in first_cells(source) if cell), line)
+    if not header or not is_header:
+        return None
+    column = _columns(header, _TERM_HEADERS)[0]
+    return [(n, row[column]) for n, row in rows if column < len(row)]
 
 
 def _columns(cells: list[str], wanted: Sequence[str]) -> list[int]:

@@ -1,6 +1,6 @@
 """What editors say about a term and a concept, and what that adds to a vocabulary."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -9,7 +9,7 @@ from functools import cached_property
 from core.concepts import Concept
 from core.identifiers import distinct
 from core.linking.trigrams import TrigramIndex
-from core.text.words import fold, normalise
+from core.text.words import fold, repeat_key, term_key
 
 LOCAL_PREFIX = "CURALINK"
 _WEAKEST_MATCH = 0.4
@@ -51,7 +51,7 @@ class SynonymVerdict:
 
 def subject_key(term: str, term_concept: str | None) -> str:
     """Bare terms that differ only in case or punctuation are one subject."""
-    return f"id {term_concept}" if term_concept else f"term {normalise(term)}"
+    return f"id {term_concept}" if term_concept else f"term {term_key(term)}"
 
 
 def local_id(action: int) -> str:
@@ -61,18 +61,14 @@ def local_id(action: int) -> str:
 class Additions:
     """The standing verdicts on one vocabulary. Of those on one pair, the newest counts."""
 
-    def __init__(self, verdicts: Iterable[SynonymVerdict]) -> None:
-        """The verdicts come oldest first."""
+    def __init__(self, verdicts: Sequence[SynonymVerdict]) -> None:
+        """The verdicts come oldest first. Those on a local concept that was undone don't count."""
         self._by_subject: dict[str, list[SynonymVerdict]] = {}
-        self._concepts_made: dict[str, SynonymVerdict] = {}
+        self._concepts_made = {str(v.concept): v for v in verdicts if v.relation is Relation.NEW}
         for verdict in verdicts:
-            own = self._by_subject.get(verdict.subject, [])
-            self._by_subject[verdict.subject] = [
-                *(v for v in own if _survives(v, verdict)),
-                verdict,
-            ]
-            if verdict.relation is Relation.NEW and verdict.concept:
-                self._concepts_made[verdict.concept] = verdict
+            if not self.is_gone(verdict.concept or ""):
+                kept = (each for each in self.on(verdict.subject) if _survives(each, verdict))
+                self._by_subject[verdict.subject] = [*kept, verdict]
         self.verdicts = sorted(
             (each for own in self._by_subject.values() for each in own), key=lambda v: v.action
         )
@@ -84,7 +80,7 @@ class Additions:
         """Two concepts of another vocabulary may share a name, but not their rejections."""
         return {
             str(each.concept)
-            for each in self._rejections.get(normalise(term), ())
+            for each in self._rejections.get(term_key(term), ())
             if not term_concept or each.term_concept in (None, term_concept)
         }
 
@@ -93,17 +89,15 @@ class Additions:
         by_term: dict[str, list[SynonymVerdict]] = {}
         for each in self.verdicts:
             if each.relation.rejects:
-                by_term.setdefault(normalise(each.term), []).append(each)
+                by_term.setdefault(term_key(each.term), []).append(each)
         return by_term
 
     @cached_property
     def accepted(self) -> list[SynonymVerdict]:
-        """Without the synonyms of a local concept that was undone."""
-        return [
-            each
-            for each in self.verdicts
-            if each.relation.accepts and each.concept and not self.is_gone(each.concept)
-        ]
+        return [each for each in self.verdicts if each.relation.accepts]
+
+    def made_for(self, subject: str) -> str | None:
+        return next((c for c, made in self._concepts_made.items() if made.subject == subject), None)
 
     def is_gone(self, concept: str) -> bool:
         prefix, _, number = concept.partition(":")
@@ -141,8 +135,8 @@ class Additions:
 
     @cached_property
     def by_key(self) -> dict[str, SynonymVerdict]:
-        """The newest accepted name for each folded string."""
-        return {fold(each.term): each for each in self.accepted}
+        """The newest accepted name for each `repeat_key`."""
+        return {repeat_key(each.term): each for each in self.accepted}
 
     def search(self, text: str, limit: int) -> list[tuple[str, str, float]]:
         """Concepts with the added name that matched, and its cosine."""

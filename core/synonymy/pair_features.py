@@ -13,7 +13,7 @@ from rapidfuzz.distance import JaroWinkler, LCSseq
 from core.synonymy.ngram_encoder import NgramEncoder, unit
 from core.synonymy.word_odds import WordOdds, additions, kept, swaps
 from core.text.word_counts import word_counts
-from core.text.words import fold
+from core.text.words import repeat_key
 
 Features = NDArray[np.float32]
 
@@ -131,7 +131,7 @@ class _Describer:
 
 
 def _name(text: str) -> _Name:
-    order = list(dict.fromkeys(fold(text).split()))[:_MOST_WORDS]
+    order = list(dict.fromkeys(repeat_key(text).split()))[:_MOST_WORDS]
     return _Name(
         text,
         order,

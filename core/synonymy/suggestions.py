@@ -17,7 +17,7 @@ from core.synonymy.ensemble import SynonymyModel
 from core.synonymy.ngram_encoder import Vectors
 from core.synonymy.pair_features import COSINE
 from core.synonymy.terms import Suggestion, Term
-from core.text.words import fold, normalise
+from core.text.words import fold, term_key
 
 _NEAREST_NAMES = 120
 _NEAREST_BY_TRIGRAMS = 8
@@ -159,6 +159,6 @@ class Suggester:
 
 
 def _bonus(term: Term, text: str, name: str) -> float:
-    if normalise(text) != normalise(name):
+    if term_key(text) != term_key(name):
         return 0.0
     return _EXACT_MATCH if text == term.text else _EXACT_MATCH_OF_A_SYNONYM

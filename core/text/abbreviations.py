@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from core.mentions import AnnotatedText, Mention
 from core.offsets import DocumentText
-from core.text.words import fold
+from core.text.words import repeat_key
 
 _BRACKETED = re.compile(r"[(\[]\s*([^()\[\];,]{1,15}?)\s*[)\];,]")
 _OPENING = re.compile(r"\s*[(\[]\s*")
@@ -44,7 +44,7 @@ class Abbreviations:
 def mention_keys(document: AnnotatedText) -> list[str]:
     """For each mention, a string that its repeats share: abbreviations written out, and folded."""
     abbreviations = Abbreviations(document.text, document.mentions)
-    return [fold(abbreviations.expand(each.text)) for each in document.mentions]
+    return [repeat_key(abbreviations.expand(each.text)) for each in document.mentions]
 
 
 def _from_text(text: DocumentText) -> dict[str, str]:

@@ -9,6 +9,7 @@ Span = tuple[int, int]
 
 WORD = re.compile(r"[^\W_]+")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_SIGN = re.compile(r"\+|(?<=[\w(/])[-−](?=$|[\s/),])(?!,? (?:and|or|to)\b)")
 _POSSESSIVE = re.compile(r"['’]s\b")
 _GREEK = {
     code: f" {unicodedata.name(chr(code)).split()[-1].lower().replace('lamda', 'lambda')} "
@@ -39,6 +40,21 @@ def fold(text: str) -> str:
     return " ".join([_stem(each) for each in tokens(text) if each not in _FUNCTION_WORDS]) or (
         normalise(text)
     )
+
+
+def signs(text: str) -> list[str]:
+    """What tells "ER+" from "ER-". A hyphen that joins words, or hangs before "and", is none."""
+    return ["plus" if each == "+" else "minus" for each in _SIGN.findall(text)]
+
+
+def term_key(text: str) -> str:
+    """Like `normalise`, but with the signs."""
+    return " ".join([normalise(text), *signs(text)])
+
+
+def repeat_key(text: str) -> str:
+    """Like `fold`, but with the signs: a decision on one string holds for others with its key."""
+    return " ".join([fold(text), *signs(text)])
 
 
 @lru_cache(maxsize=1 << 16)

@@ -85,6 +85,15 @@ def test_fast_keys_on_an_uploaded_list_survive_a_killed_server(sample, server, p
     expected = list(zip(order, [*keys.values()] * 4, strict=False))
     assert [(each.term, each.relation) for each in verdicts(sample)] == expected
 
+    page.keyboard.press("u")
+    page.get_by_label("Queue").select_option("mentions")
+    expect(term(page)).not_to_contain_text("kidney trouble")
+    page.keyboard.press("z")
+    expect(term(page)).to_have_text(order[20])
+    page.keyboard.press("n")
+    expect(page.locator(".card.decision")).to_contain_text("New concept · ada")
+    assert [(v.term, v.relation) for v in verdicts(sample)[20:]] == [(order[20], "new")]
+
 
 def test_a_click_trains_ubert_and_review_shows_its_suggestions(sample, server, page):
     server.start()

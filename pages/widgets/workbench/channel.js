@@ -15,6 +15,8 @@ export class Channel {
   viewChanged = 0;
   cursor = null;
   message = null;
+  // Set where the cursor goes somewhere that keys pressed earlier weren't meant for.
+  dropsHeldKeys = false;
 
   constructor(data, changed) {
     this.data = data;

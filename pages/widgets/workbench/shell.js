@@ -17,6 +17,7 @@ export class Shell {
     this.listeners = new AbortController();
     const options = { signal: this.listeners.signal };
     window.addEventListener("keydown", (event) => this.pressed(event), options);
+    window.addEventListener("pointerdown", () => (this.held = []), options);
     window.addEventListener("beforeunload", (event) => this.session.outbox.pending.length && event.preventDefault(), options);
     // After a choice of corpus or vocabulary, the keys belong here and not to that box.
     document.activeElement?.blur();
@@ -54,7 +55,8 @@ export class Shell {
     const { session } = this;
     session.transmit = transmit;
     session.receive(data);
-    if (session.searching && !session.search.picksOnArrival) this.held = [];
+    if (session.dropsHeldKeys || (session.searching && !session.search.picksOnArrival)) this.held = [];
+    session.dropsHeldKeys = false;
     while (this.held.length && !session.awaits(this.held[0])) this.act(this.held.shift());
   }
 

@@ -19,6 +19,8 @@ export class TermSession extends Channel {
   terms = new Map();
   selected = null;
   loading = true;
+  // Where in the list the cursor goes once it has loaded.
+  landing = 0;
 
   constructor(data, changed) {
     super(data, changed);
@@ -33,7 +35,11 @@ export class TermSession extends Channel {
 
   awaits(key) {
     if (key === "z" && !this.undoable()) return this.outbox.pending.length > 0;
-    return this.loading || this.search.picksOnArrival || (this.needsSuggestions() && !this.candidates().length);
+    return this.loading || this.search.picksOnArrival || (this.isBlank() && !this.isOpening);
+  }
+
+  isBlank() {
+    return this.needsSuggestions() && !this.candidates().length;
   }
 
   needsSuggestions() {
@@ -53,7 +59,9 @@ export class TermSession extends Channel {
     for (const term of data.terms) if (!this.terms.has(term.key)) this.terms.set(term.key, term);
     if (data.newestQueue > this.newestQueue) {
       this.newestQueue = data.newestQueue;
-      return this.openQueue(data.newestQueue);
+      // A queue mustn't change under the keys of an editor who is at work.
+      if (!this.term || !this.history.length) return this.openQueue(data.newestQueue);
+      this.message = { tone: "info", text: "A new queue is ready; choose it at the top left." };
     }
     this.view = { ...this.view, queue: data.list.queue, page: data.list.page };
     if (data.suggestions) this.merge(data.suggestions);
@@ -61,7 +69,9 @@ export class TermSession extends Channel {
       this.loading = false;
       if (data.lookedUp) this.terms.set(data.lookedUp.key, data.lookedUp);
       this.view.lookup = null;
-      this.moveTo(data.lookedUp?.key ?? this.listed().at(this.landing ?? 0)?.key ?? null);
+      const items = this.listed();
+      this.dropsHeldKeys ||= this.landing >= items.length;
+      this.moveTo(data.lookedUp?.key ?? (items.at(this.landing) ?? items.at(-1))?.key ?? null);
       this.landing = 0;
     }
   }
@@ -70,6 +80,8 @@ export class TermSession extends Channel {
   merge({ key, candidates, opening, problem }) {
     const term = this.terms.get(key);
     if (!term || term.complete) return;
+    this.isOpening = Boolean(opening);
+    this.dropsHeldKeys ||= this.isOpening;
     if (opening) return this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
     const known = new Map(term.candidates.map((each) => [each.concept, each]));
     for (const each of candidates) {
@@ -117,8 +129,8 @@ export class TermSession extends Channel {
     this.cursor = key;
     this.selected = null;
     this.search.reset();
-    this.rest(() => this.needsSuggestions(), this.candidates().length ? undefined : 0);
-    if (this.awaits("a")) {
+    this.rest(() => this.needsSuggestions());
+    if (this.isBlank()) {
       this.isResting = true;
       this.send();
     }
@@ -156,6 +168,7 @@ export class TermSession extends Channel {
 
   openQueue(queue) {
     this.terms.clear();
+    this.dropsHeldKeys = true;
     this.reload({ queue, page: 0, filter: "open" });
   }
 
@@ -175,13 +188,25 @@ export class TermSession extends Channel {
     const fields = { verdict: relation, item: term.key, term: term.term, termConcept: term.termConcept };
     const { client, seq } = this.outbox.add({ vocabulary, release, model, ...about, ...fields });
     const summary = `“${term.term}” is ${VERDICTS[relation].said}${concept ? ` ${this.concepts.name(concept)}` : ""}`;
-    this.history.push({ client, seq, summary, ...about });
+    this.history.push({ client, seq, summary, ...about, ...fields });
+    if (relation === "new") this.refreshLocalConcepts();
     this.message = { tone: "info", text: `${summary}.` };
     this.send();
     const next = this.listed()[position + (this.isOpenList ? 0 : 1)];
     if (relation === "different" || position < 0 || (!next && !this.isOpenList)) this.moveTo(term.key);
     else if (next) this.moveTo(next.key);
-    else this.reload({});
+    else {
+      this.landing = position;
+      this.reload({});
+    }
+  }
+
+  // Terms that were seen before a concept was made, or undone, get their suggestions again.
+  refreshLocalConcepts() {
+    for (const term of this.terms.values()) {
+      term.complete = false;
+      term.candidates = term.candidates.filter((each) => each.links || !each.concept.startsWith(this.data.localPrefix));
+    }
   }
 
   // This page's own last verdict or, after a reload, the editor's last that the server knows.
@@ -197,8 +222,9 @@ export class TermSession extends Channel {
     const item = action ? { action } : { client, seq };
     this.outbox.add({ vocabulary: this.data.vocabulary, verdict: "undo", item, key, relation, concept });
     this.message = { tone: "info", text: `Undone: ${target.summary}.` };
-    if (!this.terms.has(key)) this.terms.set(key, { key, term: target.term ?? key, termConcept: target.termConcept, candidates: [] });
+    if (!this.terms.has(key)) this.terms.set(key, { key, term: target.term, termConcept: target.termConcept, candidates: [] });
     this.terms.get(key).complete = false;
+    if (relation === "new") this.refreshLocalConcepts();
     this.send();
     this.loading = false;
     this.moveTo(key);

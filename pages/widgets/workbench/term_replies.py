@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from core.errors import CuralinkError
-from core.synonymy.additions import Relation, SynonymVerdict
+from core.synonymy.additions import LOCAL_PREFIX, Relation, SynonymVerdict
 from core.synonymy.terms import Suggestion, Term
 from pages.widgets.workbench.paging import page_of
 from workflows import term_queues
@@ -36,6 +36,7 @@ def term_reply(workspace: Workspace, vocabulary: str, curator: str, message: Jso
         "mode": "synonyms",
         "workspace": workspace.id,
         "vocabulary": vocabulary,
+        "localPrefix": f"{LOCAL_PREFIX}:",
         "release": answer.vocabulary.fingerprint,
         "model": answer.model and answer.model.id,
         "modelName": who_answers(answer.model),
@@ -101,7 +102,7 @@ class _TermReply:
             key for key, _, _ in listing["items"] if key not in self._message.get("have", ())
         ]
         terms = (
-            term_queues.term_details(self._workspace, self.lists[queue], lacking)
+            term_queues.term_details(self._workspace, self.vocabulary, self.lists[queue], lacking)
             if isinstance(queue, int)
             else [known[key] for key in lacking]
         )

@@ -134,7 +134,7 @@ export class TermScreen extends Shell {
     const { session } = this;
     const candidates = session.candidates();
     const left = 1 - term.candidates.reduce((sum, each) => sum + (each.score ?? 0), 0);
-    const opening = session.data.suggestions?.opening;
+    const opening = session.isOpening;
     return [
       h(".stack", { role: "listbox", "aria-label": "Suggestions" }, candidates.map((each, n) => this.card(each, n))),
       term.problem && h("p.note.error", {}, term.problem),
