@@ -40,10 +40,11 @@ class LexLm(torch.nn.Module):
             )
             for name in chain.from_iterable(pairs)
         ]
-        packed = torch.nn.utils.rnn.pack_sequence(rows, enforce_sorted=False)
-        packed = packed.to(device=self.words.weight.device)
-        _, (last, _) = self.lstm(packed._replace(data=self.words(packed.data)))
-        first, second = self.dense(last[0]).view(len(pairs), 2, -1).unbind(1)
+        order = np.argsort([-len(row) for row in rows])
+        packed = torch.nn.utils.rnn.pack_sequence([rows[n] for n in order])
+        embedded = self.words(packed.data.to(self.words.weight.device))
+        _, (last, _) = self.lstm(packed._replace(data=embedded))
+        first, second = self.dense(last[0][np.argsort(order)]).view(len(pairs), 2, -1).unbind(1)
         return torch.exp(-(first - second).abs().sum(dim=1))
 
     def scores(self, pairs: Sequence[tuple[str, str]]) -> Scores:
