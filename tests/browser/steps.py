@@ -6,6 +6,11 @@ from playwright.sync_api import expect
 def go_to(page, screen):
     page.get_by_test_id("stTopNavLink").filter(has_text=screen).click()
     expect(page.get_by_role("heading", name=screen, exact=True, level=1)).to_be_visible()
+    wait_until_drawn(page)
+
+
+def wait_until_drawn(page):
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
 
 
 def press(page, name):

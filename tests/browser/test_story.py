@@ -11,6 +11,7 @@ from tests.browser.steps import (
     notice,
     press,
     upload,
+    wait_until_drawn,
     wait_until_saved,
 )
 from tests.server import STREAMLIT
@@ -144,6 +145,7 @@ def test_my_own_files_under_plain_streamlit(server, page, file, cli):
 
 def test_the_paper_s_classifier_and_its_grid_by_click(sample, server, page, tiny_encoder):
     def name_the_encoder():
+        wait_until_drawn(page)
         page.get_by_role("combobox", name="Encoder").fill(tiny_encoder)
         page.get_by_role("option", name=tiny_encoder).click()
 

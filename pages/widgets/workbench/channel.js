@@ -13,6 +13,7 @@ export class Channel {
   sent = 0;
   answered = 0;
   viewChanged = 0;
+  quietUntil = 0;
   cursor = null;
   message = null;
   // Set where the cursor goes somewhere that keys pressed earlier weren't meant for.
@@ -26,6 +27,11 @@ export class Channel {
 
   get waiting() {
     return this.answered < this.sent;
+  }
+
+  // While another page may be opening, only what the curator does is worth a message.
+  get isQuiet() {
+    return Date.now() < this.quietUntil || !location.pathname.endsWith(`/${this.data.mode}`);
   }
 
   // One message at a time: a second would interrupt the first one's run, and lose its answer.
@@ -83,6 +89,7 @@ export class Channel {
     clearTimeout(this.resting);
     this.isResting = false;
     this.resting = setTimeout(() => {
+      if (this.isQuiet) return this.rest(wanted);
       this.isResting = true;
       if (wanted()) this.send();
     }, after);

@@ -5,6 +5,7 @@ import { button, count, fill, h } from "./dom.js";
 const RESEND_MS = 2000;
 const REFRESH_MS = 10000;
 const SILENCE_MS = 10000;
+const QUIET_MS = 3000;
 const REMOUNT_MS = 1000;
 
 export class Shell {
@@ -17,7 +18,7 @@ export class Shell {
     this.listeners = new AbortController();
     const options = { signal: this.listeners.signal };
     window.addEventListener("keydown", (event) => this.pressed(event), options);
-    window.addEventListener("pointerdown", () => (this.held = []), options);
+    window.addEventListener("pointerdown", (event) => this.clicked(event), options);
     window.addEventListener("beforeunload", (event) => this.session.outbox.pending.length && event.preventDefault(), options);
     // After a choice of corpus or vocabulary, the keys belong here and not to that box.
     document.activeElement?.blur();
@@ -73,7 +74,7 @@ export class Shell {
       // A restarted server doesn't know this fragment until the whole page has run again.
       if (session.waiting) document.querySelector(".st-key-reconnect button")?.click();
       session.sendNow();
-    } else if (idle > REFRESH_MS && !document.hidden && !working) {
+    } else if (idle > REFRESH_MS && !document.hidden && !working && !session.isQuiet) {
       // Asking now and then brings a new model's predictions, and a colleague's work.
       session.send();
     }
@@ -96,6 +97,12 @@ export class Shell {
       else url.searchParams.delete(name);
     }
     if (url.href !== location.href) history.replaceState(history.state, "", url);
+  }
+
+  // A message that crosses a click on a link would make Streamlit run this page again instead.
+  clicked(event) {
+    this.held = [];
+    if (!event.composedPath().includes(this.element)) this.session.quietUntil = Date.now() + QUIET_MS;
   }
 
   pressed(event) {
