@@ -20,11 +20,12 @@ from cli.common import (
     show_table,
 )
 from core.documents import Split
+from core.teams import Person
 from core.text.plurals import counted
 from workflows import corpora
 from workflows.composites import relabel_composites
-from workflows.decide import last_action, undo_action
 from workflows.export import export_corpus
+from workflows.history import last_action, undo_action
 from workflows.import_corpus import OnConflict, import_corpus
 from workflows.models import model_name, offered_model
 from workflows.sample import load_sample
@@ -135,7 +136,7 @@ def undo(
     """Undo the corpus's newest action."""
     workspace = open_workspace(context)
     action = last_action(workspace, corpora.get_corpus(workspace, name))
-    undo_action(workspace, curator or default_curator(), action)
+    undo_action(workspace, Person(curator or default_curator()), action)
     summary = action.summary if action else ""
     show(as_json, {"undone": summary}, f"Undid: {summary}.")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli import corpus, evaluate, jobs, link, model, serve, synonyms, train, vocab
+from cli import corpus, evaluate, jobs, link, model, serve, synonyms, team, train, vocab
 from cli.common import group
 from core.errors import CuralinkError
 
@@ -21,6 +21,7 @@ app.add_typer(corpus.app, name="corpus")
 app.add_typer(train.app, name="train")
 app.add_typer(synonyms.app, name="synonyms")
 app.add_typer(model.app, name="model")
+app.add_typer(team.app, name="team")
 app.add_typer(jobs.app, name="job")
 
 

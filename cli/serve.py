@@ -1,6 +1,5 @@
 """`curalink serve`."""
 
-import ipaddress
 import os
 import socket
 import subprocess
@@ -11,6 +10,7 @@ import typer
 
 from cli.common import open_workspace
 from core.errors import CuralinkError
+from workflows.access import ALLOW_ANYONE_VARIABLE, Method, is_loopback, sign_in_of
 from workflows.jobs import recent_jobs
 from workflows.workspace import APP_FOLDER, WORKSPACE_VARIABLE
 
@@ -34,15 +34,16 @@ def serve(
     ] = False,
 ) -> None:
     """Start the app. Its worker starts whenever there is a job."""
-    if not _is_loopback(address) and not allow_anyone:
+    workspace = open_workspace(context)
+    sign_in = sign_in_of(workspace)
+    if not (is_loopback(address) or sign_in or allow_anyone):
         raise CuralinkError(
-            f"On {address}, anyone who reaches this machine could read and delete your data, since "
-            "there is no sign-in; use an SSH tunnel, or add --allow-anyone."
+            f"On {address}, anyone who reaches this machine could read and delete your data; set "
+            "up `curalink team sign-in`, use an SSH tunnel, or add --allow-anyone."
         )
     _check_free(address, port or 0)
-    workspace = open_workspace(context)
     recent_jobs(workspace)
-    hosts = ("*",) if allow_anyone else (*_LOOPBACK_NAMES, address)
+    hosts = ("*",) if allow_anyone or sign_in else (*_LOOPBACK_NAMES, address)
     command = [
         sys.executable,
         "-P",
@@ -55,19 +56,17 @@ def serve(
     command += [f"--server.address={address}", *(f"--server.allowedHosts={host}" for host in hosts)]
     command += [f"--server.port={port}"] if port else []
     command += [] if browser else ["--server.headless=true"]
-    environment = os.environ | {WORKSPACE_VARIABLE: str(workspace.root)}
+    if sign_in and sign_in.method is Method.OIDC:
+        command.append(f"--secrets.files={workspace.oidc_secrets}")
+    environment = os.environ | {
+        WORKSPACE_VARIABLE: str(workspace.root),
+        ALLOW_ANYONE_VARIABLE: "1" if allow_anyone else "",
+    }
     print(f"Workspace: {workspace.root}", file=sys.stderr, flush=True)
     workspace.database.close()
     if os.name != "posix":
         raise typer.Exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)
-
-
-def _is_loopback(address: str) -> bool:
-    try:
-        return ipaddress.ip_address(address).is_loopback
-    except ValueError:
-        return address == "localhost"
 
 
 def _check_free(address: str, port: int) -> None:

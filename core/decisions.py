@@ -1,9 +1,10 @@
 """What a curator says about a mention, and which composites still need a look."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from core.mentions import Label, Role
+from core.offsets import Span
 
 
 class Verdict(StrEnum):
@@ -18,16 +19,39 @@ class Verdict(StrEnum):
     NOT_COMPOSITE = "not_composite"
     ROLE_ONLY = "role_only"
     """It is a composite; its parts are still open."""
+    NOT_ENTITY = "not_entity"
+    UNSURE = "unsure"
+    ADD = "add"
+    RESHAPE = "reshape"
+    """Other words, or another type."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """Which words a mention is, and of what type."""
+
+    type: str
+    fragments: tuple[Span, ...]
+    text: str
+    key: str
 
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """A mention's whole label after a verdict, so the newest decision alone tells its state."""
+    """A mention's whole label, or its whole shape, or a doubt. The newest of each kind counts."""
 
     verdict: Verdict
-    label: Label
+    label: Label = field(default_factory=Label)
     settled: bool = False
     """A curator has ruled on its parts, which takes it off the composites queue."""
+    bulk: bool = False
+    """Nobody looked at this very mention."""
+    shape: Shape | None = None
+    note: str | None = None
+
+    @property
+    def only_gives_role(self) -> bool:
+        return self.bulk and self.verdict in (Verdict.ONE_ENTITY, Verdict.ROLE_ONLY)
 
 
 class CompositeProblem(StrEnum):

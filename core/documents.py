@@ -114,6 +114,39 @@ class Document:
         passages = tuple(rewritten(each) for each in self.passages)
         return replace(self, passages=passages, annotations=changed(self.annotations))
 
+    def with_annotations(self, holder: Holder, new: Sequence[Annotation]) -> "Document":
+        """A copy with more annotations in a passage, or in one of its sentences."""
+        passages = list(self.passages)
+        passage = passages[holder.passage or 0]
+        if holder.sentence:
+            own = holder.sentence.offset, holder.sentence.text
+            sentences = tuple(
+                replace(s, annotations=(*s.annotations, *new)) if (s.offset, s.text) == own else s
+                for s in passage.sentences
+            )
+            passage = replace(passage, sentences=sentences)
+        else:
+            passage = replace(passage, annotations=(*passage.annotations, *new))
+        passages[holder.passage or 0] = passage
+        return replace(self, passages=tuple(passages))
+
+    def without_relations_on(self, gone: set[str | None]) -> "Document":
+        """A copy without the relations that name one of the ids, or name such a relation."""
+        lost = [r for r in self.all_relations() if any(node.refid in gone for node in r.nodes)]
+        if not lost:
+            return self
+
+        def kept(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
+            return tuple(each for each in relations if each not in lost)
+
+        def cleared(segment: Segment) -> Segment:
+            sentences = tuple(map(cleared, segment.sentences))
+            return replace(segment, sentences=sentences, relations=kept(segment.relations))
+
+        passages = tuple(map(cleared, self.passages))
+        rest = replace(self, passages=passages, relations=kept(self.relations))
+        return rest.without_relations_on({each.id for each in lost})
+
 
 @dataclass(slots=True)
 class Collection:

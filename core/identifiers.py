@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
 
 Link = tuple[str, ...]
 """The concepts that a mention means. Empty is "has no concept"; None is "not linked yet"."""
@@ -13,6 +14,12 @@ _CUI = re.compile(r"C\d{7}")
 # tmVar writes one variant as fields joined by the characters that elsewhere join several ids.
 _VARIANT = re.compile(r"tmVar:|HGVS:|[a-z]?\|(SUB|DEL|INS|DUP|INDEL|DELINS|FS)\|", re.IGNORECASE)
 _PREFIX_SYNONYMS = {"MSH": "MESH", "MIM": "OMIM"}
+_SOURCES = {
+    "MESH": "https://meshb.nlm.nih.gov/record/ui?ui=",
+    "OMIM": "https://omim.org/entry/",
+    "UMLS": "https://uts.nlm.nih.gov/uts/umls/concept/",
+}
+LOCAL_PREFIX = "CURALINK"
 
 
 def canonical_id(written: str) -> str:
@@ -62,3 +69,15 @@ def same_link(first: Link | None, second: Link | None) -> bool:
     if first is None or second is None:
         return first is second
     return set(first) == set(second)
+
+
+def source_url(concept: str) -> str | None:
+    """The concept's page at its source, else at the Bioregistry's resolver."""
+    prefix, colon, local = concept.partition(":")
+    if prefix.lower() in ("http", "https"):
+        return concept
+    if not colon or not local or prefix == LOCAL_PREFIX or _VARIANT.match(concept):
+        return None
+    if prefix in _SOURCES:
+        return _SOURCES[prefix] + quote(local, safe="")
+    return f"https://bioregistry.io/{quote(concept, safe=':')}"

@@ -72,6 +72,13 @@ class Mention:
         whole = len(self.fragments) == 1 and self.end - self.start == len(self.text)
         return whole and not self.misplaced
 
+    def without_stray_parts(self) -> "Mention":
+        """A split no longer holds once a part lies outside the mention's words."""
+        edges = [edge for part in self.label.parts for span in part.fragments for edge in span]
+        if all(self.start <= edge <= self.end for edge in edges):
+            return self
+        return replace(self, label=replace(self.label, parts=()))
+
 
 @dataclass(frozen=True, slots=True)
 class AnnotatedText:

@@ -131,6 +131,24 @@ class Offsets:
         start, end = (self._file_position(position) for position in span)
         return Location(start - self._origin(holder, self.convention), end - start)
 
+    def holder(self, start: int, preferred: Holder | None) -> Holder:
+        """Where to write an annotation that starts there: in `preferred`, if that can hold it."""
+        first = self.text.block_at(start)
+        passage = self.text.blocks[first].passage
+        sentences = self._document.passages[passage].sentences
+        blocks = self._passage_blocks[passage]
+        in_sentences = len(blocks) == len(sentences) and not self._document.passages[passage].text
+        # BioC lets a passage hold either sentences or annotations.
+        sentence = sentences[blocks.index(self.text.blocks[first])] if in_sentences else None
+        fits = preferred and (
+            preferred.passage is None
+            or (
+                preferred.passage == passage
+                and (not in_sentences or preferred.sentence in (None, sentence))
+            )
+        )
+        return preferred if preferred and fits else Holder(passage, sentence)
+
     def _best_convention(self) -> Convention:
         annotated = [pair for pair in self._document.all_annotations() if has_extent(pair[1])]
         best, most = Convention.CODE_POINTS, -1

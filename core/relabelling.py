@@ -1,4 +1,4 @@
-"""Writes new labels into a document in its file's own style, and leaves the rest as it came."""
+"""Writes curated mentions into a document in its file's own style. The rest stays as it came."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from core.concepts import NCBI_COMPOSITE_TYPE
-from core.documents import Annotation, Document, Infons, infon_text
+from core.documents import Annotation, Document, Holder, Infons, infon_text
+from core.formats.losses import Losses
 from core.identifiers import Link, canonical_id, means_no_concept, same_link
 from core.mentions import (
     DEFAULT_ID_INFON,
     ROLE_INFON,
-    Label,
     Mention,
     Part,
     Role,
@@ -28,8 +28,9 @@ _ID_DETAILS = ("normalized", "normalized_id", "accession")
 @dataclass(frozen=True, slots=True)
 class Relabelling:
     mention: Mention
-    """As imported."""
-    label: Label
+    """As imported. One that a curator added has no annotation."""
+    curated: Mention | None
+    """None where it is no entity."""
     provenance: Infons
 
 
@@ -38,6 +39,7 @@ def relabel(
     changes: Sequence[Relabelling],
     id_infon: str | None,
     spelling: Callable[[str], str],
+    losses: Losses,
 ) -> Document:
     """`spelling` gives an id as its vocabulary writes it, for ids that the document lacks."""
     if not changes:
@@ -46,7 +48,16 @@ def relabel(
     replacements: dict[int, list[Annotation]] = {}
     for change in changes:
         replacements |= writer.replacements(change)
-    return document.rewrite(lambda position, annotation: replacements.get(position, [annotation]))
+    changed = document.rewrite(lambda position, old: replacements.get(position, [old]))
+    for holder, annotations in writer.added:
+        changed = changed.with_annotations(holder, annotations)
+    before, after = ({a.id for _, a in each.all_annotations()} for each in (document, changed))
+    kept = changed.without_relations_on(before - after)
+    losses.add(
+        "relations on mentions that are no entities were left out",
+        len(list(changed.all_relations())) - len(list(kept.all_relations())),
+    )
+    return kept
 
 
 def with_link(annotation: Annotation, key: str, written: str) -> Annotation:
@@ -78,49 +89,89 @@ class _Writer:
         self._referenced = {n.refid for each in document.all_relations() for n in each.nodes}
         taken = {each.id for each in annotations} | {each.id for each in document.all_relations()}
         self._fresh_ids = (str(n) for n in count(len(annotations)) if str(n) not in taken)
+        self.added: list[tuple[Holder, list[Annotation]]] = []
+        """For the end of a passage or sentence: new mentions, and those that moved there."""
 
     def replacements(self, change: Relabelling) -> dict[int, list[Annotation]]:
-        mention, label = change.mention, change.label
-        position = mention.annotation or 0
-        whole = self._linked(self._placed[position][1], mention.label.link, label.link)
+        """By position in the document's annotations."""
+        mention, curated = change.mention, change.curated
+        positions = [mention.annotation, *(part.annotation for part in mention.label.parts)]
+        removed: dict[int, list[Annotation]] = {p: [] for p in positions if p is not None}
+        if curated is None:
+            return removed
+        if mention.annotation is None:
+            old_holder, whole = (
+                None,
+                Annotation(next(self._fresh_ids), {"type": curated.type}, (), ""),
+            )
+        else:
+            old_holder, whole = self._placed[mention.annotation]
+        holder = old_holder
+        moved = curated.fragments != mention.fragments or curated.text != mention.text
+        if holder is None or moved:
+            holder = self._offsets.holder(curated.start, old_holder)
+            locations = tuple(self._offsets.location(holder, span) for span in curated.fragments)
+            whole = replace(whole, locations=locations, text=curated.text)
+        if curated.type != mention.type:
+            whole = _with_role(_with_type(whole, curated.type), mention.label.role, curated.type)
+        own, of_parts = self._labelled(whole, holder, mention, curated, change.provenance)
+        if mention.annotation is not None and holder is old_holder:
+            return of_parts | {mention.annotation: own}
+        self.added.append((holder, own))
+        return removed | of_parts
+
+    def _labelled(
+        self,
+        whole: Annotation,
+        holder: Holder,
+        mention: Mention,
+        curated: Mention,
+        provenance: Infons,
+    ) -> tuple[list[Annotation], dict[int, list[Annotation]]]:
+        """The mention followed by its new parts, and what becomes of the imported parts."""
+        label = curated.label
+        whole = self._linked(whole, mention.label.link, label.link)
         if label.role != mention.label.role:
-            whole = _with_role(whole, label.role, mention.type)
+            whole = _with_role(whole, label.role, curated.type)
         if label.parts != mention.label.parts and len(label.parts) > len(label.link or ()):
             # BC5CDR gives one id a part, also where it repeats or is "no concept".
             written = "|".join(self._spell(part.link or ()) for part in label.parts)
             whole = with_link(whole, self._key(whole), written)
-        whole = _with_provenance(whole, change.provenance)
-        replacements = {position: [whole]}
+        own = [_with_provenance(whole, provenance)]
+        of_parts: dict[int, list[Annotation]] = {}
         unused = list(mention.label.parts)
         for part in label.parts:
             old = next((each for each in unused if each.fragments == part.fragments), None)
             if old is None or old.annotation is None:
-                replacements[position].append(self._new_part(position, whole, part, change))
+                own.append(self._new_part(holder, whole, part, curated.type, provenance))
                 continue
             unused.remove(old)
+            annotation = self._placed[old.annotation][1]
+            if curated.type != mention.type:
+                annotation = _with_type(annotation, curated.type)
             if not same_link(old.link, part.link):
-                linked = self._linked(self._placed[old.annotation][1], old.link, part.link)
-                replacements[old.annotation] = [_with_provenance(linked, change.provenance)]
+                annotation = self._linked(annotation, old.link, part.link)
+                annotation = _with_provenance(annotation, provenance)
+            of_parts[old.annotation] = [annotation]
         for old in unused:
             if old.annotation is not None:
                 annotation = self._placed[old.annotation][1]
                 # A relation must not lose its node, so such a part stays as a plain mention.
                 kept = [_with_role(annotation, None, mention.type)]
-                replacements[old.annotation] = kept if annotation.id in self._referenced else []
-        return replacements
+                of_parts[old.annotation] = kept if annotation.id in self._referenced else []
+        return own, of_parts
 
     def _new_part(
-        self, position: int, whole: Annotation, part: Part, change: Relabelling
+        self, holder: Holder, whole: Annotation, part: Part, entity_type: str, provenance: Infons
     ) -> Annotation:
         written_type = infon_text(whole.infons, type_infon(whole))
         infons = {
-            "type": change.mention.type if written_type == NCBI_COMPOSITE_TYPE else written_type,
+            "type": entity_type if written_type == NCBI_COMPOSITE_TYPE else written_type,
             ROLE_INFON: Role.INDIVIDUAL.value,
             self._key(whole): self._spell(part.link or ()),
         }
-        holder = self._placed[position][0]
         locations = tuple(self._offsets.location(holder, span) for span in part.fragments)
-        return Annotation(next(self._fresh_ids), infons | change.provenance, locations, part.text)
+        return Annotation(next(self._fresh_ids), infons | provenance, locations, part.text)
 
     def _linked(self, annotation: Annotation, old: Link | None, new: Link | None) -> Annotation:
         if new is None or same_link(old, new):
@@ -148,6 +199,10 @@ def _with_provenance(annotation: Annotation, provenance: Infons) -> Annotation:
     stale = ("model", "confidence") if annotation.infons.get("status") == "predicted" else ()
     infons = {key: value for key, value in annotation.infons.items() if key not in stale}
     return replace(annotation, infons=infons | provenance)
+
+
+def _with_type(annotation: Annotation, entity_type: str) -> Annotation:
+    return replace(annotation, infons=annotation.infons | {type_infon(annotation): entity_type})
 
 
 def _with_role(annotation: Annotation, role: Role | None, entity_type: str) -> Annotation:

@@ -1,24 +1,33 @@
 """Curators' actions and the decisions in them. Nothing here changes or removes a row."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, func, or_, select
 
 from core.decisions import Decision
+from core.teams import Person
+from db import people
 from db.database import now
 from db.rows import insert_many, insert_one, label_columns
-from db.schema import actions, curators, decisions, mentions
+from db.schema import actions, curators, decisions, documents
 
 
 class ActionKind(StrEnum):
     DECIDE = "decide"
+    EDIT = "edit"
+    RELABEL = "relabel"
+    """Composites, in bulk."""
     BULK = "bulk"
     DONE = "done"
+    ASSIGN = "assign"
+    ADJUDICATE = "adjudicate"
     SYNONYM = "synonym"
     UNDO = "undo"
+    """It takes an action back, or restores one that was taken back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +37,7 @@ class Origin:
     curator: str
     client: str | None = None
     seq: int | None = None
+    admin: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +47,18 @@ class Action:
     """None for a verdict on a vocabulary."""
     kind: ActionKind
     summary: str
+    curator: str
     document: int | None
+    document_name: str | None
+    private: bool
+    """Part of a blind annotation."""
+    undoes: int | None
     undone: bool
+    created_at: datetime
 
 
 _undo = actions.alias("undo")
-is_undone = exists().where(_undo.c.undoes_id == actions.c.id)
+is_undone = select(func.count()).where(_undo.c.undoes_id == actions.c.id).scalar_subquery() % 2 == 1
 
 
 def record(
@@ -51,16 +67,18 @@ def record(
     corpus: int | None,
     kind: ActionKind,
     summary: str,
-    **about: int,
+    *,
+    private: bool = False,
+    **about: int | None,
 ) -> int:
-    curator = connection.scalar(select(curators.c.id).where(curators.c.name == origin.curator))
     return insert_one(
         connection,
         actions,
         corpus_id=corpus,
-        curator_id=curator or insert_one(connection, curators, name=origin.curator),
+        curator_id=people.identity(connection, origin.curator),
         kind=kind,
         summary=summary,
+        private=private,
         client=origin.client,
         seq=origin.seq,
         created_at=now(),
@@ -71,23 +89,29 @@ def record(
 def add_decisions(
     connection: Connection,
     action: int,
-    made: Mapping[int, tuple[Decision, int | None]],
-    shown_model: int | None,
-    shown_vocabularies: Mapping[str, str],
+    made: Iterable[tuple[int, Decision, int | None]],
+    shown_model: int | None = None,
+    shown_vocabularies: Mapping[str, str] | None = None,
 ) -> None:
-    """`made` gives for each mention its decision, and the id of the one that it replaces."""
+    """`made` gives a mention, its decision, and the id of the one that it replaces."""
     rows = [
         {
             "action_id": action,
             "mention_id": mention,
             "verdict": decision.verdict,
             "settled": decision.settled,
+            "bulk": decision.bulk,
+            "note": decision.note,
             "replaces_id": replaces,
             "shown_model_id": shown_model,
-            "shown_vocabularies": dict(shown_vocabularies),
+            "shown_vocabularies": dict(shown_vocabularies or {}),
             **label_columns(decision.label),
+            **{
+                f"new_{field}": getattr(decision.shape, field, None)
+                for field in ("type", "fragments", "text", "key")
+            },
         }
-        for mention, (decision, replaces) in made.items()
+        for mention, decision, replaces in made
     ]
     insert_many(connection, decisions, rows)
 
@@ -101,22 +125,46 @@ def by_operation(connection: Connection, client: str, seq: int) -> Action | None
 
 
 def last_undoable(
-    connection: Connection, corpus: int, curator: str | None = None, kind: ActionKind | None = None
+    connection: Connection, corpus: int, curator: str | None = None, *kinds: ActionKind
 ) -> Action | None:
     where = [actions.c.corpus_id == corpus, actions.c.kind != ActionKind.UNDO, ~is_undone]
     if curator:
-        where.append(
-            actions.c.curator_id.in_(select(curators.c.id).where(curators.c.name == curator))
-        )
-    if kind:
-        where.append(actions.c.kind == kind)
+        where.append(curators.c.name == curator)
+    if kinds:
+        where.append(actions.c.kind.in_(kinds))
     return _newest(connection, *where)
 
 
+def history(
+    connection: Connection,
+    corpus: int,
+    reader: Person,
+    blind: Collection[int],
+    *,
+    curator: str | None,
+    containing: str,
+    limit: int,
+    offset: int,
+) -> list[Action]:
+    """The corpus's actions and the verdicts on terms, newest first."""
+    where = [or_(actions.c.corpus_id == corpus, actions.c.corpus_id.is_(None))]
+    if curator:
+        where.append(curators.c.name == curator)
+    is_own = curators.c.name == reader.name
+    if not reader.is_admin:
+        where.append(or_(is_own, ~actions.c.private))
+    if blind:
+        where.append(or_(is_own, func.coalesce(actions.c.document_id, 0).not_in(blind)))
+    where += [
+        or_(actions.c.summary.icontains(word, autoescape=True), documents.c.name == word)
+        for word in containing.split()
+    ]
+    return _listed(connection, where, limit, offset)
+
+
 def first_mention(connection: Connection, action: int) -> int | None:
-    first: int | None = connection.scalar(
-        select(func.min(decisions.c.mention_id)).where(decisions.c.action_id == action)
-    )
+    of_action = select(decisions.c.mention_id).where(decisions.c.action_id == action)
+    first: int | None = connection.scalar(of_action.order_by(decisions.c.id).limit(1))
     return first
 
 
@@ -126,43 +174,56 @@ def last_id(connection: Connection, corpus: int | None = None) -> int:
 
 
 def count_decisions(connection: Connection, corpus: int, *, after: int = 0) -> int:
-    """Actions that decide or undo; marking a document done is neither."""
+    """Actions that decide, edit or undo."""
     counted = select(func.count()).where(
-        actions.c.corpus_id == corpus, actions.c.kind != ActionKind.DONE, actions.c.id > after
+        actions.c.corpus_id == corpus,
+        actions.c.kind.not_in((ActionKind.DONE, ActionKind.ASSIGN)),
+        actions.c.id > after,
     )
     return connection.scalar(counted) or 0
 
 
-def done_documents(connection: Connection, corpus: int) -> dict[int, int]:
-    """Each document that is marked done, with the action that marked it."""
-    marks = select(actions.c.document_id, actions.c.id).where(
-        actions.c.corpus_id == corpus, actions.c.kind == ActionKind.DONE, ~is_undone
+def done_marks(connection: Connection, corpus: int) -> dict[tuple[int, str | None], int]:
+    """The action that marked a document done: for everyone, or for one blind annotator."""
+    marks = (
+        select(actions.c.document_id, actions.c.private, curators.c.name, actions.c.id)
+        .join(curators)
+        .where(actions.c.corpus_id == corpus, actions.c.kind == ActionKind.DONE, ~is_undone)
     )
-    return dict(connection.execute(marks).all())
-
-
-def decided_counts(connection: Connection, corpus: int) -> dict[int, int]:
-    """For each document, how many of its mentions a curator has looked at and decided."""
-    counts = (
-        select(mentions.c.document_id, func.count(decisions.c.mention_id.distinct()))
-        .select_from(
-            decisions.join(actions).join(mentions, mentions.c.id == decisions.c.mention_id)
-        )
-        .where(actions.c.corpus_id == corpus, actions.c.kind == ActionKind.DECIDE, ~is_undone)
-        .group_by(mentions.c.document_id)
-    )
-    return dict(connection.execute(counts).all())
+    return {
+        (document, name if private else None): action
+        for document, private, name, action in connection.execute(marks)
+    }
 
 
 def _newest(connection: Connection, *where: Any) -> Action | None:
-    row = connection.execute(
-        select(actions, is_undone.label("undone"))
+    return next(iter(_listed(connection, where, 1, 0)), None)
+
+
+def _listed(connection: Connection, where: Iterable[Any], limit: int, offset: int) -> list[Action]:
+    rows = connection.execute(
+        select(actions, curators.c.name, documents.c.name.label("place"), is_undone.label("undone"))
+        .select_from(
+            actions.join(curators).outerjoin(documents, documents.c.id == actions.c.document_id)
+        )
         .where(*where)
         .order_by(actions.c.id.desc())
-        .limit(1)
-    ).first()
-    if row is None:
-        return None
-    return Action(
-        row.id, row.corpus_id, ActionKind(row.kind), row.summary, row.document_id, row.undone
+        .limit(limit)
+        .offset(offset)
     )
+    return [
+        Action(
+            row.id,
+            row.corpus_id,
+            ActionKind(row.kind),
+            row.summary,
+            row.name,
+            row.document_id,
+            row.place,
+            row.private,
+            row.undoes_id,
+            bool(row.undone),
+            row.created_at,
+        )
+        for row in rows
+    ]

@@ -10,8 +10,9 @@ from core.documents import Document, Split
 from core.formats.bioc_json import document_from_json, document_to_json
 from core.mentions import AnnotatedText
 from core.text.sentences import sentence_spans
+from db.actions import is_undone
 from db.rows import insert_many, insert_one, label_columns, pack, unpack
-from db.schema import Visibility, documents, imports, mentions
+from db.schema import Visibility, actions, decisions, documents, imports, mentions
 
 _TITLE_LENGTH = 200
 
@@ -129,7 +130,21 @@ def entity_types(connection: Connection, corpus: int) -> list[str]:
     first_of_each = select(func.min(documents.c.id)).where(in_corpus(corpus))
     first_of_each = first_of_each.group_by(cast(documents.c.types, Text))
     lists = connection.scalars(select(documents.c.types).where(documents.c.id.in_(first_of_each)))
-    return sorted({each for types in lists for each in types})
+    imported = {each for types in lists for each in types}
+    of_corpus = select(actions.c.id).where(
+        actions.c.id == decisions.c.action_id, actions.c.corpus_id == corpus, ~is_undone
+    )
+    given = select(decisions.c.new_type).where(decisions.c.new_type > "", of_corpus.exists())
+    return sorted(imported.union(connection.scalars(given.distinct())))
+
+
+def revision(connection: Connection, corpus: int) -> tuple[object, ...]:
+    """It changes when documents are added, or move to another split."""
+    first = select(documents.c.split).where(documents.c.import_id == imports.c.id).limit(1)
+    ready = select(imports.c.id, first.scalar_subquery()).where(
+        imports.c.corpus_id == corpus, imports.c.visibility == Visibility.READY
+    )
+    return tuple(tuple(row) for row in connection.execute(ready.order_by(imports.c.id)))
 
 
 def totals(connection: Connection, corpus: int) -> dict[Split, dict[str, int]]:

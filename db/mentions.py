@@ -1,17 +1,35 @@
-"""Mentions in their curated state: the newest standing decision, else what was imported."""
+"""Mentions in their curated state: what was imported, with the standing decisions laid over it."""
 
-from collections.abc import Collection, Sequence
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, select
+from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, select
 
-from core.decisions import Decision, Verdict
+from core.decisions import Decision, Shape, Verdict
 from core.mentions import Label, Mention
-from db.actions import ActionKind, is_undone
+from db.actions import is_undone
 from db.documents import in_corpus
-from db.rows import read_fragments, read_label
+from db.rows import chunked, insert_one, read_fragments, read_label
 from db.schema import actions, curators, decisions, documents, mentions
+
+_IDS_PER_QUERY = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    """In its blind documents a viewer sees their own private work alone; elsewhere, none."""
+
+    curator: str = ""
+    blind: frozenset[int] = frozenset()
+
+    def sees(self, document: int, curator: str, private: bool) -> bool:
+        return private and curator == self.curator if document in self.blind else not private
+
+
+EVERYONE = Viewer()
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +37,12 @@ class StoredDecision:
     id: int
     action: int
     curator: str
-    bulk: bool
+    client: str | None
     decision: Decision
+
+    @property
+    def bulk(self) -> bool:
+        return self.decision.bulk
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,87 +52,254 @@ class StoredMention:
     key: str
     """Its text with abbreviations written out, folded. Mentions with one key are repeats."""
     imported: Mention
-    decided: StoredDecision | None
+    """For one that a curator added, as it was added."""
+    curated: Mention
+    decided: StoredDecision | None = None
+    unsure: StoredDecision | None = None
+    edited: StoredDecision | None = None
+    exists: bool = True
+    """False for an added one that was undone, or that is another annotator's."""
+    was_reshaped: bool = False
+    """At any time, by anyone. A stored prediction may then be for other words."""
 
     @property
     def label(self) -> Label:
-        return self.decided.decision.label if self.decided else self.imported.label
+        return self.curated.label
 
     @property
     def settled(self) -> bool:
         return self.decided is not None and self.decided.decision.settled
 
     @property
-    def curated(self) -> Mention:
-        if self.decided is None:
-            return self.imported
-        return replace(self.imported, label=self.label, reviewed=not self.decided.bulk)
+    def is_entity(self) -> bool:
+        return self.exists and self._verdict is not Verdict.NOT_ENTITY
+
+    @property
+    def is_decided(self) -> bool:
+        """A role that was given in bulk says nothing about the link."""
+        return bool(self.decided and not self.decided.decision.only_gives_role and not self.unsure)
+
+    @property
+    def is_open(self) -> bool:
+        return self.exists and not self.is_decided and not self.unsure
+
+    @property
+    def gold(self) -> Mention:
+        """To score against. A prediction that was accepted unseen would flatter its model."""
+        unseen = self.decided and self.decided.bulk and self._verdict is Verdict.ACCEPT
+        return replace(self.curated, label=self.imported.label) if unseen else self.curated
+
+    @property
+    def standing(self) -> list[StoredDecision]:
+        return [each for each in (self.edited, self.decided, self.unsure) if each]
+
+    @property
+    def _verdict(self) -> Verdict | None:
+        return self.decided.decision.verdict if self.decided else None
 
 
-_is_decided = mentions.c.id.in_(select(decisions.c.mention_id))
+def add(connection: Connection, action: int, document: int, shape: Shape) -> int:
+    """It exists for those who see a standing decision that adds it."""
+    return insert_one(
+        connection,
+        mentions,
+        document_id=document,
+        added_by_action_id=action,
+        type=shape.type,
+        fragments=shape.fragments,
+        text=shape.text,
+        key=shape.key,
+        misplaced=False,
+        is_compound=False,
+    )
 
 
-def of_documents(connection: Connection, ids: Sequence[int]) -> list[StoredMention]:
-    return _load(connection, mentions.c.document_id.in_(ids))
+def of_documents(
+    connection: Connection, ids: Sequence[int], viewer: Viewer = EVERYONE
+) -> list[StoredMention]:
+    return _entities(all_of_documents(connection, ids, viewer))
+
+
+def all_of_documents(
+    connection: Connection, ids: Sequence[int], viewer: Viewer = EVERYONE
+) -> list[StoredMention]:
+    """Also those that are no entities, or don't exist for the viewer."""
+    return _load(connection, mentions.c.document_id.in_(ids), viewer)
 
 
 def of_corpus(connection: Connection, corpus: int) -> list[StoredMention]:
+    return _entities(all_of_corpus(connection, corpus))
+
+
+def all_of_corpus(connection: Connection, corpus: int) -> list[StoredMention]:
     return _load(connection, _in_corpus(corpus))
 
 
-def find(connection: Connection, corpus: int, mention: int) -> StoredMention | None:
-    document = select(documents.c.id).where(
-        in_corpus(corpus), documents.c.id == mentions.c.document_id
-    )
-    return next(iter(_load(connection, and_(mentions.c.id == mention, document.exists()))), None)
+def by_ids(
+    connection: Connection, corpus: int, ids: Iterable[int], viewer: Viewer = EVERYONE
+) -> dict[int, StoredMention]:
+    """Whether or not they exist for the viewer."""
+    return {
+        each.id: each
+        for chunk in chunked(ids, _IDS_PER_QUERY)
+        for each in _load(connection, and_(mentions.c.id.in_(chunk), _is_of(corpus)), viewer)
+    }
 
 
 def possible_composites(connection: Connection, corpus: int) -> list[StoredMention]:
     """Those with a role or several ids, as imported or perhaps by a decision."""
     by_decision = select(decisions.c.mention_id).where(decisions.c.role.is_not(None))
     imported = select(mentions.c.id).where(mentions.c.is_compound == True)  # noqa: E712
-    return _load(
-        connection, and_(mentions.c.id.in_(imported.union(by_decision)), _in_corpus(corpus))
-    )
+    either = mentions.c.id.in_(imported.union(by_decision))
+    return _entities(_load(connection, and_(either, _is_of(corpus))))
 
 
-def decided_with_keys(
-    connection: Connection, corpus: int, keys: Collection[str]
+def with_keys(
+    connection: Connection,
+    corpus: int,
+    keys: Collection[str],
+    viewer: Viewer = EVERYONE,
+    *,
+    only_decided: bool = False,
 ) -> list[StoredMention]:
-    found = _load(connection, and_(mentions.c.key.in_(keys), _is_decided, _in_corpus(corpus)))
-    return [each for each in found if each.decided]
+    found = []
+    for chunk in chunked(keys, _IDS_PER_QUERY):
+        as_imported = select(mentions.c.id).where(mentions.c.key.in_(chunk))
+        if only_decided:
+            has_one = select(decisions.c.id).where(decisions.c.mention_id == mentions.c.id)
+            as_imported = as_imported.where(has_one.exists())
+        as_edited = select(decisions.c.mention_id).where(decisions.c.new_key.in_(chunk))
+        either = mentions.c.id.in_(as_imported.union(as_edited))
+        wanted = set(chunk)
+        loaded = _load(connection, and_(either, _is_of(corpus)), viewer)
+        found += [each for each in loaded if each.exists and each.key in wanted]
+    return [each for each in found if each.decided or not only_decided]
+
+
+def repeat_counts(
+    connection: Connection, corpus: int, keys: Collection[str]
+) -> dict[tuple[str, str], int]:
+    """By type and key, as imported."""
+    rows = connection.execute(
+        select(mentions.c.type, mentions.c.key, func.count())
+        .where(mentions.c.key.in_(keys), _is_of(corpus))
+        .group_by(mentions.c.type, mentions.c.key)
+    )
+    return {(kind, key): count for kind, key, count in rows}
+
+
+def possibly_linked_to(
+    connection: Connection, corpus: int, ids: Iterable[str]
+) -> list[StoredMention]:
+    """Those that were imported or ever decided with one of the ids."""
+    written = [json.dumps(each) for each in ids]
+
+    def names_one(link: ColumnElement[Any]) -> ColumnElement[bool]:
+        return or_(*(cast(link, Text).contains(each, autoescape=True) for each in written))
+
+    imported = select(mentions.c.id).where(names_one(mentions.c.link))
+    decided = select(decisions.c.mention_id).where(names_one(decisions.c.link))
+    either = mentions.c.id.in_(imported.union(decided))
+    return _entities(_load(connection, and_(either, _is_of(corpus))))
+
+
+def changed_since(connection: Connection, corpus: int, action: int) -> list[int]:
+    """The mentions of later actions, and of the actions that those undo."""
+    # Adding 0 keeps SQLite from walking all of the corpus's actions.
+    later = select(func.coalesce(actions.c.undoes_id, actions.c.id)).where(
+        actions.c.id > action, actions.c.corpus_id + 0 == corpus
+    )
+    changed = select(decisions.c.mention_id).where(decisions.c.action_id.in_(later)).distinct()
+    return list(connection.scalars(changed))
+
+
+def _entities(found: Iterable[StoredMention]) -> list[StoredMention]:
+    return [each for each in found if each.is_entity]
 
 
 def _in_corpus(corpus: int) -> ColumnElement[bool]:
     return mentions.c.document_id.in_(select(documents.c.id).where(in_corpus(corpus)))
 
 
-def _load(connection: Connection, where: ColumnElement[bool]) -> list[StoredMention]:
-    standing = connection.execute(
-        select(decisions, actions.c.kind, curators.c.name)
-        .select_from(decisions.join(actions).join(curators))
-        .where(decisions.c.mention_id.in_(select(mentions.c.id).where(where)), ~is_undone)
-        .order_by(decisions.c.id)
-    )
-    newest = {
-        row.mention_id: StoredDecision(
-            row.id,
-            row.action_id,
-            row.name,
-            row.kind == ActionKind.BULK,
-            Decision(Verdict(row.verdict), read_label(row.link, row.role, row.parts), row.settled),
+def _is_of(corpus: int) -> ColumnElement[bool]:
+    """Like `_in_corpus`, for queries that find a few mentions by something else."""
+    own = select(documents.c.id).where(in_corpus(corpus), documents.c.id == mentions.c.document_id)
+    return own.exists()
+
+
+def _load(
+    connection: Connection, where: ColumnElement[bool], viewer: Viewer = EVERYONE
+) -> list[StoredMention]:
+    """In reading order."""
+    trails = defaultdict(list)
+    for row in connection.execute(
+        select(
+            decisions,
+            actions.c.private,
+            actions.c.client,
+            curators.c.name,
+            is_undone.label("undone"),
         )
-        for row in standing
-    }
+        .select_from(decisions.join(actions).join(curators))
+        .where(decisions.c.mention_id.in_(select(mentions.c.id).where(where)))
+        .order_by(decisions.c.id)
+    ):
+        trails[row.mention_id].append(row)
     rows = connection.execute(select(mentions).where(where).order_by(mentions.c.id))
-    return [
-        StoredMention(row.id, row.document_id, row.key, _mention(row), newest.get(row.id))
-        for row in rows
-    ]
+    found = [_stored(row, trails.get(row.id, ()), viewer) for row in rows]
+    if any(each.edited for each in found):
+        found.sort(key=lambda each: (each.document, each.curated.start, -each.curated.end))
+    return found
 
 
-def _mention(row: Any) -> Mention:
+def _stored(row: Any, trail: Sequence[Any], viewer: Viewer) -> StoredMention:
     label = read_label(row.link, row.role, row.parts)
-    return Mention(
+    imported = Mention(
         read_fragments(row.fragments), row.text, row.type, label, row.annotation, row.misplaced
     )
+    if not trail:
+        return StoredMention(row.id, row.document_id, row.key, imported, imported)
+    decided = unsure = edited = None
+    exists = row.added_by_action_id is None
+    for each in trail:
+        if each.undone or not viewer.sees(row.document_id, each.name, each.private):
+            continue
+        stored = StoredDecision(each.id, each.action_id, each.name, each.client, _decision(each))
+        exists = exists or stored.decision.verdict is Verdict.ADD
+        if stored.decision.shape:
+            edited = stored
+        elif stored.decision.verdict is Verdict.UNSURE:
+            unsure = stored
+        else:
+            decided, unsure = stored, unsure if stored.decision.only_gives_role else None
+    curated, key = imported, row.key
+    if decided:
+        curated = replace(curated, label=decided.decision.label, reviewed=not decided.bulk)
+    if edited and (shape := edited.decision.shape):
+        key = shape.key
+        curated = replace(
+            curated, type=shape.type, fragments=shape.fragments, text=shape.text, misplaced=False
+        )
+    was_reshaped = any(each.new_key is not None for each in trail)
+    if was_reshaped:
+        curated = curated.without_stray_parts()
+    return StoredMention(
+        row.id,
+        row.document_id,
+        key,
+        imported,
+        curated,
+        decided,
+        unsure,
+        edited,
+        exists,
+        was_reshaped,
+    )
+
+
+def _decision(row: Any) -> Decision:
+    shape = None
+    if row.new_key is not None:
+        shape = Shape(row.new_type, read_fragments(row.new_fragments), row.new_text, row.new_key)
+    label = read_label(row.link, row.role, row.parts)
+    return Decision(Verdict(row.verdict), label, row.settled, row.bulk, shape, row.note)

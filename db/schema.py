@@ -192,7 +192,8 @@ actions = _table(
     _required("kind", Text),
     _required("summary", Text),
     _owner("document_id", "documents", nullable=True),
-    _owner("undoes_id", "actions", nullable=True, index=False, unique=True),
+    _owner("undoes_id", "actions", nullable=True),
+    _required("private", Boolean),
     Column("client", Text),
     Column("seq", Integer),
     _required("created_at", DateTime),
@@ -225,8 +226,11 @@ decisions = _table(
     Column("role", Text),
     Column("parts", _JSON),
     _required("settled", Boolean),
-    Column("new_type", Text),
+    _required("bulk", Boolean),
+    Column("new_type", Text, index=True),
     Column("new_fragments", _JSON),
+    Column("new_text", Text),
+    Column("new_key", Text, index=True),
     Column("note", Text),
     Column("replaces_id", Integer),
     Column("shown_model_id", Integer),
@@ -238,7 +242,7 @@ assignments = _table(
     _owner("action_id", "actions"),
     _owner("document_id", "documents"),
     _owner("curator_id", "curators"),
-    _required("blind", Boolean),
+    _required("mode", Text),
 )
 
 synonym_verdicts = _table(

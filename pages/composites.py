@@ -5,15 +5,17 @@ import streamlit as st
 
 from core.decisions import Verdict
 from core.text.plurals import counted
+from db.actions import ActionKind
 from db.corpora import Corpus
 from pages.widgets.nen_form import describe_change
 from pages.widgets.plain import notice, showing_errors
-from pages.widgets.screen import curator, header, screen
+from pages.widgets.screen import header, screen
+from pages.widgets.visitor import person
 from pages.widgets.workbench import Mode, workbench
 from workflows.composites import relabel_composites, unlabeled_composites
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies
-from workflows.decide import last_action, undo_action
+from workflows.history import last_action, undo_action
 from workflows.nen import relabelling_in_bulk
 from workflows.workspace import Workspace
 
@@ -24,10 +26,12 @@ _BECOMES = {
 
 
 @st.dialog("Relabel in bulk", width="large")
+@showing_errors()
 def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
+    curator = person().name
     if st.session_state.get("relabel"):
         with showing_errors():
-            relabel_composites(workspace, corpus, curator(), st.session_state["previewed"])
+            relabel_composites(workspace, corpus, curator, st.session_state["previewed"])
             st.rerun()
     queue = unlabeled_composites(workspace, corpus)
     if not queue:
@@ -44,7 +48,7 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
         {
             "Document": each.document.name,
             "Split": each.document.split.value,
-            "Mention": each.mention.imported.text,
+            "Mention": each.mention.curated.text,
             "Becomes": _BECOMES[each.bulk_verdict],
             "Concepts": name_link(each.mention.label.link, concepts),
         }
@@ -66,10 +70,10 @@ with screen("Composites") as workspace:
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Relabel the unlabeled in bulk…", icon=":material/done_all:"):
             preview_bulk(workspace, corpus)
-        if bulk := last_action(workspace, corpus, bulk_only=True):
+        if bulk := last_action(workspace, corpus, ActionKind.RELABEL):
             st.text(f"{bulk.summary}.")
             if st.button("Undo bulk relabelling", icon=":material/undo:", key=f"undo-{bulk.id}"):
                 with showing_errors():
-                    undo_action(workspace, curator(), bulk)
+                    undo_action(workspace, person(), bulk)
                     st.rerun()
     workbench(workspace, corpus, Mode.COMPOSITES)

@@ -9,6 +9,7 @@ from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time, notice, showing_errors
 from pages.widgets.screen import choose_corpus, screen
 from pages.widgets.uploads import documents_form, vocabulary_form
+from pages.widgets.visitor import admin, person
 from workflows.corpora import corpus_vocabularies, list_corpora
 from workflows.job_kinds import JobKind
 from workflows.vocabularies import delete_vocabulary, list_vocabularies
@@ -16,7 +17,9 @@ from workflows.workspace import Workspace
 
 
 @st.dialog("Delete a vocabulary?")
+@showing_errors()
 def confirm_vocabulary_deletion(workspace: Workspace) -> None:
+    admin()
     name = st.selectbox(
         "Vocabulary", [each.name for each in list_vocabularies(workspace)], index=None
     )
@@ -37,12 +40,14 @@ def confirm_vocabulary_deletion(workspace: Workspace) -> None:
 
 with screen("Data") as workspace:
     st.title("Data", anchor=False)
-    left, right = st.columns(2)
-    with left.container(border=True, height="stretch", key="add-vocabulary"):
-        vocabulary_form(workspace)
-    with right.container(border=True, height="stretch", key="add-documents"):
-        documents_form(workspace)
-    job_panel(workspace, [JobKind.IMPORT_VOCABULARY, JobKind.IMPORT_CORPUS])
+    is_admin = person().is_admin
+    if is_admin:
+        left, right = st.columns(2)
+        with left.container(border=True, height="stretch", key="add-vocabulary"):
+            vocabulary_form(workspace)
+        with right.container(border=True, height="stretch", key="add-documents"):
+            documents_form(workspace)
+        job_panel(workspace, [JobKind.IMPORT_VOCABULARY, JobKind.IMPORT_CORPUS])
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.header("Corpus", anchor=False)
@@ -60,7 +65,9 @@ with screen("Data") as workspace:
             with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
                 link_to("Training", "Train on it", corpus.name)
                 link_to("Review", "Review it", corpus.name)
-                if st.button("Delete corpus…", icon=":material/delete:", type="tertiary"):
+                if is_admin and st.button(
+                    "Delete corpus…", icon=":material/delete:", type="tertiary"
+                ):
                     corpus_details.confirm_deletion(workspace, corpus)
 
     st.header("Vocabularies", anchor=False)
@@ -80,8 +87,11 @@ with screen("Data") as workspace:
             ("Concepts", "Names"), st.column_config.NumberColumn(format="localized")
         )
         st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=counts)
-        if st.button("Delete a vocabulary…", icon=":material/delete:", type="tertiary"):
+        if is_admin and st.button(
+            "Delete a vocabulary…", icon=":material/delete:", type="tertiary"
+        ):
             confirm_vocabulary_deletion(workspace)
     else:
         st.caption("A vocabulary gives the concepts to link to. Add one above.")
-    job_history(workspace)
+    if is_admin:
+        job_history(workspace)

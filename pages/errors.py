@@ -14,7 +14,9 @@ from pages.widgets.navigation import link_to
 from pages.widgets.plain import notice
 from pages.widgets.screen import header, screen
 from pages.widgets.versions import version_label
+from pages.widgets.visitor import person
 from workflows import scoring
+from workflows.assign import check_not_unaided
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies
 from workflows.evaluate import corpus_hierarchy
@@ -142,6 +144,7 @@ def version_scores(workspace: Workspace, corpus: Corpus) -> None:
 
 with screen("Errors") as workspace:
     corpus = header(workspace, "Errors")
+    check_not_unaided(workspace, corpus, person().name)
     versions_tab, file_tab = st.tabs(["Model versions", "A file of predictions"])
     with versions_tab:
         version_scores(workspace, corpus)

@@ -25,7 +25,7 @@ def grid_label(grid: Grid) -> str:
     return f"{when} · {grid.encoder.rpartition('/')[2]} · {grid.preset}{changes} · {cells}"
 
 
-with screen("Experiments") as workspace:
+with screen("Experiments", for_admins=True) as workspace:
     corpus = corpus_or_synonymy(workspace, "Experiments")
     if corpus is None:
         synonymy_comparison(workspace)

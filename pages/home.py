@@ -7,10 +7,12 @@ from db.corpora import Corpus
 from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to, script
 from pages.widgets.screen import screen
+from pages.widgets.visitor import person
 from workflows.corpora import list_corpora
+from workflows.document_status import Status, document_statuses
 from workflows.job_kinds import JobKind, start_sample
 from workflows.models import model_name
-from workflows.review import Status, document_statuses, queued_composites
+from workflows.review import queued_composites
 from workflows.sample import SAMPLE_CORPUS
 from workflows.workspace import Workspace
 
@@ -22,13 +24,14 @@ def corpus_card(workspace: Workspace, corpus: Corpus) -> None:
     with st.container(border=True):
         st.text(
             f"{corpus.name} · {done:,} of {counted(len(statuses), 'document')} done · "
-            f"{decided:,} of {sum(each.entry.mention_count for each in statuses):,} mentions "
+            f"{decided:,} of {sum(each.mentions for each in statuses):,} mentions "
             "decided · "
             f"model {model_name(corpus.active_model)}"
         )
         st.progress(done / len(statuses))
         with st.container(horizontal=True, gap="medium"):
             link_to("Review", "Review", corpus.name)
+            link_to("Queue", "Likely errors first", corpus.name)
             link_to(
                 "Composites",
                 f"{len(queued_composites(workspace, corpus)):,} composites to check",
@@ -50,6 +53,10 @@ with screen("Home") as workspace:
     for corpus in corpora:
         corpus_card(workspace, corpus)
 
+    if not person().is_admin:
+        if not corpora:
+            st.caption("Corpora appear here once an admin has loaded them.")
+        st.stop()
     own, sample = st.columns(2)
     with own.container(border=True, height="stretch"):
         st.subheader("Your own data", anchor=False)

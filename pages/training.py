@@ -31,7 +31,7 @@ def data_options(workspace: Workspace, corpus: Corpus, key: str) -> tuple[list[s
     return [corpus.name, *others], holdout
 
 
-with screen("Training") as workspace:
+with screen("Training", for_admins=True) as workspace:
     corpus = corpus_or_synonymy(workspace, "Training")
     if corpus is None:
         ubert_training(workspace)

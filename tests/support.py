@@ -14,12 +14,14 @@ from core.concepts import Concept
 from core.documents import Annotation, Document, Location, Segment
 from core.formats.corpus_files import CorpusFile
 from core.mentions import read_mentions
+from core.teams import Person
 from db import documents, mentions
 from workflows.corpora import get_corpus
 from workflows.outbox import receive
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "sample"
+ADA = Person("ada")
 _seq = itertools.count(1)
 
 
@@ -62,11 +64,15 @@ def find_annotations(path, document_id, text=None):
     return [each for _, each in document.all_annotations() if text in (None, each.text)]
 
 
-def stored_mention(workspace, document, text, corpus="sample"):
+def stored_mentions(workspace, document, corpus="sample", viewer=mentions.EVERYONE):
     corpus_id = get_corpus(workspace, corpus).id
     with workspace.database.read() as connection:
         entry = documents.find(connection, corpus_id, document)
-        own = mentions.of_documents(connection, [entry.id])
+        return mentions.all_of_documents(connection, [entry.id], viewer)
+
+
+def stored_mention(workspace, document, text, corpus="sample"):
+    own = stored_mentions(workspace, document, corpus)
     return next(each for each in own if each.imported.text == text)
 
 
@@ -77,7 +83,7 @@ def operation(workspace, verdict, item, corpus="sample", **fields):
 
 def save(workspace, verdict, item, curator="ada", **fields):
     sent = operation(workspace, verdict, item, **fields)
-    receipt = receive(workspace, curator, [sent])
+    receipt = receive(workspace, Person(curator), [sent])
     assert (receipt.refused, receipt.failure) == ([], None)
     return {"client": sent["client"], "seq": sent["seq"]}
 
@@ -85,7 +91,7 @@ def save(workspace, verdict, item, curator="ada", **fields):
 def save_verdict(workspace, relation, term=None, concept=None, item="", vocabulary="v", **fields):
     identity = {"client": "test", "seq": next(_seq)}
     about = {"vocabulary": vocabulary, "term": term, "concept": concept, "item": item}
-    receipt = receive(workspace, "ada", [identity | about | {"verdict": relation} | fields])
+    receipt = receive(workspace, ADA, [identity | about | {"verdict": relation} | fields])
     assert (receipt.refused, receipt.failure) == ([], None)
     return identity
 

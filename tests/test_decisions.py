@@ -3,17 +3,11 @@ from sqlalchemy import select
 
 from core.decisions import CompositeProblem
 from db import schema
-from tests.support import operation, save, stored_mention
+from tests.support import ADA, operation, save, stored_mention
 from workflows.corpora import get_corpus
+from workflows.document_status import Status, document_statuses, next_unfinished
 from workflows.outbox import receive
-from workflows.review import (
-    Status,
-    document_state,
-    document_statuses,
-    find_document,
-    next_unfinished,
-    queued_composites,
-)
+from workflows.review import document_state, documents_containing, find_document, queued_composites
 
 SEIZURES = "MESH:D012640"
 
@@ -36,7 +30,7 @@ def test_an_operation_sent_again_is_stored_once_with_what_was_shown(sample):
     shown = {"model": 1, "vocabularies": {"v": "abc"}}
     sent = operation(sample, "choose", lay_phrase(sample).id, link=["d012640"], **shown)
     for _ in range(2):
-        assert receive(sample, "ada", [sent, sent]).acknowledged == {"test": sent["seq"]}
+        assert receive(sample, ADA, [sent, sent]).acknowledged == {"test": sent["seq"]}
     (row,) = decision_rows(sample)
     assert (row.link, row.shown_model_id, row.shown_vocabularies) == ([SEIZURES], 1, {"v": "abc"})
 
@@ -56,7 +50,7 @@ def test_an_operation_sent_again_is_stored_once_with_what_was_shown(sample):
 def test_a_refused_operation_holds_up_none_after_it(sample, fault):
     bad = operation(sample, "choose", lay_phrase(sample).id) | fault
     good = operation(sample, "no_concept", lay_phrase(sample, "S22").id)
-    receipt = receive(sample, "ada", [bad, good])
+    receipt = receive(sample, ADA, [bad, good])
     assert [each["seq"] for each in receipt.refused] == [bad["seq"]]
     assert receipt.acknowledged == {"test": good["seq"]}
     assert [row.mention_id for row in decision_rows(sample)] == [good["item"]]
@@ -66,7 +60,7 @@ def test_nothing_is_acknowledged_when_the_commit_fails(sample):
     sent = operation(sample, "no_concept", lay_phrase(sample).id)
     with sample.database.read() as connection:
         connection.exec_driver_sql("PRAGMA query_only=ON")
-    receipt = receive(sample, "ada", [sent])
+    receipt = receive(sample, ADA, [sent])
     assert receipt.acknowledged == {}
     assert "readonly" in receipt.failure
 
@@ -114,7 +108,7 @@ def test_accept_and_keep_save_the_parts_that_their_cards_show(sample, cli):
 def test_a_decision_is_offered_for_a_repeat_at_once(sample):
     save(sample, "choose", lay_phrase(sample).id, link=[SEIZURES])
     corpus = get_corpus(sample, "sample")
-    state = document_state(sample, corpus, None, find_document(sample, corpus, "S22"), "ada")
+    state = document_state(sample, corpus, None, find_document(sample, corpus, "S22"))
     offered = state.from_decisions[lay_phrase(sample, "S22").id]
     assert (offered.link, offered.reason) == (
         (SEIZURES,),
@@ -129,12 +123,12 @@ def test_status_search_and_next(sample):
     statuses = document_statuses(sample, corpus)
     assert statuses[0].status is Status.DONE
     assert next_unfinished(statuses, statuses[-1].entry).name == "S02"
-    found = document_statuses(sample, corpus, "FUNNY turns")
-    assert [(each.entry.name, each.status) for each in found] == [
+    found = documents_containing(sample, corpus, "FUNNY turns")
+    assert [(each.entry.name, each.status) for each in statuses if each.entry.id in found] == [
         ("S21", Status.STARTED),
         ("S22", Status.NEW),
     ]
-    assert document_statuses(sample, corpus, "fun%y") == []
+    assert documents_containing(sample, corpus, "fun%y") == set()
 
 
 def test_each_verdict_takes_a_composite_off_the_queue(sample):

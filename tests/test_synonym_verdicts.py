@@ -10,7 +10,14 @@ from core.formats.source import Source
 from core.formats.term_files import read_terms
 from core.synonymy.dense_index import DenseIndex
 from core.synonymy.terms import Term
-from tests.support import find_annotations, invented_concepts, save, save_verdict, stored_mention
+from tests.support import (
+    ADA,
+    find_annotations,
+    invented_concepts,
+    save,
+    save_verdict,
+    stored_mention,
+)
 from workflows import term_queues
 from workflows.concepts import describe_concepts, search_concepts
 from workflows.outbox import receive
@@ -120,7 +127,7 @@ def test_additions_reach_search_and_the_linker_at_once(
     for each in (again, made):
         save_verdict(workspace, "undo", item=each)
     late = {"client": "c", "seq": 1, "vocabulary": "v", "item": "", "verdict": "same"}
-    assert receive(workspace, "bo", [late | {"term": "a", "concept": local}]).refused
+    assert receive(workspace, ADA, [late | {"term": "a", "concept": local}]).refused
     assert local not in (*linked(), *suggested(cli, "striped fever"))
 
 
@@ -180,7 +187,7 @@ def test_verdicts_outlive_a_release_and_follow_a_merged_id(workspace, vocabulary
 )
 def test_a_bad_verdict_is_refused_without_a_trace(workspace, vocabulary, fields):
     sent = {"client": "c", "seq": 1, "vocabulary": "v", "item": "", "verdict": "same"}
-    receipt = receive(workspace, "ada", [sent | {"term": "a", "concept": HEART} | fields])
+    receipt = receive(workspace, ADA, [sent | {"term": "a", "concept": HEART} | fields])
     assert len(receipt.refused) == 1
     assert additions_to(workspace, vocabulary).verdicts == []
 

@@ -11,7 +11,7 @@ from workflows import scoring
 from workflows.corpora import get_corpus
 from workflows.models import active_model, list_models
 from workflows.predict import model_predictions
-from workflows.review import find_document, open_document
+from workflows.review import document_state, find_document, open_document
 from workflows.train import Promotion, Recipe, train_model
 from workflows.training_data import is_held_out, read_training_data
 
@@ -22,7 +22,10 @@ VOCABULARIES = ("--vocab", "sample-diseases", "--vocab", "sample-chemicals")
 def predicted(workspace, document, text, corpus="sample"):
     """The active model's own answer, with no decisions laid over it."""
     found = get_corpus(workspace, corpus)
-    opened = open_document(workspace, find_document(workspace, found, document))
+    entry = find_document(workspace, found, document)
+    opened, _ = open_document(
+        workspace, found, entry, document_state(workspace, found, None, entry)
+    )
     predictions = model_predictions(workspace, found, active_model(workspace, found), [opened])
     return predictions[stored_mention(workspace, document, text, corpus).id]
 

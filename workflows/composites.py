@@ -6,7 +6,7 @@ from core.decisions import CompositeProblem, Decision, Verdict, composite_proble
 from core.mentions import Label, Role
 from core.text.plurals import counted
 from core.text.splitting import readings
-from db import actions, documents, mentions
+from db import actions, assignments, documents, mentions
 from db.actions import ActionKind, Origin
 from db.corpora import Corpus
 from db.database import Connection
@@ -26,14 +26,17 @@ class QueuedComposite:
     @property
     def bulk_verdict(self) -> Verdict:
         """A single word has no parts to find. Longer mentions stay queued for theirs."""
-        return Verdict.ROLE_ONLY if readings(self.mention.imported.text) else Verdict.ONE_ENTITY
+        return Verdict.ROLE_ONLY if readings(self.mention.curated.text) else Verdict.ONE_ENTITY
 
 
 def composite_queue(connection: Connection, corpus: Corpus) -> list[QueuedComposite]:
+    """Documents under blind annotation are left out."""
+    blind = assignments.blind_documents(connection, corpus.id)
     problems = [
         (each, problem)
         for each in mentions.possible_composites(connection, corpus.id)
-        if (problem := composite_problem(each.label, settled=each.settled))
+        if each.document not in blind
+        and (problem := composite_problem(each.label, settled=each.settled))
     ]
     ids = list({each.document for each, _ in problems})
     entries = {each.id: each for each in documents.entries(connection, corpus.id, ids=ids)}
@@ -55,21 +58,23 @@ def relabel_composites(
     origin = Origin(checked_name(curator, "curator"))
     shown = fingerprints(corpus_vocabularies(workspace, corpus))
     with workspace.database.write() as connection:
-        made = {
-            each.mention.id: (
+        made = [
+            (
+                each.mention.id,
                 Decision(
                     each.bulk_verdict,
                     Label(each.mention.label.link, Role.COMPOSITE),
                     settled=each.bulk_verdict is Verdict.ONE_ENTITY,
+                    bulk=True,
                 ),
                 each.mention.decided.id if each.mention.decided else None,
             )
             for each in _unlabeled(connection, corpus)
             if only is None or each.mention.id in only
-        }
+        ]
         if made:
             summary = f"Relabelled {counted(len(made), 'composite')} in bulk"
-            action = actions.record(connection, origin, corpus.id, ActionKind.BULK, summary)
+            action = actions.record(connection, origin, corpus.id, ActionKind.RELABEL, summary)
             actions.add_decisions(connection, action, made, None, shown)
     return len(made)
 

@@ -1,24 +1,34 @@
 """Looking concepts up by id, and searching for them by name."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from core.concepts import Concept, serves
 from core.identifiers import canonical_id
 from core.text.words import term_key
-from db import vocabularies
+from db import assignments, mentions, vocabularies
+from db.corpora import Corpus
 from db.vocabularies import Vocabulary
 from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import open_index
 from workflows.workspace import Workspace
 
 _LONGEST_QUERY = 300
+_STRINGS_SHOWN = 8
 
 
 @dataclass(frozen=True, slots=True)
 class SearchHit:
     concept: str
     matched: str
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptUse:
+    mentions: int
+    documents: int
+    strings: list[tuple[str, int]]
 
 
 def describe_concepts(
@@ -76,3 +86,16 @@ def concepts_named(workspace: Workspace, vocabulary: Vocabulary, text: str) -> l
     hits = search_concepts(workspace, [vocabulary], None, text)
     ids = [hit.concept for hit in hits if term_key(hit.matched) == term_key(text)]
     return list(describe_concepts(workspace, [vocabulary], ids).values())
+
+
+def concept_use(workspace: Workspace, corpus: Corpus, ids: Sequence[str]) -> ConceptUse:
+    """In the curated state, outside documents under blind annotation. `ids` are all of its ids."""
+    with workspace.database.read() as connection:
+        blind = assignments.blind_documents(connection, corpus.id)
+        linked = [
+            each
+            for each in mentions.possibly_linked_to(connection, corpus.id, ids)
+            if each.document not in blind and set(each.label.link or ()) & set(ids)
+        ]
+    strings = Counter(each.curated.text for each in linked).most_common(_STRINGS_SHOWN)
+    return ConceptUse(len(linked), len({each.document for each in linked}), strings)

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from core.concepts import serves
 from core.documents import Split
@@ -14,7 +14,7 @@ from db import corpora, documents, mentions
 from db.corpora import Corpus, ImportedFile
 from db.database import Connection
 from db.documents import DocumentEntry, StoredDocument
-from db.mentions import StoredMention
+from db.mentions import EVERYONE, StoredMention, Viewer
 from db.rows import chunked
 from db.vocabularies import Vocabulary
 from workflows.vocabularies import get_vocabulary, list_vocabularies
@@ -36,6 +36,10 @@ class CuratedDocument:
     def annotated(self) -> AnnotatedText:
         text = DocumentText.of(self.stored.content)
         return AnnotatedText(self.entry.name, text, tuple(each.curated for each in self.mentions))
+
+    @property
+    def gold(self) -> AnnotatedText:
+        return replace(self.annotated, mentions=tuple(each.gold for each in self.mentions))
 
 
 def list_corpora(workspace: Workspace) -> list[Corpus]:
@@ -103,14 +107,28 @@ def delete_corpus(workspace: Workspace, corpus: Corpus) -> None:
 
 
 def curated_documents(
-    connection: Connection, entries: Iterable[DocumentEntry]
+    connection: Connection,
+    entries: Iterable[DocumentEntry],
+    viewer: Viewer = EVERYONE,
+    *,
+    with_removed: bool = False,
 ) -> Iterator[list[CuratedDocument]]:
-    """In batches, so that a large corpus is never in memory at once."""
+    """In batches, so that a large corpus is never in memory at once.
+
+    `with_removed` keeps the mentions that were marked as not an entity.
+    """
     for ids in chunked((entry.id for entry in entries), _DOCUMENTS_PER_READ):
         by_document = defaultdict(list)
-        for mention in mentions.of_documents(connection, ids):
-            by_document[mention.document].append(mention)
+        for mention in mentions.all_of_documents(connection, ids, viewer):
+            if mention.exists if with_removed else mention.is_entity:
+                by_document[mention.document].append(mention)
         yield [
             CuratedDocument(each, by_document[each.entry.id])
             for each in documents.load(connection, ids)
         ]
+
+
+@lru_cache(maxsize=2048)
+def document_text(workspace: Workspace, document: int) -> DocumentText:
+    with workspace.database.read() as connection:
+        return DocumentText.of(documents.load(connection, [document])[0].content)

@@ -89,9 +89,7 @@ def evaluate_against_corpus(
     names = {each.id for each in predicted}
     with workspace.database.read() as connection:
         entries = [each for each in documents.entries(connection, corpus.id) if each.name in names]
-        gold = [
-            each.annotated for batch in curated_documents(connection, entries) for each in batch
-        ]
+        gold = [each.gold for batch in curated_documents(connection, entries) for each in batch]
     if not gold:
         raise CuralinkError(
             f"{path.name} has none of the documents of {corpus.name}; choose another corpus."

@@ -105,7 +105,7 @@ def _scored_documents(
             each for each in documents.entries(connection, corpus.id) if each.split is Split.TEST
         ]
         test = [
-            data.lexicon.resolve_document(each.annotated)
+            data.lexicon.resolve_document(each.gold)
             for batch in curated_documents(connection, entries)
             for each in batch
         ]

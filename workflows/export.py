@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core.documents import Collection, Document, Split, infon_values
+from core.documents import Collection, Document, Infons, Split, infon_values
 from core.errors import CuralinkError
 from core.formats.corpus_files import output_format, write_corpus_file
+from core.formats.losses import Losses
 from core.mentions import Label, Role
 from core.progress import Progress, silent
 from core.relabelling import Relabelling, relabel
@@ -14,6 +15,7 @@ from db import corpora, documents
 from db.corpora import Corpus, ImportedFile
 from db.database import Connection
 from db.documents import DocumentEntry
+from db.mentions import StoredMention
 from workflows.concepts import describe_concepts
 from workflows.corpora import CuratedDocument, corpus_vocabularies, curated_documents
 from workflows.models import active_model, model_name
@@ -52,9 +54,12 @@ def export_corpus(
             if split in (None, each.split)
         ]
         id_infon = next((each.id_infon for each in files if each.id_infon), None)
-        written = _documents(workspace, connection, corpus, entries, with_predictions, progress)
+        losses = Losses()
+        written = _documents(
+            workspace, connection, corpus, entries, with_predictions, losses, progress
+        )
         warnings = write_corpus_file(path, _merged_collection(files), written, id_infon)
-    return ExportReport(len(entries), warnings)
+    return ExportReport(len(entries), warnings + losses.warnings())
 
 
 def _documents(
@@ -63,6 +68,7 @@ def _documents(
     corpus: Corpus,
     entries: list[DocumentEntry],
     with_predictions: bool,
+    losses: Losses,
     progress: Progress,
 ) -> Iterator[Document]:
     chosen = corpus_vocabularies(workspace, corpus)
@@ -72,33 +78,39 @@ def _documents(
         return concept.spelling if concept and concept.id == concept_id else concept_id
 
     done = 0
-    for batch in curated_documents(connection, entries):
+    for batch in curated_documents(connection, entries, with_removed=True):
         progress(done / len(entries), "Writing the documents")
         predicted = _predicted(workspace, connection, corpus, batch) if with_predictions else {}
         for document in batch:
             changes = [
-                Relabelling(
-                    each.imported,
-                    each.label,
-                    {
-                        "status": "bulk" if each.decided.bulk else "reviewed",
-                        "annotator": each.decided.curator,
-                    },
+                predicted.get(each.id)
+                or Relabelling(
+                    each.imported, each.curated if each.is_entity else None, _provenance(each)
                 )
                 for each in document.mentions
-                if each.decided
+                if each.standing or each.id in predicted
             ]
-            changes += [predicted[each.id] for each in document.mentions if each.id in predicted]
             content = replace(document.stored.content, id=document.entry.name)
-            yield relabel(content, changes, document.stored.id_infon, spelling)
+            yield relabel(content, changes, document.stored.id_infon, spelling, losses)
         done += len(batch)
+
+
+def _provenance(mention: StoredMention) -> Infons:
+    infons: Infons = {}
+    if mention.decided:
+        infons["status"] = "bulk" if mention.decided.bulk else "reviewed"
+    if last := mention.decided or mention.edited or mention.unsure:
+        infons["annotator"] = last.curator
+    if mention.unsure:
+        infons["unsure"] = mention.unsure.decision.note or "yes"
+    return infons
 
 
 def _predicted(
     workspace: Workspace, connection: Connection, corpus: Corpus, batch: Sequence[CuratedDocument]
 ) -> dict[int, Relabelling]:
     model = active_model(workspace, corpus)
-    unlinked = [each for document in batch for each in document.mentions if each.label.link is None]
+    unlinked = [m for each in batch for m in each.mentions if m.is_entity and m.label.link is None]
     needed = {each.document for each in unlinked}
     predictions = model_predictions(
         workspace, corpus, model, [d for d in batch if d.entry.id in needed]
@@ -107,15 +119,17 @@ def _predicted(
     changes = {}
     for mention in unlinked:
         if prediction := with_decision(predictions[mention.id], layer.for_mention(mention)):
-            best, imported = prediction[0], mention.imported.label
+            best, imported = prediction[0], mention.label
             role = imported.role or (Role.COMPOSITE if len(best.link) > 1 else None)
-            provenance = {
+            provenance = _provenance(mention) | {
                 "status": "predicted",
                 "model": model_name(corpus.active_model),
                 "confidence": f"{best.confidence:.4f}",
             }
             label = Label(best.link, role, imported.parts or best.parts)
-            changes[mention.id] = Relabelling(mention.imported, label, provenance)
+            changes[mention.id] = Relabelling(
+                mention.imported, replace(mention.curated, label=label), provenance
+            )
     return changes
 
 

@@ -10,11 +10,16 @@ from typing import Any
 from core.decisions import Verdict
 from core.errors import CuralinkError
 from core.identifiers import Link, canonical_id, parse_link
+from core.offsets import Span
 from core.synonymy.additions import Relation
+from core.teams import Person
 from db import actions
 from db.actions import Origin
 from db.database import Connection
-from workflows.decide import Ruling, decide, mark_done, undo
+from workflows.conflicts import Basis, ConflictError
+from workflows.decide import Ruling, decide, mark_done
+from workflows.edit import add_mention, reshape
+from workflows.history import undo
 from workflows.synonym_verdicts import TermRuling, judge_term
 from workflows.workspace import Workspace, checked_name
 
@@ -30,26 +35,26 @@ class Receipt:
     """Why nothing could be saved. The browser keeps its operations and sends them again."""
 
 
-def receive(workspace: Workspace, curator: str, operations: list[Operation]) -> Receipt:
+def receive(workspace: Workspace, person: Person, operations: list[Operation]) -> Receipt:
     receipt = Receipt()
     if not operations:
         return receipt
     try:
-        curator = checked_name(curator, "curator")
+        curator = checked_name(person.name, "curator")
         with workspace.database.write() as connection:
             for operation in operations:
                 client, seq = str(operation["client"]), int(operation["seq"])
                 if actions.by_operation(connection, client, seq) is None:
-                    refusal = _apply(connection, Origin(curator, client, seq), operation)
-                    if refusal:
-                        receipt.refused.append({"client": client, "seq": seq, "reason": refusal})
+                    origin = Origin(curator, client, seq, person.is_admin)
+                    if refusal := _apply(connection, origin, operation):
+                        receipt.refused.append({"client": client, "seq": seq} | refusal)
                 receipt.acknowledged[client] = max(seq, receipt.acknowledged.get(client, 0))
     except CuralinkError as problem:
         return Receipt(failure=str(problem))
     return receipt
 
 
-def _apply(connection: Connection, origin: Origin, operation: Operation) -> str | None:
+def _apply(connection: Connection, origin: Origin, operation: Operation) -> dict[str, Any] | None:
     """Each use case checks before it writes, so a refusal leaves no trace."""
     try:
         item = operation["item"]
@@ -64,13 +69,45 @@ def _apply(connection: Connection, origin: Origin, operation: Operation) -> str 
             undo(connection, origin, target)
         elif "vocabulary" in operation:
             judge_term(connection, origin, _term_ruling(operation))
+        elif operation["verdict"] in (Verdict.ADD, Verdict.RESHAPE):
+            corpus, shape = int(operation["corpus"]), (operation["type"], _spans(operation))
+            if operation["verdict"] == Verdict.ADD:
+                add_mention(connection, origin, corpus, str(item), *shape)
+            else:
+                reshape(connection, origin, corpus, int(item), *shape, _basis(operation))
         else:
             decide(connection, origin, int(operation["corpus"]), _ruling(operation))
+    except ConflictError as conflict:
+        return {"reason": str(conflict), "conflict": _described(conflict)}
     except CuralinkError as problem:
-        return str(problem)
+        return {"reason": str(problem)}
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
-        return "The browser sent an operation that can't be read; reload the page."
+        return {"reason": "The browser sent an operation that can't be read; reload the page."}
     return None
+
+
+def _described(conflict: ConflictError) -> dict[str, Any]:
+    theirs = conflict.newest.decision
+    return {
+        "mentions": list(conflict.unseen),
+        "seen": conflict.newest.action,
+        "curator": conflict.newest.curator,
+        "verdict": theirs.verdict,
+        "link": theirs.label.link,
+        "note": theirs.note,
+        "shape": theirs.shape and {"type": theirs.shape.type, "text": theirs.shape.text},
+    }
+
+
+def _basis(operation: Operation) -> Basis | None:
+    if "seen" not in operation:
+        return None
+    clients = (operation["client"], *operation.get("knows", ()))
+    return Basis(int(operation["seen"]), frozenset(map(str, clients)))
+
+
+def _spans(holder: dict[str, Any]) -> tuple[Span, ...]:
+    return tuple((int(start), int(end)) for start, end in holder["fragments"])
 
 
 def _ruling(operation: Operation) -> Ruling:
@@ -79,12 +116,13 @@ def _ruling(operation: Operation) -> Ruling:
         int(operation["item"]),
         Verdict(operation["verdict"]),
         _link(operation.get("link", [])),
-        [
-            (tuple((int(start), int(end)) for start, end in part["fragments"]), _link(part["link"]))
-            for part in operation.get("parts", [])
-        ],
+        [(_spans(part), _link(part["link"])) for part in operation.get("parts", [])],
         None if model is None else int(model),
         {str(name): str(release) for name, release in operation.get("vocabularies", {}).items()},
+        str(operation.get("note", "")),
+        [int(each) for each in operation.get("also", [])],
+        bool(operation.get("everywhere")),
+        _basis(operation),
     )
 
 

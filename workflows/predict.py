@@ -11,7 +11,7 @@ from core.progress import Progress, silent
 from db import documents, mentions, predictions
 from db.corpora import Corpus
 from db.database import Connection
-from db.mentions import StoredMention
+from db.mentions import EVERYONE, StoredMention, Viewer
 from db.models import ModelVersion
 from db.predictions import ByMention, Run
 from workflows.corpora import CuratedDocument, corpus_vocabularies, curated_documents
@@ -36,7 +36,7 @@ def predict_corpus(
             with database.read() as reading:
                 entries = documents.entries(reading, corpus.id)
                 done = 0
-                for batch in curated_documents(reading, entries):
+                for batch in curated_documents(reading, entries, with_removed=True):
                     progress(done / len(entries), f"Predicting {corpus.name}")
                     predicted = _predict(linker, batch)
                     with database.write() as connection:
@@ -68,15 +68,22 @@ def model_predictions(
     model: ModelVersion | None,
     batch: Sequence[CuratedDocument],
 ) -> dict[int, Prediction]:
-    """By mention. Documents without stored predictions are predicted on the spot."""
-    found: dict[int, ByMention] = {}
+    """By mention. Those without a stored prediction for their words are predicted on the spot."""
+    found: dict[int, Prediction] = {}
     if run := current_run(workspace, corpus, model.id if model else None):
         with workspace.database.read() as connection:
-            found = predictions.of_documents(connection, run, [each.entry.id for each in batch])
-    if missing := [each for each in batch if each.entry.id not in found]:
+            stored = predictions.of_documents(connection, run, [each.entry.id for each in batch])
+        found = {mention: each for own in stored.values() for mention, each in own.items()}
+    missing = [
+        replace(each, mentions=own)
+        for each in batch
+        if (own := [m for m in each.mentions if m.was_reshaped or m.id not in found])
+    ]
+    if missing:
         lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
-        found |= _predict(load_linker(workspace, model, lexicon), missing)
-    return {mention: each for by_mention in found.values() for mention, each in by_mention.items()}
+        for own_predictions in _predict(load_linker(workspace, model, lexicon), missing).values():
+            found |= own_predictions
+    return found
 
 
 class DecisionLayer:
@@ -91,11 +98,12 @@ class DecisionLayer:
         keys: set[str],
         *,
         from_test_split: bool = True,
+        viewer: Viewer = EVERYONE,
     ) -> None:
         decided = [
             (each.decided.id, each, each.decided)
-            for each in mentions.decided_with_keys(connection, corpus.id, keys)
-            if each.decided and not each.decided.bulk
+            for each in mentions.with_keys(connection, corpus.id, keys, viewer, only_decided=True)
+            if each.decided and each.is_entity and not each.decided.bulk
         ]
         ids = list({each.document for _, each, _ in decided})
         entries = {each.id: each for each in documents.entries(connection, corpus.id, ids=ids)}
@@ -108,7 +116,7 @@ class DecisionLayer:
             entry = entries[mention.document]
             if entry.split is Split.TEST and not from_test_split:
                 continue
-            self._last_decided[mention.imported.type, mention.key] = decision.action
+            self._last_decided[mention.curated.type, mention.key] = decision.action
             learned = (
                 model is not None
                 and corpus.name in model.card.corpora
@@ -116,11 +124,11 @@ class DecisionLayer:
                 and entry.split is not Split.TEST
                 and not (model.card.held_out and is_held_out(entry.name))
             )
-            reason = f"An earlier decision on “{mention.imported.text}” in document {entry.name}."
+            reason = f"An earlier decision on “{mention.curated.text}” in document {entry.name}."
             candidate = Candidate(mention.label.link or (), 1.0, reason, decided=True)
             # A document's own labels are left out of its predictions, so there they always apply.
             for scope in (entry.id,) if learned else (entry.id, None):
-                self._newest[mention.imported.type, mention.key, scope] = candidate
+                self._newest[mention.curated.type, mention.key, scope] = candidate
 
     def find(self, entity_type: str, key: str, document: int | None) -> Candidate | None:
         """A decision in the same document, else the newer of a synonym and a decision elsewhere."""
@@ -134,9 +142,9 @@ class DecisionLayer:
         return self._newest.get((entity_type, key, None))
 
     def for_mention(self, mention: StoredMention) -> Candidate | None:
-        if mention.decided:
+        if mention.is_decided:
             return None
-        return self.find(mention.imported.type, mention.key, mention.document)
+        return self.find(mention.curated.type, mention.key, mention.document)
 
 
 def with_decision(prediction: Prediction, decided: Candidate | None) -> Prediction:

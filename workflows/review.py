@@ -1,45 +1,49 @@
-"""What a curator sees while reviewing: documents with their status, and one document in full."""
+"""What a curator sees of one document while reviewing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 from core.errors import CuralinkError
 from core.linking.interface import Candidate
 from core.linking.split_proposals import propose_parts
 from core.mentions import Part
-from db import actions, documents, mentions
-from db.actions import Action
+from core.teams import AssignmentMode
+from db import actions, assignments, documents, mentions
+from db.actions import Action, ActionKind
 from db.corpora import Corpus
 from db.documents import DocumentEntry
-from db.mentions import StoredMention
+from db.mentions import EVERYONE, StoredMention, Viewer
 from db.models import ModelVersion
 from db.vocabularies import Vocabulary
 from workflows.composites import QueuedComposite, composite_queue
-from workflows.corpora import CuratedDocument, curated_documents
+from workflows.corpora import CuratedDocument
 from workflows.predict import DecisionLayer
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
 
-
-class Status(StrEnum):
-    NEW = "new"
-    STARTED = "started"
-    DONE = "done"
+_CURATING = (
+    ActionKind.DECIDE,
+    ActionKind.EDIT,
+    ActionKind.DONE,
+    ActionKind.RELABEL,
+    ActionKind.BULK,
+)
 
 
 @dataclass(frozen=True, slots=True)
-class DocumentStatus:
-    entry: DocumentEntry
-    decided: int
-    marked_by: int | None
-    """The action that marked it done."""
+class Desk:
+    """One curator's place in a corpus."""
+
+    viewer: Viewer
+    assigned: dict[int, AssignmentMode]
+    seen: int
+    """The newest action. All that is read after this includes it."""
+    undoable: Action | None
+    undo_mention: int | None
 
     @property
-    def status(self) -> Status:
-        if self.marked_by or 0 < self.entry.mention_count <= self.decided:
-            return Status.DONE
-        return Status.STARTED if self.decided else Status.NEW
+    def unaided(self) -> set[int]:
+        return {each for each, mode in self.assigned.items() if mode is AssignmentMode.UNAIDED}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,37 +52,30 @@ class DocumentState:
 
     mentions: list[StoredMention]
     from_decisions: dict[int, Candidate]
-    undoable: Action | None
-    undo_place: tuple[str, int | None] | None
-    """The document and mention that undoing it would change."""
 
 
-def document_statuses(
-    workspace: Workspace, corpus: Corpus, containing: str = ""
-) -> list[DocumentStatus]:
+def open_desk(workspace: Workspace, corpus: Corpus, curator: str) -> Desk:
+    curator = curator.strip()
     with workspace.database.read() as connection:
-        entries = documents.entries(connection, corpus.id, containing=containing)
-        decided = actions.decided_counts(connection, corpus.id)
-        marks = actions.done_documents(connection, corpus.id)
-    return [DocumentStatus(each, decided.get(each.id, 0), marks.get(each.id)) for each in entries]
-
-
-def next_unfinished(
-    statuses: Sequence[DocumentStatus], after: DocumentEntry | None
-) -> DocumentEntry | None:
-    """The next with mentions left to decide, going round to the start."""
-    waiting = [
-        each.entry
-        for each in statuses
-        if each.status is not Status.DONE and (after is None or each.entry.id != after.id)
-    ]
-    position = after.id if after else 0
-    return min(waiting, key=lambda e: (not e.mention_count, e.id < position, e.id), default=None)
+        own = {a.document: a.mode for a in assignments.standing(connection, corpus.id, curator)}
+        undoable = actions.last_undoable(connection, corpus.id, curator, *_CURATING)
+        return Desk(
+            Viewer(curator, frozenset(each for each, mode in own.items() if mode.is_blind)),
+            own,
+            actions.last_id(connection),
+            undoable,
+            actions.first_mention(connection, undoable.id) if undoable else None,
+        )
 
 
 def queued_composites(workspace: Workspace, corpus: Corpus) -> list[QueuedComposite]:
     with workspace.database.read() as connection:
         return composite_queue(connection, corpus)
+
+
+def documents_containing(workspace: Workspace, corpus: Corpus, words: str) -> set[int]:
+    with workspace.database.read() as connection:
+        return {each.id for each in documents.entries(connection, corpus.id, containing=words)}
 
 
 def find_document(workspace: Workspace, corpus: Corpus, name: str) -> DocumentEntry:
@@ -89,33 +86,42 @@ def find_document(workspace: Workspace, corpus: Corpus, name: str) -> DocumentEn
     return entry
 
 
-def open_document(workspace: Workspace, entry: DocumentEntry) -> CuratedDocument:
+def find_mention(
+    workspace: Workspace, corpus: Corpus, mention: int, viewer: Viewer
+) -> StoredMention | None:
     with workspace.database.read() as connection:
-        return next(curated_documents(connection, [entry]))[0]
+        found = mentions.by_ids(connection, corpus.id, [mention], viewer).get(mention)
+    return found if found and found.exists else None
+
+
+def open_document(
+    workspace: Workspace, corpus: Corpus, entry: DocumentEntry, state: DocumentState
+) -> tuple[CuratedDocument, dict[tuple[str, str], int]]:
+    """With how often the corpus repeats each of its mentions, by type and key."""
+    with workspace.database.read() as connection:
+        (stored,) = documents.load(connection, [entry.id])
+        repeats = mentions.repeat_counts(connection, corpus.id, {m.key for m in state.mentions})
+    return CuratedDocument(stored, state.mentions), repeats
 
 
 def document_state(
     workspace: Workspace,
     corpus: Corpus,
     model: ModelVersion | None,
-    entry: DocumentEntry | None,
-    curator: str,
+    entry: DocumentEntry,
+    viewer: Viewer = EVERYONE,
 ) -> DocumentState:
     with workspace.database.read() as connection:
-        stored = mentions.of_documents(connection, [entry.id] if entry else [])
-        layer = DecisionLayer(workspace, connection, corpus, model, {each.key for each in stored})
-        undoable = actions.last_undoable(connection, corpus.id, curator.strip())
-        place = None
-        if undoable and undoable.document:
-            name = documents.entries(connection, corpus.id, ids=[undoable.document])[0].name
-            place = name, actions.first_mention(connection, undoable.id)
+        stored = [m for m in mentions.all_of_documents(connection, [entry.id], viewer) if m.exists]
+        keys = {each.key for each in stored if not each.is_decided}
+        layer = DecisionLayer(workspace, connection, corpus, model, keys, viewer=viewer)
     offered = {each.id: candidate for each in stored if (candidate := layer.for_mention(each))}
-    return DocumentState(stored, offered, undoable, place)
+    return DocumentState(stored, offered)
 
 
 def proposed_parts(
     workspace: Workspace, chosen: Sequence[Vocabulary], mention: StoredMention
 ) -> tuple[Part, ...]:
     lexicon = open_lexicon(workspace, chosen)
-    link = lexicon.resolve(mention.imported.type, mention.label.link or ())
-    return propose_parts(mention.imported, link, lexicon)
+    link = lexicon.resolve(mention.curated.type, mention.label.link or ())
+    return propose_parts(mention.curated, link, lexicon)

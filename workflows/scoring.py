@@ -61,10 +61,10 @@ def score_versions(
             e.id: e.name for e in documents.entries(connection, corpus.id) if Subset.of(e) is subset
         }
         labelled = [
-            (each, lexicon.resolve(each.imported.type, each.label.link))
+            (each, lexicon.resolve(each.curated.type, each.gold.label.link))
             for ids in chunked(names, 500)
             for each in mentions.of_documents(connection, ids)
-            if each.label.link is not None
+            if each.gold.label.link is not None
         ]
         runs = predictions.runs(connection, corpus.id)
         answers = {version: predictions.answers(connection, runs[version]) for version in versions}
@@ -75,10 +75,10 @@ def score_versions(
                 own[each.id][1],
                 Outcome(
                     names[each.document],
-                    each.imported.type,
+                    each.curated.type,
                     gold,
                     own[each.id][0],
-                    each.imported.text,
+                    each.curated.text,
                     counts_for_accuracy=each.label.role is not Role.INDIVIDUAL,
                 ),
             )

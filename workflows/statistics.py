@@ -54,9 +54,7 @@ def _figures(totals: Sequence[dict[str, int]], stored: Sequence[StoredMention]) 
         "passages": sums["passages"],
         "annotations": sums["annotations"],
         "mentions": sum(label.role is not Role.INDIVIDUAL for label in labels),
-        "unique_terms": len(
-            {each.imported.text for each in stored} | {part.text for part in parts}
-        ),
+        "unique_terms": len({each.curated.text for each in stored} | {part.text for part in parts}),
         "unique_concepts": len({concept for link in links for concept in link or ()}),
         "words_per_sentence": ratio("words", "sentences"),
         "sentences_per_passage": ratio("sentences", "passages"),

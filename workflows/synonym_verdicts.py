@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from core.errors import CuralinkError
 from core.formats.term_files import LONGEST_TERM
+from core.identifiers import LOCAL_PREFIX
 from core.synonymy.additions import (
-    LOCAL_PREFIX,
     Additions,
     Relation,
     SynonymVerdict,

@@ -75,10 +75,10 @@ def suggest_for_mention(
     workspace: Workspace, chosen: Sequence[Vocabulary], mention: StoredMention
 ) -> tuple[list[int | None], list[Suggestion]] | None:
     """The versions that answer, and their best suggestions. None while one is being opened."""
-    text = mention.imported.text
+    text = mention.curated.text
     # The key has the long form of an abbreviation that the document defines.
     term = Term((text if repeat_key(text) == mention.key else mention.key)[:LONGEST_TERM])
-    serving = [each for each in chosen if serves(each.types, mention.imported.type)]
+    serving = [each for each in chosen if serves(each.types, mention.curated.type)]
     models = [active_synonymy_model(workspace, each) for each in serving]
     suggesters = [
         suggester_if_ready(workspace, *each) for each in zip(serving, models, strict=True)

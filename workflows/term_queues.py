@@ -175,11 +175,11 @@ def _missing_strings(
             entries = documents.entries(connection, corpus)
             names = {each.id: each.name for each in entries if each.split is not Split.TEST}
             for each in mentions.of_corpus(connection, corpus):
-                link, text = each.label.link or (), each.imported.text
+                link, text = each.label.link or (), each.curated.text
                 if each.document not in names or len(link) != 1 or folded(text) != each.key:
                     continue
                 concept = index.resolve(link[0])
-                is_ours = concept and serves(vocabulary.types, each.imported.type)
+                is_ours = concept and serves(vocabulary.types, each.curated.type)
                 if concept and is_ours and each.key not in own_names(concept):
                     place = corpus_name, names[each.document], each.id
                     uses[each.key].append((" ".join(text.split()), concept, place))

@@ -67,7 +67,9 @@ def read_training_data(
         for name, own in entries.items():
             wanted = [each for each in own if each.text_fingerprint not in test_texts]
             usable[name] = [
-                lexicon.resolve_document(each.annotated)
+                lexicon.resolve_document(
+                    each.gold if holdout and is_held_out(each.entry.name) else each.annotated
+                )
                 for batch in curated_documents(connection, wanted)
                 for each in batch
             ]

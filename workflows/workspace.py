@@ -32,6 +32,8 @@ class Workspace:
         self.experiments = self.root / "experiments"
         self.checkpoints = self.root / "checkpoints"
         self.vectors = self.root / "cache" / "vectors"
+        self.encoders = self.root / "encoders"
+        self.oidc_secrets = self.root / "sign-in.toml"
         self._locks = self.root / "locks"
         try:
             for folder in (

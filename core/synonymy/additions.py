@@ -7,11 +7,10 @@ from enum import StrEnum
 from functools import cached_property
 
 from core.concepts import Concept
-from core.identifiers import distinct
+from core.identifiers import LOCAL_PREFIX, distinct
 from core.linking.trigrams import TrigramIndex
 from core.text.words import fold, repeat_key, term_key
 
-LOCAL_PREFIX = "CURALINK"
 _WEAKEST_MATCH = 0.4
 
 

@@ -14,7 +14,9 @@ from core.text.plurals import counted
 from db.corpora import Corpus
 from pages.widgets.plain import local_time, notice, showing_errors, warnings
 from pages.widgets.screen import forget_corpus
+from pages.widgets.visitor import admin, person
 from workflows import corpora
+from workflows.assign import check_not_unaided
 from workflows.export import export_corpus
 from workflows.statistics import corpus_revision, corpus_statistics
 from workflows.vocabularies import list_vocabularies
@@ -53,6 +55,7 @@ def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
     st.markdown("**Files and splits**")
     st.caption("Train and dev are trained on. Test is only ever scored.")
     splits: list[Split] = list(Split)
+    is_admin = person().is_admin
     for file in corpora.imported_files(workspace, corpus):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"{file.file} · {counted(file.documents, 'document')}", width="stretch")
@@ -63,6 +66,7 @@ def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
                 key=f"split-{file.id}-{file.split}",
                 label_visibility="collapsed",
                 width=100,
+                disabled=not is_admin,
             )
             with st.popover("Report"):
                 st.text(
@@ -71,7 +75,7 @@ def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
                     "annotations."
                 )
                 st.text("\n".join(file.report["warnings"]) or "No warnings.")
-        if split != file.split:
+        if is_admin and split != file.split:
             corpora.move_to_split(workspace, file, split)
             st.rerun()
 
@@ -86,15 +90,18 @@ def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
         current,
         placeholder=f"Those that serve its types: {serving or 'none yet'}",
         key=f"vocabularies-{corpus.id}-{current}",
+        disabled=not person().is_admin,
     )
-    if chosen != current:
+    if person().is_admin and chosen != current:
         corpora.choose_vocabularies(workspace, corpus, chosen)
         st.rerun()
 
 
 @st.fragment
+@showing_errors()
 def export_form(workspace: Workspace, corpus: Corpus) -> None:
     st.markdown("**Export**")
+    check_not_unaided(workspace, corpus, person().name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Format", list(_EXTENSIONS))
         present = {each.split for each in corpora.imported_files(workspace, corpus)}
@@ -132,7 +139,9 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
 
 
 @st.dialog("Delete the corpus?")
+@showing_errors()
 def confirm_deletion(workspace: Workspace, corpus: Corpus) -> None:
+    admin()
     figures = _figures(workspace, corpus, corpus_revision(workspace, corpus))
     notice(
         "warning",

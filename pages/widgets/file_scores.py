@@ -9,6 +9,7 @@ import streamlit as st
 from core.evaluation.metrics import TypeScore
 from db.corpora import Corpus
 from pages.widgets.plain import showing_errors, warnings
+from pages.widgets.visitor import person
 from workflows.evaluate import evaluate_against_corpus
 from workflows.job_kinds import safe_file_name
 from workflows.workspace import Workspace
@@ -29,7 +30,9 @@ def score_table(scores: list[TypeScore]) -> None:
 
 
 @st.fragment
+@showing_errors()
 def file_scores(workspace: Workspace, corpus: Corpus) -> None:
+    person()
     upload = st.file_uploader(
         "Any system's predictions for documents of this corpus, in BioC or PubTator"
     )

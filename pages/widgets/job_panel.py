@@ -8,6 +8,7 @@ import streamlit as st
 from db.database import now
 from db.jobs import Job, JobState
 from pages.widgets.plain import Tone, local_time, notice, showing_errors, warnings
+from pages.widgets.visitor import person
 from workflows.jobs import cancel_job, recent_jobs
 from workflows.workspace import Workspace
 
@@ -63,6 +64,7 @@ def job_history(workspace: Workspace) -> None:
 @st.fragment(run_every=1)
 def _progress(workspace: Workspace, shown: list[int]) -> None:
     with showing_errors():
+        is_admin = person().is_admin
         running = [job for job in recent_jobs(workspace) if job.is_open]
         if [job.id for job in running] != shown:
             st.rerun()
@@ -71,15 +73,12 @@ def _progress(workspace: Workspace, shown: list[int]) -> None:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     step = "Cancelling" if job.cancel_requested else job.step
                     st.text(f"{job.title} · {step} · {job.progress:.0%}", width="stretch")
-                    st.button(
-                        "Cancel",
-                        key=f"cancel-{job.id}",
-                        disabled=job.cancel_requested,
-                        on_click=cancel_job,
-                        args=(workspace, job.id),
-                    )
+                    if is_admin and st.button(
+                        "Cancel", key=f"cancel-{job.id}", disabled=job.cancel_requested
+                    ):
+                        cancel_job(workspace, job.id)
                 st.progress(min(job.progress, 1.0))
-                if job.state is JobState.RUNNING:
+                if is_admin and job.state is JobState.RUNNING:
                     st.expander("Log").code(job.log or "Starting", language=None, wrap_lines=True)
 
 

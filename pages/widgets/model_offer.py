@@ -6,6 +6,7 @@ from db.corpora import Corpus
 from db.models import ModelVersion
 from pages.widgets.navigation import link_to, script
 from pages.widgets.plain import notice
+from pages.widgets.visitor import person
 from workflows.corpora import corpus_types, corpus_vocabularies, unserved_types
 from workflows.job_kinds import start_prediction
 from workflows.models import activate_model, model_name, offered_model
@@ -21,7 +22,7 @@ def make_active(workspace: Workspace, corpus: Corpus, version: int) -> None:
 
 
 def model_offer(workspace: Workspace, corpus: Corpus) -> None:
-    if offered := offered_model(workspace, corpus):
+    if person().is_admin and (offered := offered_model(workspace, corpus)):
         name = model_name(offered.id)
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(
@@ -39,9 +40,9 @@ def stale_predictions(workspace: Workspace, corpus: Corpus, model: ModelVersion)
             notice(
                 "info",
                 f"Documents or vocabularies have changed since {name} predicted this corpus, "
-                "so its scores are out of date.",
+                "so its predictions and scores are out of date.",
             )
-            if st.button("Predict again"):
+            if person().is_admin and st.button("Predict again"):
                 start_prediction(workspace, corpus, model.id)
                 st.switch_page(script("Training"), query_params={"corpus": corpus.name})
 

@@ -5,18 +5,25 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from core.errors import CuralinkError
+from pages.widgets.visitor import person
+
 NAVIGATED = "navigated"
 _ICON = Path(__file__).with_name("icon.svg")
 _SCREENS = {
     "Home": "home",
     "Data": "database",
     "Review": "fact_check",
+    "Queue": "stacks",
     "Composites": "call_split",
     "Synonyms": "join_inner",
     "Training": "model_training",
     "Experiments": "science",
     "Errors": "monitoring",
+    "History": "history",
+    "Team": "group",
 }
+_FOR_ADMINS = ("Training", "Experiments")
 
 
 def script(screen: str) -> str:
@@ -28,8 +35,13 @@ def navigate() -> StreamlitPage:
     # An icon of our own comes first: Streamlit would fetch an emoji or a page's icon from the web.
     st.set_page_config(page_icon=_ICON.read_text(encoding="utf-8"), layout="wide")
     pages = [
-        st.Page(script(screen), title=screen, icon=f":material/{icon}:", default=screen == "Home")
-        for screen, icon in _SCREENS.items()
+        st.Page(
+            script(screen),
+            title=screen,
+            default=screen == "Home",
+            visibility="visible" if _is_offered(screen) else "hidden",
+        )
+        for screen in _SCREENS
     ]
     return st.navigation(pages, position="top")
 
@@ -37,9 +49,18 @@ def navigate() -> StreamlitPage:
 def link_to(
     screen: str, label: str, corpus: str | None = None, *, vocabulary: str | None = None
 ) -> None:
+    if not _is_offered(screen):
+        return
     parameters = (
         {"corpus": corpus} if corpus else {"vocabulary": vocabulary} if vocabulary else None
     )
     st.page_link(
         script(screen), label=label, icon=f":material/{_SCREENS[screen]}:", query_params=parameters
     )
+
+
+def _is_offered(screen: str) -> bool:
+    try:
+        return screen not in _FOR_ADMINS or person().is_admin
+    except CuralinkError:
+        return False

@@ -8,6 +8,7 @@ import streamlit as st
 from core.nen.examples import ExampleChange
 from core.nen.settings import ENCODERS, Context, Head, NenSettings, Pooling, Preset
 from db.corpora import Corpus
+from pages.widgets.visitor import allowed_encoder
 from workflows.nen import relabelling_in_bulk, relabelling_so_far
 from workflows.workspace import Workspace
 
@@ -45,7 +46,7 @@ def choose_encoder_and_preset() -> tuple[str, Preset]:
             "train with it."
         ),
     )
-    return encoder, st.selectbox(
+    return allowed_encoder(encoder), st.selectbox(
         "Settings", list(_PRESETS), format_func=_PRESETS.__getitem__, width=180
     )
 

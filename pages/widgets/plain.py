@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from html import escape
 from typing import Literal
+from urllib.parse import urlencode
 
 import streamlit as st
 
 from core.errors import CuralinkError
+from core.offsets import Block, Span
 
 Tone = Literal["info", "success", "warning", "error"]
 
@@ -46,3 +48,23 @@ def showing_errors() -> Iterator[None]:
         yield
     except CuralinkError as problem:
         notice("error", str(problem))
+
+
+def marked(words: Block, fragments: Sequence[Span]) -> str:
+    """HTML for a mention in its context."""
+    pieces, reached = [], 0
+    for start, end in ((a - words.start, b - words.start) for a, b in fragments):
+        pieces += [
+            escape(words.text[reached:start]),
+            f"<mark>{escape(words.text[start:end])}</mark>",
+        ]
+        reached = end
+    return "".join([*pieces, escape(words.text[reached:])])
+
+
+def review_link(corpus: str, document: str, mention: int | None, label: str | None = None) -> str:
+    """HTML for a link that opens Review in another tab."""
+    place = {"corpus": corpus, "document": document, "mention": mention}
+    place["curator"] = st.query_params.get("curator")
+    query = urlencode({key: value for key, value in place.items() if value})
+    return f'<a href="review?{escape(query)}" target="_blank">{escape(label or document)}</a>'

@@ -11,37 +11,54 @@ from core.errors import CuralinkError
 from db.corpora import Corpus
 from pages.widgets.navigation import NAVIGATED, link_to, navigate
 from pages.widgets.plain import notice, showing_errors
+from pages.widgets.visitor import SignedOutError, admin, open_workspace, person, signs_in
 from workflows.corpora import list_corpora
 from workflows.workspace import Workspace, default_curator
 
 _STYLE = Path(__file__).with_suffix(".css")
-
-
-@st.cache_resource(show_spinner=False)
-def _open_workspace() -> Workspace:
-    return Workspace()
+# The provider sends everyone back to Home, whichever page they came for.
+_KEEP_LINK = "<script>sessionStorage.curalinkLink = location.href</script>"
+_RETURN_TO_LINK = """<script>{
+const link = sessionStorage.curalinkLink;
+delete sessionStorage.curalinkLink;
+if (link && link !== location.href) location.replace(link);
+}</script>"""
 
 
 @contextmanager
-def screen(title: str) -> Iterator[Workspace]:
+def screen(title: str, *, for_admins: bool = False) -> Iterator[Workspace]:
     # The first visit after a start runs a linked page without app.py. Navigating once mends that.
     if not st.session_state.get(NAVIGATED):
         navigate()
         st.rerun()
     st.set_page_config(f"{title} · Curalink")
     st.html(_STYLE)
-    _keep_curator(st.session_state.get("curator") or st.query_params.get("curator", ""))
     try:
-        workspace = _open_workspace()
+        if not signs_in():
+            _keep_curator(st.session_state.get("curator") or st.query_params.get("curator", ""))
+        admin() if for_admins else person()
     except CuralinkError as problem:
-        notice("error", str(problem))
-        st.stop()
+        _turn_away(problem)
+    if title == "Home" and st.user.get("is_logged_in"):
+        st.html(_RETURN_TO_LINK, unsafe_allow_javascript=True)
     with showing_errors():
-        yield workspace
+        yield open_workspace()
 
 
-def curator() -> str:
-    return str(st.session_state.get("curator") or default_curator())
+def _turn_away(problem: CuralinkError) -> NoReturn:
+    st.title("Curalink", anchor=False)
+    if isinstance(problem, SignedOutError):
+        st.html(_KEEP_LINK, unsafe_allow_javascript=True)
+        st.button("Sign in", type="primary", on_click=st.login)
+    else:
+        notice("error", str(problem))
+        _sign_out_button()
+    st.stop()
+
+
+def _sign_out_button() -> None:
+    if st.user.get("is_logged_in"):
+        st.button("Sign out", type="tertiary", icon=":material/logout:", on_click=st.logout)
 
 
 def header(workspace: Workspace, title: str, *, with_curator: bool = False) -> Corpus:
@@ -60,6 +77,8 @@ def explain_missing_corpus(workspace: Workspace) -> NoReturn:
     asked = st.query_params.get("corpus")
     if asked and list_corpora(workspace):
         notice("error", f"There is no corpus named {asked!r}; choose one above.")
+    elif not person().is_admin:
+        notice("info", "There is no corpus yet. An admin can load one.")
     else:
         notice("info", "There is no corpus yet. Load your files, or try the sample.")
         link_to("Data", "Load my files")
@@ -105,9 +124,13 @@ def forget_corpus() -> None:
 
 
 def curator_field() -> None:
+    if signs_in():
+        st.text(f"{person().name} · {person().role}")
+        _sign_out_button()
+        return
     st.text_input(
         "Your name",
-        curator(),
+        person().name,
         max_chars=100,
         key="curator-field",
         on_change=lambda: _keep_curator(st.session_state["curator-field"]),

@@ -7,6 +7,7 @@ import streamlit as st
 from db.vocabularies import Vocabulary
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.uploads import clear_form, form_key
+from pages.widgets.visitor import person
 from pages.widgets.vocabulary_choice import named_vocabularies
 from workflows import synonym_export
 from workflows.concepts import concepts_named
@@ -39,10 +40,12 @@ def queue_forms(workspace: Workspace, vocabulary: Vocabulary) -> None:
     if other and st.button("Align", type="primary"):
         start_alignment(workspace, vocabulary.name, other)
         clear_form("alignment")
-    if lists := list_term_lists(workspace, vocabulary):
+    if person().is_admin and (lists := list_term_lists(workspace, vocabulary)):
         with st.expander("Remove a queue"):
             chosen = st.selectbox("Its verdicts stay", lists, format_func=lambda each: each.name)
-            st.button("Remove", on_click=delete_term_list, args=(workspace, chosen))
+            if st.button("Remove"):
+                delete_term_list(workspace, chosen)
+                st.rerun()
 
 
 @st.fragment
@@ -52,6 +55,7 @@ def pair_form(workspace: Workspace, vocabulary: Vocabulary) -> None:
         if not st.form_submit_button("Compare", type="primary"):
             return
     with showing_errors(), st.spinner("Comparing"):
+        person()
         (verdict,) = score_pairs(workspace, vocabulary, [terms])
         said = "Synonyms" if verdict.synonymous else "Not synonyms"
         own = "" if verdict.ubert_score is None else f" UBERT alone: {verdict.ubert_score:.0%}."

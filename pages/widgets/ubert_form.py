@@ -9,6 +9,7 @@ from db.vocabularies import Vocabulary
 from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time, notice, showing_errors
+from pages.widgets.visitor import allowed_encoder
 from pages.widgets.vocabulary_choice import choose_vocabulary
 from workflows.job_kinds import JobKind, start_ubert_training
 from workflows.models import model_name
@@ -50,7 +51,7 @@ def ubert_training(workspace: Workspace) -> None:
 
 
 def choose_synonymy_encoder() -> str | None:
-    return st.selectbox(
+    given = st.selectbox(
         "Encoder",
         list(ENCODERS),
         index=None,
@@ -58,6 +59,7 @@ def choose_synonymy_encoder() -> str | None:
         accept_new_options=True,
         help="Choose one, or type a Hugging Face id or a folder. It is downloaded once.",
     )
+    return allowed_encoder(given) if given else None
 
 
 def choose_split() -> PairSplit:

@@ -298,6 +298,7 @@ def upgrade() -> None:
         sa.Column("summary", sa.Text(), nullable=False),
         sa.Column("document_id", sa.Integer(), nullable=True),
         sa.Column("undoes_id", sa.Integer(), nullable=True),
+        sa.Column("private", sa.Boolean(), nullable=False),
         sa.Column("client", sa.Text(), nullable=True),
         sa.Column("seq", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -318,10 +319,10 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_actions")),
         sa.UniqueConstraint("client", "seq", name=op.f("uq_actions_client_seq")),
-        sa.UniqueConstraint("undoes_id", name=op.f("uq_actions_undoes_id")),
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_actions_corpus_id"), "actions", ["corpus_id"], unique=False)
+    op.create_index(op.f("ix_actions_undoes_id"), "actions", ["undoes_id"], unique=False)
     op.create_index(op.f("ix_actions_document_id"), "actions", ["document_id"], unique=False)
     op.create_table(
         "prediction_details",
@@ -354,7 +355,7 @@ def upgrade() -> None:
         sa.Column("action_id", sa.Integer(), nullable=False),
         sa.Column("document_id", sa.Integer(), nullable=False),
         sa.Column("curator_id", sa.Integer(), nullable=False),
-        sa.Column("blind", sa.Boolean(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["action_id"], ["actions.id"], name=op.f("fk_assignments_action_id"), ondelete="CASCADE"
         ),
@@ -457,8 +458,11 @@ def upgrade() -> None:
         sa.Column("role", sa.Text(), nullable=True),
         sa.Column("parts", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("settled", sa.Boolean(), nullable=False),
+        sa.Column("bulk", sa.Boolean(), nullable=False),
         sa.Column("new_type", sa.Text(), nullable=True),
         sa.Column("new_fragments", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("new_text", sa.Text(), nullable=True),
+        sa.Column("new_key", sa.Text(), nullable=True),
         sa.Column("note", sa.Text(), nullable=True),
         sa.Column("replaces_id", sa.Integer(), nullable=True),
         sa.Column("shown_model_id", sa.Integer(), nullable=True),
@@ -476,6 +480,8 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_decisions_action_id"), "decisions", ["action_id"], unique=False)
+    op.create_index(op.f("ix_decisions_new_key"), "decisions", ["new_key"], unique=False)
+    op.create_index(op.f("ix_decisions_new_type"), "decisions", ["new_type"], unique=False)
     op.create_index(op.f("ix_decisions_mention_id"), "decisions", ["mention_id"], unique=False)
     op.create_table(
         "predictions",

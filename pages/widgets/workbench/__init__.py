@@ -14,20 +14,24 @@ import streamlit as st
 from db.corpora import Corpus
 from db.vocabularies import Vocabulary
 from pages.widgets.plain import showing_errors
-from pages.widgets.screen import curator
-from pages.widgets.workbench.replies import Json, Mode, reply
+from pages.widgets.visitor import person, signs_in
+from pages.widgets.workbench.card_replies import card_reply
+from pages.widgets.workbench.document_replies import document_reply
+from pages.widgets.workbench.replies import Json, Mode
 from pages.widgets.workbench.term_replies import term_reply
 from workflows.workspace import Workspace
 
-__all__ = ["Mode", "term_workbench", "workbench"]
+__all__ = ["Mode", "card_workbench", "term_workbench", "workbench"]
 
 _FOLDER = Path(__file__).parent
 # Each comes after those that it builds on.
 _MODULES = (
-    *("dom", "outbox", "concepts", "search", "channel", "shell", "list"),
-    *("text", "editor", "panel", "session", "documents"),
+    *("dom", "outbox", "concepts", "search", "conflicts", "channel", "shell", "list"),
+    *("text", "editor", "note", "concept-card", "panel", "rulings"),
+    *("spans", "session", "documents", "card-session", "card-filters", "cards"),
     *("term-session", "terms", "main"),
 )
+_CARD_FILTERS = ("type", "least", "most", "concept", "text", "only")
 
 
 @cache
@@ -42,7 +46,17 @@ def workbench(workspace: Workspace, corpus: Corpus, mode: Mode) -> None:
     _mount(
         f"workbench-{mode}-{corpus.id}",
         {"document": "document", "mention": "mention"},
-        lambda message: reply(workspace, corpus.name, curator(), mode, message),
+        lambda message: document_reply(workspace, corpus.name, person(), mode, message),
+    )
+
+
+def card_workbench(workspace: Workspace, corpus: Corpus) -> None:
+    _mount(
+        f"workbench-queue-{corpus.id}",
+        {each: each for each in ("mention", *_CARD_FILTERS)},
+        lambda message: (
+            card_reply(workspace, corpus.name, person(), message) | {"view": message["view"]}
+        ),
     )
 
 
@@ -50,7 +64,7 @@ def term_workbench(workspace: Workspace, vocabulary: Vocabulary) -> None:
     _mount(
         f"workbench-synonyms-{vocabulary.id}",
         {"queue": "queue", "lookup": "term"},
-        lambda message: term_reply(workspace, vocabulary.name, curator(), message),
+        lambda message: term_reply(workspace, vocabulary.name, person(), message),
     )
 
 
@@ -68,4 +82,6 @@ def _exchange(key: str, parameters: dict[str, str], answer: Callable[[Json], Jso
     linked = {field: st.query_params.get(name) for field, name in parameters.items()}
     message = (st.session_state.get(key) or {}).get("message") or {"view": linked}
     with showing_errors():
-        mount(key=key, data=answer(message), on_message_change=lambda: None)
+        # Unsaved decisions must not pass to whoever signs in next in the same tab.
+        data = answer(message) | {"owner": person().name if signs_in() else ""}
+        mount(key=key, data=data, on_message_change=lambda: None)

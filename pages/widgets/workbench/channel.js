@@ -1,6 +1,7 @@
 // The exchange with the server. Each message says all that the browser wants, and carries its outbox.
 
 import { Concepts } from "./concepts.js";
+import { Conflicts } from "./conflicts.js";
 import { Outbox, isSame } from "./outbox.js";
 
 const REST_MS = 350;
@@ -22,7 +23,9 @@ export class Channel {
   constructor(data, changed) {
     this.data = data;
     this.changed = changed;
-    this.outbox = new Outbox(data.workspace);
+    const storage = `${data.workspace}-${data.owner}`;
+    this.outbox = new Outbox(storage);
+    this.conflicts = new Conflicts(this, storage);
   }
 
   get waiting() {
@@ -37,9 +40,12 @@ export class Channel {
   // One message at a time: a second would interrupt the first one's run, and lose its answer.
   send() {
     this.owesMessage = true;
-    if (this.waiting) return;
-    this.waitingSince = Date.now();
-    this.sendNow();
+    // After the rest of the key's work, so that the message has the cursor's new place.
+    queueMicrotask(() => {
+      if (this.waiting || !this.owesMessage) return;
+      this.waitingSince = Date.now();
+      this.sendNow();
+    });
   }
 
   sendNow() {
@@ -66,7 +72,8 @@ export class Channel {
     this.data = isCurrent ? data : { ...this.data, receipt: data.receipt };
     for (const refusal of this.outbox.settle(data.receipt)) {
       this.history = this.history.filter((each) => !isSame(each, refusal));
-      this.message = { tone: "error", text: `Not saved: ${refusal.reason}` };
+      if (refusal.conflict) this.conflicts.add(refusal.operation, refusal.conflict);
+      else this.message = { tone: "error", text: `Not saved: ${refusal.reason}` };
     }
     if (isCurrent) {
       if (data.problem) this.message = { tone: "error", text: data.problem };

@@ -4,6 +4,8 @@ import { h } from "./dom.js";
 
 export class Concepts {
   known = new Map();
+  // Opens a concept's card, on screens that have one.
+  inspect = null;
 
   learn(concepts) {
     for (const [id, concept] of Object.entries(concepts)) this.known.set(id, concept);
@@ -23,13 +25,23 @@ export class Concepts {
     return this.known.get(id)?.name ?? id;
   }
 
+  names(link) {
+    return link.map((id) => this.name(id)).join(" + ") || "no concept";
+  }
+
   show(link) {
     if (!link.length) return h("span.concept", {}, h("em", {}, "No concept"));
     return link.map((id) => {
       const concept = this.known.get(id);
       const name = concept ? h("b", {}, concept.name) : h("span.flag", {}, "⚠ Not in the vocabulary");
-      return h("span.concept", { title: concept?.definition || null }, name, " ", h("span.id", {}, id));
+      return h("span.concept", { title: concept?.definition || null }, name, " ", h("span.id", {}, id), this.info(id));
     });
+  }
+
+  // A span, since a concept is often inside a button.
+  info(id) {
+    const open = (event) => (event.stopPropagation(), this.inspect(id));
+    return this.inspect && h("span.info", { title: "Open its card", onclick: open });
   }
 
   definition(link) {

@@ -2,93 +2,169 @@
 
 import { button, fill, h } from "./dom.js";
 import { ItemList } from "./list.js";
-import { Panel } from "./panel.js";
+import { EDITOR_HELP, Panel, RULING_HELP } from "./panel.js";
 import { Session } from "./session.js";
 import { Shell } from "./shell.js";
+import { SpanTools } from "./spans.js";
+
+const FEWEST_SECTIONS = 3;
+const SIGNS = { "✓": "decided", "≈": "in bulk", "?": "unsure", "✕": "no entity", "≠": "imported and predicted differ" };
+const REVIEW_HELP = [
+  ...RULING_HELP,
+  ["r", "Apply to this mention, its document or the corpus"],
+  ["j k", "Next or previous mention"],
+  [". ,", "Next or previous section"],
+  ["d", "Mark the document done"],
+  ["e", "Add the selected words as a mention"],
+  ["m f", "Move the mention to them, or add them to it"],
+  ["[ ]", "Take in the word before, or after"],
+  ["{ }", "Drop the first word, or the last"],
+  ["t", "Change the type"],
+];
 
 export class DocumentScreen extends Shell {
-  keys = /^([acdijknopsz1-9]|Escape)$/;
+  keys = /^([acdefijkmnoprstuvxz1-9,.[\]{}]|Escape)$/;
 
   constructor(data) {
     super();
     const session = (this.session = new Session(data, () => this.render()));
+    this.help = [...(session.isReview ? REVIEW_HELP : [["j k", "Next or previous composite"]]), ...EDITOR_HELP];
     this.list = new ItemList(session);
-    this.panel = new Panel(session);
+    this.panel = new Panel(session, this);
+    this.spans = session.isReview ? new SpanTools(session, this.listeners.signal) : null;
     this.reader = h(".reader");
     this.legend = h(".legend");
-    const middle = h("main", {}, this.toolbar, this.notices, this.reader, this.legend);
+    this.sections = h("select", {
+      "aria-label": "Section",
+      onchange: () => {
+        this.goToSection(this.sections.selectedIndex);
+        this.sections.blur();
+      },
+    });
+    const middle = h("main", {}, this.toolbar, this.notices, this.sections, this.reader, this.spans?.element, this.legend);
     this.element = h(`.workbench.${data.mode}`, {}, this.list.element, middle, this.panel.element);
   }
 
   place() {
     const { session } = this;
-    return session.loading || !session.isReview ? {} : { document: session.view.document, mention: session.cursor };
+    return session.loading ? {} : { document: session.view.document, mention: session.cursor };
   }
 
   act(key) {
     const { session } = this;
-    const { editor, mention } = session;
     if (key === "z") return session.undo();
-    if (!session.document) return;
-    if (key === "j" || key === "k") return session.step(key === "j" ? 1 : -1);
-    if (key === "d") return session.finishDocument();
-    if (editor) {
-      if (key === "p") editor.saveParts();
-      if (key === "o") editor.link.length > 1 ? editor.saveOneEntity() : editor.saveNotComposite();
-      if (key === "Escape" && session.isReview) session.edit(false);
-    } else if (mention) {
-      if (key === "a") session.choose(0);
-      if (/\d/.test(key)) session.choose(Number(key));
-      if (key === "i") session.keep();
-      if (key === "n") session.decide("no_concept", { link: [] });
-      if (key === "s") session.search.open();
-      if (key === "c") session.edit(true);
-    }
+    if (!session.source) return;
+    const { scopes, scope } = session;
+    if (key === "j" || key === "k") session.step(key === "j" ? 1 : -1);
+    if (key === "." || key === ",") this.goToSection(this.sections.selectedIndex + (key === "." ? 1 : -1));
+    if (key === "d") session.finishDocument();
+    if (key === "r" && session.isReview) session.setScope(scopes[(scopes.indexOf(scope) + 1) % scopes.length]);
+    if (/^([emft[\]{}]|Escape)$/.test(key) && !session.editor) this.spans?.act(key);
+    this.panel.act(key);
+  }
+
+  sectionOf(mention) {
+    const { source, text } = this.session;
+    const { passage } = text.blockAt(mention.fragments[0][0]);
+    return source.sections.findLastIndex((each) => each.passage <= passage);
+  }
+
+  goToSection(position) {
+    const { session } = this;
+    const { sections, mentions } = session.source;
+    if (!sections[position]) return;
+    const first = session.isReview && mentions.find((each) => this.sectionOf(each) === position);
+    if (first) session.moveTo(first.id);
+    this.sections.selectedIndex = position;
+    const top = (element) => element.getBoundingClientRect().top;
+    this.reader.scrollTop += top(session.text.paragraphs.get(sections[position].passage)) - top(this.reader) - 8;
   }
 
   render() {
     const { session } = this;
-    const { text } = session;
+    const { text, source, mention } = session;
     this.element.classList.toggle("loading", session.loading);
-    if (text && this.reader.firstChild !== text.element) this.reader.replaceChildren(text.element);
-    if (!text) fill(this.reader, !session.loading && h("p.empty", {}, this.emptyText()));
-    if (this.shown !== session.document?.name) this.reader.scrollTop = 0;
-    this.shown = session.document?.name;
-    if (!session.loading) text?.update(session.cursor, (mention) => this.sign(mention));
-    const keys = h("span", {}, h("kbd", {}, "j"), h("kbd", {}, "k"), " move");
-    fill(this.legend, text && [text.legend(), h("span", {}, "✓ decided"), h("span", {}, "≠ imported and predicted differ"), keys]);
-    this.list.render();
+    if (this.shown !== source) this.renderDocument();
+    if (!text) fill(this.reader, !session.loading && h("p.empty", {}, this.emptyQueueText()));
+    if (mention && mention.id !== text.cursor && !this.sections.hidden) this.sections.selectedIndex = Math.max(this.sectionOf(mention), 0);
+    const unsaved = session.unsaved();
+    const signs = new Map(source?.mentions.map((each) => [each, this.sign(each, unsaved)]));
+    const used = new Set(["✓", ...signs.values()]);
+    fill(this.legend, text && [text.legend(), Object.entries(SIGNS).map(([sign, means]) => used.has(sign) && h("span", {}, `${sign} ${means}`))]);
+    this.spans?.render();
     this.panel.render();
     this.renderToolbar();
+    if (!session.loading) text?.update(session.cursor, (each) => signs.get(each));
+    this.list.render();
+    this.remember();
   }
 
-  emptyText() {
+  renderDocument() {
+    const { text, source } = this.session;
+    const top = this.shown?.name === source?.name ? this.reader.scrollTop : 0;
+    this.shown = source;
+    this.spans?.take();
+    this.sections.hidden = !(source?.sections.length >= FEWEST_SECTIONS);
+    if (!text) return;
+    text.cursor = undefined;
+    this.sections.replaceChildren(...source.sections.map((each) => h("option", {}, each.title)));
+    this.reader.replaceChildren(text.element);
+    this.reader.scrollTop = top;
+  }
+
+  emptyQueueText() {
     const left = Object.values(this.session.data.list.counts).some((number) => number);
     return left
       ? "None of this kind is left. The other lists on the left have more."
       : "No composite needs a look. Retrain to learn from the ones that you relabelled.";
   }
 
-  sign(mention) {
+  emptyText() {
+    const { source, isReview } = this.session;
+    if (!source) return "";
+    if (!source.mentions.length) return "This document has no mentions. Select words to add one.";
+    return isReview ? "Nothing is left to decide here. Click a mention to look at it again." : "Choose a composite from the list, or click a mention to edit it.";
+  }
+
+  position(mention) {
+    const { mentions } = this.session.source;
+    return `${mentions.indexOf(mention) + 1} of ${mentions.length}`;
+  }
+
+  reach(mention) {
     const { session } = this;
-    if (session.isReviewed(mention)) return "✓";
-    const [best] = session.candidates(mention);
-    return best && mention.imported.link && !session.concepts.same(best.link, mention.imported.link) ? "≠" : "";
+    const here = session.repeats(mention).length + 1;
+    const labels = { mention: "This mention", document: `Document ${here}`, corpus: `Corpus ${Math.max(mention.repeats, here).toLocaleString("en")}` };
+    const titles = { document: "Also its repeats here that have no decision of their own", corpus: "Also those in other documents, which are recorded as bulk" };
+    const choice = (scope) => button(labels[scope], null, () => session.setScope(scope), { kind: "chip", title: titles[scope], "aria-pressed": String(scope === session.scope) });
+    return session.isReview && h(".filters.scope", { role: "group", "aria-label": "Apply to" }, h("span.hint", {}, "Apply to"), session.scopes.map(choice), h("kbd", {}, "r"));
+  }
+
+  sign(mention, unsaved) {
+    const { session } = this;
+    const decision = session.decision(mention, unsaved);
+    if (decision && !decision.open) return { unsure: "?", not_entity: "✕" }[decision.verdict] ?? (decision.bulk ? "≈" : "✓");
+    const best = mention.imported.link && session.candidates(mention, unsaved)[0];
+    return best && !session.concepts.same(best.link, mention.imported.link) ? "≠" : "";
   }
 
   renderToolbar() {
     const { session } = this;
-    const { document: open, data } = session;
-    const unsaved = session.outbox.pending.length;
-    const decided = open?.mentions.filter((mention) => session.isReviewed(mention)).length;
+    const { source: open } = session;
+    const unsaved = session.unsaved();
+    const decided = open?.mentions.filter((each) => !session.isOpen(each, unsaved) && session.decision(each, unsaved).verdict !== "unsure").length;
     const progress = open && session.isReview && !session.loading && `${decided} of ${open.mentions.length} decided`;
     fill(
       this.toolbar,
       h("span.grow", {}, open && h("b.name", {}, open.name), " ", h("span.hint.inline", {}, progress)),
       this.savedAndUndo(),
-      data.list.markedBy && !unsaved && button("Reopen", null, () => session.reopenDocument()),
+      open?.markedBy && !session.outbox.pending.length && button("Reopen", null, () => session.reopenDocument()),
       session.isReview && button("Done, next", "d", () => session.finishDocument()),
     );
-    this.renderNotices(open?.split === "test" && h("p.note", {}, "Test split: decisions here correct its labels, and are never trained on."));
+    const hidden = open?.unaided ? " Predictions and imported links are hidden." : "";
+    this.renderNotices(
+      open?.blind && h("p.note", {}, `Blind: you see only your own work, which counts once it is adjudicated.${hidden}`),
+      open?.split === "test" && h("p.note", {}, "Test split: decisions here correct its labels, and are never trained on."),
+    );
   }
 }

@@ -33,3 +33,18 @@ export function count(number, noun) {
 function present(children) {
   return children.flat(Infinity).filter((child) => child);
 }
+
+export function modal(label) {
+  const dialog = h("dialog", { "aria-label": label, onclick: (event) => event.target === dialog && dialog.close() });
+  return dialog;
+}
+
+export function fact(label, text) {
+  return text && h("span.fact.clamp", { title: text }, h("span.hint.inline", {}, label), " ", text);
+}
+
+export function reviewLink(corpus, document, mention) {
+  const curator = new URL(location.href).searchParams.get("curator");
+  const place = new URLSearchParams({ corpus, document, mention, ...(curator && { curator }) });
+  return h("a", { href: `review?${place}`, target: "_blank" }, document);
+}

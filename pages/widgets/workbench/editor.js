@@ -2,7 +2,7 @@
 
 import { button, h } from "./dom.js";
 
-const IN_A_WORD = /[\p{L}\p{N}\p{M}]/u;
+export const IN_A_WORD = /[\p{L}\p{N}\p{M}]/u;
 const BETWEEN_WORDS = /[\s,;/]/u;
 
 export class CompositeEditor {

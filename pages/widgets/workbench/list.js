@@ -3,15 +3,17 @@
 import { button, fill, h } from "./dom.js";
 
 const FILTERS = {
+  mine: "Mine",
   new: "New",
   started: "Started",
+  unsure: "Unsure",
   done: "Done",
   unlabeled: "Unlabeled",
   one_id: "One id",
   no_parts: "No parts",
 };
-const STATUS_SIGNS = { new: "○", started: "◐", done: "✓" };
-const LIST_PAUSE_MS = 250;
+const STATUS_SIGNS = { new: "○", started: "◐", unsure: "?", done: "✓" };
+export const LIST_PAUSE_MS = 250;
 
 export class ItemList {
   constructor(session) {
@@ -61,7 +63,7 @@ export class ItemList {
         "data-item": item.mention ?? item.document,
         onclick: () => session.open(item.document, item.mention ?? null),
       },
-      h("span.row.hint", {}, h("span.grow", {}, item.document, item.split && ` · ${item.split}`), h("span", { title: item.status }, status)),
+      h("span.row.hint", {}, h("span.grow", {}, item.document, item.split && ` · ${item.split}`, item.mine && " · yours"), h("span", { title: item.status }, status)),
       h("span.clamp", {}, item.title),
     );
   }

@@ -1,14 +1,17 @@
 // Mounts the screen that the data is for, and keeps it across Streamlit's runs.
 
+import { CardScreen } from "./cards.js";
 import { DocumentScreen } from "./documents.js";
 import { TermScreen } from "./terms.js";
 
+const SCREENS = { review: DocumentScreen, composites: DocumentScreen, queue: CardScreen, synonyms: TermScreen };
+
 // Streamlit runs this again whenever the data changes, without the clean-up in between.
 export default function ({ data, parentElement, setStateValue }) {
-  const place = JSON.stringify([data.workspace, data.mode, data.corpus, data.vocabulary]);
+  const place = JSON.stringify([data.workspace, data.owner, data.mode, data.corpus, data.vocabulary]);
   if (window.curalink?.place !== place) {
     window.curalink?.workbench.close();
-    window.curalink = { place, workbench: data.mode === "synonyms" ? new TermScreen(data) : new DocumentScreen(data) };
+    window.curalink = { place, workbench: new SCREENS[data.mode](data) };
   }
   const { workbench } = window.curalink;
   workbench.attach(parentElement);

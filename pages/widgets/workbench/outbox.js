@@ -1,27 +1,36 @@
 // Holds each operation until the server says that it is committed, also across a reload.
 
 export class Outbox {
-  constructor(workspace) {
-    this.key = `curalink-outbox-${workspace}`;
+  constructor(storage) {
+    this.key = `curalink-outbox-${storage}`;
     // A copied tab inherits the storage, so each page load numbers its operations under a new id.
     this.client = Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("");
     this.seq = 0;
     this.pending = JSON.parse(sessionStorage.getItem(this.key) ?? "[]");
+    // What those sent is on the screen already, so it is no news that could make a conflict.
+    this.inherited = [...new Set(this.pending.map((each) => each.client))];
   }
 
   add(fields) {
-    const operation = { client: this.client, seq: ++this.seq, ...fields };
+    const operation = { ...fields, client: this.client, seq: ++this.seq, knows: this.inherited };
     this.pending.push(operation);
     this.store();
     return operation;
   }
 
-  // Returns the refusals among the operations that were still waiting.
+  // The waiting operations that no waiting undo takes back.
+  get standing() {
+    const undone = this.pending.filter((each) => each.verdict === "undo").map((each) => each.item);
+    return this.pending.filter((each) => !undone.some((item) => isSame(item, each)));
+  }
+
+  // Returns the refusals among the operations that were still wanted, each with its operation.
   settle({ acknowledged, refused }) {
-    const refusals = refused.filter((each) => this.pending.some((waiting) => isSame(waiting, each)));
-    this.pending = this.pending.filter(({ client, seq }) => seq > (acknowledged[client] ?? 0));
-    this.store();
-    return refusals;
+    const { pending, standing } = this;
+    const refusals = refused.map((each) => ({ ...each, operation: standing.find((waiting) => isSame(waiting, each)) }));
+    this.pending = pending.filter(({ client, seq }) => seq > (acknowledged[client] ?? 0));
+    if (this.pending.length < pending.length) this.store();
+    return refusals.filter((each) => each.operation);
   }
 
   store() {

@@ -3,12 +3,57 @@
 import { confidence } from "./concepts.js";
 import { button, fill, h } from "./dom.js";
 
+export const RULING_HELP = [
+  ["a", "Accept the prediction"],
+  ["1 … 9", "Choose an alternative"],
+  ["i", "Keep the imported link"],
+  ["s", "Search by name, synonym or id"],
+  ["n", "No concept"],
+  ["x", "Not an entity"],
+  ["u", "Unsure, with a note"],
+  ["c", "Give it parts, or several ids"],
+  ["v", "View the concept's card"],
+];
+export const EDITOR_HELP = [
+  ["p", "Save a composite's parts"],
+  ["o", "One entity, or not a composite"],
+];
+
 export class Panel {
-  constructor(session) {
+  // The screen gives `position()` for the heading, `reach()` for below it, and `emptyText()`.
+  constructor(session, screen) {
     this.session = session;
+    this.screen = screen;
     this.top = h(".stack");
     this.bottom = h(".stack");
-    this.element = h("aside.panel", {}, this.top, session.search.element, this.bottom);
+    this.element = h("aside.panel", {}, this.top, session.note.element, session.search.element, this.bottom, session.conceptCard.element);
+    // Setting the position makes the browser lay the page out, so it is set only when needed.
+    this.element.addEventListener("scroll", () => (this.isScrolled = this.element.scrollTop > 0));
+  }
+
+  get onlyEdits() {
+    return this.session.data.mode === "composites";
+  }
+
+  act(key) {
+    const { session } = this;
+    const { editor, mention } = session;
+    if (!mention) return;
+    if (key === "v") session.inspect();
+    if (editor) {
+      if (key === "p") editor.saveParts();
+      if (key === "o") editor.link.length > 1 ? editor.saveOneEntity() : editor.saveNotComposite();
+      if (key === "Escape" && !this.onlyEdits) session.edit(false);
+      return;
+    }
+    if (key === "a") session.choose(0);
+    if (/\d/.test(key)) session.choose(Number(key));
+    if (key === "i") session.keep();
+    if (key === "n") session.decide("no_concept", { link: [] });
+    if (key === "x") session.decide("not_entity", {});
+    if (key === "u") session.note.open();
+    if (key === "s") session.search.open();
+    if (key === "c") session.edit(true);
   }
 
   render() {
@@ -17,66 +62,52 @@ export class Panel {
     // Another mention or editor gets new elements, and with them new handlers.
     if (this.shown !== (editor ?? mention)) {
       for (const part of [this.top, this.bottom]) fill(part);
-      this.element.scrollTop = 0;
+      if (this.isScrolled) this.element.scrollTop = 0;
     }
     this.shown = editor ?? mention;
     search.element.hidden = !mention || Boolean(editor && !search.choose);
     search.render();
+    const action = (label, key) => button(label, key, () => this.act(key));
     if (!mention) {
-      fill(this.top, h("p.hint", {}, this.emptyText()));
+      fill(this.top, h("p.hint", {}, session.loading ? "Opening…" : this.screen.emptyText()));
       fill(this.bottom);
     } else if (editor) {
-      const leave = session.isReview
-        ? button("Back", "Esc", () => session.edit(false))
-        : button("Skip", "j", () => session.step(1));
+      const leave = this.onlyEdits ? button("Skip", "j", () => session.step(1)) : button("Back", "Esc", () => session.edit(false));
       fill(this.top, this.heading(mention), !search.choose && editor.render());
       const back = () => (search.reset(), session.changed());
       fill(this.bottom, h(".buttons", {}, search.choose ? button("Back", "Esc", back) : leave));
     } else {
-      fill(this.top, this.heading(mention), this.decision(mention), this.prediction(mention), this.imported(mention));
+      const { unaided } = session.source;
+      fill(this.top, this.heading(mention), this.decision(mention), !unaided && [this.prediction(mention), this.imported(mention)]);
       fill(
         this.bottom,
-        h(
-          ".buttons",
-          {},
-          button("No concept", "n", () => session.decide("no_concept", { link: [] })),
-          !mention.misplaced && button("Parts or several ids", "c", () => session.edit(true)),
-        ),
-        !session.searching && [this.alternatives(mention), this.suggestions(mention)],
+        h(".buttons", {}, action("No concept", "n"), action("Not an entity", "x"), action("Unsure", "u"), !mention.misplaced && action("Parts or several ids", "c")),
+        !session.searching && !unaided && [this.alternatives(mention), this.suggestions(mention)],
       );
     }
   }
 
-  emptyText() {
-    const { session } = this;
-    if (session.loading) return "Opening…";
-    if (!session.document) return "";
-    if (!session.document.mentions.length) return "This document has no mentions.";
-    return session.isReview
-      ? "Nothing is left to decide here. Click a mention to look at it again."
-      : "Choose a composite from the list, or click a mention to edit it.";
-  }
-
   heading(mention) {
-    const { mentions } = this.session.document;
     const { role, link } = this.session.label(mention);
     const kind = role === "CompositeMention" ? "composite" : !role && link?.length > 1 && "unlabeled composite";
-    const facts = [mention.type, kind, `${mentions.indexOf(mention) + 1} of ${mentions.length}`];
     return h(
       "header",
       {},
       h("h3", {}, mention.text),
-      h("p.hint", {}, facts.filter(Boolean).join(" · ")),
+      h("p.hint", {}, [mention.type, kind, this.screen.position(mention)].filter(Boolean).join(" · ")),
       mention.misplaced && h("p.flag", {}, "⚠ The file's offsets don't match this text."),
+      this.screen.reach?.(mention),
     );
   }
 
   decision(mention) {
     const decision = this.session.decision(mention);
     if (!decision) return null;
-    const by = decision.curator ? `✓ Decided by ${decision.curator}${decision.bulk ? ", in bulk" : ""}` : "Saving…";
-    const oneEntity = decision.verdict === "one_entity" && h("p.hint", {}, "One entity that needs several ids.");
-    return h("section.card.decision", {}, h("h4", {}, by), this.label(decision), oneEntity);
+    const { verdict, curator, bulk, note } = decision;
+    if (verdict === "unsure") return h("section.card.differs.unsure", {}, h("h4", {}, curator ? `? ${curator} is unsure` : "Saving…"), note);
+    const by = curator ? `✓ Decided by ${curator}${bulk ? ", in bulk" : ""}` : "Saving…";
+    const oneEntity = verdict === "one_entity" && h("p.hint", {}, "One entity that needs several ids.");
+    return h("section.card.decision", {}, h("h4", {}, by), decision.link ? this.label(decision) : h("em", {}, "Not an entity"), oneEntity);
   }
 
   prediction(mention) {
@@ -86,7 +117,7 @@ export class Panel {
     return h(
       "section.card.prediction",
       {},
-      h(".row", {}, h("h4.grow", {}, `Prediction · ${session.document.modelName}`), confidence(best.confidence)),
+      h(".row", {}, h("h4.grow", {}, `Prediction · ${session.source.modelName}`), confidence(best.confidence)),
       this.label(best),
       session.concepts.definition(best.link),
       h(".row", {}, h("p.hint.grow", {}, best.reason), button("Accept", "a", () => session.choose(0), { kind: "primary" })),

@@ -1,125 +1,145 @@
-// What the curator is looking at and doing. The cursor moves at once; the server catches up.
+// The document that the curator is in, and their place in it. The cursor moves at once; the server catches up.
 
-import { Channel, OPENING_POLL_MS } from "./channel.js";
-import { CompositeEditor } from "./editor.js";
-import { isSame } from "./outbox.js";
-import { ConceptSearch } from "./search.js";
+import { EDITS, Rulings, isRepeat } from "./rulings.js";
 import { DocumentText } from "./text.js";
 
-export class Session extends Channel {
-  document = null;
-  editor = null;
-  loading = true;
-  // The synonymy model's suggestions, for one mention.
-  suggested = null;
+export const SCOPES = ["mention", "document", "corpus"];
+const SCOPE_KEY = "curalink-scope";
+
+export class Session extends Rulings {
+  // Documents with their decisions: the open one, and the one that comes after it.
+  source = null;
+  ahead = null;
+  wantedScope = sessionStorage.getItem(SCOPE_KEY) ?? SCOPES[0];
 
   constructor(data, changed) {
     super(data, changed);
     this.isReview = data.mode === "review";
-    this.view = { document: data.opened, mention: data.focus, query: "", filter: null, page: null };
-    this.search = new ConceptSearch(this, (link) => this.decide("choose", { link }));
+    this.view = { document: data.sheet?.name ?? null, mention: data.focus, query: "", filter: null, page: null };
   }
 
   get mention() {
-    return (!this.loading && this.document?.mentions.find((each) => each.id === this.cursor)) || null;
+    return (!this.loading && this.source?.mentions.find((each) => each.id === this.cursor)) || null;
   }
 
-  // Whether a key would act on something that the server has yet to send.
+  get text() {
+    if (!this.source) return null;
+    return (this.source.text ??= new DocumentText(this.source, this.data.types, (id) => id === this.cursor || this.moveTo(id)));
+  }
+
+  get scopes() {
+    return SCOPES.slice(0, !this.isReview ? 1 : this.source?.blind ? 2 : 3);
+  }
+
+  get scope() {
+    return this.scopes.includes(this.wantedScope) ? this.wantedScope : this.scopes.at(-1);
+  }
+
+  setScope(scope) {
+    sessionStorage.setItem(SCOPE_KEY, (this.wantedScope = scope));
+    this.changed();
+  }
+
+  // A new or changed mention gets its id, its key and its prediction from the server.
   awaits(key) {
-    if (key === "z" && !this.undoable()) return this.outbox.pending.length > 0;
-    return this.loading || this.search.picksOnArrival || Boolean(this.editor?.awaitsProposal);
+    return super.awaits(key) || this.outbox.pending.some((each) => EDITS.includes(each.verdict) || each.restores === null);
   }
 
-  needsSuggestions() {
-    const { mention, suggested } = this;
-    return Boolean(this.isReview && mention && (suggested?.mention !== mention.id || suggested.opening));
-  }
-
-  wishes() {
-    return {
-      have: this.document?.token ?? null,
-      propose: this.editor?.awaitsProposal ? this.editor.mention.id : null,
-      suggest: this.isResting && !this.searching && this.needsSuggestions() ? this.cursor : null,
-    };
+  tokens() {
+    return [this.source, this.ahead].filter(Boolean).map((each) => each.token);
   }
 
   show(data, before) {
+    super.show(data);
     const inQueue = (list) => list.items.some((item) => item.mention === this.cursor);
     const sameList = data.list.page === before.list.page && data.list.filter === before.list.filter;
     const settledElsewhere = !this.loading && sameList && inQueue(before.list) && !inQueue(data.list);
-    this.suggested = data.suggestions ?? this.suggested;
-    if (data.suggestions?.opening) this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
-    if (data.document && data.document.token !== this.document?.token) {
-      this.document = data.document;
-      this.text = new DocumentText(data.document, (id) => id === this.cursor || this.moveTo(id));
-    } else if (!data.opened) {
-      this.document = this.text = null;
-    }
-    if (data.opened && data.opened !== this.document?.name) return this.send();
-    if (this.loading || (!this.isReview && data.opened !== this.view.document)) {
-      this.loading = false;
-      this.view = { ...this.view, document: data.opened, filter: data.list.filter ?? this.view.filter };
-      const mentions = this.document?.mentions ?? [];
-      const wanted = mentions.find((each) => each.id === data.focus);
-      const fallback = this.isReview && (mentions.find((each) => !this.isReviewed(each)) ?? mentions[0]);
-      this.moveTo((wanted ?? fallback)?.id ?? null);
-    }
-    if (this.editor?.awaitsProposal && data.proposal?.mention === this.cursor) {
-      this.editor.propose(data.proposal.parts);
+    const old = this.source;
+    const [source, ahead] = [data.sheet, data.ahead].map((sheet) => sheet && this.updated(sheet, data.seen));
+    if (data.sheet && !source) return this.send();
+    [this.source, this.ahead] = [source, ahead];
+    if (source) Object.assign(source, { next: data.list.next ?? null, markedBy: data.list.markedBy });
+    if (this.leaving) return this.leave(this.leaving);
+    if (this.loading || source?.name !== old?.name) {
+      this.view = { ...this.view, filter: data.list.filter ?? this.view.filter };
+      this.arrive(data.focus);
+    } else if (source !== old) {
+      this.afterEdit(old);
     }
     if (settledElsewhere) this.open(null, null);
   }
 
-  // The server's decisions, with the operations that it hasn't seen yet on top.
-  decision(mention) {
-    const { pending } = this.outbox;
-    const undone = pending.filter((each) => each.verdict === "undo").map((each) => each.item);
-    const own = pending.findLast(
-      (each) => each.item === mention.id && each.corpus === this.data.corpus && !undone.some((item) => isSame(item, each)),
-    );
-    if (own) return { parts: [], ...own };
-    const undoing = pending.find((each) => each.verdict === "undo" && each.mention === mention.id);
-    return undoing ? undoing.restores : (this.data.decisions[mention.id] ?? null);
+  updated({ token, document, decisions, fromDecisions }, seen) {
+    const known = [this.source, this.ahead].find((each) => each?.token === token) ?? document;
+    return known && Object.assign(known, { decisions, fromDecisions, seen });
   }
 
-  // A bulk action gives a role; it doesn't say that anyone checked the link.
-  isReviewed(mention) {
-    const decision = this.decision(mention);
-    return Boolean(decision && !decision.bulk);
+  arrive(focus) {
+    this.loading = false;
+    this.view = { ...this.view, document: this.source?.name ?? null };
+    const mentions = this.source?.mentions ?? [];
+    const wanted = mentions.find((each) => each.id === focus);
+    const fallback = this.isReview && (mentions.find((each) => this.isOpen(each)) ?? mentions[0]);
+    this.moveTo((wanted ?? fallback)?.id ?? null);
   }
 
-  label(mention) {
-    return this.decision(mention) ?? mention.imported;
+  afterEdit(old) {
+    const [was, now] = [old.mentions.find((each) => each.id === this.cursor), this.mention];
+    const isNew = (mention) => !old.mentions.some((each) => each.id === mention.id);
+    const added = this.source.mentions.find((each) => isNew(each) && each.fragments[0][0] === this.adding);
+    if (added) this.adding = null;
+    if (added || (was && !now)) return this.arrive(added?.id);
+    if (was?.text === now?.text && was?.type === now?.type) return;
+    this.suggested = null;
+    this.moveTo(this.cursor);
   }
 
-  candidates(mention) {
-    const { link, parts } = this.label(mention);
-    const decided = this.data.fromDecisions[mention.id];
-    const own = mention.candidates.find((each) => this.concepts.same(each.link, decided?.link));
-    const ranked =
-      !decided || (own && own === mention.candidates[0])
-        ? mention.candidates
-        : [{ ...decided, parts: own?.parts ?? [] }, ...mention.candidates.filter((each) => each !== own)];
-    // Choosing the link that it has keeps the parts that it has, so those are the ones to show.
-    return ranked.map((each) => (parts.length && this.concepts.same(each.link, link) ? { ...each, parts } : each));
+  // The server's decision, with the operations that it hasn't seen yet on top.
+  decision(mention, unsaved = this.unsaved()) {
+    const undoing = this.outbox.pending.findLast((each) => each.restores && mention.id in each.restores);
+    const stored = undoing ? undoing.restores[mention.id] : (this.source.decisions[mention.id] ?? null);
+    const isShown = (each) => each.item === mention.id || each.also?.includes(mention.id);
+    const reaches = (each) => each.everywhere && isRepeat(each.about, mention) && each.about.document !== this.source.name;
+    const own = unsaved.findLast(isShown) ?? (!this.source.blind && (!stored || stored.bulk) && unsaved.findLast(reaches));
+    if (!own) return stored;
+    const { verdict, note, link = null, parts = [] } = own;
+    const label = verdict === "unsure" ? (stored ?? mention.imported) : { link, parts: own.item === mention.id ? parts : [] };
+    return { ...label, verdict, note, action: `${own.client} ${own.seq}`, bulk: !isShown(own), open: false, curator: null };
+  }
+
+  isOpen(mention, unsaved) {
+    return this.decision(mention, unsaved)?.open ?? true;
+  }
+
+  candidates(mention, unsaved = this.unsaved()) {
+    if (this.source.unaided) return [];
+    const decided = this.isOpen(mention, unsaved) && (this.offered(mention, unsaved) ?? this.source.fromDecisions[mention.id]);
+    return this.ranked(mention, mention.candidates, decided);
+  }
+
+  // A repeat that got a decision of its own keeps it.
+  repeats(mention) {
+    const action = this.decision(mention)?.action;
+    return this.source.mentions.filter((each) => {
+      if (each === mention || !isRepeat(each, mention)) return false;
+      const decision = this.decision(each);
+      return !decision || decision.bulk || decision.action === action;
+    });
   }
 
   listed() {
-    const waiting = new Set(this.outbox.pending.map((each) => each.item));
+    const waiting = new Set(this.unsaved().map((each) => each.item));
     return this.data.list.items.filter((item) => !waiting.has(item.mention));
   }
 
   moveTo(mention) {
-    this.cursor = mention;
     this.view = { ...this.view, mention };
-    this.search.reset();
-    this.rest(() => this.needsSuggestions());
-    this.edit(!this.isReview);
+    super.moveTo(mention, !this.isReview);
   }
 
   step(by) {
     if (this.isReview) {
-      const { mentions } = this.document;
+      const { mentions } = this.source;
       const next = mentions[mentions.indexOf(this.mention) + by];
       if (next) this.moveTo(next.id);
     } else {
@@ -134,14 +154,9 @@ export class Session extends Channel {
     }
   }
 
-  edit(wanted) {
-    this.editor = wanted && this.mention && !this.mention.misplaced ? new CompositeEditor(this, this.mention) : null;
-    if (this.editor?.awaitsProposal) this.send();
-    this.changed();
-  }
-
   open(name, mention) {
-    if (name && name === this.document?.name && !this.loading) {
+    this.leaving = null;
+    if (name && name === this.source?.name && !this.loading) {
       if (mention && mention !== this.cursor) this.moveTo(mention);
       return;
     }
@@ -149,6 +164,10 @@ export class Session extends Channel {
     this.editor = null;
     this.search.reset();
     this.list({ document: name, mention, page: this.isReview ? null : this.view.page });
+    if (!name || name !== this.ahead?.name) return;
+    [this.source, this.ahead] = [this.ahead, this.source];
+    this.source.next = undefined;
+    this.arrive(mention);
   }
 
   filter(key) {
@@ -157,84 +176,74 @@ export class Session extends Channel {
     this.open(null, null);
   }
 
-  choose(rank) {
-    const candidate = this.mention && this.candidates(this.mention)[rank];
-    if (candidate) this.decide(rank ? "choose" : "accept", { link: candidate.link, parts: candidate.parts });
-  }
-
-  keep() {
-    if (this.mention?.imported.link) this.decide("keep", { link: this.mention.imported.link });
-  }
-
   decide(verdict, fields) {
-    const { mention } = this;
+    const { mention, scope } = this;
     if (!mention) return;
     const before = this.listed().findIndex((item) => item.mention === mention.id);
-    const { model, vocabularies } = this.document;
-    this.act({ verdict, item: mention.id, model, vocabularies, ...fields }, `your decision on “${mention.text}”`);
-    if (this.isReview) return this.advance(mention);
+    const wasOpen = this.isOpen(mention);
+    const also = scope === "mention" ? [] : this.repeats(mention);
+    const reach = { also: also.map((each) => each.id), everywhere: scope === "corpus" && verdict !== "unsure" };
+    const restores = Object.fromEntries([mention, ...also].map((each) => [each.id, this.decision(each)]));
+    this.record({ verdict, ...this.about(mention, this.source.name), ...reach, ...fields }, `your decision on “${mention.text}”`, restores);
+    if (this.isReview) return this.advance(mention, wasOpen);
     const next = this.listed()[Math.max(before, 0)];
     this.open(next?.document ?? null, next?.mention ?? null);
   }
 
-  advance(from) {
-    const { mentions, name } = this.document;
+  add(type, span) {
+    [this.adding] = span;
+    this.record({ verdict: "add", item: this.source.name, type, fragments: [span] }, `adding “${this.text.words([span])}”`, null);
+    this.changed();
+  }
+
+  reshape({ type = this.mention.type, fragments = this.mention.fragments }) {
+    const { mention } = this;
+    const shape = { type, fragments, words: this.text.words(fragments) };
+    this.record({ verdict: "reshape", ...this.about(mention, this.source.name), ...shape }, `your change to “${mention.text}”`, null);
+    this.changed();
+  }
+
+  // `restores` has the decisions that an undo brings back, or is null where the server must tell.
+  record(fields, summary, restores) {
+    this.act(fields, summary, { restores, place: [this.source.name, this.cursor] });
+  }
+
+  returnTo({ place }) {
+    if (place) this.open(...place);
+    if (this.editor) this.edit(!this.isReview);
+  }
+
+  advance(from, wasOpen) {
+    const { mentions, name } = this.source;
     const position = mentions.indexOf(from);
-    const next = [...mentions.slice(position), ...mentions.slice(0, position)].find((each) => !this.isReviewed(each));
-    if (next) return this.moveTo(next.id);
+    const next = [...mentions.slice(position), ...mentions.slice(0, position)].find((each) => this.isOpen(each));
     // Correcting a document that was finished already is no reason to leave it.
-    const { restores } = this.history.at(-1);
-    if (restores && !restores.bulk) return this.moveTo(from.id);
-    this.leave(`Every mention of ${name} is decided.`);
+    if (next || !wasOpen) this.moveTo((next ?? from).id);
+    else this.leave(`Every mention of ${name} is decided.`);
   }
 
   finishDocument() {
     if (this.loading || !this.isReview) return;
-    const { name } = this.document;
-    if (!this.data.list.markedBy) this.act({ verdict: "done", item: name }, `marking ${name} done`);
+    const { name, markedBy } = this.source;
+    if (!markedBy) this.record({ verdict: "done", item: name }, `marking ${name} done`, {});
     this.leave(`${name} is done.`);
   }
 
   reopenDocument() {
-    this.outbox.add({ corpus: this.data.corpus, verdict: "undo", item: { action: this.data.list.markedBy } });
-    this.history = this.history.filter((each) => each.item !== this.document.name);
+    this.outbox.add({ corpus: this.data.corpus, verdict: "undo", item: { action: this.source.markedBy } });
+    this.history = this.history.filter((each) => each.verdict !== "done" || each.item !== this.source.name);
     this.send();
     this.changed();
   }
 
   leave(text) {
-    const { next } = this.data.list;
+    const { next } = this.source;
+    // In a document that was opened ahead of the server, what comes next isn't known yet.
+    this.loading = next === undefined;
+    this.leaving = this.loading ? text : null;
+    if (this.loading) return this.changed();
     this.message = { tone: "info", text: next ? text : `${text} No unfinished document is left.` };
     if (next) this.open(next, null);
     else this.moveTo(null);
-  }
-
-  act(fields, summary) {
-    const restores = fields.verdict === "done" ? null : this.decision(this.mention);
-    const { client, seq, item } = this.outbox.add({ corpus: this.data.corpus, ...fields });
-    this.history.push({ client, seq, item, summary, restores, place: [this.document.name, this.cursor] });
-    this.message = null;
-    this.send();
-  }
-
-  // This page's own last step or, after a reload or a bulk action, the last that the server knows.
-  undoable() {
-    const known = !this.outbox.pending.length && this.data.undoable;
-    return (known?.bulk ? known : this.history.at(-1)) ?? (known || null);
-  }
-
-  undo() {
-    const target = this.undoable();
-    if (!target) return;
-    const { action, client, seq, place, restores = null } = target;
-    if (!action) this.history.pop();
-    const item = action ? { action } : { client, seq };
-    const mention = typeof target.item === "number" ? target.item : null;
-    this.outbox.add({ corpus: this.data.corpus, verdict: "undo", item, mention, restores });
-    this.message = { tone: "info", text: `Undone: ${target.summary}.` };
-    this.send();
-    if (place) this.open(...place);
-    if (this.editor) this.edit(!this.isReview);
-    this.changed();
   }
 }

@@ -1,6 +1,6 @@
 // What the workbench's screens share: staying mounted, keys, and the clock that sends again.
 
-import { button, count, fill, h } from "./dom.js";
+import { button, count, fill, h, modal } from "./dom.js";
 
 const RESEND_MS = 2000;
 const REFRESH_MS = 10000;
@@ -13,6 +13,7 @@ export class Shell {
   held = [];
   toolbar = h(".toolbar");
   notices = h(".notices", { role: "status" });
+  overlay = modal("Keys");
 
   constructor() {
     this.listeners = new AbortController();
@@ -56,9 +57,15 @@ export class Shell {
     const { session } = this;
     session.transmit = transmit;
     session.receive(data);
-    if (session.dropsHeldKeys || (session.searching && !session.search.picksOnArrival)) this.held = [];
+    if (session.dropsHeldKeys) this.held = [];
     session.dropsHeldKeys = false;
-    while (this.held.length && !session.awaits(this.held[0])) this.act(this.held.shift());
+    while (this.held.length && !this.isTyping && !session.awaits(this.held[0])) this.act(this.held.shift());
+    // What follows a key that opens a field was meant for that field.
+    if (this.isTyping) this.held = [];
+  }
+
+  get isTyping() {
+    return Boolean(this.element.querySelector("input:focus"));
   }
 
   get isOnScreen() {
@@ -80,7 +87,7 @@ export class Shell {
     }
     this.renderToolbar();
     this.fitWindow();
-    if (this.isOnScreen) this.remember();
+    this.remember();
   }
 
   // It takes the height that the page's header and notices leave.
@@ -91,12 +98,17 @@ export class Shell {
 
   // The link always names the current place, so that a reload returns to it.
   remember() {
+    if (!this.isOnScreen) return;
     const url = new URL(location.href);
     for (const [name, value] of Object.entries(this.place())) {
       if (value) url.searchParams.set(name, value);
       else url.searchParams.delete(name);
     }
-    if (url.href !== location.href) history.replaceState(history.state, "", url);
+    try {
+      if (url.href !== location.href) history.replaceState(history.state, "", url);
+    } catch {
+      // Safari refuses more than 100 changes in 10 seconds; the clock tries again.
+    }
   }
 
   // A message that crosses a click on a link would make Streamlit run this page again instead.
@@ -110,12 +122,27 @@ export class Shell {
     const covered = document.querySelector("[data-testid=stDialog] [role=dialog], [data-testid=stPopoverBody]");
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     if (event.key === "Enter" && event.target.closest?.(".st-key-curator-field")) event.target.blur();
-    if (typing || covered?.checkVisibility() || !this.isOnScreen || event.ctrlKey || event.metaKey || event.altKey) return;
+    // Many keyboards type brackets with AltGr, which counts as Ctrl and Alt.
+    const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !/^[[\]{}]$/.test(key));
+    if (typing || modified || covered?.checkVisibility() || !this.isOnScreen) return;
+    const dialog = this.element.querySelector("dialog[open]");
+    if (dialog) return ["?", "v"].includes(key) && dialog.close();
+    if (key === "?") return this.showHelp();
     if (!this.keys.test(key) || (event.repeat && !/^([jk]|Arrow.+)$/.test(key))) return;
     event.preventDefault();
     if (!this.held.length && !this.session.awaits(key)) this.act(key);
     // Keys pressed at a silent server would later decide things that nobody saw.
     else if (this.session.waiting && Date.now() - this.session.waitingSince < RESEND_MS) this.held.push(key);
+  }
+
+  showHelp() {
+    const rows = [...this.help, ["z", "Undo, also after a reload"], ["?", "Show or hide this list"]].map(([keys, does]) =>
+      h(".row", {}, h("span.keys", {}, keys.split(" ").map((key) => (key === "…" ? key : h("kbd", {}, key)))), h("span.grow", {}, does)),
+    );
+    const close = button("Close", "Esc", () => this.overlay.close());
+    fill(this.overlay, h(".stack", {}, h(".row", {}, h("h3.grow", {}, "Keys"), close), h(".columns", {}, rows)));
+    this.element.append(this.overlay);
+    this.overlay.showModal();
   }
 
   savedAndUndo() {
@@ -125,6 +152,7 @@ export class Shell {
     return [
       h("span.saved", { "data-unsaved": String(unsaved) }, unsaved ? `● ${unsaved} unsaved` : "✓ Saved"),
       button("Undo", "z", () => session.undo(), { disabled: !undoable, title: undoable && `Undo: ${undoable.summary}` }),
+      button("Keys", "?", () => this.showHelp()),
     ];
   }
 
@@ -139,6 +167,7 @@ export class Shell {
       this.notices,
       silent && h("p.note.error.row", {}, h("span.grow", {}, `The server isn't answering.${kept}`), button("Reload", null, () => location.reload())),
       data.receipt.failure && h("p.note.error", {}, `Not saved yet: ${data.receipt.failure}`),
+      session.conflicts.render(),
       message && h(`p.note.${message.tone}`, {}, message.text),
       more,
     );

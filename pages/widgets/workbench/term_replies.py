@@ -5,8 +5,10 @@ from dataclasses import asdict
 from typing import Any
 
 from core.errors import CuralinkError
-from core.synonymy.additions import LOCAL_PREFIX, Relation, SynonymVerdict
+from core.identifiers import LOCAL_PREFIX
+from core.synonymy.additions import Relation, SynonymVerdict
 from core.synonymy.terms import Suggestion, Term
+from core.teams import Person
 from pages.widgets.workbench.paging import page_of
 from workflows import term_queues
 from workflows.concepts import describe_concepts, search_concepts
@@ -24,14 +26,14 @@ _SUGGESTIONS = 8
 _MOST_NAMES = 30
 
 
-def term_reply(workspace: Workspace, vocabulary: str, curator: str, message: Json) -> Json:
+def term_reply(workspace: Workspace, vocabulary: str, person: Person, message: Json) -> Json:
     """Operations are saved first, so that all else in the answer includes them."""
-    receipt = receive(workspace, curator, message.get("operations", []))
+    receipt = receive(workspace, person, message.get("operations", []))
     answer = _TermReply(workspace, vocabulary, message)
     listing, terms = answer.queue()
     looked_up = answer.looked_up()
     keys = [*(each["key"] for each in listing["items"]), message.get("focus")]
-    own = [each for each in answer.additions.verdicts if each.curator == curator.strip()]
+    own = [each for each in answer.additions.verdicts if each.curator == person.name.strip()]
     data = {
         "mode": "synonyms",
         "workspace": workspace.id,

@@ -1,13 +1,20 @@
 // The Synonyms screen: a queue of terms, the concepts suggested for one, and the verdicts.
 
 import { confidence } from "./concepts.js";
-import { button, count, fill, h } from "./dom.js";
+import { button, count, fact, fill, h, reviewLink } from "./dom.js";
 import { pager, revealCurrent } from "./list.js";
 import { Shell } from "./shell.js";
 import { TermSession, VERDICTS } from "./term-session.js";
 
 export class TermScreen extends Shell {
   keys = /^([abwxnujklsz1-9]|ArrowUp|ArrowDown)$/;
+  help = [
+    ...Object.values(VERDICTS).map(({ key, label }) => [key, label]),
+    ["1 … 9 ↑ ↓", "Select a concept"],
+    ["s", "Search for another"],
+    ["l", "Look up a term"],
+    ["j k", "Next or previous term"],
+  ];
 
   constructor(data) {
     super();
@@ -118,9 +125,7 @@ export class TermScreen extends Shell {
   }
 
   heading(term) {
-    const places = (term.places ?? []).map(([corpus, document, mention]) =>
-      h("a", { href: `review?${new URLSearchParams({ corpus, document, mention })}`, target: "_blank" }, document),
-    );
+    const places = (term.places ?? []).map((place) => reviewLink(...place));
     return h(
       "header.term",
       {},
@@ -206,8 +211,4 @@ function facts({ synonyms, definition, parents, types }) {
     fact("Parents", parents?.join(" · ")),
     fact("Types", types?.join(" · ")),
   ];
-}
-
-function fact(label, text) {
-  return text && h("span.fact.clamp", { title: text }, h("span.hint.inline", {}, label), " ", text);
 }

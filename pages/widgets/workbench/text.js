@@ -4,22 +4,9 @@ import { h } from "./dom.js";
 
 const HUES = 6;
 
-export class DocumentText {
-  constructor(document_, onpick) {
-    this.blocks = document_.blocks.map((block) => ({ ...block, characters: Array.from(block.text) }));
-    this.types = [...new Set(document_.mentions.map((mention) => mention.type))].sort();
-    this.pieces = [];
-    this.onpick = onpick;
-    const paragraphs = new Map();
-    for (const block of this.blocks) {
-      if (!paragraphs.has(block.passage)) {
-        paragraphs.set(block.passage, h(/title|^front$/i.test(block.section) ? "p.title" : "p", { dir: "auto" }));
-      }
-      const paragraph = paragraphs.get(block.passage);
-      if (paragraph.hasChildNodes()) paragraph.append(" ");
-      for (const piece of this.cut(block, document_.mentions)) paragraph.append(piece);
-    }
-    this.element = h(".text", {}, [...paragraphs.values()]);
+export class Characters {
+  constructor(blocks) {
+    this.blocks = blocks.map((block) => ({ ...block, characters: Array.from(block.text) }));
   }
 
   characters(start, end) {
@@ -37,10 +24,32 @@ export class DocumentText {
     return fragments.map(([start, end]) => this.characters(start, end).join("")).join(" … ");
   }
 
-  hue(type) {
-    // The two commonest types keep their colours from one document to the next.
-    const others = this.types.filter((each) => !["Disease", "Chemical"].includes(each));
-    return ["Disease", "Chemical", ...others].indexOf(type) % HUES;
+  blockAt(offset) {
+    return this.blocks.findLast((block) => block.start <= offset) ?? this.blocks[0];
+  }
+}
+
+export class DocumentText extends Characters {
+  pieces = [];
+  // Each text node, with the offset that it starts at.
+  starts = new Map();
+  paragraphs = new Map();
+
+  constructor({ blocks, mentions, sections }, types, onpick) {
+    super(blocks);
+    this.types = [...new Set(mentions.map((mention) => mention.type))].sort();
+    this.allTypes = types;
+    this.onpick = onpick;
+    const headings = new Set(sections.filter((each) => each.is_heading).map((each) => each.passage));
+    for (const block of this.blocks) {
+      if (!this.paragraphs.has(block.passage)) {
+        this.paragraphs.set(block.passage, h(headings.has(block.passage) ? "p.title" : "p", { dir: "auto" }));
+      }
+      const paragraph = this.paragraphs.get(block.passage);
+      if (paragraph.hasChildNodes()) paragraph.append(" ");
+      for (const piece of this.cut(block, mentions)) paragraph.append(piece);
+    }
+    this.element = h(".text", {}, [...this.paragraphs.values()]);
   }
 
   // Cuts at every fragment's edge, so that overlapping and discontinuous mentions need no nesting.
@@ -54,11 +63,12 @@ export class DocumentText {
     const edges = [...new Set([first, last, ...spans.flatMap(({ start, end }) => [start, end])])];
     edges.sort((a, b) => a - b);
     return edges.slice(1).map((end, n) => {
-      const text = block.characters.slice(edges[n] - first, end - first).join("");
+      const text = new Text(block.characters.slice(edges[n] - first, end - first).join(""));
+      this.starts.set(text, edges[n]);
       const covering = spans.filter((span) => span.start <= edges[n] && span.end >= end).map((s) => s.mention);
       if (!covering.length) return text;
       const element = h(
-        `mark.hue${this.hue(covering.at(-1).type)}`,
+        `mark.${hue(covering.at(-1).type, this.allTypes)}`,
         { onclick: () => this.clicked(covering), title: covering.map((m) => `${m.type}: ${m.text}`).join("\n") },
         text,
       );
@@ -71,8 +81,27 @@ export class DocumentText {
 
   // Clicking again goes through the mentions that overlap there.
   clicked(covering) {
+    if (this.selected()) return;
     const position = covering.findIndex((mention) => mention.id === this.cursor);
     this.onpick(covering[(position + 1) % covering.length].id);
+  }
+
+  // The selected words, without the blanks around them.
+  selected() {
+    const root = this.element.getRootNode();
+    const [chosen] = (root instanceof ShadowRoot && getSelection().getComposedRanges({ shadowRoots: [root] })) || [];
+    if (!chosen || chosen.collapsed || !this.element.contains(chosen.startContainer) || !root.contains(chosen.endContainer)) return null;
+    const range = new Range();
+    range.setStart(chosen.startContainer, chosen.startOffset);
+    range.setEnd(chosen.endContainer, chosen.endOffset);
+    const nodes = [...this.starts.keys()].filter((node) => range.intersectsNode(node));
+    if (!nodes.length) return null;
+    const offset = (node, units) => this.starts.get(node) + Array.from(node.data.slice(0, units)).length;
+    const [first, last] = [nodes[0], nodes.at(-1)];
+    const start = offset(first, first === range.startContainer ? range.startOffset : 0);
+    const end = offset(last, last === range.endContainer ? range.endOffset : last.length);
+    const visible = this.characters(start, end).map((character) => /\S/u.test(character));
+    return visible.includes(true) ? [start + visible.indexOf(true), start + visible.lastIndexOf(true) + 1] : null;
   }
 
   // `signOf` gives a mention's state as a sign, so that colour never stands alone.
@@ -82,7 +111,8 @@ export class DocumentText {
       const isCurrent = covering.some((mention) => mention.id === cursor);
       if (isCurrent) current ??= element;
       element.classList.toggle("current", isCurrent);
-      element.classList.toggle("decided", covering.every((mention) => signOf(mention) === "✓"));
+      element.classList.toggle("decided", covering.every((mention) => ["✓", "≈"].includes(signOf(mention))));
+      element.classList.toggle("removed", covering.every((mention) => signOf(mention) === "✕"));
       const badge = ending.map((mention) => Array.from(mention.type)[0] + signOf(mention)).join(" ");
       if (element.dataset.badge !== badge) element.dataset.badge = badge;
     }
@@ -91,6 +121,11 @@ export class DocumentText {
   }
 
   legend() {
-    return this.types.map((type) => h(`mark.hue${this.hue(type)}`, { "data-badge": Array.from(type)[0] }, type));
+    return this.types.map((type) => h(`mark.${hue(type, this.allTypes)}`, { "data-badge": Array.from(type)[0] }, type));
   }
+}
+
+// The two commonest types keep their colours from one corpus to the next.
+export function hue(type, types) {
+  return `hue${[...new Set(["Disease", "Chemical", ...types, type])].indexOf(type) % HUES}`;
 }

@@ -1,0 +1,35 @@
+"""Who may do what, and how a document is assigned."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class TeamRole(StrEnum):
+    CURATOR = "curator"
+    ADMIN = "admin"
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """Without sign-in, whoever is at the machine may do everything."""
+
+    name: str
+    role: TeamRole = TeamRole.ADMIN
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role is TeamRole.ADMIN
+
+
+class AssignmentMode(StrEnum):
+    OPEN = "open"
+    BLIND = "blind"
+    """Each annotator sees only their own work, which counts once it is adjudicated."""
+    UNAIDED = "unaided"
+    """Blind, and without predictions or imported links."""
+    ADJUDICATED = "adjudicated"
+    WITHDRAWN = "withdrawn"
+
+    @property
+    def is_blind(self) -> bool:
+        return self in (AssignmentMode.BLIND, AssignmentMode.UNAIDED)

@@ -1,0 +1,52 @@
+"""History: who did what, and undoing any of it."""
+
+from html import escape
+
+import streamlit as st
+
+from db.actions import Action, ActionKind
+from db.corpora import Corpus
+from pages.widgets.plain import local_time, review_link, showing_errors
+from pages.widgets.screen import header, screen
+from pages.widgets.visitor import person
+from workflows.history import everyone, history, may_undo, undo_action
+from workflows.workspace import Workspace
+
+
+def describe(corpus: Corpus, action: Action, mention: int | None) -> str:
+    summary = escape(action.summary)
+    facts = [local_time(action.created_at), escape(action.curator)]
+    if action.document_name:
+        facts.append(review_link(corpus.name, action.document_name, mention))
+    facts += ["blind"] * action.private + ["undone"] * action.undone
+    said = f"<s>{summary}</s>" if action.undone else summary
+    return f'<div class="excerpt">{said}<br><small>{" · ".join(facts)}</small></div>'
+
+
+def row(workspace: Workspace, corpus: Corpus, action: Action, mention: int | None) -> None:
+    reader = person()
+    with st.container(horizontal=True, vertical_alignment="center", key=f"action-{action.id}"):
+        st.html(describe(corpus, action, mention))
+        if action.kind is ActionKind.UNDO or not may_undo(action, reader.name, reader.is_admin):
+            return
+        label = "Restore" if action.undone else "Undo"
+        if st.button(label, key=f"{label}-{action.id}"):
+            with showing_errors():
+                undo_action(workspace, reader, action, redo=action.undone)
+                st.rerun()
+
+
+with screen("History") as workspace:
+    corpus = header(workspace, "History", with_curator=True)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        words = st.text_input("Find", placeholder="Words, a concept's id or a document's id")
+        who = st.selectbox("By", everyone(workspace), index=None, placeholder="Anyone", width=260)
+        page = st.number_input("Page", 1, key=f"page-{corpus.id}-{words}-{who}", width=130)
+    found = history(workspace, corpus, person(), curator=who, containing=words, page=page - 1)
+    with st.container(key="actions"):
+        for action, mention in found.actions:
+            row(workspace, corpus, action, mention)
+    if found.has_older:
+        st.caption("Older actions are on the next page.")
+    elif not found.actions:
+        st.caption("Nothing here. Each decision, edit and assignment is listed as it is made.")

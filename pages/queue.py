@@ -1,0 +1,91 @@
+"""Queue: identical mentions from the whole corpus on one card, likely errors first."""
+
+from html import escape
+
+import streamlit as st
+
+from core.text.plurals import counted
+from db.corpora import Corpus
+from pages.widgets.model_offer import missing_vocabularies, model_offer, stale_predictions
+from pages.widgets.navigation import link_to
+from pages.widgets.plain import marked, notice, showing_errors
+from pages.widgets.screen import choose_corpus, curator_field, explain_missing_corpus, screen
+from pages.widgets.visitor import person
+from pages.widgets.workbench import card_workbench
+from workflows.bulk_accept import BulkPlan, bulk_accept, plan_bulk_accept
+from workflows.card_queue import in_context
+from workflows.concepts import describe_concepts, name_link
+from workflows.corpora import corpus_types, corpus_vocabularies
+from workflows.models import active_model
+from workflows.workspace import Workspace
+
+
+def show_sample(workspace: Workspace, corpus: Corpus, plan: BulkPlan, seed: int) -> None:
+    sample = in_context(workspace, corpus, plan.sample(seed))
+    ids = {concept for each in sample for concept in each.member.link}
+    concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
+    rows = "".join(
+        f"<tr><td>{marked(each.words, each.mention.curated.fragments)}</td>"
+        f'<td width="32%">{escape(name_link(each.member.link, concepts))} '
+        f"<small>{each.member.confidence:.1%}</small></td></tr>"
+        for each in sample
+    )
+    with st.container(height=380):
+        st.html(f'<table class="excerpt">{rows}</table>')
+
+
+@st.dialog("Accept in bulk", width="large")
+@showing_errors()
+def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
+    curator = person().name
+    if st.session_state.get("accept") and "bulk_plan" in st.session_state:
+        with st.spinner("Accepting"):
+            bulk_accept(workspace, corpus, curator, st.session_state.pop("bulk_plan"))
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        percent = st.slider("Confidence of at least", 50.0, 100.0, 98.0, 0.5, "%g%%")
+        types = corpus_types(workspace, corpus)
+        kind = st.selectbox("Type", types, index=None, placeholder="All types", width=200)
+        if st.button("Another sample"):
+            st.session_state["bulk_seed"] = st.session_state.get("bulk_seed", 0) + 1
+    plan = st.session_state["bulk_plan"] = plan_bulk_accept(workspace, corpus, percent / 100, kind)
+    left_out = f" Left out, since the imported link differs: {plan.disagreeing:,}."
+    if not plan.members:
+        notice("info", f"No open mention reaches that.{left_out * bool(plan.disagreeing)}")
+        return
+    st.write(
+        f"**{counted(len(plan.members), 'mention')}**, with about **{plan.expected_errors:,.1f}** "
+        f"errors expected among them.{left_out * bool(plan.disagreeing)} A random sample:"
+    )
+    show_sample(workspace, corpus, plan, st.session_state.get("bulk_seed", 0))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            f"Accept {counted(len(plan.members), 'prediction')}", type="primary", key="accept"
+        )
+        st.caption(
+            "They are stored and exported as bulk, not as reviewed. One undo reverts it all."
+        )
+
+
+with screen("Queue") as workspace:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Queue", anchor=False)
+        wants_bulk = st.button("Accept in bulk…", icon=":material/done_all:")
+        curator_field()
+        corpus = choose_corpus(workspace)
+    if corpus is None:
+        explain_missing_corpus(workspace)
+    missing_vocabularies(workspace, corpus)
+    model_offer(workspace, corpus)
+    model = active_model(workspace, corpus)
+    if model is None:
+        notice(
+            "info",
+            "The queue needs a model's predictions. An admin can train one, also without labels.",
+        )
+        link_to("Training", "Train a model", corpus.name)
+        st.stop()
+    stale_predictions(workspace, corpus, model)
+    if wants_bulk:
+        preview_bulk(workspace, corpus)
+    card_workbench(workspace, corpus)

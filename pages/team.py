@@ -1,0 +1,39 @@
+"""Team: people, assignments, agreement and adjudication."""
+
+import streamlit as st
+
+from pages.widgets import team_forms
+from pages.widgets.adjudication import adjudication, agreement
+from pages.widgets.screen import choose_corpus, curator_field, explain_missing_corpus, screen
+from pages.widgets.visitor import admin, person
+
+_VIEWS = ("assignments", "agreement", "adjudication", "people")
+
+with screen("Team") as workspace:
+    view = st.query_params.get("view", _VIEWS[0])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Team", anchor=False)
+        curator_field()
+        corpus = choose_corpus(workspace)
+    if person().is_admin:
+        st.session_state["team-view"] = view if view in _VIEWS else _VIEWS[0]
+        st.segmented_control(
+            "View",
+            _VIEWS,
+            format_func=str.capitalize,
+            key="team-view",
+            on_change=lambda: st.query_params.update(view=st.session_state["team-view"] or view),
+            label_visibility="collapsed",
+        )
+    if view in _VIEWS[1:]:
+        admin()
+    if view == "people":
+        team_forms.people(workspace)
+    elif corpus is None:
+        explain_missing_corpus(workspace)
+    elif view == "agreement":
+        agreement(workspace, corpus)
+    elif view == "adjudication":
+        adjudication(workspace, corpus)
+    else:
+        team_forms.assignments(workspace, corpus)

@@ -1,0 +1,143 @@
+// The card that the curator is on, and their place in the queue. A card never changes under the keys.
+
+import { count } from "./dom.js";
+import { Rulings } from "./rulings.js";
+import { Characters } from "./text.js";
+
+export class CardSession extends Rulings {
+  // By token: the listed cards that the server has sent in full.
+  cards = new Map();
+  source = null;
+  leftOut = new Set();
+  // The row that the space bar ticks.
+  row = -1;
+
+  constructor(data, changed) {
+    super(data, changed);
+    this.view = { ...data.view };
+  }
+
+  get ticked() {
+    return (!this.loading && this.source?.members.filter((each) => !this.leftOut.has(each.id))) || [];
+  }
+
+  get mention() {
+    return this.ticked[0] ?? null;
+  }
+
+  get text() {
+    return new Characters([this.mention.context]);
+  }
+
+  get isOutdated() {
+    const { source, loading, outbox, data } = this;
+    return Boolean(source && !source.isOwn && !loading && !outbox.pending.length && source.seen < data.seen);
+  }
+
+  tokens() {
+    return [...this.cards.keys()];
+  }
+
+  show(data, before) {
+    super.show(data);
+    const sent = new Map(data.cards.map((card) => [card.token, this.arranged(card)]));
+    const known = data.list.items.map(({ token }) => this.cards.get(token) ?? sent.get(token)).filter(Boolean);
+    this.cards = new Map(known.map((card) => [card.token, Object.assign(card, { seen: data.seen })]));
+    const own = this.cards.get(this.source?.token);
+    if (own && !this.source.isOwn) this.source.seen = own.seen;
+    const afterBulk = data.undoable?.bulk && data.undoable.action > before.seen;
+    const position = this.indexOfCard();
+    if (this.loading || afterBulk || !this.source) this.goTo(data.list.position, true);
+    else if (position >= 0) this.view.position = data.list.offset + position;
+  }
+
+  // Mentions whose imported link says otherwise come first. The parts are those of `first`.
+  arranged(card) {
+    const differs = (each) => Number(this.differs(each, card));
+    return { ...card, first: card.members[0], members: card.members.toSorted((a, b) => differs(b) - differs(a)) };
+  }
+
+  differs({ imported }, card = this.source) {
+    return Boolean(imported.link) && !this.concepts.same(imported.link, card.candidates[0]?.link);
+  }
+
+  listed() {
+    const waiting = new Set(this.unsaved().flatMap((each) => [each.item, ...(each.also ?? [])]));
+    const isTouched = ({ first, token }) => waiting.has(first) || this.cards.get(token)?.members.some((each) => waiting.has(each.id));
+    return this.data.list.items.filter((item) => !waiting.size || !isTouched(item));
+  }
+
+  indexOfCard() {
+    return this.listed().findIndex((item) => item.token === this.source?.token);
+  }
+
+  decision(mention) {
+    return mention.decision;
+  }
+
+  candidates(mention) {
+    const { candidates, first, decided } = this.source;
+    return this.ranked(mention, mention === first ? candidates : candidates.map((each) => ({ ...each, parts: [] })), decided);
+  }
+
+  goTo(position, isAnswer = false) {
+    const [{ offset }, items] = [this.data.list, this.listed()];
+    if (isAnswer) position = Math.max(Math.min(position, offset + items.length - 1), 0);
+    const card = this.cards.get(items[position - offset]?.token);
+    if (!card && !(isAnswer && !items.length)) return this.reload({ position });
+    const decided = card && this.offered(card.first);
+    this.put(decided ? { ...card, decided, isOwn: true } : (card ?? null), position);
+    // The server sends the cards near the position that it knows.
+    if (!isAnswer && items.slice(position - offset, position - offset + 6).some(({ token }) => !this.cards.has(token))) this.send();
+  }
+
+  put(card, position, leftOut = []) {
+    Object.assign(this, { source: card, loading: false, leftOut: new Set(leftOut), row: -1 });
+    this.view = { ...this.view, position, mention: null };
+    this.moveTo(this.mention?.id ?? null);
+  }
+
+  reload(change) {
+    this.loading = true;
+    this.editor = null;
+    this.search.reset();
+    this.list({ mention: null, ...change });
+  }
+
+  filter(change) {
+    this.dropsHeldKeys = true;
+    this.reload({ ...change, position: 0 });
+  }
+
+  step(by) {
+    const position = this.view.position + (by > 0 && this.indexOfCard() < 0 ? 0 : by);
+    const { total, items } = this.data.list;
+    if (position >= 0 && position < total - items.length + this.listed().length) this.goTo(position);
+  }
+
+  tick(ids, wanted) {
+    for (const id of ids) this.leftOut[wanted ? "delete" : "add"](id);
+    this.moveTo(this.mention?.id ?? null);
+  }
+
+  decide(verdict, fields) {
+    const { source, ticked, mention, leftOut } = this;
+    if (!mention) return;
+    const { position } = this.view;
+    const also = ticked.slice(1).map((each) => each.id);
+    const summary = `your decision on ${count(ticked.length, "mention")} of “${mention.text}”`;
+    this.act({ verdict, ...this.about(mention, mention.document), also, ...fields }, summary, { card: source, position, leftOut: [...leftOut] });
+    const members = source.members.filter((each) => leftOut.has(each.id));
+    if (!members.length) return this.goTo(position);
+    // Those that were left out need another answer, so they come next, with the same choices.
+    this.put({ ...source, members, token: null, isOwn: true }, position);
+    this.message = { tone: "info", text: `Now the ${count(members.length, "mention")} that you left out.` };
+    this.changed();
+  }
+
+  returnTo({ card, position, leftOut, place }) {
+    if (!card) return this.reload({ position: 0, mention: place?.[1] ?? null });
+    this.put({ ...card, isOwn: true }, position, leftOut);
+    this.list({});
+  }
+}

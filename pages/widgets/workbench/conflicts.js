@@ -1,0 +1,64 @@
+// Saves that someone else's decision got ahead of. Each waits, also across a reload, for a choice.
+
+import { button, count, h } from "./dom.js";
+
+export class Conflicts {
+  constructor(session, storage) {
+    this.session = session;
+    this.key = `curalink-conflicts-${storage}`;
+    this.open = JSON.parse(sessionStorage.getItem(this.key) ?? "[]");
+  }
+
+  add(operation, theirs) {
+    const among = operation.also?.length ? ` (${count(theirs.mentions.length, "mention")} of ${operation.also.length + 1})` : "";
+    const place = `“${operation.about.text}” in ${operation.about.document}${among}`;
+    const text = `Conflict on ${place}. ${theirs.curator} saved meanwhile: ${this.said(theirs)}. Yours isn't saved: ${this.said(operation)}.`;
+    this.store([...this.open, { operation, theirs, text }]);
+  }
+
+  said({ verdict, link, note, shape, type, words }) {
+    if (shape || words) return `${shape?.type ?? type} “${shape?.text ?? words}”`;
+    if (verdict === "unsure") return note ? `unsure (${note})` : "unsure";
+    return verdict === "not_entity" ? "not an entity" : this.session.concepts.names(link);
+  }
+
+  useMine(conflict) {
+    this.resolve(conflict, { ...conflict.operation, seen: conflict.theirs.seen });
+  }
+
+  // The mentions that nobody else touched still get the decision.
+  keepTheirs(conflict) {
+    const { operation, theirs } = conflict;
+    const [item, ...also] = [operation.item, ...(operation.also ?? [])].filter((id) => !theirs.mentions.includes(id));
+    const verdict = ["split", "keep"].includes(operation.verdict) ? "choose" : operation.verdict;
+    const moved = item !== operation.item && { verdict, parts: [], everywhere: false };
+    this.resolve(conflict, item && { ...operation, ...moved, item, also });
+  }
+
+  resolve(conflict, operation) {
+    const { session } = this;
+    if (operation) session.outbox.add(operation);
+    // What the server knows as the last step is now newer than this page's own.
+    if (operation) session.history = [];
+    this.store(this.open.filter((each) => each !== conflict));
+    session.send();
+    session.changed();
+  }
+
+  store(open) {
+    this.open = open;
+    sessionStorage.setItem(this.key, JSON.stringify(open));
+  }
+
+  render() {
+    return this.open.map((conflict) =>
+      h(
+        ".note.error.row.conflict",
+        { role: "alert", "data-operation": `${conflict.operation.client} ${conflict.operation.seq}` },
+        h("span.grow", {}, conflict.text),
+        button("Keep theirs", null, () => this.keepTheirs(conflict)),
+        button("Use mine", null, () => this.useMine(conflict)),
+      ),
+    );
+  }
+}

@@ -1,0 +1,141 @@
+// Deciding on mentions, whether they are in a document or on a card.
+
+import { Channel, OPENING_POLL_MS } from "./channel.js";
+import { ConceptCard } from "./concept-card.js";
+import { CompositeEditor } from "./editor.js";
+import { NoteField } from "./note.js";
+import { ConceptSearch } from "./search.js";
+
+export const EDITS = ["add", "reshape"];
+
+// A subclass gives `mention`, its `text`, the `source` that both came in, and what follows a decision.
+export class Rulings extends Channel {
+  editor = null;
+  loading = true;
+  // The synonymy model's suggestions, for one mention.
+  suggested = null;
+  search = new ConceptSearch(this, (link) => this.decide("choose", { link }));
+  note = new NoteField(this);
+  conceptCard = new ConceptCard(this);
+
+  constructor(data, changed) {
+    super(data, changed);
+    this.concepts.inspect = (id) => this.conceptCard.open(id);
+  }
+
+  // Whether a key would act on something that the server has yet to send.
+  awaits(key) {
+    if (key === "z" && !this.undoable()) return this.outbox.pending.length > 0;
+    return this.loading || this.search.picksOnArrival || Boolean(this.editor?.awaitsProposal);
+  }
+
+  needsSuggestions() {
+    const { mention, suggested, editor, source } = this;
+    return Boolean(mention && !editor && !source.unaided && (suggested?.mention !== mention.id || suggested.opening));
+  }
+
+  wishes() {
+    return {
+      have: this.tokens(),
+      propose: this.editor?.awaitsProposal ? this.editor.mention.id : null,
+      suggest: this.isResting && !this.searching && this.needsSuggestions() ? this.cursor : null,
+      concept: this.conceptCard.wish,
+    };
+  }
+
+  show(data) {
+    this.suggested = data.suggestions ?? this.suggested;
+    if (data.suggestions?.opening) this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
+    if (this.editor?.awaitsProposal && data.proposal?.mention === this.cursor) this.editor.propose(data.proposal.parts);
+    this.conceptCard.receive(data.conceptCard);
+  }
+
+  // This corpus's decisions on links that the server hasn't seen yet.
+  unsaved() {
+    return this.outbox.standing.filter((each) => each.corpus === this.data.corpus && each.about && !EDITS.includes(each.verdict));
+  }
+
+  label(mention) {
+    return this.decision(mention) ?? mention.imported;
+  }
+
+  // The link that an unsaved decision gives to the same words.
+  offered(mention, unsaved = this.unsaved()) {
+    const last = unsaved.findLast((each) => each.link && isRepeat(each.about, mention));
+    return last && { link: last.link, confidence: null, reason: `An earlier decision on “${last.about.text}” in document ${last.about.document}.` };
+  }
+
+  ranked(mention, candidates, decided) {
+    const { link, parts } = this.label(mention);
+    const own = decided && candidates.find((each) => this.concepts.same(each.link, decided.link));
+    const ranked = !decided || (own && own === candidates[0]) ? candidates : [{ ...decided, parts: own?.parts ?? [] }, ...candidates.filter((each) => each !== own)];
+    // Choosing the link that it has keeps the parts that it has, so those are the ones to show.
+    return parts.length ? ranked.map((each) => (this.concepts.same(each.link, link) ? { ...each, parts } : each)) : ranked;
+  }
+
+  moveTo(mention, editing = false) {
+    this.cursor = mention;
+    this.search.reset();
+    this.note.close();
+    this.rest(() => this.needsSuggestions());
+    this.edit(editing);
+  }
+
+  edit(wanted) {
+    this.editor = wanted && this.mention && !this.mention.misplaced ? new CompositeEditor(this, this.mention) : null;
+    if (this.editor?.awaitsProposal) this.send();
+    this.changed();
+  }
+
+  choose(rank) {
+    const candidate = this.mention && this.candidates(this.mention)[rank];
+    if (candidate) this.decide(rank ? "choose" : "accept", { link: candidate.link, parts: candidate.parts });
+  }
+
+  keep() {
+    if (this.mention?.imported.link) this.decide("keep", { link: this.mention.imported.link });
+  }
+
+  inspect() {
+    const { mention } = this;
+    const link = [this.decision(mention), this.candidates(mention)[0], mention.imported].find((each) => each?.link?.length)?.link;
+    if (link) this.conceptCard.open(link[0], link);
+  }
+
+  // What an operation on a mention says about it, and about what was on the screen.
+  about(mention, document) {
+    const { model, vocabularies, seen } = this.source;
+    const { id, text, type, key } = mention;
+    return { item: id, about: { text, type, key, document }, model, vocabularies, seen };
+  }
+
+  // `back` is what an undo needs to put the screen back.
+  act(fields, summary, back) {
+    const { client, seq, verdict, item } = this.outbox.add({ corpus: this.data.corpus, ...fields });
+    this.history.push({ client, seq, verdict, item, summary, ...back });
+    this.message = null;
+    this.send();
+  }
+
+  // This page's own last step or, after a reload or a bulk action, the last that the server knows.
+  undoable() {
+    const known = !this.outbox.pending.length && this.data.undoable;
+    return (known?.bulk ? known : this.history.at(-1)) ?? (known || null);
+  }
+
+  undo() {
+    const target = this.undoable();
+    if (!target) return;
+    const { action, client, seq, restores } = target;
+    if (!action) this.history.pop();
+    this.outbox.add({ corpus: this.data.corpus, verdict: "undo", item: action ? { action } : { client, seq }, restores });
+    this.message = { tone: "info", text: `Undone: ${target.summary}.` };
+    this.send();
+    this.returnTo(target);
+    this.changed();
+  }
+}
+
+export function isRepeat(first, second) {
+  return first.key === second.key && first.type === second.type;
+}

@@ -1,0 +1,136 @@
+"""Shares documents out among curators, to one each or blind to two."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, cycle
+
+from core.documents import Split
+from core.errors import CuralinkError
+from core.teams import AssignmentMode
+from core.text.plurals import counted
+from db import actions, assignments, documents, people
+from db.actions import ActionKind, Origin
+from db.assignments import Assignment
+from db.corpora import Corpus
+from db.database import Connection
+from db.documents import DocumentEntry
+from db.mentions import Viewer
+from workflows.document_status import DocumentStatus, document_statuses
+from workflows.workspace import Workspace, checked_name
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    curator: str
+    mode: AssignmentMode
+    status: DocumentStatus
+
+
+def assign(
+    workspace: Workspace,
+    corpus: Corpus,
+    by: str,
+    curators: Sequence[str],
+    mode: AssignmentMode,
+    *,
+    names: Sequence[str] = (),
+    split: Split | None = None,
+    count: int | None = None,
+) -> int:
+    """The named documents, else the first that nobody has yet. Gives their number."""
+    origin = Origin(checked_name(by, "curator"))
+    with workspace.database.write() as connection:
+        curators = _known(connection, curators)
+        if len(curators) < (2 if mode.is_blind else 1):
+            raise CuralinkError(
+                "Blind annotation needs two people or more." if mode.is_blind else "Name someone."
+            )
+        chosen = _free_documents(connection, corpus, names, split)[:count]
+        if not chosen:
+            raise CuralinkError("All of those documents are assigned already.")
+        turns = cycle(combinations(curators, 2 if mode.is_blind else 1))
+        new = [Assignment(each.id, name, mode) for each in chosen for name in next(turns)]
+        summary = f"Assigned {counted(len(chosen), 'document')} to {', '.join(curators)}"
+        summary += ", blind" * mode.is_blind
+        action = actions.record(connection, origin, corpus.id, ActionKind.ASSIGN, summary)
+        assignments.add(connection, action, new)
+    return len(chosen)
+
+
+def withdraw(workspace: Workspace, corpus: Corpus, by: str, curator: str) -> int:
+    """Takes back the documents that a curator hasn't finished. Their decisions stay stored."""
+    origin = Origin(checked_name(by, "curator"))
+    unfinished = [
+        Assignment(task.status.entry.id, curator, AssignmentMode.WITHDRAWN)
+        for task in tasks(workspace, corpus)
+        if task.curator == curator
+        and not task.status.is_finished
+        and task.mode is not AssignmentMode.ADJUDICATED
+    ]
+    if not unfinished:
+        raise CuralinkError(f"{curator} has no unfinished documents in {corpus.name}.")
+    with workspace.database.write() as connection:
+        summary = f"Took {counted(len(unfinished), 'document')} back from {curator}"
+        action = actions.record(connection, origin, corpus.id, ActionKind.ASSIGN, summary)
+        assignments.add(connection, action, unfinished)
+    return len(unfinished)
+
+
+def tasks(workspace: Workspace, corpus: Corpus) -> list[Task]:
+    """Each standing assignment, with how far its curator is."""
+    by_curator: dict[str, dict[int, AssignmentMode]] = defaultdict(dict)
+    with workspace.database.read() as connection:
+        for each in assignments.standing(connection, corpus.id):
+            by_curator[each.curator][each.document] = each.mode
+    return [
+        Task(curator, own[status.entry.id], status)
+        for curator, own in sorted(by_curator.items())
+        for status in document_statuses(workspace, corpus, annotator(curator, own))
+        if status.entry.id in own
+    ]
+
+
+def check_not_unaided(workspace: Workspace, corpus: Corpus, curator: str) -> None:
+    """For screens that would show the links which an annotator is to work without."""
+    with workspace.database.read() as connection:
+        own = assignments.standing(connection, corpus.id, curator)
+    if any(each.mode is AssignmentMode.UNAIDED for each in own) and any(
+        task.curator == curator
+        and task.mode is AssignmentMode.UNAIDED
+        and not task.status.is_finished
+        for task in tasks(workspace, corpus)
+    ):
+        raise CuralinkError(
+            "This would show links in documents that you are to annotate without them; finish "
+            "those in Review first."
+        )
+
+
+def annotator(curator: str, own: dict[int, AssignmentMode]) -> Viewer:
+    """Sees the curator's blind work, also where it has been adjudicated."""
+    return Viewer(
+        curator, frozenset(d for d, mode in own.items() if mode is not AssignmentMode.OPEN)
+    )
+
+
+def _known(connection: Connection, curators: Sequence[str]) -> list[str]:
+    names = [checked_name(each, "curator") for each in curators]
+    if people.sign_in(connection):
+        names, roles = [each.lower() for each in names], people.roles(connection)
+        if strangers := [each for each in names if not roles.get(each)]:
+            raise CuralinkError(f"Not on the team: {', '.join(strangers)}; add them first.")
+    return list(dict.fromkeys(names))
+
+
+def _free_documents(
+    connection: Connection, corpus: Corpus, names: Sequence[str], split: Split | None
+) -> list[DocumentEntry]:
+    taken = {each.document for each in assignments.standing(connection, corpus.id)}
+    entries = {each.name: each for each in documents.entries(connection, corpus.id)}
+    if unknown := [each for each in names if each not in entries]:
+        raise CuralinkError(f"{corpus.name} has no document {', '.join(unknown)}.")
+    if busy := [each for each in names if entries[each].id in taken]:
+        raise CuralinkError(f"Assigned already: {', '.join(busy)}; take them back first.")
+    wanted = [entries[each] for each in dict.fromkeys(names)] or entries.values()
+    return [each for each in wanted if each.id not in taken and split in (None, each.split)]

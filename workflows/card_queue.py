@@ -1,0 +1,218 @@
+"""The queue of cards for a corpus. It is kept in memory, and follows the actions as they come."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from core import cards
+from core.cards import Card, CardFilter, Member
+from core.identifiers import Link
+from core.linking.interface import Prediction, predicted_link
+from core.mentions import Role
+from core.offsets import Block
+from core.text.contexts import context
+from db import actions, assignments, documents, mentions, predictions, synonym_verdicts
+from db.corpora import Corpus
+from db.database import Connection
+from db.mentions import StoredMention
+from db.predictions import ByMention, Run
+from workflows.corpora import CuratedDocument, corpus_vocabularies, document_text
+from workflows.models import active_model
+from workflows.predict import DecisionLayer, model_predictions, with_decision
+from workflows.synonym_verdicts import additions_to
+from workflows.vocabularies import fingerprints, open_lexicon
+from workflows.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Queue:
+    cards: list[Card]
+    """Those that pass the filter, in order. The figures are for the whole corpus."""
+    mentions: int
+    open: int
+    unsure: int
+    errors: float
+    """Expected among the open mentions."""
+    unlisted: int
+    """Open mentions without a prediction, or under blind annotation."""
+
+
+@dataclass(frozen=True, slots=True)
+class InContext:
+    member: Member
+    mention: StoredMention
+    document: str
+    words: Block
+
+
+def card_queue(workspace: Workspace, corpus: Corpus, wanted: CardFilter | None = None) -> Queue:
+    releases = tuple(fingerprints(corpus_vocabularies(workspace, corpus)).items())
+    with workspace.database.read() as connection:
+        run = _run(connection, corpus)
+        blind = assignments.blind_documents(connection, corpus.id)
+        revision = run and run.id, releases, documents.revision(connection, corpus.id)
+    return _index(workspace, corpus, revision).queue(wanted or CardFilter(), blind)
+
+
+def in_context(
+    workspace: Workspace, corpus: Corpus, members: Collection[Member]
+) -> list[InContext]:
+    with workspace.database.read() as connection:
+        stored = mentions.by_ids(connection, corpus.id, (each.mention for each in members))
+        ids = list({each.document for each in members})
+        names = {each.id: each.name for each in documents.entries(connection, corpus.id, ids=ids)}
+    return [
+        InContext(
+            each,
+            stored[each.mention],
+            names[each.document],
+            context(document_text(workspace, each.document), stored[each.mention].curated),
+        )
+        for each in members
+    ]
+
+
+def card_prediction(workspace: Workspace, corpus: Corpus, first: InContext) -> Prediction:
+    """A card's answer and alternatives are those of its first mention."""
+    mention = first.mention
+    with workspace.database.read() as connection:
+        run = _run(connection, corpus)
+        if mention.was_reshaped or run is None:
+            own = _predict_now(workspace, connection, corpus, [mention])
+        else:
+            own = predictions.of_documents(connection, run, [mention.document])[mention.document]
+    return with_decision(own.get(mention.id, ()), first.member.decided)
+
+
+def _run(connection: Connection, corpus: Corpus) -> Run | None:
+    return predictions.runs(connection, corpus.id).get(corpus.active_model or 0)
+
+
+def _predict_now(
+    workspace: Workspace, connection: Connection, corpus: Corpus, edited: list[StoredMention]
+) -> ByMention:
+    batch = [
+        CuratedDocument(stored, [each for each in edited if each.document == stored.entry.id])
+        for stored in documents.load(connection, list({each.document for each in edited}))
+    ]
+    return model_predictions(workspace, corpus, active_model(workspace, corpus), batch)
+
+
+class _Index:
+    def __init__(self, workspace: Workspace, corpus: Corpus, _revision: object) -> None:
+        self._workspace, self._corpus = workspace, corpus
+        self._lock = threading.Lock()
+        self._vocabularies = corpus_vocabularies(workspace, corpus)
+        self._lexicon = open_lexicon(workspace, self._vocabularies)
+        self._seen: int | None = None
+        self._verdicts_seen = 0
+        self._blind: frozenset[int] = frozenset()
+        self._synonym_keys: set[str] = set()
+        self._answers: dict[int, tuple[Link, float]] = {}
+        self._key_of: dict[int, str] = {}
+        self._waiting: dict[str, dict[int, StoredMention]] = defaultdict(dict)
+        self._cards: dict[str, list[Card]] = {}
+
+    def queue(self, wanted: CardFilter, blind: frozenset[int]) -> Queue:
+        with self._lock:
+            with self._workspace.database.read() as connection:
+                self._catch_up(connection, blind)
+            everything = [card for own in self._cards.values() for card in own]
+            waiting = sum(map(len, self._waiting.values()))
+            total = len(self._key_of)
+        sure = [each for each in everything if not each.members[0].unsure]
+        listed, still_open = (sum(len(c.members) for c in own) for own in (everything, sure))
+        return Queue(
+            cards.ranked(everything, wanted),
+            total,
+            still_open,
+            listed - still_open,
+            sum(each.errors for each in sure),
+            waiting - listed,
+        )
+
+    def _catch_up(self, connection: Connection, blind: frozenset[int]) -> None:
+        corpus = self._corpus.id
+        changed: Iterable[StoredMention]
+        if self._seen is None:
+            run = _run(connection, self._corpus)
+            self._answers = predictions.answers(connection, run) if run else {}
+            changed = mentions.all_of_corpus(connection, corpus)
+        else:
+            ids = mentions.changed_since(connection, corpus, self._seen)
+            changed = mentions.by_ids(connection, corpus, ids).values()
+        keys = {self._key_of.get(each.id, each.key) for each in changed}
+        keys |= {each.key for each in changed}
+        keys |= self._keys_of_new_synonyms(connection)
+        if blind != self._blind:
+            keys |= self._waiting.keys()
+        # All that can fail comes before the index is marked as current.
+        edited = [each for each in changed if each.was_reshaped and _waits(each)]
+        if edited and self._answers:
+            for mention, own in _predict_now(
+                self._workspace, connection, self._corpus, edited
+            ).items():
+                self._answers[mention] = predicted_link(own), own[0].confidence if own else 0.0
+        if keys:
+            model = active_model(self._workspace, self._corpus)
+            layer = DecisionLayer(self._workspace, connection, self._corpus, model, keys)
+            self._blind = blind
+            self._take(changed)
+            self._regroup(keys, layer)
+        self._verdicts_seen = synonym_verdicts.last_change(connection)
+        self._seen = actions.last_id(connection)
+
+    def _keys_of_new_synonyms(self, connection: Connection) -> set[str]:
+        if synonym_verdicts.last_change(connection) == self._verdicts_seen:
+            return set()
+        # An undone synonym is gone from the additions, so every key that was ever there is kept.
+        for each in self._vocabularies:
+            self._synonym_keys |= additions_to(self._workspace, each).by_key.keys()
+        return self._synonym_keys
+
+    def _take(self, changed: Iterable[StoredMention]) -> None:
+        for each in changed:
+            self._waiting[self._key_of.pop(each.id, each.key)].pop(each.id, None)
+            if each.exists:
+                self._key_of[each.id] = each.key
+            if _waits(each):
+                self._waiting[each.key][each.id] = each
+
+    def _regroup(self, keys: set[str], layer: DecisionLayer) -> None:
+        for key in keys:
+            by_type = defaultdict(list)
+            for each in self._waiting.get(key, {}).values():
+                if each.id in self._answers and each.document not in self._blind:
+                    by_type[each.curated.type].append(self._member(each, layer))
+            self._cards[key] = [
+                card for kind, own in by_type.items() for card in cards.group(kind, key, own)
+            ]
+
+    def _member(self, mention: StoredMention, layer: DecisionLayer) -> Member:
+        kind, imported = mention.curated.type, mention.imported.label.link
+        decided = layer.for_mention(mention)
+        link, confidence = cards.live_answer(
+            *self._answers[mention.id],
+            self._lexicon.resolve(kind, decided.link) if decided else None,
+        )
+        several = len(link) > 1 or len(imported or ()) > 1
+        return Member(
+            mention.id,
+            mention.document,
+            mention.curated.text,
+            link,
+            confidence,
+            imported and self._lexicon.resolve(kind, imported),
+            several or mention.label.role is Role.COMPOSITE,
+            mention.unsure is not None,
+            decided,
+        )
+
+
+def _waits(mention: StoredMention) -> bool:
+    return mention.exists and not mention.is_decided
+
+
+_index = lru_cache(maxsize=3)(_Index)

@@ -1,0 +1,93 @@
+"""Who did what, and taking it back."""
+
+from dataclasses import dataclass
+
+from core.errors import CuralinkError
+from core.teams import Person
+from db import actions, assignments, people
+from db.actions import Action, ActionKind, Origin
+from db.corpora import Corpus
+from db.database import Connection
+from workflows.workspace import Workspace, checked_name
+
+PAGE = 25
+_ADMINS_KINDS = (ActionKind.ASSIGN, ActionKind.ADJUDICATE)
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryPage:
+    actions: list[tuple[Action, int | None]]
+    """Each with the mention that it was about."""
+    has_older: bool
+
+
+def history(
+    workspace: Workspace,
+    corpus: Corpus,
+    person: Person,
+    *,
+    curator: str | None = None,
+    containing: str = "",
+    page: int = 0,
+) -> HistoryPage:
+    """Blind work stays hidden from others, except from an admin who isn't annotating it."""
+    with workspace.database.read() as connection:
+        found = actions.history(
+            connection,
+            corpus.id,
+            person,
+            assignments.blind_documents(connection, corpus.id, person.name),
+            curator=curator,
+            containing=containing,
+            limit=PAGE + 1,
+            offset=page * PAGE,
+        )
+        shown = [(each, actions.first_mention(connection, each.id)) for each in found[:PAGE]]
+    return HistoryPage(shown, len(found) > PAGE)
+
+
+def everyone(workspace: Workspace) -> list[str]:
+    with workspace.database.read() as connection:
+        return list(people.roles(connection))
+
+
+def may_undo(action: Action, curator: str, admin: bool) -> bool:
+    return admin or (action.curator == curator and action.kind not in _ADMINS_KINDS)
+
+
+def undo(
+    connection: Connection, origin: Origin, action: Action | None, *, redo: bool = False
+) -> int:
+    """Its decisions stop counting, or count again. Those made before and after it still do."""
+    if action is None or action.kind is ActionKind.UNDO:
+        raise CuralinkError("There is nothing to undo.")
+    if action.undone != redo:
+        raise CuralinkError(
+            f"This was {'restored' if redo else 'undone'} already: {action.summary}."
+        )
+    if not may_undo(action, origin.curator, origin.admin):
+        raise CuralinkError(f"Only an admin can undo this action of {action.curator}.")
+    return actions.record(
+        connection,
+        origin,
+        action.corpus,
+        ActionKind.UNDO,
+        f"{'Restored' if redo else 'Undid'}: {action.summary}",
+        private=action.private,
+        document_id=action.document,
+        undoes_id=action.id,
+    )
+
+
+def last_action(workspace: Workspace, corpus: Corpus, *kinds: ActionKind) -> Action | None:
+    """The newest that can still be undone."""
+    with workspace.database.read() as connection:
+        return actions.last_undoable(connection, corpus.id, None, *kinds)
+
+
+def undo_action(
+    workspace: Workspace, person: Person, action: Action | None, *, redo: bool = False
+) -> None:
+    origin = Origin(checked_name(person.name, "curator"), admin=person.is_admin)
+    with workspace.database.write() as connection:
+        undo(connection, origin, action and actions.by_id(connection, action.id), redo=redo)
