@@ -43,7 +43,7 @@ class Step:
 
 
 def prepare(folder: Path, split: str) -> str:
-    """Gives the name of a corpus with the split's bare mentions, and a model that hasn't seen it."""
+    """Names a corpus with the split's bare mentions, and a model that hasn't seen them."""
     name = f"bare-{split}"
     if name not in {each["name"] for each in curalink(folder, "corpus", "list", "--json").json()}:
         learned, splits = f"for-{split}", ["train", "dev"] if split == "test" else ["train"]

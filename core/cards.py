@@ -11,6 +11,8 @@ from core.linking.interface import Candidate
 _DOUBT_IF_A_DECISION_AGREES = 0.02
 _DOUBT_IF_A_DECISION_OVERRULES = 0.2
 _SHARE_LEFT_IF_THE_IMPORT_AGREES = 0.1
+# The linker is a little too sure near 1. On BC5CDR's dev set, this power fits the count of errors.
+_CAUTION = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +36,10 @@ class Member:
     @property
     def doubt(self) -> float:
         """Where the imported link and the prediction differ, one of them is surely wrong."""
+        own: float = max(1 - self.confidence, 0) ** _CAUTION
         if self.imported is None:
-            return 1 - self.confidence
-        return 1.0 if self.disagrees else (1 - self.confidence) * _SHARE_LEFT_IF_THE_IMPORT_AGREES
+            return own
+        return 1.0 if self.disagrees else own * _SHARE_LEFT_IF_THE_IMPORT_AGREES
 
 
 @dataclass(frozen=True, slots=True)

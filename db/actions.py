@@ -59,6 +59,7 @@ class Action:
 
 _undo = actions.alias("undo")
 is_undone = select(func.count()).where(_undo.c.undoes_id == actions.c.id).scalar_subquery() % 2 == 1
+last_undo = select(func.max(_undo.c.id)).where(_undo.c.undoes_id == actions.c.id).scalar_subquery()
 
 
 def record(

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, s
 
 from core.decisions import Decision, Shape, Verdict
 from core.mentions import Label, Mention
-from db.actions import is_undone
+from db.actions import is_undone, last_undo
 from db.documents import in_corpus
 from db.rows import chunked, insert_one, read_fragments, read_label
 from db.schema import actions, curators, decisions, documents, mentions
@@ -39,6 +39,8 @@ class StoredDecision:
     curator: str
     client: str | None
     decision: Decision
+    counts_since: int
+    """Its action, or the one that restored it."""
 
     @property
     def bulk(self) -> bool:
@@ -239,6 +241,7 @@ def _load(
             actions.c.client,
             curators.c.name,
             is_undone.label("undone"),
+            last_undo.label("last_undo"),
         )
         .select_from(decisions.join(actions).join(curators))
         .where(decisions.c.mention_id.in_(select(mentions.c.id).where(where)))
@@ -264,7 +267,10 @@ def _stored(row: Any, trail: Sequence[Any], viewer: Viewer) -> StoredMention:
     for each in trail:
         if each.undone or not viewer.sees(row.document_id, each.name, each.private):
             continue
-        stored = StoredDecision(each.id, each.action_id, each.name, each.client, _decision(each))
+        since = each.last_undo or each.action_id
+        stored = StoredDecision(
+            each.id, each.action_id, each.name, each.client, _decision(each), since
+        )
         exists = exists or stored.decision.verdict is Verdict.ADD
         if stored.decision.shape:
             edited = stored

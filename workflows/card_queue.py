@@ -18,7 +18,7 @@ from db.corpora import Corpus
 from db.database import Connection
 from db.mentions import StoredMention
 from db.predictions import ByMention, Run
-from workflows.corpora import CuratedDocument, corpus_vocabularies, document_text
+from workflows.corpora import corpus_vocabularies, curated_documents, document_text
 from workflows.models import active_model
 from workflows.predict import DecisionLayer, model_predictions, with_decision
 from workflows.synonym_verdicts import additions_to
@@ -93,11 +93,10 @@ def _run(connection: Connection, corpus: Corpus) -> Run | None:
 def _predict_now(
     workspace: Workspace, connection: Connection, corpus: Corpus, edited: list[StoredMention]
 ) -> ByMention:
-    batch = [
-        CuratedDocument(stored, [each for each in edited if each.document == stored.entry.id])
-        for stored in documents.load(connection, list({each.document for each in edited}))
-    ]
-    return model_predictions(workspace, corpus, active_model(workspace, corpus), batch)
+    ids = list({each.document for each in edited})
+    batches = curated_documents(connection, documents.entries(connection, corpus.id, ids=ids))
+    model = active_model(workspace, corpus)
+    return model_predictions(workspace, corpus, model, [each for own in batches for each in own])
 
 
 class _Index:

@@ -20,7 +20,7 @@ class Basis:
 class ConflictError(CuralinkError):
     def __init__(self, text: str, unseen: dict[int, StoredDecision]) -> None:
         self.unseen = unseen
-        self.newest = max(unseen.values(), key=lambda each: each.id)
+        self.newest = max(unseen.values(), key=lambda each: each.counts_since)
         super().__init__(f"{self.newest.curator} has changed “{text}” meanwhile.")
 
 
@@ -31,7 +31,7 @@ def check_basis(basis: Basis | None, made: Iterable[tuple[StoredMention, Decisio
     text, unseen = "", {}
     for mention, decision in made:
         for other in mention.standing:
-            is_news = other.action > basis.seen and other.client not in basis.clients
+            is_news = other.counts_since > basis.seen and other.client not in basis.clients
             if is_news and not _says_the_same(other.decision, decision):
                 text, unseen[mention.id] = mention.curated.text, other
     if unseen:

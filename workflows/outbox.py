@@ -90,7 +90,7 @@ def _described(conflict: ConflictError) -> dict[str, Any]:
     theirs = conflict.newest.decision
     return {
         "mentions": list(conflict.unseen),
-        "seen": conflict.newest.action,
+        "seen": conflict.newest.counts_since,
         "curator": conflict.newest.curator,
         "verdict": theirs.verdict,
         "link": theirs.label.link,

@@ -21,6 +21,8 @@ from workflows.training_data import is_held_out
 from workflows.vocabularies import fingerprints, open_lexicon
 from workflows.workspace import Workspace
 
+_NEIGHBOURS = 10
+
 
 def predict_corpus(
     workspace: Workspace, corpus: Corpus, model: ModelVersion, progress: Progress = silent
@@ -74,15 +76,12 @@ def model_predictions(
         with workspace.database.read() as connection:
             stored = predictions.of_documents(connection, run, [each.entry.id for each in batch])
         found = {mention: each for own in stored.values() for mention, each in own.items()}
-    missing = [
-        replace(each, mentions=own)
-        for each in batch
-        if (own := [m for m in each.mentions if m.was_reshaped or m.id not in found])
-    ]
+    missing = {m.id for each in batch for m in each.mentions if m.was_reshaped or m.id not in found}
     if missing:
         lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
-        for own_predictions in _predict(load_linker(workspace, model, lexicon), missing).values():
-            found |= own_predictions
+        around = [near for each in batch if (near := _around(each, missing)).mentions]
+        for own in _predict(load_linker(workspace, model, lexicon), around).values():
+            found |= {mention: own[mention] for mention in own.keys() & missing}
     return found
 
 
@@ -153,6 +152,18 @@ def with_decision(prediction: Prediction, decided: Candidate | None) -> Predicti
     link: Link = decided.link
     parts = next((each.parts for each in prediction if same_link(each.link, link)), ())
     return (replace(decided, parts=parts), *(c for c in prediction if not same_link(c.link, link)))
+
+
+def _around(document: CuratedDocument, wanted: set[int]) -> CuratedDocument:
+    """The linker draws on other mentions, but all those of a full text would slow each edit."""
+    own = document.mentions
+    near = {
+        position + step
+        for position, each in enumerate(own)
+        if each.id in wanted
+        for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)
+    }
+    return replace(document, mentions=[each for n, each in enumerate(own) if n in near])
 
 
 def _predict(linker: Linker, batch: Sequence[CuratedDocument]) -> dict[int, ByMention]:

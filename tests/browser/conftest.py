@@ -1,34 +1,18 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.server import Server
+from benchmarks.app_server import NO_CHROMIUM, Server, find_chromium, open_chromium
 from tests.support import require
 
-_PATIENCE_MS = 90_000
-_QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-]
+_PATIENCE_MS = 25_000
 
 
 @pytest.fixture(scope="package")
 def chromium():
-    names = (
-        os.environ.get("CURALINK_CHROMIUM", ""),
-        "chromium",
-        "chromium-browser",
-        "google-chrome",
-    )
-    path = next(filter(None, map(shutil.which, names)), None)
-    require(path, "Chromium isn't on the PATH; install it, or set CURALINK_CHROMIUM")
+    require(find_chromium(), NO_CHROMIUM)
     expect.set_options(timeout=_PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+    with open_chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -40,18 +24,29 @@ def server(tmp_path):
 
 
 @pytest.fixture
-def page(chromium, server):
-    """Fails its test on a script error, or on a request to anywhere but the test's server."""
-    context = chromium.new_context(viewport={"width": 1440, "height": 1000}, base_url=server.url)
-    context.set_default_timeout(_PATIENCE_MS)
-    own = context.new_page()
-    problems = []
-    own.on("pageerror", lambda error: problems.append(error.stack))
-    own.on(
-        "request",
-        lambda r: r.url.startswith((server.url, "data:", "blob:")) or problems.append(r.url),
-    )
-    own.on("dialog", lambda dialog: dialog.accept())
-    yield own
-    context.close()
+def new_page(chromium, server):
+    """Opens another person's browser. A script error, or a request elsewhere, fails the test."""
+    contexts, problems = [], []
+
+    def open_one(*, signs_in_at=None, **options):
+        context = chromium.new_context(
+            viewport={"width": 1440, "height": 1000}, base_url=server.url, **options
+        )
+        contexts.append(context)
+        context.set_default_timeout(_PATIENCE_MS)
+        own = context.new_page()
+        allowed = (server.url, signs_in_at or server.url, "data:", "blob:")
+        own.on("pageerror", lambda error: problems.append(error.stack))
+        own.on("dialog", lambda dialog: dialog.accept())
+        own.on("request", lambda r: r.url.startswith(allowed) or problems.append(r.url))
+        return own
+
+    yield open_one
+    for context in contexts:
+        context.close()
     assert problems == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks.app_server import streamlit_run
 from tests.browser.steps import (
     choose,
     current_mention,
@@ -14,7 +15,6 @@ from tests.browser.steps import (
     wait_until_drawn,
     wait_until_saved,
 )
-from tests.server import STREAMLIT
 from tests.support import SAMPLE, find_annotations
 from workflows.workspace import Workspace
 
@@ -107,7 +107,7 @@ def test_the_whole_story_on_the_sample(server, page, folder, cli, tmp_path):
 
 
 def test_my_own_files_under_plain_streamlit(server, page, file, cli):
-    server.start(STREAMLIT)
+    server.start(streamlit_run("app.py"))
     page.goto("/review")
     expect(page.get_by_text("There is no corpus yet")).to_be_visible()
     go_to(page, "Data")

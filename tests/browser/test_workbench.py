@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from core.documents import Annotation, Collection, Document, Location, Segment
 from core.formats.corpus_files import write_corpus_file
 from db import mentions
-from tests.browser.steps import current_mention, go_to, press, wait_until_saved
+from tests.browser.steps import current_mention, go_to, open_workbench, press, wait_until_saved
 from tests.support import stored_mention, wait_until
 from workflows.corpora import get_corpus
 
@@ -25,8 +25,7 @@ def verdicts(workspace):
 
 def open_review(server, page, link="/review?corpus=sample"):
     server.start()
-    page.goto(link)
-    expect(current_mention(page)).to_be_visible()
+    open_workbench(page, link)
 
 
 def test_fast_keys_land_on_the_right_mentions_across_a_document_s_end(sample, server, page):
@@ -60,23 +59,36 @@ def test_keys_wait_for_a_search_or_a_proposal_and_carry_the_curator_s_name(sampl
     assert (decided.curator, len(decided.decision.label.parts)) == ("Bo", 2)
 
 
-def test_unsaved_decisions_survive_a_killed_server_and_a_reload(sample, server, page):
+def test_twenty_keys_survive_a_document_s_end_a_killed_server_and_a_reload(sample, server, page):
     open_review(server, page)
     page.keyboard.type("an")
     wait_until_saved(page)
     psutil.Process(server.process.pid).suspend()
-    page.keyboard.type("naa", delay=30)
-    expect(page.locator(".saved")).to_have_text("● 3 unsaved")
+    keys = "naannanaaanaanannaan"
+    page.keyboard.type(keys, delay=30)
+    expect(page.locator(".saved")).to_have_text("● 20 unsaved")
+    expect(page.locator(".toolbar .name")).to_have_text("S02")
     expect(page.get_by_text("The server isn't answering")).to_be_visible()
-    place = current_mention(page).inner_text()
+    place = page.locator(".panel header p").inner_text()
     server.kill()
     page.goto("about:blank")
     assert verdicts(sample) == "an"
     server.start()
     page.go_back()
     wait_until_saved(page)
-    assert verdicts(sample) == "annaa"
-    expect(current_mention(page)).to_have_text(place)
+    assert verdicts(sample) == "an" + keys
+    expect(page.locator(".panel header p")).to_have_text(place)
+
+
+def test_a_reload_amid_fast_keys_loses_none_and_returns_to_the_place(sample, server, page):
+    open_review(server, page)
+    keys = "anaannaanaaanananaan"
+    page.keyboard.type(keys[:10], delay=30)
+    page.reload()
+    expect(page.locator(".panel header p")).to_contain_text("11 of")
+    page.keyboard.type(keys[10:], delay=30)
+    wait_until_saved(page)
+    assert verdicts(sample) == keys
 
 
 def test_an_open_tab_goes_on_after_a_restart(sample, server, page):
