@@ -32,7 +32,7 @@ from workflows.workspace import WORKSPACE_VARIABLE, Workspace
 Times = dict[str, list[float]]
 
 _ARTICLES = "articles"
-_PAUSE_MS = (150, 700)
+_PAUSE_MS = (150, 1000)
 _SEARCHES, _SCANS, _OPENINGS = 300, 20, 10
 _STOPWATCH = """
 for (const kind of ["keydown", "click"]) {
@@ -40,7 +40,8 @@ for (const kind of ["keydown", "click"]) {
 }
 window.own = (selector) => (window.curalink?.workbench.element ?? document).querySelector(selector);
 // A message that is posted from a frame's callback arrives once that frame is drawn.
-window.paintedWhen = (isShown) => new Promise((resolve) => {
+window.paintedWhen = (isShown) => new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error("Nothing happened for a minute.")), 60000);
   const look = () => {
     if (window.began === null || !isShown()) return requestAnimationFrame(look);
     const { port1, port2 } = new MessageChannel();
@@ -64,14 +65,15 @@ _WATCH_OPENING = """(name) => {
 
 
 def keys(page: Page, link: str, current: str, count: int) -> Iterator[list[float]]:
-    """For each `a`, the times until the next item and until "Saved"."""
+    """For each decision, the times until the next item and until "Saved"."""
     chance = random.Random(0)
     page.goto(link)
     page.locator(current).wait_for()
     page.wait_for_timeout(3000)
     for _ in range(count):
         page.evaluate(_WATCH_KEY, current)
-        page.keyboard.press("a")
+        # Some types have no vocabulary, and so no prediction to accept.
+        page.keyboard.press("a" if page.evaluate("!own('.panel') || !!own('.prediction')") else "n")
         yield page.evaluate("timed")
         page.wait_for_timeout(chance.uniform(*_PAUSE_MS))
 

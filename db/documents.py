@@ -125,17 +125,20 @@ def load(connection: Connection, ids: Sequence[int]) -> list[StoredDocument]:
     ]
 
 
-def entity_types(connection: Connection, corpus: int) -> list[str]:
+def imported_types(connection: Connection, corpus: int) -> set[str]:
     # Cast, since not every database can compare JSON values.
     first_of_each = select(func.min(documents.c.id)).where(in_corpus(corpus))
     first_of_each = first_of_each.group_by(cast(documents.c.types, Text))
     lists = connection.scalars(select(documents.c.types).where(documents.c.id.in_(first_of_each)))
-    imported = {each for types in lists for each in types}
+    return {each for types in lists for each in types}
+
+
+def types_given_by_curators(connection: Connection, corpus: int) -> set[str]:
     of_corpus = select(actions.c.id).where(
         actions.c.id == decisions.c.action_id, actions.c.corpus_id == corpus, ~is_undone
     )
     given = select(decisions.c.new_type).where(decisions.c.new_type > "", of_corpus.exists())
-    return sorted(imported.union(connection.scalars(given.distinct())))
+    return set(connection.scalars(given.distinct()))
 
 
 def revision(connection: Connection, corpus: int) -> tuple[object, ...]:

@@ -1,6 +1,9 @@
 import pytest
 
+from core.documents import Document, Segment
+from core.offsets import DocumentText
 from core.text.abbreviations import Abbreviations
+from core.text.sections import sections
 from core.text.sentences import sentence_spans
 from core.text.splitting import part_text, readings
 from core.text.words import fold
@@ -75,3 +78,13 @@ def test_the_right_split_is_among_the_readings(text, parts):
 def test_sentences_of_biomedical_prose(sentences):
     text = " ".join(sentences)
     assert [text[start:end] for start, end in sentence_spans(text)] == sentences
+
+
+def test_a_full_text_s_headings_are_found_but_not_the_lines_of_a_list():
+    lines = ["A title.", "It was so.", "Methods", "Cells", "They grew.", "Abbreviations"]
+    lines += [f"A{n}, thing {n}" for n in range(4)]
+    document = Document(
+        "1", tuple(Segment(99 * n, each, {"type": "title"}) for n, each in enumerate(lines))
+    )
+    found = sections(document, DocumentText.of(document))
+    assert [each.title for each in found] == ["A title.", "Methods", "Cells", "Abbreviations"]

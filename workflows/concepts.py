@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from core.concepts import Concept, serves
 from core.identifiers import canonical_id
@@ -16,6 +17,7 @@ from workflows.workspace import Workspace
 
 _LONGEST_QUERY = 300
 _STRINGS_SHOWN = 8
+_CONCEPTS_KEPT = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,14 +39,30 @@ def describe_concepts(
     """An id that the vocabularies lack is missing from the result."""
     wanted = set(ids)
     found: dict[str, Concept] = {}
-    with workspace.database.read() as connection:
-        for vocabulary in chosen:
-            found |= vocabularies.find_concepts(connection, vocabulary.id, wanted - found.keys())
+    for vocabulary in chosen:
+        found |= _looked_up(workspace, vocabulary, wanted - found.keys())
     for additions in (additions_to(workspace, each) for each in chosen):
         found |= {
             key: additions.local_concepts[key] for key in wanted & additions.local_concepts.keys()
         }
     return found
+
+
+@lru_cache(maxsize=8)
+def _recent(_: Workspace, __: Vocabulary) -> dict[str, Concept | None]:
+    """A release never changes, and a screen asks for much the same concepts after each key."""
+    return {}
+
+
+def _looked_up(workspace: Workspace, vocabulary: Vocabulary, ids: set[str]) -> dict[str, Concept]:
+    recent = _recent(workspace, vocabulary)
+    if missing := {each for each in ids if each not in recent}:
+        with workspace.database.read() as connection:
+            new = vocabularies.find_concepts(connection, vocabulary.id, missing)
+        recent.update(dict.fromkeys(missing) | new)
+    if len(recent) > _CONCEPTS_KEPT:
+        _recent.cache_clear()
+    return {each: concept for each in ids if (concept := recent[each])}
 
 
 def name_link(link: Sequence[str] | None, concepts: dict[str, Concept]) -> str:

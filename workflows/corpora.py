@@ -61,7 +61,15 @@ def get_corpus(workspace: Workspace, name: str) -> Corpus:
 
 def corpus_types(workspace: Workspace, corpus: Corpus) -> list[str]:
     with workspace.database.read() as connection:
-        return documents.entity_types(connection, corpus.id)
+        revision = documents.revision(connection, corpus.id)
+        given = documents.types_given_by_curators(connection, corpus.id)
+    return sorted(given | _imported_types(workspace, corpus.id, revision))
+
+
+@lru_cache(maxsize=32)
+def _imported_types(workspace: Workspace, corpus: int, _revision: object) -> set[str]:
+    with workspace.database.read() as connection:
+        return documents.imported_types(connection, corpus)
 
 
 def corpus_vocabularies(

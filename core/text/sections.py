@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import groupby
 
 from core.documents import Document, infon_text
 from core.offsets import DocumentText
@@ -9,6 +10,7 @@ from core.offsets import DocumentText
 _HEADING_TYPE = re.compile(r"title|^front$|^heading$|^$", re.IGNORECASE)
 _LONGEST_HEADING = 120
 _MOST_WORDS = 14
+_MOST_HEADINGS_IN_A_ROW = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,4 +37,15 @@ def sections(document: Document, text: DocumentText) -> list[Section]:
             found.append(Section(position, own[:_LONGEST_HEADING], is_heading=True))
         elif own and part != before and part:
             found.append(Section(position, part.replace("_", " ").capitalize(), is_heading=False))
-    return found
+    return _without_lists(found)
+
+
+def _without_lists(found: list[Section]) -> list[Section]:
+    """Many short lines in a row are a list, such as of abbreviations, under their first."""
+    runs = groupby(enumerate(found), lambda pair: pair[1].passage - pair[0])
+    kept: list[Section] = []
+    for _, numbered in runs:
+        run = [each for _, each in numbered]
+        is_list = sum(each.is_heading for each in run) > _MOST_HEADINGS_IN_A_ROW
+        kept += run[:1] if is_list else run
+    return kept

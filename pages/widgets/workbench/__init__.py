@@ -35,11 +35,15 @@ _CARD_FILTERS = ("type", "least", "most", "concept", "text", "only")
 
 
 @cache
-def _sources() -> tuple[str, str]:
-    """The style, and the modules joined into the one script that a component takes."""
-    script = "\n".join((_FOLDER / f"{name}.js").read_text(encoding="utf-8") for name in _MODULES)
-    script = re.sub(r"^import .*$|^export (?!default)", "", script, flags=re.MULTILINE)
-    return (_FOLDER / "workbench.css").read_text(encoding="utf-8"), script
+def _source(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")
+
+
+@cache
+def _library() -> str:
+    """The modules, joined into the one script that a component takes."""
+    script = "\n".join(_source(f"{name}.js") for name in _MODULES)
+    return re.sub(r"^import .*$|^export (?!default)", "", script, flags=re.MULTILINE)
 
 
 def workbench(workspace: Workspace, corpus: Corpus, mode: Mode) -> None:
@@ -71,14 +75,16 @@ def term_workbench(workspace: Workspace, vocabulary: Vocabulary) -> None:
 def _mount(key: str, parameters: dict[str, str], answer: Callable[[Json], Json]) -> None:
     """`parameters` says which of the page link's parameters gives each field of the first view."""
     _exchange(key, parameters, answer)
-    # Hidden. The script presses it to run the whole page when the fragment gets no answer.
-    st.button("Reconnect", key="reconnect")
+    with st.container(key="unseen"):
+        library = st.components.v2.component("workbench_library", js=_library())
+        library(data={"style": _source("workbench.css")})
+        # The script presses it to run the whole page when the fragment gets no answer.
+        st.button("Reconnect", key="reconnect")
 
 
 @st.fragment
 def _exchange(key: str, parameters: dict[str, str], answer: Callable[[Json], Json]) -> None:
-    style, script = _sources()
-    mount = st.components.v2.component("workbench", css=style, js=script)
+    mount = st.components.v2.component("workbench", js=_source("socket.js"))
     linked = {field: st.query_params.get(name) for field, name in parameters.items()}
     message = (st.session_state.get(key) or {}).get("message") or {"view": linked}
     with showing_errors():

@@ -2,7 +2,7 @@
 
 import { CardFilters, FILTER_FIELDS } from "./card-filters.js";
 import { CardSession } from "./card-session.js";
-import { button, count, fill, h, reviewLink } from "./dom.js";
+import { button, count, fill, fillRows, h, reviewLink } from "./dom.js";
 import { revealCurrent } from "./list.js";
 import { EDITOR_HELP, Panel, RULING_HELP } from "./panel.js";
 import { Shell } from "./shell.js";
@@ -69,11 +69,9 @@ export class CardScreen extends Shell {
       this.rows[n].classList.toggle("pointed", n === session.row);
     });
     this.renderLegend();
-    this.filters.render();
     this.panel.render();
     this.renderToolbar();
-    this.renderList();
-    this.remember();
+    this.renderRestSoon();
   }
 
   member(mention) {
@@ -116,8 +114,9 @@ export class CardScreen extends Shell {
     );
   }
 
-  renderList() {
+  renderRest() {
     const { session } = this;
+    this.filters.render();
     const { offset, total } = session.data.list;
     const rows = session.listed().map((item) =>
       h(
@@ -131,7 +130,7 @@ export class CardScreen extends Shell {
         h("span.hint.clamp.one", {}, session.concepts.names(item.link)),
       ),
     );
-    fill(this.items, rows.length ? rows : h("p.hint", {}, "None here."));
+    fillRows(this.items, rows, h("p.hint", {}, "None here."));
     const place = Math.min((session.view.position ?? offset) + 1, total);
     fill(this.pager, total > 0 && `Card ${place.toLocaleString("en")} of ${total.toLocaleString("en")}`, place > 1 && button("To the top", null, () => session.goTo(0), { kind: "link" }));
     revealCurrent(this.items);

@@ -2,6 +2,7 @@
 
 import { Concepts } from "./concepts.js";
 import { Conflicts } from "./conflicts.js";
+import { afterPaint } from "./dom.js";
 import { Outbox, isSame } from "./outbox.js";
 
 const REST_MS = 350;
@@ -40,8 +41,8 @@ export class Channel {
   // One message at a time: a second would interrupt the first one's run, and lose its answer.
   send() {
     this.owesMessage = true;
-    // After the rest of the key's work, so that the message has the cursor's new place.
-    queueMicrotask(() => {
+    // Streamlit takes a while to send, and the message should have the cursor's new place.
+    afterPaint(() => {
       if (this.waiting || !this.owesMessage) return;
       this.waitingSince = Date.now();
       this.sendNow();
@@ -84,10 +85,14 @@ export class Channel {
     this.changed();
   }
 
-  list(change) {
+  watch(change) {
     this.view = { ...this.view, ...change };
     this.viewChanged = this.sent + 1;
     this.send();
+  }
+
+  list(change) {
+    this.watch(change);
     this.changed();
   }
 

@@ -95,8 +95,11 @@ export class DocumentScreen extends Shell {
     this.panel.render();
     this.renderToolbar();
     if (!session.loading) text?.update(session.cursor, (each) => signs.get(each));
+    this.renderRestSoon();
+  }
+
+  renderRest() {
     this.list.render();
-    this.remember();
   }
 
   renderDocument() {
@@ -134,7 +137,7 @@ export class DocumentScreen extends Shell {
   reach(mention) {
     const { session } = this;
     const here = session.repeats(mention).length + 1;
-    const labels = { mention: "This mention", document: `Document ${here}`, corpus: `Corpus ${Math.max(mention.repeats, here).toLocaleString("en")}` };
+    const labels = { mention: "This mention", document: `Document ×${here}`, corpus: `Corpus ×${Math.max(mention.repeats, here).toLocaleString("en")}` };
     const titles = { document: "Also its repeats here that have no decision of their own", corpus: "Also those in other documents, which are recorded as bulk" };
     const choice = (scope) => button(labels[scope], null, () => session.setScope(scope), { kind: "chip", title: titles[scope], "aria-pressed": String(scope === session.scope) });
     return session.isReview && h(".filters.scope", { role: "group", "aria-label": "Apply to" }, h("span.hint", {}, "Apply to"), session.scopes.map(choice), h("kbd", {}, "r"));

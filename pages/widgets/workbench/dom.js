@@ -22,6 +22,14 @@ export function fill(element, ...children) {
   }
 }
 
+// Like `fill`, for rows with a `data-item`. Those that stay keep their layout, which is the slow part.
+export function fillRows(element, rows, empty) {
+  const old = new Map(Array.from(element.children, (each) => [each.dataset.item, each]));
+  const wanted = rows.length ? rows.map((row) => (row.isEqualNode(old.get(row.dataset.item) ?? null) ? old.get(row.dataset.item) : row)) : [empty];
+  for (const each of [...element.children]) if (!wanted.includes(each)) each.remove();
+  wanted.forEach((row, n) => element.children[n] === row || element.insertBefore(row, element.children[n] ?? null));
+}
+
 export function button(label, key, onclick, { kind = "plain", ...properties } = {}) {
   return h(`button.${kind}`, { type: "button", onclick, ...properties }, label, key && h("kbd", {}, key));
 }
@@ -47,4 +55,10 @@ export function reviewLink(corpus, document, mention) {
   const curator = new URL(location.href).searchParams.get("curator");
   const place = new URLSearchParams({ corpus, document, mention, ...(curator && { curator }) });
   return h("a", { href: `review?${place}`, target: "_blank" }, document);
+}
+
+// For work that mustn't hold up the frame that answers a key. A hidden tab draws no frames.
+export function afterPaint(work) {
+  if (document.hidden) setTimeout(work);
+  else requestAnimationFrame(() => setTimeout(work));
 }

@@ -1,6 +1,6 @@
 // The list on the left: documents with their status, or the queue of composites.
 
-import { button, fill, h } from "./dom.js";
+import { button, fill, fillRows, h } from "./dom.js";
 
 const FILTERS = {
   mine: "Mine",
@@ -46,8 +46,7 @@ export class ItemList {
         }),
       ),
     );
-    const items = session.listed();
-    fill(this.items, items.length ? items.map((item) => this.row(item)) : h("p.hint", {}, "None here."));
+    fillRows(this.items, session.listed().map((item) => this.row(item)), h("p.hint", {}, "None here."));
     fill(this.pager, pager({ page, pages }, (by) => session.list({ page: session.data.list.page + by })));
     revealCurrent(this.items);
   }

@@ -2,19 +2,27 @@
 
 import { CardScreen } from "./cards.js";
 import { DocumentScreen } from "./documents.js";
+import { h } from "./dom.js";
 import { TermScreen } from "./terms.js";
 
 const SCREENS = { review: DocumentScreen, composites: DocumentScreen, queue: CardScreen, synonyms: TermScreen };
 
 // Streamlit runs this again whenever the data changes, without the clean-up in between.
-export default function ({ data, parentElement, setStateValue }) {
+function mount({ data, parentElement, setStateValue }, style) {
   const place = JSON.stringify([data.workspace, data.owner, data.mode, data.corpus, data.vocabulary]);
   if (window.curalink?.place !== place) {
     window.curalink?.workbench.close();
     window.curalink = { place, workbench: new SCREENS[data.mode](data) };
+    window.curalink.workbench.element.append(h("style", {}, style));
   }
   const { workbench } = window.curalink;
   workbench.attach(parentElement);
   workbench.receive(data, (message) => setStateValue("message", structuredClone(message)));
   return () => window.curalink?.workbench === workbench && workbench.detach(() => delete window.curalink);
+}
+
+export default function ({ data }) {
+  const library = (window.curalinkLibrary ??= Promise.withResolvers());
+  library.mount = (component) => mount(component, data.style);
+  library.resolve();
 }

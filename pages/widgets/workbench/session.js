@@ -160,14 +160,16 @@ export class Session extends Rulings {
       if (mention && mention !== this.cursor) this.moveTo(mention);
       return;
     }
+    if (name && name === this.ahead?.name) {
+      [this.source, this.ahead] = [this.ahead, this.source];
+      this.source.next = undefined;
+      this.watch({ page: null });
+      return this.arrive(mention);
+    }
     this.loading = true;
     this.editor = null;
     this.search.reset();
     this.list({ document: name, mention, page: this.isReview ? null : this.view.page });
-    if (!name || name !== this.ahead?.name) return;
-    [this.source, this.ahead] = [this.ahead, this.source];
-    this.source.next = undefined;
-    this.arrive(mention);
   }
 
   filter(key) {

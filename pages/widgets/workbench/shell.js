@@ -1,6 +1,6 @@
 // What the workbench's screens share: staying mounted, keys, and the clock that sends again.
 
-import { button, count, fill, h, modal } from "./dom.js";
+import { afterPaint, button, count, fill, h, modal } from "./dom.js";
 
 const RESEND_MS = 2000;
 const REFRESH_MS = 10000;
@@ -90,6 +90,17 @@ export class Shell {
     this.remember();
   }
 
+  // The list and the link can follow a frame later, so that the next item is shown sooner.
+  renderRestSoon() {
+    if (this.restIsDue) return;
+    this.restIsDue = true;
+    afterPaint(() => {
+      this.restIsDue = false;
+      this.remember();
+      this.renderRest();
+    });
+  }
+
   // It takes the height that the page's header and notices leave.
   fitWindow() {
     const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? 0;
@@ -132,7 +143,7 @@ export class Shell {
     event.preventDefault();
     if (!this.held.length && !this.session.awaits(key)) this.act(key);
     // Keys pressed at a silent server would later decide things that nobody saw.
-    else if (this.session.waiting && Date.now() - this.session.waitingSince < RESEND_MS) this.held.push(key);
+    else if (this.session.waiting ? Date.now() - this.session.waitingSince < RESEND_MS : this.session.owesMessage) this.held.push(key);
   }
 
   showHelp() {

@@ -106,12 +106,12 @@ export class SpanTools {
         this.tools,
         h("span.words-chosen", {}, `Add “${text.words([selection])}” as`),
         this.types.map((type) => (type === this.usualType ? typeChoice(type, "e", { kind: "primary" }) : typeChoice(type))),
-        mention && [tool("Move the mention here", "m"), tool("Add as its fragment", "f")],
+        mention && [h("span.words-chosen.hint", {}, `or for “${mention.text}”`), tool("Move here", "m"), tool("As a fragment", "f")],
       );
     } else {
       fill(
         this.tools,
-        h("span.hint.grow", {}, "Select words to add or move a mention."),
+        h("span.hint.grow", {}, "Select words to add a mention."),
         mention && [
           h("span.row.tight", {}, Object.entries(BOUNDARIES).map(([key, { title }]) => button(null, key, () => this.act(key), { kind: "link", title, "aria-label": title }))),
           this.types.map((type) => typeChoice(type, null, { kind: "chip", title: "Its type (t)", "aria-pressed": String(type === mention.type) })),

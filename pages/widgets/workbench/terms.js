@@ -1,7 +1,7 @@
 // The Synonyms screen: a queue of terms, the concepts suggested for one, and the verdicts.
 
 import { confidence } from "./concepts.js";
-import { button, count, fact, fill, h, reviewLink } from "./dom.js";
+import { button, count, fact, fill, fillRows, h, reviewLink } from "./dom.js";
 import { pager, revealCurrent } from "./list.js";
 import { Shell } from "./shell.js";
 import { TermSession, VERDICTS } from "./term-session.js";
@@ -111,7 +111,7 @@ export class TermScreen extends Shell {
         h("span.hint", {}, session.isSettled(item.key) ? `✓ ${session.verdicts(item.key).at(-1).relation}` : item.note),
       ),
     );
-    fill(this.items, rows.length ? rows : h("p.hint", {}, "None here."));
+    fillRows(this.items, rows, h("p.hint", {}, "None here."));
     fill(this.pager, pager(session.data.list, (by) => session.reload({ page: session.data.list.page + by })));
     revealCurrent(this.items);
   }
