@@ -189,7 +189,7 @@ def add_articles(folder: Path, corpus: str) -> None:
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("--keys", type=int, default=60)
+    parser.add_argument("--keys", type=int, default=80)
     parser.add_argument("--only-quiet", action="store_true")
     arguments = parser.parse_args()
     columns = []

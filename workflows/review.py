@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from core.errors import CuralinkError
 from core.linking.interface import Candidate
@@ -11,6 +12,7 @@ from core.teams import AssignmentMode
 from db import actions, assignments, documents, mentions
 from db.actions import Action, ActionKind
 from db.corpora import Corpus
+from db.database import Connection
 from db.documents import DocumentEntry
 from db.mentions import EVERYONE, StoredMention, Viewer
 from db.models import ModelVersion
@@ -112,7 +114,7 @@ def document_state(
     viewer: Viewer = EVERYONE,
 ) -> DocumentState:
     with workspace.database.read() as connection:
-        stored = [m for m in mentions.all_of_documents(connection, [entry.id], viewer) if m.exists]
+        stored = _followed(workspace, corpus.id, entry.id, viewer).current(connection)
         keys = {each.key for each in stored if not each.is_decided}
         layer = DecisionLayer(workspace, connection, corpus, model, keys, viewer=viewer)
     offered = {each.id: candidate for each in stored if (candidate := layer.for_mention(each))}
@@ -125,3 +127,31 @@ def proposed_parts(
     lexicon = open_lexicon(workspace, chosen)
     link = lexicon.resolve(mention.curated.type, mention.label.link or ())
     return propose_parts(mention.curated, link, lexicon)
+
+
+class _Followed:
+    """A document's mentions. Only those that changed are read again: a full text has hundreds."""
+
+    def __init__(self, _: Workspace, corpus: int, document: int, viewer: Viewer) -> None:
+        self._corpus, self._document, self._viewer = corpus, document, viewer
+        # One value, so that two threads can't mix one's mentions with the other's action.
+        self._state: tuple[int, dict[int, StoredMention]] | None = None
+
+    def current(self, connection: Connection) -> list[StoredMention]:
+        state, newest = self._state, actions.last_id(connection)
+        known = None
+        if state and state[0] <= newest:
+            ids = mentions.changed_since(connection, self._corpus, state[0])
+            if len(ids) <= len(state[1]):
+                changed = mentions.by_ids(connection, self._corpus, ids, self._viewer)
+                own = {i: each for i, each in changed.items() if each.document == self._document}
+                # An edit may change their order.
+                known = None if any(each.was_reshaped for each in own.values()) else state[1] | own
+        if known is None:
+            read = mentions.all_of_documents(connection, [self._document], self._viewer)
+            known = {each.id: each for each in read}
+        self._state = newest, known
+        return [each for each in known.values() if each.exists]
+
+
+_followed = lru_cache(maxsize=32)(_Followed)

@@ -1,7 +1,10 @@
 """The set-up that every page begins with."""
 
+import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -31,6 +34,7 @@ def screen(title: str, *, for_admins: bool = False) -> Iterator[Workspace]:
     if not st.session_state.get(NAVIGATED):
         navigate()
         st.rerun()
+    _favour_quick_answers()
     st.set_page_config(f"{title} · Curalink")
     st.html(_STYLE)
     try:
@@ -43,6 +47,16 @@ def screen(title: str, *, for_admins: bool = False) -> Iterator[Workspace]:
         st.html(_RETURN_TO_LINK, unsafe_allow_javascript=True)
     with showing_errors():
         yield open_workspace()
+
+
+@cache
+def _favour_quick_answers() -> None:
+    # A save gives the interpreter up at each query. At the usual 5 ms a turn, it would crawl
+    # while another thread opens a model.
+    sys.setswitchinterval(0.0003)
+    # A full collection takes a tenth of a second, most of it over the libraries' own objects.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _turn_away(problem: CuralinkError) -> NoReturn:
