@@ -1,6 +1,7 @@
 """Who did what, and taking it back."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from core.errors import CuralinkError
 from core.teams import Person
@@ -8,9 +9,12 @@ from db import actions, assignments, people
 from db.actions import Action, ActionKind, Origin
 from db.corpora import Corpus
 from db.database import Connection
+from workflows.concepts import describe_concepts, name_link
+from workflows.corpora import corpus_vocabularies
 from workflows.workspace import Workspace, checked_name
 
 PAGE = 25
+_ID = re.compile(r"\w+:[\w.-]*\w")
 _ADMINS_KINDS = (ActionKind.ASSIGN, ActionKind.ADJUDICATE)
 
 
@@ -43,7 +47,16 @@ def history(
             offset=page * PAGE,
         )
         shown = [(each, actions.first_mention(connection, each.id)) for each in found[:PAGE]]
-    return HistoryPage(shown, len(found) > PAGE)
+    ids = {each for action, _ in shown for each in _ID.findall(action.summary)}
+    concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
+
+    def named(match: re.Match[str]) -> str:
+        return name_link([match[0]], concepts) if match[0] in concepts else match[0]
+
+    return HistoryPage(
+        [(replace(each, summary=_ID.sub(named, each.summary)), mention) for each, mention in shown],
+        len(found) > PAGE,
+    )
 
 
 def everyone(workspace: Workspace) -> list[str]:

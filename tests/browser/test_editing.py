@@ -75,7 +75,7 @@ def test_scopes_notes_cards_help_and_history(sample, server, page):
     wait_until_saved(page)
 
     go_to(page, "History")
-    row = page.locator("[class*=st-key-action-]", has_text="Chose MESH:D012640")
+    row = page.locator("[class*=st-key-action-]", has_text="Chose Seizures (MESH:D012640)")
     expect(page.get_by_text("Was unsure of “funny turns”: <b>lay</b> *term*")).to_be_visible()
     row.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("button", name="Restore")).to_be_visible()
@@ -92,10 +92,7 @@ def test_a_save_on_a_stale_view_waits_as_a_conflict_through_a_reload(sample, ser
     expect(page.locator(".suggestions .option").first).to_be_visible()
     for each in (first, second):
         save(sample, "choose", each.id, curator="bo", link=["X:1"])
-    # Both keys come before the answer to the first could bring the news.
-    page.evaluate("""() => {
-      for (const key of "nn") dispatchEvent(new KeyboardEvent("keydown", { key }));
-    }""")
+    page.keyboard.type("nn", delay=300)
     expect(page.locator(".conflict")).to_have_count(2)
     page.reload()
     expect(page.locator(".conflict").first).to_contain_text("bo saved meanwhile: X:1")

@@ -138,6 +138,5 @@ export class CardSession extends Rulings {
   returnTo({ card, position, leftOut, place }) {
     if (!card) return this.reload({ position: 0, mention: place?.[1] ?? null });
     this.put({ ...card, isOwn: true }, position, leftOut);
-    this.watch({});
   }
 }

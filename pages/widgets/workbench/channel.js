@@ -79,6 +79,8 @@ export class Channel {
     if (isCurrent) {
       if (data.problem) this.message = { tone: "error", text: data.problem };
       this.show(data, before);
+    } else {
+      this.salvage?.(data);
     }
     this.search.arrived();
     if (this.owesMessage) this.send();

@@ -75,6 +75,8 @@ export class Rulings extends Channel {
 
   moveTo(mention, editing = false) {
     this.cursor = mention;
+    // A colleague's decision that turns up under the cursor is easily missed, so it counts as unseen.
+    this.seen = this.source?.seen;
     this.search.reset();
     this.note.close();
     this.rest(() => this.needsSuggestions());
@@ -104,9 +106,9 @@ export class Rulings extends Channel {
 
   // What an operation on a mention says about it, and about what was on the screen.
   about(mention, document) {
-    const { model, vocabularies, seen } = this.source;
+    const { model, vocabularies } = this.source;
     const { id, text, type, key } = mention;
-    return { item: id, about: { text, type, key, document }, model, vocabularies, seen };
+    return { item: id, about: { text, type, key, document }, model, vocabularies, seen: this.seen };
   }
 
   // `back` is what an undo needs to put the screen back.

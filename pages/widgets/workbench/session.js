@@ -69,6 +69,11 @@ export class Session extends Rulings {
     if (settledElsewhere) this.open(null, null);
   }
 
+  // The operations that this answer acknowledges leave the outbox, so their decisions must show.
+  salvage({ sheet, ahead, seen }) {
+    for (const each of [sheet, ahead]) if (each) this.updated(each, seen);
+  }
+
   updated({ token, document, decisions, fromDecisions }, seen) {
     const known = [this.source, this.ahead].find((each) => each?.token === token) ?? document;
     return known && Object.assign(known, { decisions, fromDecisions, seen });

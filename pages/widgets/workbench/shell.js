@@ -148,7 +148,7 @@ export class Shell {
 
   showHelp() {
     const rows = [...this.help, ["z", "Undo, also after a reload"], ["?", "Show or hide this list"]].map(([keys, does]) =>
-      h(".row", {}, h("span.keys", {}, keys.split(" ").map((key) => (key === "…" ? key : h("kbd", {}, key)))), h("span.grow", {}, does)),
+      h(".row", {}, h("span.keys", {}, keys.split(" ").map((key) => (key === "…" ? " …" : h("kbd", {}, key)))), h("span.grow", {}, does)),
     );
     const close = button("Close", "Esc", () => this.overlay.close());
     fill(this.overlay, h(".stack", {}, h(".row", {}, h("h3.grow", {}, "Keys"), close), h(".columns", {}, rows)));

@@ -89,8 +89,10 @@ export class DocumentText extends Characters {
   // The selected words, without the blanks around them.
   selected() {
     const root = this.element.getRootNode();
-    const [chosen] = (root instanceof ShadowRoot && getSelection().getComposedRanges({ shadowRoots: [root] })) || [];
-    if (!chosen || chosen.collapsed || !this.element.contains(chosen.startContainer) || !root.contains(chosen.endContainer)) return null;
+    const selection = getSelection();
+    if (!(root instanceof ShadowRoot) || !selection.rangeCount) return null;
+    const chosen = selection.getComposedRanges?.({ shadowRoots: [root] })[0] ?? selection.getRangeAt(0);
+    if (chosen.collapsed || !this.element.contains(chosen.startContainer) || !root.contains(chosen.endContainer)) return null;
     const range = new Range();
     range.setStart(chosen.startContainer, chosen.startOffset);
     range.setEnd(chosen.endContainer, chosen.endOffset);
