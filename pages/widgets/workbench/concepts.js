@@ -29,19 +29,19 @@ export class Concepts {
     return link.map((id) => this.name(id)).join(" + ") || "no concept";
   }
 
-  show(link) {
+  show(link, { inButton = false } = {}) {
     if (!link.length) return h("span.concept", {}, h("em", {}, "No concept"));
     return link.map((id) => {
       const concept = this.known.get(id);
       const name = concept ? h("b", {}, concept.name) : h("span.flag", {}, "⚠ Not in the vocabulary");
-      return h("span.concept", { title: concept?.definition || null }, name, " ", h("span.id", {}, id), this.info(id));
+      return h("span.concept", { title: concept?.definition || null }, name, " ", h("span.id", {}, id), !inButton && this.info([id]));
     });
   }
 
-  // A span, since a concept is often inside a button.
-  info(id) {
-    const open = (event) => (event.stopPropagation(), this.inspect(id));
-    return this.inspect && h("span.info", { title: "Open its card", onclick: open });
+  // In a button it stands at the end, where a click that means to choose won't hit it.
+  info(link) {
+    const open = (event) => (event.stopPropagation(), this.inspect(link));
+    return this.inspect && h("span.info", { title: "Open its card", onclick: open, "aria-hidden": !link.length && "true" });
   }
 
   definition(link) {

@@ -147,8 +147,9 @@ export class Panel {
         "button.option",
         { onclick: () => session.choose(n + 1) },
         h("kbd", {}, String(n + 1)),
-        h("span.grow", {}, session.concepts.show(candidate.link), h("span.hint.clamp.one", { title: candidate.reason }, candidate.reason)),
+        h("span.grow", {}, session.concepts.show(candidate.link, { inButton: true }), h("span.hint.clamp.one", { title: candidate.reason }, candidate.reason)),
         confidence(candidate.confidence),
+        session.concepts.info(candidate.link),
       ),
     );
     return rows.length > 0 && h("section.alternatives", {}, h("h4", {}, "Alternatives"), rows);
@@ -162,8 +163,9 @@ export class Panel {
       h(
         "button.option",
         { onclick: () => session.decide("choose", { link }) },
-        h("span.grow", {}, session.concepts.show(link), matched !== session.concepts.name(link[0]) && h("span.hint.clamp.one", {}, `as “${matched}”`)),
+        h("span.grow", {}, session.concepts.show(link, { inButton: true }), matched !== session.concepts.name(link[0]) && h("span.hint.clamp.one", {}, `as “${matched}”`)),
         confidence(score),
+        session.concepts.info(link),
       ),
     );
     const note = own && (own.problem ?? (own.opening ? "Opening the model and its index…" : !rows.length && "None."));

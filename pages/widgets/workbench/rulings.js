@@ -20,7 +20,7 @@ export class Rulings extends Channel {
 
   constructor(data, changed) {
     super(data, changed);
-    this.concepts.inspect = (id) => this.conceptCard.open(id);
+    this.concepts.inspect = (link) => this.conceptCard.open(link[0], link);
   }
 
   // Whether a key would act on something that the server has yet to send.

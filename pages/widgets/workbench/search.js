@@ -113,7 +113,8 @@ export class ConceptSearch {
     return h(
       "button.option",
       { role: "option", "aria-selected": String(position === this.active), onclick: () => this.pick({ link, matched }) },
-      h("span.grow", {}, concepts.show(link), other && h("span.hint", {}, `as “${matched}”`)),
+      h("span.grow", {}, concepts.show(link, { inButton: true }), other && h("span.hint", {}, `as “${matched}”`)),
+      concepts.info(link),
     );
   }
 }
