@@ -8,7 +8,7 @@ from core.identifiers import Link, same_link
 from core.linking.interface import Candidate
 
 # The chance that a prediction is wrong, where the model's own confidence doesn't tell.
-_DOUBT_IF_A_DECISION_AGREES = 0.02
+_DOUBT_IF_A_DECISION_AGREES = 0.03
 _DOUBT_IF_A_DECISION_OVERRULES = 0.2
 _SHARE_LEFT_IF_THE_IMPORT_AGREES = 0.1
 # The linker is a little too sure near 1. On BC5CDR's dev set, this power fits the count of errors.

@@ -81,3 +81,9 @@ def source_url(concept: str) -> str | None:
     if prefix in _SOURCES:
         return _SOURCES[prefix] + quote(local, safe="")
     return f"https://bioregistry.io/{quote(concept, safe=':')}"
+
+
+def pasted_id(text: str) -> str:
+    """The id at the end of a concept's web address, such as `…?ui=D001249` or `…/DOID_2841`."""
+    found = re.fullmatch(r"https?://\S*[/=#]([^/=#\s]+)/?", text)
+    return canonical_id(found[1].replace("_", ":", 1) if found else text)

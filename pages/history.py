@@ -39,7 +39,9 @@ def row(workspace: Workspace, corpus: Corpus, action: Action, mention: int | Non
 with screen("History") as workspace:
     corpus = header(workspace, "History", with_curator=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        words = st.text_input("Find", placeholder="Words, a concept's id or a document's id")
+        words = st.text_input(
+            "Find", placeholder="A mention's words, a concept's id or a document's id"
+        )
         who = st.selectbox("By", everyone(workspace), index=None, placeholder="Anyone", width=260)
         page = st.number_input("Page", 1, key=f"page-{corpus.id}-{words}-{who}", width=130)
     found = history(workspace, corpus, person(), curator=who, containing=words, page=page - 1)

@@ -1,6 +1,6 @@
 import pytest
 
-from core.identifiers import canonical_id, parse_link, split_ids
+from core.identifiers import canonical_id, parse_link, pasted_id, source_url, split_ids
 
 
 @pytest.mark.parametrize("written", ["D003693", "MESH:D003693", " mesh:D003693", "MSH:d003693"])
@@ -30,3 +30,10 @@ def test_a_cui_is_not_taken_for_a_mesh_id():
 )
 def test_identifier_fields(raw, link):
     assert parse_link(split_ids(raw)) == link
+
+
+@pytest.mark.parametrize("concept", ["MESH:D001249", "OMIM:600807", "DOID:2841"])
+def test_the_address_of_a_concept_s_page_gives_its_id_back(concept):
+    assert pasted_id(concept) == concept
+    assert pasted_id(source_url(concept)).endswith(concept.partition(":")[2])
+    assert pasted_id("http://purl.obolibrary.org/obo/DOID_2841") == "DOID:2841"

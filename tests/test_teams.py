@@ -171,3 +171,27 @@ def test_a_shared_server_takes_no_path_for_an_encoder(workspace, tmp_path, monke
     for path in (tmp_path / "private", "private", "../ours", "ours/..", "~/private"):
         with pytest.raises(AccessError):
             access.shared_encoder(workspace, str(path))
+
+
+def test_an_adjudicator_s_own_answer_leaves_their_blind_one_alone(
+    workspace, corpus, annotated, cli
+):
+    before = cli("team", "agreement", "c", "--json").json
+    disputes = [i for i in adjudicate.blind_documents(workspace, corpus)[0].items if i.is_disputed]
+    for item, link in zip(disputes, (("X:C",), None, ()), strict=True):
+        adjudicate.give_answer(workspace, corpus, "bo", item, link)
+    assert adjudicate.blind_documents(workspace, corpus)[0].disputes == 0
+    public = {
+        m.curated.text: m.label.link for m in stored_mentions(workspace, "1", "c") if m.is_entity
+    }
+    assert public == {"one": None, "two": None, "three": ("X:C",), "six": ()}
+    assert cli("team", "agreement", "c", "--json").json == before
+
+
+def test_a_document_that_lost_an_annotator_gets_another(workspace, corpus, cli):
+    save(workspace, "done", "1", "bo", corpus="c")
+    withdraw(workspace, corpus, "ada", "cy")
+    assert "two people" in cli("team", "assign", "c", "--to", "bo", "--blind", fails=True).err
+    cli("team", "assign", "c", "--to", "di", "--blind")
+    (document,) = adjudicate.blind_documents(workspace, corpus)
+    assert (document.annotators, document.waiting_for) == (["bo", "di"], ["di"])

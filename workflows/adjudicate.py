@@ -21,6 +21,7 @@ from db.documents import DocumentEntry
 from db.mentions import StoredMention, Viewer
 from workflows.assign import Task, tasks
 from workflows.corpora import corpus_vocabularies
+from workflows.decide import Ruling, decision_on
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace, checked_name
 
@@ -47,6 +48,15 @@ class Item:
     @property
     def is_disputed(self) -> bool:
         return not self.agreed and not self.is_settled
+
+    @property
+    def is_shared_answer(self) -> bool:
+        """Agreed, and not merely because nobody has touched it."""
+        return self.agreed and bool(self.last_answer) and not self.is_settled
+
+    def rows(self, made: Iterable[Decision]) -> list[tuple[int, Decision, int | None]]:
+        replaced = self.public.decided.id if self.public.decided else None
+        return [(self.public.id, each, replaced) for each in made]
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,19 +135,36 @@ def agreements(
 
 
 def take_answer(workspace: Workspace, corpus: Corpus, by: str, item: Item, annotator: str) -> None:
-    origin = Origin(checked_name(by, "curator"))
-    with workspace.database.write() as connection:
-        _check_unchanged(connection, item.public.document, item.answers, [item])
-        summary = f"Took the answer of {annotator} for “{item.public.curated.text}”"
-        action = actions.record(
-            connection,
-            origin,
-            corpus.id,
-            ActionKind.ADJUDICATE,
-            summary,
-            document_id=item.public.document,
+    summary = f"Took the answer of {annotator} for “{item.public.curated.text}”"
+    _settle(workspace, corpus, by, item, summary, _adopted(item, item.answers[annotator]))
+
+
+def give_answer(
+    workspace: Workspace, corpus: Corpus, by: str, item: Item, link: Link | None
+) -> None:
+    """The adjudicator's own, on the words that the first annotator has. None is no entity."""
+    base = next(filter(None, item.answers.values()), None)
+    if base is None or link is None:
+        made, said = _adopted(item, None), "no entity"
+    else:
+        own = decision_on(
+            base, Ruling(base.id, Verdict.CHOOSE if link else Verdict.NO_CONCEPT, link)
         )
-        actions.add_decisions(connection, action, _adopted(item, item.answers[annotator]))
+        made = [*(each for each in _adopted(item, base) if each.shape), own]
+        said = " + ".join(link) or "no concept"
+    _settle(workspace, corpus, by, item, f"Settled “{item.public.curated.text}” as {said}", made)
+
+
+def _settle(
+    workspace: Workspace, corpus: Corpus, by: str, item: Item, summary: str, made: list[Decision]
+) -> None:
+    origin, document = Origin(checked_name(by, "curator")), item.public.document
+    with workspace.database.write() as connection:
+        _check_unchanged(connection, document, item.answers, [item])
+        action = actions.record(
+            connection, origin, corpus.id, ActionKind.ADJUDICATE, summary, document_id=document
+        )
+        actions.add_decisions(connection, action, item.rows(made))
 
 
 def finish(workspace: Workspace, corpus: Corpus, by: str, found: Sequence[BlindDocument]) -> None:
@@ -160,8 +187,13 @@ def finish(workspace: Workspace, corpus: Corpus, by: str, found: Sequence[BlindD
             f"Finished adjudicating {named}",
             document_id=single.id if single else None,
         )
-        agreed = [i for each in found for i in each.items if i.last_answer and not i.is_settled]
-        made = [row for item in agreed for row in _adopted(item, next(iter(item.answers.values())))]
+        made = [
+            row
+            for each in found
+            for item in each.items
+            if item.is_shared_answer
+            for row in item.rows(_adopted(item, next(iter(item.answers.values()))))
+        ]
         actions.add_decisions(connection, action, made)
         closed = (
             Assignment(each.entry.id, name, AssignmentMode.ADJUDICATED)
@@ -244,7 +276,7 @@ def _annotations(
     }
 
 
-def _adopted(item: Item, answer: StoredMention | None) -> list[tuple[int, Decision, int | None]]:
+def _adopted(item: Item, answer: StoredMention | None) -> list[Decision]:
     public, made = item.public, []
     if answer is None:
         made.append(Decision(Verdict.NOT_ENTITY))
@@ -262,7 +294,7 @@ def _adopted(item: Item, answer: StoredMention | None) -> list[tuple[int, Decisi
             made.append(Decision(Verdict.KEEP, answer.label))
         if answer.unsure:
             made.append(answer.unsure.decision)
-    return [(public.id, each, public.decided.id if public.decided else None) for each in made]
+    return made
 
 
 def _check_unchanged(

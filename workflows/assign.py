@@ -1,8 +1,8 @@
 """Shares documents out among curators, to one each or blind to two."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations, cycle
 
 from core.documents import Split
@@ -38,19 +38,28 @@ def assign(
     split: Split | None = None,
     count: int | None = None,
 ) -> int:
-    """The named documents, else the first that nobody has yet. Gives their number."""
+    """The named documents, else the first that still need someone. Gives their number."""
     origin = Origin(checked_name(by, "curator"))
     with workspace.database.write() as connection:
         curators = _known(connection, curators)
-        if len(curators) < (2 if mode.is_blind else 1):
-            raise CuralinkError(
-                "Blind annotation needs two people or more." if mode.is_blind else "Name someone."
-            )
-        chosen = _free_documents(connection, corpus, names, split)[:count]
-        if not chosen:
+        if not curators:
+            raise CuralinkError("Name someone to assign the documents to.")
+        lone = _lone_annotators(connection, corpus) if mode.is_blind else {}
+        lone = {document: own for document, own in lone.items() if curators != [own.curator]}
+        chosen = _free_documents(connection, corpus, names, split, lone)
+        if mode.is_blind and len(curators) < 2:
+            chosen = [each for each in chosen if each.id in lone]
+            if not chosen:
+                raise CuralinkError("Blind annotation needs two people or more.")
+        if not (chosen := chosen[:count]):
             raise CuralinkError("All of those documents are assigned already.")
-        turns = cycle(combinations(curators, 2 if mode.is_blind else 1))
-        new = [Assignment(each.id, name, mode) for each in chosen for name in next(turns)]
+        turns, partners = cycle(combinations(curators, 2 if mode.is_blind else 1)), cycle(curators)
+        new = []
+        for each in chosen:
+            if own := lone.get(each.id):
+                new.append(replace(own, curator=next(n for n in partners if n != own.curator)))
+            else:
+                new += [Assignment(each.id, name, mode) for name in next(turns)]
         summary = f"Assigned {counted(len(chosen), 'document')} to {', '.join(curators)}"
         summary += ", blind" * mode.is_blind
         action = actions.record(connection, origin, corpus.id, ActionKind.ASSIGN, summary)
@@ -123,10 +132,21 @@ def _known(connection: Connection, curators: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def _lone_annotators(connection: Connection, corpus: Corpus) -> dict[int, Assignment]:
+    """Blind documents that were taken back from one of their two annotators."""
+    standing = assignments.standing(connection, corpus.id)
+    counts = Counter(each.document for each in standing)
+    return {a.document: a for a in standing if a.mode.is_blind and counts[a.document] == 1}
+
+
 def _free_documents(
-    connection: Connection, corpus: Corpus, names: Sequence[str], split: Split | None
+    connection: Connection,
+    corpus: Corpus,
+    names: Sequence[str],
+    split: Split | None,
+    lone: Collection[int],
 ) -> list[DocumentEntry]:
-    taken = {each.document for each in assignments.standing(connection, corpus.id)}
+    taken = {each.document for each in assignments.standing(connection, corpus.id)} - set(lone)
     entries = {each.name: each for each in documents.entries(connection, corpus.id)}
     if unknown := [each for each in names if each not in entries]:
         raise CuralinkError(f"{corpus.name} has no document {', '.join(unknown)}.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from core.concepts import Concept, serves
-from core.identifiers import canonical_id
+from core.identifiers import canonical_id, pasted_id
 from core.text.words import term_key
 from db import assignments, mentions, vocabularies
 from db.corpora import Corpus
@@ -85,9 +85,9 @@ def search_concepts(
     """By id, name or synonym, accepted ones included. With no type, in all the vocabularies."""
     text = text.strip()[:_LONGEST_QUERY]
     serving = [each for each in chosen if entity_type is None or serves(each.types, entity_type)]
-    by_id = describe_concepts(workspace, serving, [canonical_id(text)])
+    by_id = describe_concepts(workspace, serving, [canonical_id(text), pasted_id(text)])
     if by_id:
-        return [SearchHit(concept.id, concept.name) for concept in by_id.values()]
+        return list({SearchHit(concept.id, concept.name) for concept in by_id.values()})
     matches = [m for each in serving for m in open_index(workspace, each).search(text, limit)]
     added = [hit for each in serving for hit in additions_to(workspace, each).search(text, limit)]
     hits: dict[str, SearchHit] = {}

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from core.concepts import Concept
+from core.identifiers import Link
 from core.text.contexts import context
 from core.text.plurals import counted
 from db.corpora import Corpus
@@ -15,7 +16,7 @@ from pages.widgets.plain import marked, notice, review_link, showing_errors
 from pages.widgets.visitor import admin
 from workflows import adjudicate
 from workflows.adjudicate import BlindDocument, Item
-from workflows.concepts import describe_concepts, name_link
+from workflows.concepts import describe_concepts, name_link, search_concepts
 from workflows.corpora import corpus_vocabularies, document_text
 from workflows.workspace import Workspace
 
@@ -65,7 +66,8 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
             key=f"finish-{document.entry.id}",
             enabled=not document.disputes,
         )
-        if len(clear := [each for each in ready.values() if not each.disputes]) > 1:
+        clear = [each for each in ready.values() if len(each.annotators) > 1 and not each.disputes]
+        if len(clear) > 1:
             _button(
                 f"Finish all {len(clear):,} without disputes",
                 lambda by: adjudicate.finish(workspace, corpus, by, clear),
@@ -75,11 +77,21 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
 
 
 def _disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> None:
-    agreed = sum(each.agreed for each in document.items)
-    st.write(
-        f"**{counted(document.disputes, 'dispute')}** left. They agree on "
-        f"{counted(agreed, 'mention')}, which finishing adds to the curated state."
-    )
+    shared = counted(sum(each.is_shared_answer for each in document.items), "answer")
+    untouched = sum(not each.last_answer for each in document.items)
+    if len(document.annotators) == 1:
+        notice(
+            "warning",
+            f"Only {document.annotators[0]} has this document. Assign it to a second person, "
+            f"or finish it to take their {shared} unchecked.",
+        )
+    else:
+        st.write(
+            f"**{counted(document.disputes, 'dispute')}** left. Finishing adds the {shared} that "
+            "they agree on to the curated state."
+            + f" Neither decided {counted(untouched, 'mention')}."
+            * bool(untouched)
+        )
     shown = [each for each in document.items if each.is_disputed][:_ITEMS_SHOWN]
     answers = [each for item in shown for each in item.answers.values() if each]
     ids = {concept for each in answers for concept in each.label.link or ()}
@@ -88,12 +100,33 @@ def _disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> 
     for item in shown:
         mention = next(filter(None, item.answers.values()), item.public).curated
         with st.container(border=True, key=f"dispute-{item.public.id}"):
-            link = review_link(corpus.name, document.entry.name, item.public.id, "Neither: open it")
             words = marked(context(text, mention), mention.fragments)
-            st.html(f'<div class="excerpt">{words} <small>{link}</small></div>')
+            # For one of its annotators, Review would change their own blind answer.
+            if admin().name not in document.annotators and item.public.exists:
+                link = review_link(corpus.name, document.entry.name, item.public.id)
+                words += f" <small>{link}</small>"
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.html(f'<div class="excerpt">{words}</div>')
+                with st.popover("Neither", key=f"neither-{item.public.id}"):
+                    _own_answer(workspace, corpus, item, mention.type)
             for column, name in zip(st.columns(len(item.answers)), item.answers, strict=True):
                 with column.container(horizontal=True, vertical_alignment="center"):
                     _choice(workspace, corpus, item, name, concepts)
+
+
+def _own_answer(workspace: Workspace, corpus: Corpus, item: Item, entity_type: str) -> None:
+    key, chosen = item.public.id, corpus_vocabularies(workspace, corpus)
+    text = st.text_input("Search by name, synonym or id", key=f"search-{key}", width=380)
+    hits = search_concepts(workspace, chosen, entity_type, text) if text.strip() else []
+    concepts = describe_concepts(workspace, chosen, (each.concept for each in hits))
+    links: dict[str, Link | None] = {name_link([h.concept], concepts): (h.concept,) for h in hits}
+    links |= {"No concept": (), "Not an entity": None}
+    link = links[st.selectbox("Answer", list(links), key=f"answer-{key}-{text}")]
+    _button(
+        "Use this answer",
+        lambda by: adjudicate.give_answer(workspace, corpus, by, item, link),
+        key=f"give-{key}-{link}",
+    )
 
 
 def _choice(

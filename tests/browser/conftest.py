@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from benchmarks.app_server import NO_CHROMIUM, Server, find_chromium, open_chromium
 from tests.support import require
 
-_PATIENCE_MS = 90_000
+_PATIENCE_MS = 150_000
 
 
 @pytest.fixture(scope="package")

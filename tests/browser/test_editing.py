@@ -1,5 +1,6 @@
 """Editing mentions, scopes, notes, the concept card and conflicts, in Review."""
 
+import psutil
 from playwright.sync_api import expect
 
 from core.documents import Collection, Document, Segment
@@ -12,7 +13,7 @@ from tests.browser.steps import (
     select_words,
     wait_until_saved,
 )
-from tests.support import save, stored_mention, stored_mentions
+from tests.support import save, stored_mention, stored_mentions, wait_until
 
 TEXT = "😀 Cafe\u0301 test\r\n🧪 severe renal and hepatic failure after aspirin."
 
@@ -102,3 +103,27 @@ def test_a_save_on_a_stale_view_waits_as_a_conflict_through_a_reload(sample, ser
     expect(page.locator(".conflict")).to_have_count(0)
     decided = [each.decided for each in stored_mentions(sample, "S01")[:2]]
     assert [(d.curator, d.decision.label.link) for d in decided] == [("bo", ("X:1",)), ("ada", ())]
+
+
+def test_text_typed_behind_a_slow_edit_reaches_its_field_or_does_nothing(sample, server, page):
+    server.start()
+    open_workbench(page)
+    # The first edit opens the linker, which on a busy machine may take longer than keys wait.
+    page.keyboard.press("t")
+    wait_until_saved(page)
+    process = psutil.Process(server.process.pid)
+    process.suspend()
+    page.keyboard.type("tuAsk Bo, and then decide?\n")
+    process.resume()
+    wait_until(lambda: page.wait_for_timeout(50) or stored_mentions(sample, "S01")[0].unsure)
+    assert stored_mentions(sample, "S01")[0].unsure.decision.note == "Ask Bo, and then decide?"
+    wait_until_saved(page)
+
+    process.suspend()
+    page.keyboard.type("ts")
+    dropped = page.get_by_text("Your last keys weren't used")
+    wait_until(lambda: page.keyboard.type("an", delay=100) or dropped.count())
+    process.resume()
+    page.keyboard.type("and kidney toxicity", delay=100)
+    wait_until_saved(page)
+    assert not any(each.decided for each in stored_mentions(sample, "S01"))

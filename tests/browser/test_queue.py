@@ -46,10 +46,13 @@ def test_ticks_filters_undo_and_a_reload(sample, server, page):
     page.keyboard.press("Enter")
     page.locator(".item", has_text=f"×{len(card.members)}").first.click()
     expect(page).to_have_url(re.compile("concept="))
-    page.reload()
     expect(page.locator(".member")).to_have_count(len(card.members))
-    for key in ("ArrowDown", "ArrowDown", "Space", "a"):
+    for key in ("ArrowDown", "ArrowDown", "Space"):
         page.keyboard.press(key)
+    expect(page).to_have_url(re.compile(f"mention={card.members[0].mention}"))
+    page.reload()
+    expect(page.locator(".member[aria-checked=false]")).to_have_count(1)
+    page.keyboard.press("a")
     expect(page.locator(".member")).to_have_count(1)
     left_out = int(page.locator(".member").get_attribute("data-mention"))
     page.keyboard.press("x")

@@ -26,8 +26,8 @@ __all__ = ["Mode", "card_workbench", "term_workbench", "workbench"]
 _FOLDER = Path(__file__).parent
 # Each comes after those that it builds on.
 _MODULES = (
-    *("dom", "outbox", "concepts", "search", "conflicts", "channel", "shell", "list"),
-    *("text", "editor", "note", "concept-card", "panel", "rulings"),
+    *("dom", "outbox", "concepts", "search", "conflicts", "channel", "held-keys", "shell"),
+    *("list", "text", "editor", "note", "concept-card", "panel", "rulings"),
     *("spans", "session", "documents", "card-session", "card-filters", "cards"),
     *("term-session", "terms", "main"),
 )

@@ -4,6 +4,8 @@ import { count } from "./dom.js";
 import { Rulings } from "./rulings.js";
 import { Characters } from "./text.js";
 
+const CARD_KEY = "curalink-card";
+
 export class CardSession extends Rulings {
   // By token: the listed cards that the server has sent in full.
   cards = new Map();
@@ -46,6 +48,7 @@ export class CardSession extends Rulings {
     const own = this.cards.get(this.source?.token);
     if (own && !this.source.isOwn) this.source.seen = own.seen;
     const afterBulk = data.undoable?.bulk && data.undoable.action > before.seen;
+    if (!this.sent && this.loading && this.restoreCard()) return this.send();
     const position = this.indexOfCard();
     if (this.loading || afterBulk || !this.source) this.goTo(data.list.position, true);
     else if (position >= 0) this.view.position = data.list.offset + position;
@@ -77,7 +80,7 @@ export class CardSession extends Rulings {
 
   candidates(mention) {
     const { candidates, first, decided } = this.source;
-    return this.ranked(mention, mention === first ? candidates : candidates.map((each) => ({ ...each, parts: [] })), decided);
+    return this.ranked(mention, mention.id === first.id ? candidates : candidates.map((each) => ({ ...each, parts: [] })), decided);
   }
 
   goTo(position, isAnswer = false) {
@@ -94,7 +97,25 @@ export class CardSession extends Rulings {
   put(card, position, leftOut = []) {
     Object.assign(this, { source: card, loading: false, leftOut: new Set(leftOut), row: -1 });
     this.view = { ...this.view, position, mention: null };
-    this.moveTo(this.mention?.id ?? null);
+    this.tick([]);
+  }
+
+  // The link can't name ticks, or a card of mentions that were left out.
+  storeCard() {
+    const { source: card, leftOut, view, concepts, data } = this;
+    if (!card?.isOwn && !leftOut.size) return sessionStorage.removeItem(CARD_KEY);
+    const ids = [...card.candidates, card.decided, ...card.members.map((each) => each.imported)].flatMap((each) => each?.link ?? []);
+    const named = Object.fromEntries(ids.map((id) => [id, concepts.known.get(id)]));
+    const where = `${data.workspace} ${data.corpus} ${card.members[0].id}`;
+    sessionStorage.setItem(CARD_KEY, JSON.stringify({ where, card, named, position: view.position, leftOut: [...leftOut] }));
+  }
+
+  restoreCard() {
+    const { where, card, named, position, leftOut } = JSON.parse(sessionStorage.getItem(CARD_KEY) ?? "{}");
+    if (where !== `${this.data.workspace} ${this.data.corpus} ${this.view.mention}`) return false;
+    this.concepts.learn(named);
+    this.put(card, position, leftOut);
+    return true;
   }
 
   reload(change) {
@@ -117,6 +138,7 @@ export class CardSession extends Rulings {
 
   tick(ids, wanted) {
     for (const id of ids) this.leftOut[wanted ? "delete" : "add"](id);
+    this.storeCard();
     this.moveTo(this.mention?.id ?? null);
   }
 

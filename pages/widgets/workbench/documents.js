@@ -75,6 +75,7 @@ export class DocumentScreen extends Shell {
     if (!sections[position]) return;
     const first = session.isReview && mentions.find((each) => this.sectionOf(each) === position);
     if (first) session.moveTo(first.id);
+    else if (session.isReview) session.parkAt(session.text.blocks.find((each) => each.passage === sections[position].passage).start);
     this.sections.selectedIndex = position;
     const top = (element) => element.getBoundingClientRect().top;
     this.reader.scrollTop += top(session.text.paragraphs.get(sections[position].passage)) - top(this.reader) - 8;
@@ -126,6 +127,7 @@ export class DocumentScreen extends Shell {
     const { source, isReview } = this.session;
     if (!source) return "";
     if (!source.mentions.length) return "This document has no mentions. Select words to add one.";
+    if (this.session.parked !== null) return "This section has no mentions. Press j for the next one.";
     return isReview ? "Nothing is left to decide here. Click a mention to look at it again." : "Choose a composite from the list, or click a mention to edit it.";
   }
 

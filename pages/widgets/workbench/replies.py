@@ -5,10 +5,19 @@ from enum import StrEnum
 from typing import Any
 
 from core.errors import CuralinkError
-from core.identifiers import Link, canonical_id, means_no_concept, source_url, split_ids
+from core.identifiers import (
+    Link,
+    canonical_id,
+    means_no_concept,
+    parse_link,
+    pasted_id,
+    source_url,
+    split_ids,
+)
 from core.linking.interface import Candidate
 from core.mentions import Label, Part
 from core.teams import Person
+from core.text.words import term_key
 from db.actions import ActionKind
 from db.mentions import StoredMention
 from workflows import review
@@ -150,15 +159,21 @@ class Reply:
         text = asked["text"].strip()
         hits = search_concepts(self.workspace, self.vocabularies, mention.curated.type, text)
         found = [{"link": self.link((hit.concept,)), "matched": hit.matched} for hit in hits]
-        concept = canonical_id(text)
-        may_be_an_id = (
-            split_ids(text) == [text] and " " not in concept and not means_no_concept(text)
-        )
-        has_prefix = ":" in concept.strip(":")
-        if may_be_an_id and (has_prefix or text.isdecimal()) and not self.is_known(text):
-            unknown: Json = {"link": self.link((concept,)), "matched": None}
-            found = [unknown] if has_prefix else [unknown, *found]
+        found = self._with_pasted_ids(text, found)
         return {"text": asked["text"], "mention": mention.id, "hits": found}
+
+    def _with_pasted_ids(self, text: str, found: list[Json]) -> list[Json]:
+        """Several ids are one hit. So is one that the vocabularies lack, which matches no name."""
+        written, concept = split_ids(text), pasted_id(text)
+        if len(written) > 1 and all(map(self.is_known, written)):
+            return [{"link": self.link(parse_link(written)), "matched": text}]
+        has_prefix = ":" in concept.strip(":")
+        may_be_an_id = written == [text] and " " not in concept and not means_no_concept(text)
+        if not may_be_an_id or not (has_prefix or text.isdecimal()) or self.is_known(concept):
+            return found
+        unknown: Json = {"link": self.link((concept,)), "matched": None}
+        named = [each for each in found if term_key(each["matched"]) == term_key(text)]
+        return [*named, unknown] if has_prefix else [unknown, *found]
 
     def _proposal(self) -> Json | None:
         mention = self._asked_about(self.message.get("propose"))

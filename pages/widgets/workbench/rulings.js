@@ -121,6 +121,9 @@ export class Rulings extends Channel {
 
   // This page's own last step or, after a reload or a bulk action, the last that the server knows.
   undoable() {
+    const conflict = this.conflicts.open.at(-1);
+    const isLast = conflict && !this.history.some((each) => each.client !== conflict.operation.client || each.seq > conflict.operation.seq);
+    if (isLast) return { conflict, summary: `your unsaved change to “${conflict.operation.about.text}”` };
     const known = !this.outbox.pending.length && this.data.undoable;
     return (known?.bulk ? known : this.history.at(-1)) ?? (known || null);
   }
@@ -128,10 +131,11 @@ export class Rulings extends Channel {
   undo() {
     const target = this.undoable();
     if (!target) return;
-    const { action, client, seq, restores } = target;
+    const { action, client, seq, restores, conflict } = target;
+    this.message = { tone: "info", text: `Undone: ${target.summary}.` };
+    if (conflict) return this.conflicts.resolve(conflict, null);
     if (!action) this.history.pop();
     this.outbox.add({ corpus: this.data.corpus, verdict: "undo", item: action ? { action } : { client, seq }, restores });
-    this.message = { tone: "info", text: `Undone: ${target.summary}.` };
     this.send();
     this.returnTo(target);
     this.changed();

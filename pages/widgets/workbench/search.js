@@ -95,8 +95,9 @@ export class ConceptSearch {
     if (!hits) return;
     this.picksOnArrival = false;
     // An id that the vocabulary lacks is shown with its warning first.
-    if (hits[0]?.matched) this.pick(hits[0]);
-    else this.input.focus();
+    if (hits[0]?.matched) return this.pick(hits[0]);
+    this.session.dropsHeldKeys = true;
+    this.input.focus();
   }
 
   render() {

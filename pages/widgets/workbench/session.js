@@ -10,6 +10,7 @@ export class Session extends Rulings {
   // Documents with their decisions: the open one, and the one that comes after it.
   source = null;
   ahead = null;
+  parked = null;
   wantedScope = sessionStorage.getItem(SCOPE_KEY) ?? SCOPES[0];
 
   constructor(data, changed) {
@@ -137,7 +138,13 @@ export class Session extends Rulings {
     return this.data.list.items.filter((item) => !waiting.has(item.mention));
   }
 
-  moveTo(mention) {
+  // Between mentions, so that no key can decide one that is out of sight.
+  parkAt(offset) {
+    this.moveTo(null, offset);
+  }
+
+  moveTo(mention, parked = null) {
+    this.parked = parked;
     this.view = { ...this.view, mention };
     super.moveTo(mention, !this.isReview);
   }
@@ -145,7 +152,8 @@ export class Session extends Rulings {
   step(by) {
     if (this.isReview) {
       const { mentions } = this.source;
-      const next = mentions[mentions.indexOf(this.mention) + by];
+      const before = mentions.filter((each) => each.fragments[0][0] < this.parked).length;
+      const next = mentions[this.mention ? mentions.indexOf(this.mention) + by : before - (by < 0)];
       if (next) this.moveTo(next.id);
     } else {
       const items = this.listed();

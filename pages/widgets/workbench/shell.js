@@ -1,6 +1,7 @@
 // What the workbench's screens share: staying mounted, keys, and the clock that sends again.
 
 import { afterPaint, button, count, fill, h, modal } from "./dom.js";
+import { HeldKeys, keyName } from "./held-keys.js";
 
 const RESEND_MS = 2000;
 const REFRESH_MS = 10000;
@@ -9,8 +10,7 @@ const QUIET_MS = 3000;
 const REMOUNT_MS = 1000;
 
 export class Shell {
-  // Keys that were pressed while what they act on was on its way.
-  held = [];
+  held = new HeldKeys(this);
   toolbar = h(".toolbar");
   notices = h(".notices", { role: "status" });
   overlay = modal("Keys");
@@ -57,15 +57,9 @@ export class Shell {
     const { session } = this;
     session.transmit = transmit;
     session.receive(data);
-    if (session.dropsHeldKeys) this.held = [];
+    if (session.dropsHeldKeys) this.held.drop();
     session.dropsHeldKeys = false;
-    while (this.held.length && !this.isTyping && !session.awaits(this.held[0])) this.act(this.held.shift());
-    // What follows a key that opens a field was meant for that field.
-    if (this.isTyping) this.held = [];
-  }
-
-  get isTyping() {
-    return Boolean(this.element.querySelector("input:focus"));
+    this.held.replay();
   }
 
   get isOnScreen() {
@@ -85,6 +79,7 @@ export class Shell {
       // Asking now and then brings a new model's predictions, and a colleague's work.
       session.send();
     }
+    if (this.held.isOverdue) this.held.drop();
     this.renderToolbar();
     this.fitWindow();
     this.remember();
@@ -124,26 +119,26 @@ export class Shell {
 
   // A message that crosses a click on a link would make Streamlit run this page again instead.
   clicked(event) {
-    this.held = [];
+    this.held.drop();
     if (!event.composedPath().includes(this.element)) this.session.quietUntil = Date.now() + QUIET_MS;
   }
 
   pressed(event) {
     const typing = event.composedPath()[0].matches?.("input, textarea, select, [contenteditable]");
     const covered = document.querySelector("[data-testid=stDialog] [role=dialog], [data-testid=stPopoverBody]");
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const key = keyName(event.key);
     if (event.key === "Enter" && event.target.closest?.(".st-key-curator-field")) event.target.blur();
     // Many keyboards type brackets with AltGr, which counts as Ctrl and Alt.
     const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !/^[[\]{}]$/.test(key));
     if (typing || modified || covered?.checkVisibility() || !this.isOnScreen) return;
     const dialog = this.element.querySelector("dialog[open]");
     if (dialog) return ["?", "v"].includes(key) && dialog.close();
-    if (key === "?") return this.showHelp();
-    if (!this.keys.test(key) || (event.repeat && !/^([jk]|Arrow.+)$/.test(key))) return;
-    event.preventDefault();
-    if (!this.held.length && !this.session.awaits(key)) this.act(key);
-    // Keys pressed at a silent server would later decide things that nobody saw.
-    else if (this.session.waiting ? Date.now() - this.session.waitingSince < RESEND_MS : this.session.owesMessage) this.held.push(key);
+    const isCommand = this.keys.test(key) && (!event.repeat || /^([jk]|Arrow.+)$/.test(key));
+    const isHeld = this.held.takes(event.key, isCommand);
+    if (isHeld || isCommand) event.preventDefault();
+    if (isHeld) return;
+    if (isCommand) this.act(key);
+    if (key === "?") this.showHelp();
   }
 
   showHelp() {
@@ -173,7 +168,6 @@ export class Shell {
     const unsaved = session.outbox.pending.length;
     const silent = session.waiting && Date.now() - session.waitingSince > SILENCE_MS;
     const kept = unsaved ? ` This tab keeps your ${count(unsaved, "unsaved decision")}, also through a reload.` : "";
-    if (silent) this.held = [];
     fill(
       this.notices,
       silent && h("p.note.error.row", {}, h("span.grow", {}, `The server isn't answering.${kept}`), button("Reload", null, () => location.reload())),
