@@ -105,10 +105,10 @@ def _disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> 
             if admin().name not in document.annotators and item.public.exists:
                 link = review_link(corpus.name, document.entry.name, item.public.id)
                 words += f" <small>{link}</small>"
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.html(f'<div class="excerpt">{words}</div>')
-                with st.popover("Neither", key=f"neither-{item.public.id}"):
-                    _own_answer(workspace, corpus, item, mention.type)
+            left, right = st.columns((8, 1), vertical_alignment="center")
+            left.html(f'<div class="excerpt">{words}</div>')
+            with right.popover("Neither", key=f"neither-{item.public.id}"):
+                _own_answer(workspace, corpus, item, mention.type)
             for column, name in zip(st.columns(len(item.answers)), item.answers, strict=True):
                 with column.container(horizontal=True, vertical_alignment="center"):
                     _choice(workspace, corpus, item, name, concepts)

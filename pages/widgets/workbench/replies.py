@@ -167,9 +167,12 @@ class Reply:
         written, concept = split_ids(text), pasted_id(text)
         if len(written) > 1 and all(map(self.is_known, written)):
             return [{"link": self.link(parse_link(written)), "matched": text}]
+        if self.is_known(concept):
+            # It may be in a vocabulary that doesn't serve this type, and so wasn't searched.
+            return found if len(found) == 1 else [{"link": self.link((concept,)), "matched": text}]
         has_prefix = ":" in concept.strip(":")
         may_be_an_id = written == [text] and " " not in concept and not means_no_concept(text)
-        if not may_be_an_id or not (has_prefix or text.isdecimal()) or self.is_known(concept):
+        if not may_be_an_id or not (has_prefix or text.isdecimal()):
             return found
         unknown: Json = {"link": self.link((concept,)), "matched": None}
         named = [each for each in found if term_key(each["matched"]) == term_key(text)]
