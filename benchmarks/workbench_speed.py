@@ -1,7 +1,8 @@
 """How fast Review and the Queue answer in Chromium, on a quiet machine and beside a training job.
 
 Times run from the key or click to the frame that shows its result. The server, the browser and the
-job share the machine's cores.
+job share the machine's cores. The first keys after the server's start are reported apart, since
+the synonymy models are opened meanwhile.
 """
 
 import os
@@ -33,6 +34,7 @@ Times = dict[str, list[float]]
 
 _ARTICLES = "articles"
 _PAUSE_MS = (150, 1000)
+_FIRST_KEYS = 20
 _SEARCHES, _SCANS, _OPENINGS = 300, 20, 10
 _STOPWATCH = """
 for (const kind of ["keydown", "click"]) {
@@ -155,11 +157,12 @@ def measure(workspace: Workspace, corpus: str, count: int) -> Times:
             page = browser.new_page(viewport={"width": 1440, "height": 900}, base_url=app.url)
             page.add_init_script(_STOPWATCH)
             for title, link in (
+                (f"Review, the first {_FIRST_KEYS} keys", f"/review?corpus={corpus}"),
                 ("Review", f"/review?corpus={corpus}"),
                 ("the Queue", f"/queue?corpus={corpus}"),
                 ("the longest article", f"/review?corpus={_ARTICLES}&document={longest}"),
             ):
-                for shown, saved in keys(page, link, ".panel h3", count):
+                for shown, saved in keys(page, link, ".panel h3", count if times else _FIRST_KEYS):
                     times[f"Next item in {title}"].append(shown)
                     times[f"Saved in {title}"].append(saved)
             times["… baseline: next item by st.button, nothing saved"] = [

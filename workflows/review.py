@@ -88,12 +88,12 @@ def find_document(workspace: Workspace, corpus: Corpus, name: str) -> DocumentEn
     return entry
 
 
-def find_mention(
-    workspace: Workspace, corpus: Corpus, mention: int, viewer: Viewer
-) -> StoredMention | None:
+def find_mentions(
+    workspace: Workspace, corpus: Corpus, ids: Sequence[int], viewer: Viewer
+) -> dict[int, StoredMention]:
     with workspace.database.read() as connection:
-        found = mentions.by_ids(connection, corpus.id, [mention], viewer).get(mention)
-    return found if found and found.exists else None
+        found = mentions.by_ids(connection, corpus.id, ids, viewer)
+    return {key: each for key, each in found.items() if each.exists}
 
 
 def open_document(

@@ -5,22 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.concepts import serves
 from core.errors import CuralinkError
 from core.formats.source import Source
 from core.formats.spreadsheets import SUFFIXES, Cell, table_bytes
-from core.formats.term_files import LONGEST_TERM, read_pairs, tab_separated
+from core.formats.term_files import read_pairs, tab_separated
 from core.progress import Progress, silent
 from core.synonymy.terms import Suggestion, Term
-from core.text.words import repeat_key
-from db.mentions import StoredMention
 from db.rows import chunked
 from db.vocabularies import Vocabulary
-from workflows.models import version_of
 from workflows.synonym_models import (
     active_synonymy_model,
     open_synonymy_model,
-    suggester_if_ready,
     who_answers,
 )
 from workflows.synonym_verdicts import additions_to, checked_term
@@ -32,7 +27,6 @@ if TYPE_CHECKING:
 
 _SCORE_COLUMNS = ("score", "synonymous", "ubert_score")
 _PAIRS_AT_ONCE = 2000
-_FOR_A_MENTION = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,28 +63,6 @@ def suggest(
     checked_term(term.text)
     rejected = additions_to(workspace, vocabulary).rejected(term.text, term_concept)
     return suggester.suggest(term, limit, rejected)
-
-
-def suggest_for_mention(
-    workspace: Workspace, chosen: Sequence[Vocabulary], mention: StoredMention
-) -> tuple[list[int | None], list[Suggestion]] | None:
-    """The versions that answer, and their best suggestions. None while one is being opened."""
-    text = mention.curated.text
-    # The key has the long form of an abbreviation that the document defines.
-    term = Term((text if repeat_key(text) == mention.key else mention.key)[:LONGEST_TERM])
-    serving = [each for each in chosen if serves(each.types, mention.curated.type)]
-    models = [active_synonymy_model(workspace, each) for each in serving]
-    suggesters = [
-        suggester_if_ready(workspace, *each) for each in zip(serving, models, strict=True)
-    ]
-    found: dict[str, Suggestion] = {}
-    for vocabulary, suggester in zip(serving, suggesters, strict=True):
-        if suggester is None:
-            return None
-        for each in suggest(workspace, vocabulary, suggester, term, _FOR_A_MENTION):
-            found.setdefault(each.concept, each)
-    best = sorted(found.values(), key=lambda each: -each.score)[:_FOR_A_MENTION]
-    return list(dict.fromkeys(map(version_of, models))), best
 
 
 def score_pairs(

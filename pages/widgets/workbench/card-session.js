@@ -74,6 +74,10 @@ export class CardSession extends Rulings {
     return this.listed().findIndex((item) => item.token === this.source?.token);
   }
 
+  upcoming() {
+    return this.cards.get(this.listed()[this.indexOfCard() + 1]?.token)?.members[0];
+  }
+
   decision(mention) {
     return mention.decision;
   }

@@ -103,7 +103,7 @@ export class Channel {
     clearTimeout(this.resting);
     this.isResting = false;
     this.resting = setTimeout(() => {
-      if (this.isQuiet) return this.rest(wanted);
+      if (this.isQuiet || this.waiting) return this.rest(wanted);
       this.isResting = true;
       if (wanted()) this.send();
     }, after);

@@ -157,8 +157,7 @@ export class Panel {
 
   suggestions(mention) {
     const { session } = this;
-    const { suggested } = session;
-    const own = suggested?.mention === mention.id && suggested;
+    const own = session.suggested.get(mention.id);
     const rows = (own?.found ?? []).map(({ link, matched, score }) =>
       h(
         "button.option",

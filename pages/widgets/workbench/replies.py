@@ -23,10 +23,10 @@ from db.mentions import StoredMention
 from workflows import review
 from workflows.concepts import concept_use, describe_concepts, search_concepts
 from workflows.corpora import corpus_types, corpus_vocabularies, get_corpus
+from workflows.mention_suggestions import suggest_soon
 from workflows.models import active_model, model_name
 from workflows.outbox import receive
 from workflows.synonym_verdicts import additions_to
-from workflows.synonyms import suggest_for_mention
 from workflows.vocabularies import fingerprints
 from workflows.workspace import Workspace
 
@@ -149,7 +149,9 @@ class Reply:
     def _asked_about(self, identity: int | None) -> StoredMention | None:
         if not identity:
             return None
-        return review.find_mention(self.workspace, self.corpus, identity, self.desk.viewer)
+        return review.find_mentions(self.workspace, self.corpus, [identity], self.desk.viewer).get(
+            identity
+        )
 
     def _search(self) -> Json | None:
         asked = self.message.get("search")
@@ -186,20 +188,31 @@ class Reply:
         parts = review.proposed_parts(self.workspace, self.vocabularies, mention) if aided else ()
         return {"mention": mention.id, "parts": self._parts(parts)}
 
-    def _suggestions(self) -> Json | None:
-        mention = self._asked_about(self.message.get("suggest"))
-        if mention is None or mention.document in self.desk.unaided:
-            return None
-        try:
-            answer = suggest_for_mention(self.workspace, self.vocabularies, mention)
-        except CuralinkError as problem:
-            return {"mention": mention.id, "problem": str(problem)}
-        if answer is None:
-            return {"mention": mention.id, "opening": True}
-        versions, found = answer
+    def _suggestions(self) -> Json:
+        """By mention, those that are ready. It waits only for the one where the cursor rests."""
+        wanted = self.message.get("suggest") or {"mentions": []}
+        found = review.find_mentions(
+            self.workspace, self.corpus, wanted["mentions"], self.desk.viewer
+        )
         return {
-            "mention": mention.id,
-            "models": ", ".join(map(model_name, versions)),
+            str(key): answer
+            for key in wanted["mentions"]
+            if key in found and found[key].document not in self.desk.unaided
+            if (answer := self._suggested(found[key], wait=key == wanted["resting"]))
+        }
+
+    def _suggested(self, mention: StoredMention, *, wait: bool) -> Json | None:
+        try:
+            suggested = suggest_soon(self.workspace, self.vocabularies, mention)
+            if suggested is None:
+                return {"opening": True}
+            if not (wait or suggested.found.done()):
+                return None
+            found = suggested.found.result()
+        except CuralinkError as problem:
+            return {"problem": str(problem)}
+        return {
+            "models": ", ".join(map(model_name, suggested.versions)),
             "found": [
                 {"link": self.link((each.concept,)), "matched": each.matched, "score": each.score}
                 for each in found

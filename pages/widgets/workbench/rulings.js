@@ -6,14 +6,16 @@ import { CompositeEditor } from "./editor.js";
 import { NoteField } from "./note.js";
 import { ConceptSearch } from "./search.js";
 
+const MOST_SUGGESTED = 200;
 export const EDITS = ["add", "reshape"];
 
-// A subclass gives `mention`, its `text`, the `source` that both came in, and what follows a decision.
+// A subclass gives `mention`, its `text`, the `source` that both came in, the `upcoming()` mention,
+// and what follows a decision.
 export class Rulings extends Channel {
   editor = null;
   loading = true;
-  // The synonymy model's suggestions, for one mention.
-  suggested = null;
+  // The synonymy model's suggestions, by mention.
+  suggested = new Map();
   search = new ConceptSearch(this, (link) => this.decide("choose", { link }));
   note = new NoteField(this);
   conceptCard = new ConceptCard(this);
@@ -29,23 +31,32 @@ export class Rulings extends Channel {
     return this.loading || this.search.picksOnArrival || Boolean(this.editor?.awaitsProposal);
   }
 
+  lacksSuggestions(mention) {
+    const own = this.suggested.get(mention?.id);
+    return Boolean(mention && !this.editor && !this.source.unaided && (!own || own.opening));
+  }
+
   needsSuggestions() {
-    const { mention, suggested, editor, source } = this;
-    return Boolean(mention && !editor && !source.unaided && (suggested?.mention !== mention.id || suggested.opening));
+    return this.lacksSuggestions(this.mention);
   }
 
   wishes() {
     return {
       have: this.tokens(),
       propose: this.editor?.awaitsProposal ? this.editor.mention.id : null,
-      suggest: this.isResting && !this.searching && this.needsSuggestions() ? this.cursor : null,
+      // Those for the next mention then come with the next save's answer, and need no message.
+      suggest: this.mention && {
+        mentions: [this.mention, this.upcoming()].filter((each) => this.lacksSuggestions(each)).map((each) => each.id),
+        resting: this.isResting && !this.searching && !this.outbox.pending.length ? this.cursor : null,
+      },
       concept: this.conceptCard.wish,
     };
   }
 
   show(data) {
-    this.suggested = data.suggestions ?? this.suggested;
-    if (data.suggestions?.opening) this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
+    if (this.suggested.size > MOST_SUGGESTED) this.suggested = new Map([...this.suggested].slice(-MOST_SUGGESTED / 2));
+    for (const [id, each] of Object.entries(data.suggestions)) this.suggested.set(Number(id), each);
+    if (this.suggested.get(this.cursor)?.opening) this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
     if (this.editor?.awaitsProposal && data.proposal?.mention === this.cursor) this.editor.propose(data.proposal.parts);
     this.conceptCard.receive(data.conceptCard);
   }

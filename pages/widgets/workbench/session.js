@@ -96,7 +96,7 @@ export class Session extends Rulings {
     if (added) this.adding = null;
     if (added || (was && !now)) return this.arrive(added?.id);
     if (was?.text === now?.text && was?.type === now?.type) return;
-    this.suggested = null;
+    this.suggested.delete(this.cursor);
     this.moveTo(this.cursor);
   }
 
@@ -228,10 +228,19 @@ export class Session extends Rulings {
     if (this.editor) this.edit(!this.isReview);
   }
 
+  openAfter(mention) {
+    const { mentions } = this.source;
+    const position = mentions.indexOf(mention);
+    return [...mentions.slice(position + 1), ...mentions.slice(0, position)].find((each) => this.isOpen(each));
+  }
+
+  upcoming() {
+    return this.openAfter(this.mention) ?? this.ahead?.mentions[0];
+  }
+
   advance(from, wasOpen) {
-    const { mentions, name } = this.source;
-    const position = mentions.indexOf(from);
-    const next = [...mentions.slice(position), ...mentions.slice(0, position)].find((each) => this.isOpen(each));
+    const { name } = this.source;
+    const next = this.openAfter(from);
     // Correcting a document that was finished already is no reason to leave it.
     if (next || !wasOpen) this.moveTo((next ?? from).id);
     else this.leave(`Every mention of ${name} is decided.`);
