@@ -46,7 +46,7 @@ def synonymy_comparison(workspace: Workspace) -> None:
     runs = {each.created_at: each for each in list_comparisons(workspace, vocabulary)}
     if not runs:
         st.caption("The results appear here.")
-        link_to("Training", "Train UBERT first, to have it compared", vocabulary=vocabulary.name)
+        link_to("Training", "Train a model to compare", vocabulary=vocabulary.name)
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         result = runs[st.selectbox("Run", list(runs), format_func=lambda each: _label(runs[each]))]
