@@ -83,6 +83,8 @@ def test_twenty_keys_survive_a_document_s_end_a_killed_server_and_a_reload(sampl
 def test_a_reload_amid_fast_keys_loses_none_and_returns_to_the_place(sample, server, page):
     open_review(server, page)
     keys = "anaannaanaaanananaan"
+    # A busy browser may paint no frame between the last key and the reload.
+    page.evaluate("() => { window.requestAnimationFrame = () => 0; }")
     page.keyboard.type(keys[:10], delay=30)
     page.reload()
     expect(page.locator(".panel header p")).to_contain_text("11 of")

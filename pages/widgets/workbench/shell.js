@@ -85,13 +85,14 @@ export class Shell {
     this.remember();
   }
 
-  // The list and the link can follow a frame later, so that the next item is shown sooner.
+  // The list can follow a frame later, so that the next item is shown sooner. The link can't:
+  // a reload may come before that frame.
   renderRestSoon() {
+    this.remember();
     if (this.restIsDue) return;
     this.restIsDue = true;
     afterPaint(() => {
       this.restIsDue = false;
-      this.remember();
       this.renderRest();
     });
   }
