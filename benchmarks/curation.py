@@ -14,8 +14,8 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from benchmarks.harness import CDR, curalink, load, options, print_table, scratch_workspace
-from benchmarks.linking import hide_labels
+from benchmarks.harness import CDR, curalink, options, print_table, scratch_workspace
+from benchmarks.linking import hide_labels, trained_for
 from core.cards import Card
 from core.identifiers import Link, same_link
 from core.teams import Person
@@ -46,12 +46,10 @@ def prepare(folder: Path, split: str) -> str:
     """Names a corpus with the split's bare mentions, and a model that hasn't seen them."""
     name = f"bare-{split}"
     if name not in {each["name"] for each in curalink(folder, "corpus", "list", "--json").json()}:
-        learned, splits = f"for-{split}", ["train", "dev"] if split == "test" else ["train"]
-        load(folder, CDR, {each: each for each in splits}, learned)
-        model = curalink(folder, "train", "linker", "--corpus", learned, "--no-holdout", "--json")
+        learned = get_corpus(Workspace(folder), trained_for(folder, CDR, split))
         hide_labels(CDR.files[split], folder / "bare.xml")
         curalink(folder, "corpus", "import", folder / "bare.xml", "--name", name)
-        curalink(folder, "model", "activate", model.json()["version"], "--corpus", name)
+        curalink(folder, "model", "activate", learned.active_model, "--corpus", name)
     return name
 
 

@@ -1,16 +1,20 @@
-"""The default linker's accuracy with gold spans, through the commands that users run.
+"""The default linker's accuracy and confidence with gold spans.
 
 With --on dev it trains on train and scores dev: tune there. Without, it trains on both and
-scores test. The file that is linked has its ids, roles and parts removed.
+scores test, and adds NLM-Chem. NCBI and BC5CDR are trained by the command that users run, and
+`curalink link` must give the same answers for a file without ids, roles and parts.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks.harness import (
     CDR,
     NCBI,
+    NLM_CHEM,
     PublicCorpus,
     curalink,
     load,
@@ -18,14 +22,19 @@ from benchmarks.harness import (
     print_table,
     scratch_workspace,
 )
+from benchmarks.linker_lab import Judged, Lab, by_type, judge, percent, resampled, with_interval
 from core.concepts import entity_type
 from core.documents import Annotation, Collection
 from core.evaluation.alignment import align
-from core.evaluation.metrics import Outcome, accuracy, scored_mentions, strict
+from core.evaluation.metrics import accuracy
 from core.formats.corpus_files import CorpusFile, write_corpus_file
-from core.mentions import AnnotatedText, Role, read_mentions, role_of
-from workflows.vocabularies import get_vocabulary, open_lexicon
-from workflows.workspace import Workspace
+from core.mentions import Role, read_mentions, role_of
+from workflows.corpora import get_corpus
+from workflows.models import active_model, load_linker
+
+_BINS = 10
+_WANTED_PRECISION = 0.98
+_FOLDS = 5
 
 
 def hide_labels(source: Path, target: Path) -> None:
@@ -40,57 +49,66 @@ def hide_labels(source: Path, target: Path) -> None:
     )
 
 
-def score(folder: Path, corpus: PublicCorpus, scored_split: str) -> list[list[str]]:
-    learned = ["train", "dev"] if scored_split == "test" else ["train"]
+def trained_for(folder: Path, corpus: PublicCorpus, scored_split: str) -> str:
+    """Names a corpus whose active linker learned from the splits before the scored one."""
     name = f"{corpus.name}-for-{scored_split}"
-    load(folder, corpus, {split: split for split in learned}, name)
-    bare = folder / "bare.xml"
-    hide_labels(corpus.files[scored_split], bare)
-    load(folder, corpus, {"train": "train"}, f"{name}-untrained")
-    curalink(
-        folder, "link", bare, "--corpus", f"{name}-untrained", "--out", folder / "untrained.xml"
-    )
-    curalink(folder, "train", "linker", "--corpus", name, "--no-holdout")
-    curalink(folder, "link", bare, "--corpus", name, "--out", folder / "trained.xml")
+    listed = curalink(folder, "corpus", "list", "--json").json()
+    if not any(each["name"] == name and each["active_model"] for each in listed):
+        load(folder, corpus, {each: each for each in _before(scored_split)}, name)
+        curalink(folder, "train", "linker", "--corpus", name, "--no-holdout")
+    return name
 
-    workspace = Workspace(folder)
-    chosen = [get_vocabulary(workspace, corpus.vocabulary(each)) for each in corpus.vocabularies]
-    lexicon = open_lexicon(workspace, chosen)
 
-    def read(path: Path) -> list[AnnotatedText]:
-        return [
-            lexicon.resolve_document(read_mentions(each)) for each in CorpusFile(path).documents()
-        ]
+def _before(split: str) -> list[str]:
+    return ["train", "dev"] if split == "test" else ["train"]
 
-    gold = read(corpus.files[scored_split])
-    seen = {
-        (m.type, m.text.lower())
-        for split in learned
-        for each in read(corpus.files[split])
-        for m in each.mentions
-    }
-    trained, untrained = (
-        scored_mentions(align(gold, read(folder / f"{n}.xml"))) for n in ("trained", "untrained")
-    )
 
-    def row(kind: str) -> list[str]:
-        def share(outcomes: list[Outcome], keep: Callable[[Outcome], bool] = bool) -> str:
-            kept = [each for each in outcomes if each.type == kind and keep(each)]
-            return f"{100 * accuracy(kept):.1f}"
+def score(lab: Lab, split: str) -> list[Judged]:
+    folder, name = lab.workspace.root, trained_for(lab.workspace.root, lab.corpus, split)
+    model = active_model(lab.workspace, get_corpus(lab.workspace, name))
+    gold = lab.read(split)
+    judged = judge(load_linker(lab.workspace, model, lab.lexicon), gold, lab.read(*_before(split)))
+    hide_labels(lab.corpus.files[split], folder / "bare.xml")
+    curalink(folder, "link", folder / "bare.xml", "--corpus", name, "--out", folder / "linked.xml")
+    linked = map(read_mentions, CorpusFile(folder / "linked.xml").documents())
+    by_command = accuracy(align(gold, list(map(lab.lexicon.resolve_document, linked))))
+    if abs(by_command - np.mean([each.right for each in judged])) > 0.0005:
+        raise SystemExit(f"`curalink link` differs on {name}: its accuracy is {by_command:.4f}.")
+    return judged
 
-        own = [each for each in trained if each.type == kind]
-        return [
-            f"{corpus.name} {kind.lower()}",
+
+def calibration_error(judged: Sequence[Judged]) -> float:
+    confidences = np.array([each.confidence for each in judged])
+    gaps = confidences - [each.right for each in judged]
+    bins = np.minimum(confidences * _BINS, _BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, gaps)).sum() / len(judged))
+
+
+def safe_threshold(dev: Sequence[Judged]) -> float:
+    """The lowest at which nine in ten bootstrap samples reach the wanted precision."""
+    for threshold in np.arange(0.3, 1, 0.01):
+        above = resampled(dev, [each.confidence >= threshold for each in dev])
+        right = resampled(dev, [each.confidence >= threshold and each.right for each in dev])
+        if np.percentile(right / above, 10) >= _WANTED_PRECISION:
+            return float(threshold)
+    return 1.0
+
+
+def rows(name: str, judged: list[Judged], unlabelled: list[Judged]) -> list[list[str]]:
+    return [
+        [
+            f"{name} {kind.lower()}",
             f"{len(own):,}",
-            share(trained),
-            share(trained, lambda each: (kind, each.text.lower()) in seen),
-            share(trained, lambda each: (kind, each.text.lower()) not in seen),
-            share(trained, lambda each: len(each.gold or ()) > 1),
-            f"{strict(own).f1:.3f}",
-            share(untrained),
+            with_interval(own),
+            percent([each.right for each in own if each.seen]),
+            percent([each.right for each in own if not each.seen]),
+            percent([each.right for each in own if each.has_several_ids]),
+            percent([each.is_within(5) for each in own]),
+            percent([each.right for each in by_type(unlabelled)[kind]]),
+            f"{calibration_error(own):.3f}",
         ]
-
-    return [row(kind) for kind in corpus.vocabularies]
+        for kind, own in by_type(judged).items()
+    ]
 
 
 def main() -> None:
@@ -98,17 +116,25 @@ def main() -> None:
     parser.add_argument("--on", choices=("dev", "test"), default="test")
     arguments = parser.parse_args()
     with scratch_workspace(arguments.workspace) as folder:
-        rows = [row for corpus in (NCBI, CDR) for row in score(folder, corpus, arguments.on)]
-        headers = (
-            "Mentions",
-            "Accuracy",
-            "Seen",
-            "Unseen",
-            "Several ids",
-            "Strict F1",
-            "Untrained",
-        )
-        print_table((arguments.on.capitalize(), *headers), rows)
+        table = []
+        for corpus in (NCBI, CDR):
+            lab = Lab(folder, corpus)
+            judged = score(lab, arguments.on)
+            table += rows(corpus.name, judged, judge(lab.train([]), lab.read(arguments.on)))
+        threshold = safe_threshold(judged if arguments.on == "dev" else score(lab, "dev"))
+        if arguments.on == "test":
+            lab = Lab(folder, NLM_CHEM)
+            articles = lab.read("train")
+            folded = list(lab.cross_validated(articles, _FOLDS))
+            table += rows(NLM_CHEM.name, folded, judge(lab.train([]), articles))
+    headers = ("Mentions", "Accuracy", "Seen", "Unseen", "Several ids", "Top 5", "No labels", "ECE")
+    print_table((arguments.on.capitalize(), *headers), table)
+    above = [each for each in judged if each.confidence >= threshold]
+    print(
+        f"BC5CDR: {len(above) / len(judged):.1%} of the mentions reach dev's threshold, "
+        f"{threshold:.2f}, and {percent([each.right for each in above])}% of them are right. "
+        f"ECE over both types: {calibration_error(judged):.3f}."
+    )
 
 
 if __name__ == "__main__":

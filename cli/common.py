@@ -20,6 +20,9 @@ from workflows.workspace import Workspace
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value on stdout.")]
 CorpusName = Annotated[str, typer.Argument(metavar="CORPUS", help="The corpus's name.")]
 VocabularyName = Annotated[str, typer.Option("--vocab", help="The vocabulary's name.")]
+Types = Annotated[
+    list[str] | None, typer.Option("--type", help="Find only this type. May be repeated.")
+]
 Yes = Annotated[bool, typer.Option("--yes", help="Don't ask first.")]
 Curator = Annotated[str | None, typer.Option(help="Who decides. By default, your login name.")]
 

@@ -11,6 +11,7 @@ from cli.common import (
     AsJson,
     CorpusName,
     Curator,
+    Types,
     Yes,
     confirm,
     group,
@@ -24,6 +25,7 @@ from core.teams import Person
 from core.text.plurals import counted
 from workflows import corpora
 from workflows.composites import relabel_composites
+from workflows.detect import count_unsearched, detect_mentions
 from workflows.export import export_corpus
 from workflows.history import last_action, undo_action
 from workflows.import_corpus import OnConflict, import_corpus
@@ -49,6 +51,9 @@ def import_files(
     on_conflict: Annotated[
         OnConflict, typer.Option(help="For a document whose id is taken by a different one.")
     ] = OnConflict.STOP,
+    partly_annotated: Annotated[
+        bool, typer.Option("--partly-annotated", help="The files leave some mentions unmarked.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Add documents: all of the files, or nothing."""
@@ -61,6 +66,7 @@ def import_files(
             id_infon=id_infon,
             on_conflict=on_conflict,
             vocabularies=vocabularies or (),
+            partly_annotated=partly_annotated,
             progress=progress,
         )
     corpus = corpora.get_corpus(workspace, name.strip())
@@ -68,6 +74,9 @@ def import_files(
     if offered := offered_model(workspace, corpus):
         command = f"curalink model activate {offered.id} --corpus {shlex.quote(corpus.name)}"
         lines.append(f"Model {model_name(offered.id)} suits this corpus: {command}")
+    if blank := count_unsearched(workspace, corpus):
+        command = f"curalink corpus detect {shlex.quote(corpus.name)}"
+        lines.append(f"To find the mentions of {counted(blank, 'document')} without any: {command}")
     value = {
         "corpus": corpus.name,
         "files": [asdict(each) for each in reports],
@@ -115,6 +124,19 @@ def stats(context: typer.Context, name: CorpusName, as_json: AsJson = False) -> 
         if key != "splits"
     ]
     show_table(as_json, figures, ("", "all", *splits), rows)
+
+
+@app.command()
+def detect(
+    context: typer.Context, name: CorpusName, types: Types = None, as_json: AsJson = False
+) -> None:
+    """Find mentions in the documents that aren't fully annotated, with the active model."""
+    workspace = open_workspace(context)
+    with progress_bar() as progress:
+        report = detect_mentions(
+            workspace, corpora.get_corpus(workspace, name), types or (), progress
+        )
+    show(as_json, asdict(report), report.summary, report.warnings)
 
 
 @app.command("relabel-composites")

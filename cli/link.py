@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from cli.common import AsJson, open_workspace, progress_bar, show
+from cli.common import AsJson, Types, open_workspace, progress_bar, show
+from core.errors import CuralinkError
 from core.text.plurals import counted
 from workflows.corpora import get_corpus
 from workflows.link_file import link_file
@@ -14,17 +15,28 @@ from workflows.link_file import link_file
 
 def link(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="Documents with mentions. Their ids are ignored.")],
+    file: Annotated[Path, typer.Argument(help="Documents. Any ids in them are ignored.")],
     corpus: Annotated[
         str, typer.Option(help="The corpus whose active linker and vocabularies to use.")
     ],
     out: Annotated[Path, typer.Option(help="Ends in .xml, .json, .pubtator or .txt.")],
+    detect: Annotated[bool, typer.Option("--detect", help="Find the mentions too.")] = False,
+    types: Types = None,
     as_json: AsJson = False,
 ) -> None:
     """Link a file's mentions to concepts."""
+    if types and not detect:
+        raise CuralinkError("--type says what to find; add --detect.")
     workspace = open_workspace(context)
     with progress_bar() as progress:
-        report = link_file(workspace, get_corpus(workspace, corpus), file, out, progress)
+        report = link_file(
+            workspace,
+            get_corpus(workspace, corpus),
+            file,
+            out,
+            progress,
+            detect=types or () if detect else None,
+        )
     summary = (
         f"Linked {counted(report.mentions, 'mention')} in "
         f"{counted(report.documents, 'document')} ({report.model})."

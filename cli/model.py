@@ -1,20 +1,22 @@
 """`curalink model`."""
 
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cli.common import AsJson, group, open_workspace, progress_bar, show_table
+from cli.common import AsJson, group, open_workspace, progress_bar, show, show_table
 from core.errors import CuralinkError
-from core.model_cards import ModelCard
+from core.model_cards import ModelCard, ModelKind
 from workflows.corpora import get_corpus, list_corpora
+from workflows.import_predictions import import_predictions
 from workflows.models import activate_model, list_models, model_name
 from workflows.predict import needs_predicting, predict_corpus
 from workflows.synonym_models import activate_synonymy_model, active_synonymy_model
 from workflows.vocabularies import get_vocabulary, list_vocabularies
 
-app = group("List model versions, and make one active.")
+app = group("List model versions, make one active, and import predictions as one.")
 
 
 @app.command("list")
@@ -34,7 +36,9 @@ def list_all(context: typer.Context, as_json: AsJson = False) -> None:
             (
                 m.id,
                 m.card.description,
-                ", ".join(m.card.corpora or m.card.vocabularies),
+                ""
+                if m.card.kind is ModelKind.IMPORTED
+                else ", ".join(m.card.corpora or m.card.vocabularies),
                 _held_out_score(m.card),
                 ", ".join(active),
             )
@@ -69,6 +73,35 @@ def activate(
         with progress_bar() as progress:
             predict_corpus(workspace, corpus, model, progress)
     print(f"{model_name(version)} is active in {corpus.name}.")
+
+
+@app.command("import")
+def import_file(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="Another system's output, in BioC or PubTator.")],
+    corpus: Annotated[str, typer.Option(help="The corpus that has its documents.")],
+    name: Annotated[str | None, typer.Option(help="The system's. By default, the file's.")] = None,
+    add_documents: Annotated[
+        bool, typer.Option("--add-documents", help="Add those that the corpus lacks, unannotated.")
+    ] = False,
+    activate: Annotated[
+        bool, typer.Option("--activate", help="Show its mentions and links in Review.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take another system's predictions in as a model version, to compare and review."""
+    with progress_bar() as progress:
+        report = import_predictions(
+            open_workspace(context),
+            corpus,
+            file,
+            file.stem[:100] if name is None else name,
+            add_documents=add_documents,
+            activate=activate,
+            progress=progress,
+        )
+    value = {"version": report.model.id, "active_in": report.active_in}
+    show(as_json, value | report.model.card.to_json(), report.summary, report.warnings)
 
 
 def _held_out_score(card: ModelCard) -> str:

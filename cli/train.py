@@ -1,10 +1,13 @@
 """`curalink train`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from cli.common import AsJson, VocabularyName, group, open_workspace, progress_bar, show, show_table
+from core.errors import CuralinkError
+from core.linking.retriever_choice import Transformer
 from core.nen.settings import BIOBERT, Context, Head, NenSettings, Pooling, Preset
 from core.synonymy.settings import PairSplit, Size, UbertSettings, Variant
 from db.models import ModelVersion
@@ -13,7 +16,7 @@ from workflows.experiments import grid_summary, run_grid
 from workflows.nen import train_nen
 from workflows.synonym_training import train_ubert
 from workflows.synonyms import named_vocabulary
-from workflows.train import train_linker
+from workflows.train_linker import train_linker
 
 app = group("Train a model in the foreground.")
 
@@ -32,11 +35,33 @@ Standardise = Annotated[
 
 @app.command()
 def linker(
-    context: typer.Context, corpora: Corpora, holdout: Holdout = True, as_json: AsJson = False
+    context: typer.Context,
+    corpora: Corpora,
+    holdout: Holdout = True,
+    transformer: Annotated[
+        bool, typer.Option("--transformer", help="Retrieve with a bi-encoder: the GPU choice.")
+    ] = False,
+    encoder: Annotated[
+        str | None,
+        typer.Option(help="The bi-encoder's Hugging Face id or folder. By default SapBERT."),
+    ] = None,
+    minutes: Annotated[
+        float | None,
+        typer.Option(help="For training the bi-encoder on each vocabulary. By default 10."),
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Train the default linker on the curated state outside the test split."""
+    """Train the default linker and its detector on the curated state outside the test split."""
+    chosen = None
+    if transformer or encoder is not None:
+        chosen = Transformer() if encoder is None else Transformer(encoder)
+        chosen = chosen if minutes is None else replace(chosen, minutes=minutes)
+    elif minutes is not None:
+        raise CuralinkError("--minutes is for a bi-encoder; add --transformer or --encoder.")
     with progress_bar() as progress:
-        report = train_linker(open_workspace(context), corpora, holdout=holdout, progress=progress)
+        report = train_linker(
+            open_workspace(context), corpora, holdout=holdout, transformer=chosen, progress=progress
+        )
     _show_version(as_json, report.model, report.active_in, report.summary)
 
 

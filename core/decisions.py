@@ -58,6 +58,8 @@ class CompositeProblem(StrEnum):
     UNLABELED = "unlabeled"
     ONE_ID = "one_id"
     NO_PARTS = "no_parts"
+    SUSPECTED = "suspected"
+    """It has one id and no role, but its words or the model suggest several."""
 
 
 def composite_problem(label: Label, *, settled: bool) -> CompositeProblem | None:

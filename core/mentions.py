@@ -9,6 +9,7 @@ from core.identifiers import Link, parse_link, split_ids
 from core.offsets import Convention, DocumentText, Offsets, Span, has_extent
 
 ROLE_INFON = "CompositeRole"
+PARTIAL_INFON = "partly_annotated"
 DEFAULT_ID_INFON = "identifier"
 _ID_INFONS = (
     "identifier", "identifiers", "mesh", "meshid", "cui", "conceptid", "concept", "ncbigene",
@@ -57,6 +58,8 @@ class Mention:
     """The text at its offsets isn't the annotation's text."""
     reviewed: bool = False
     """A curator looked at this mention and gave its label."""
+    unconfirmed: bool = False
+    """A model found these words, and nobody has looked at them."""
 
     @property
     def start(self) -> int:
@@ -88,6 +91,8 @@ class AnnotatedText:
     text: DocumentText
     mentions: tuple[Mention, ...]
     convention: Convention = Convention.CODE_POINTS
+    complete_for: frozenset[str] = frozenset()
+    """The types of which every mention in it is marked."""
 
 
 def read_mentions(document: Document, id_infon: str | None = None) -> AnnotatedText:
@@ -110,6 +115,12 @@ def read_mentions(document: Document, id_infon: str | None = None) -> AnnotatedT
         )
     nested = sorted(_nest_parts(mentions), key=lambda each: (each.start, -each.end))
     return AnnotatedText(document.id, offsets.text, tuple(nested), offsets.convention)
+
+
+def claims_all_mentions(document: Document) -> bool:
+    """Not so with no annotations, with predicted ones, or where an export left some out."""
+    statuses = [each.infons.get("status") for _, each in document.all_annotations()]
+    return bool(statuses) and "predicted" not in statuses and PARTIAL_INFON not in document.infons
 
 
 def type_infon(annotation: Annotation) -> str:

@@ -14,6 +14,8 @@ class ModelKind(StrEnum):
     LINKER = "linker"
     NEN = "nen"
     UBERT = "ubert"
+    IMPORTED = "imported"
+    """Another system's predictions."""
 
 
 @dataclass(frozen=True, slots=True)

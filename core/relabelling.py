@@ -1,7 +1,7 @@
 """Writes curated mentions into a document in its file's own style. The rest stays as it came."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -28,7 +28,7 @@ _ID_DETAILS = ("normalized", "normalized_id", "accession")
 @dataclass(frozen=True, slots=True)
 class Relabelling:
     mention: Mention
-    """As imported. One that a curator added has no annotation."""
+    """As imported. One that was added or detected has no annotation."""
     curated: Mention | None
     """None where it is no entity."""
     provenance: Infons
@@ -60,6 +60,12 @@ def relabel(
     return kept
 
 
+def fresh_annotation_ids(document: Document) -> Iterator[str]:
+    own = [each.id for _, each in document.all_annotations()]
+    taken = {*own, *(each.id for each in document.all_relations())}
+    return (str(n) for n in count(len(own)) if str(n) not in taken)
+
+
 def with_link(annotation: Annotation, key: str, written: str) -> Annotation:
     infons = annotation.infons
     if "accession" in infons and "normalized" in infons:
@@ -87,8 +93,7 @@ class _Writer:
             if (key := find_id_infon(a, id_infon))
         )
         self._referenced = {n.refid for each in document.all_relations() for n in each.nodes}
-        taken = {each.id for each in annotations} | {each.id for each in document.all_relations()}
-        self._fresh_ids = (str(n) for n in count(len(annotations)) if str(n) not in taken)
+        self._fresh_ids = fresh_annotation_ids(document)
         self.added: list[tuple[Holder, list[Annotation]]] = []
         """For the end of a passage or sentence: new mentions, and those that moved there."""
 

@@ -63,6 +63,7 @@ def begin_import(connection: Connection, corpus: int, file: str, id_infon: str |
         id_infon=id_infon,
         collection={},
         report={},
+        complete_for=[],
         created_at=now(),
     )
 
@@ -73,9 +74,15 @@ def publish_import(
     import_id: int,
     collection: Collection,
     report: dict[str, Any],
+    complete_for: Sequence[str],
 ) -> None:
+    """`complete_for` has the types of which the file marks every mention."""
     ready = {"visibility": Visibility.READY, "collection": asdict(collection), "report": report}
-    connection.execute(update(imports).where(imports.c.id == import_id).values(ready))
+    connection.execute(
+        update(imports)
+        .where(imports.c.id == import_id)
+        .values(**ready, complete_for=list(complete_for))
+    )
     _update(connection, corpus, visibility=Visibility.READY)
 
 

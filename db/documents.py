@@ -8,11 +8,11 @@ from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, select
 
 from core.documents import Document, Split
 from core.formats.bioc_json import document_from_json, document_to_json
-from core.mentions import AnnotatedText
+from core.mentions import AnnotatedText, claims_all_mentions
 from core.text.sentences import sentence_spans
 from db.actions import is_undone
 from db.rows import insert_many, insert_one, label_columns, pack, unpack
-from db.schema import Visibility, actions, decisions, documents, imports, mentions
+from db.schema import Visibility, actions, corpora, decisions, documents, imports, mentions
 
 _TITLE_LENGTH = 200
 
@@ -57,6 +57,7 @@ class NewDocument:
             "annotation_count": sum(not each.listed for _, each in document.all_annotations()),
             "mention_count": len(annotated.mentions),
             "types": sorted({each.type for each in annotated.mentions}),
+            "is_annotated": claims_all_mentions(document),
             "search_text": " ".join([columns["name"], *texts]).casefold(),
             "content": pack(document_to_json(document, for_storage=True)),
         }
@@ -142,12 +143,13 @@ def types_given_by_curators(connection: Connection, corpus: int) -> set[str]:
 
 
 def revision(connection: Connection, corpus: int) -> tuple[object, ...]:
-    """It changes when documents are added, or move to another split."""
+    """It changes when documents are added or move to another split, and when mentions are found."""
     first = select(documents.c.split).where(documents.c.import_id == imports.c.id).limit(1)
     ready = select(imports.c.id, first.scalar_subquery()).where(
         imports.c.corpus_id == corpus, imports.c.visibility == Visibility.READY
     )
-    return tuple(tuple(row) for row in connection.execute(ready.order_by(imports.c.id)))
+    files = (tuple(row) for row in connection.execute(ready.order_by(imports.c.id)))
+    return connection.scalar(select(corpora.c.detections).where(corpora.c.id == corpus)), *files
 
 
 def totals(connection: Connection, corpus: int) -> dict[Split, dict[str, int]]:

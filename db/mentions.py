@@ -13,7 +13,7 @@ from core.mentions import Label, Mention
 from db.actions import is_undone, last_undo
 from db.documents import in_corpus
 from db.rows import chunked, insert_one, read_fragments, read_label
-from db.schema import actions, curators, decisions, documents, mentions
+from db.schema import Detection, actions, curators, decisions, documents, mentions
 
 _IDS_PER_QUERY = 5000
 
@@ -41,6 +41,8 @@ class StoredDecision:
     decision: Decision
     counts_since: int
     """Its action, or the one that restored it."""
+    made_in: int | None
+    """The document that the curator was in."""
 
     @property
     def bulk(self) -> bool:
@@ -60,13 +62,23 @@ class StoredMention:
     unsure: StoredDecision | None = None
     edited: StoredDecision | None = None
     exists: bool = True
-    """False for an added one that was undone, or that is another annotator's."""
+    """False for an added one that was undone or is another annotator's, and for a detected one
+    that was withdrawn before any decision."""
     was_reshaped: bool = False
     """At any time, by anyone. A stored prediction may then be for other words."""
+    detection: Detection | None = None
 
     @property
     def label(self) -> Label:
         return self.curated.label
+
+    @property
+    def was_added(self) -> bool:
+        return self.imported.annotation is None and self.detection is None
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.detection is Detection.WITHDRAWN
 
     @property
     def settled(self) -> bool:
@@ -156,6 +168,12 @@ def possible_composites(connection: Connection, corpus: int) -> list[StoredMenti
     return _entities(_load(connection, and_(either, _is_of(corpus))))
 
 
+def containing(connection: Connection, corpus: int, words: Iterable[str]) -> list[StoredMention]:
+    """Those whose text, as imported, has one of the words."""
+    has_one = or_(*(mentions.c.text.contains(each, autoescape=True) for each in words))
+    return _entities(_load(connection, and_(has_one, _in_corpus(corpus))))
+
+
 def with_keys(
     connection: Connection,
     corpus: int,
@@ -185,6 +203,7 @@ def repeat_counts(
     rows = connection.execute(
         select(mentions.c.type, mentions.c.key, func.count())
         .where(mentions.c.key.in_(keys), _is_of(corpus))
+        .where(mentions.c.detection.is_distinct_from(Detection.WITHDRAWN))
         .group_by(mentions.c.type, mentions.c.key)
     )
     return {(kind, key): count for kind, key, count in rows}
@@ -239,6 +258,7 @@ def _load(
             decisions,
             actions.c.private,
             actions.c.client,
+            actions.c.document_id.label("made_in"),
             curators.c.name,
             is_undone.label("undone"),
             last_undo.label("last_undo"),
@@ -250,7 +270,7 @@ def _load(
         trails[row.mention_id].append(row)
     rows = connection.execute(select(mentions).where(where).order_by(mentions.c.id))
     found = [_stored(row, trails.get(row.id, ()), viewer) for row in rows]
-    if any(each.edited for each in found):
+    if any(each.edited or each.detection for each in found):
         found.sort(key=lambda each: (each.document, each.curated.start, -each.curated.end))
     return found
 
@@ -260,25 +280,31 @@ def _stored(row: Any, trail: Sequence[Any], viewer: Viewer) -> StoredMention:
     imported = Mention(
         read_fragments(row.fragments), row.text, row.type, label, row.annotation, row.misplaced
     )
+    detection = Detection(row.detection) if row.detection else None
+    curated = replace(imported, unconfirmed=True) if detection else imported
+    exists = row.added_by_action_id is None and detection is not Detection.WITHDRAWN
     if not trail:
-        return StoredMention(row.id, row.document_id, row.key, imported, imported)
+        return StoredMention(
+            row.id, row.document_id, row.key, imported, curated, exists=exists, detection=detection
+        )
     decided = unsure = edited = None
-    exists = row.added_by_action_id is None
     for each in trail:
         if each.undone or not viewer.sees(row.document_id, each.name, each.private):
             continue
         since = each.last_undo or each.action_id
         stored = StoredDecision(
-            each.id, each.action_id, each.name, each.client, _decision(each), since
+            each.id, each.action_id, each.name, each.client, _decision(each), since, each.made_in
         )
-        exists = exists or stored.decision.verdict is Verdict.ADD
+        exists = exists or stored.decision.verdict is Verdict.ADD or detection is not None
         if stored.decision.shape:
             edited = stored
         elif stored.decision.verdict is Verdict.UNSURE:
             unsure = stored
         else:
             decided, unsure = stored, unsure if stored.decision.only_gives_role else None
-    curated, key = imported, row.key
+    key = row.key
+    if detection and not unsure and (edited or (decided and not decided.bulk)):
+        curated = imported
     if decided:
         curated = replace(curated, label=decided.decision.label, reviewed=not decided.bulk)
     if edited and (shape := edited.decision.shape):
@@ -300,6 +326,7 @@ def _stored(row: Any, trail: Sequence[Any], viewer: Viewer) -> StoredMention:
         edited,
         exists,
         was_reshaped,
+        detection,
     )
 
 

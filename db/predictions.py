@@ -3,14 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, Text, cast, delete, func, select, update
 
 from core.identifiers import Link
 from core.linking.interface import Candidate, Prediction, predicted_link
 from db.database import Database, now
 from db.documents import in_corpus
 from db.rows import delete_in_chunks, insert_many, insert_one, pack, read_parts, store_parts, unpack
-from db.schema import Visibility, documents, prediction_details, prediction_runs, predictions
+from db.schema import (
+    Detection,
+    Visibility,
+    documents,
+    mentions,
+    prediction_details,
+    prediction_runs,
+    predictions,
+)
 
 ByMention = Mapping[int, Prediction]
 
@@ -104,12 +112,30 @@ def answers(connection: Connection, run: Run) -> dict[int, tuple[Link, float]]:
     return {mention: (tuple(link), confidence) for mention, link, confidence in rows}
 
 
+def with_several_concepts(connection: Connection, run: int) -> list[int]:
+    rows = connection.execute(
+        select(predictions.c.mention_id, predictions.c.link).where(
+            predictions.c.run_id == run, cast(predictions.c.link, Text).contains(",")
+        )
+    )
+    return [mention for mention, link in rows if len(link) > 1]
+
+
 def count_unpredicted(connection: Connection, run: Run) -> int:
+    """Documents and detected mentions that came after the run."""
     predicted = select(prediction_details.c.document_id).where(
         prediction_details.c.run_id == run.id
     )
     missing = select(func.count()).where(in_corpus(run.corpus), documents.c.id.not_in(predicted))
-    return connection.scalar(missing) or 0
+    has_one = select(predictions.c.run_id).where(
+        predictions.c.run_id == run.id, predictions.c.mention_id == mentions.c.id
+    )
+    detected = (
+        select(func.count())
+        .select_from(mentions.join(documents))
+        .where(mentions.c.detection == Detection.FOUND, in_corpus(run.corpus), ~has_one.exists())
+    )
+    return (connection.scalar(missing) or 0) + (connection.scalar(detected) or 0)
 
 
 def _pack(by_mention: ByMention) -> bytes:

@@ -28,6 +28,13 @@ class Visibility(StrEnum):
     DISCARDED = "discarded"
 
 
+class Detection(StrEnum):
+    """Of a mention that a detector found. Its row stays, since a decision may be on its way."""
+
+    FOUND = "found"
+    WITHDRAWN = "withdrawn"
+
+
 metadata = MetaData(
     naming_convention={
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -147,6 +154,8 @@ corpora = _table(
     _required("visibility", Text),
     Column("vocabularies", _JSON),
     Column("active_model_id", Integer, ForeignKey("models.id", ondelete="SET NULL")),
+    # Raised whenever a detector changes its mentions.
+    _required("detections", Integer, default=0),
     _required("created_at", DateTime),
 )
 
@@ -158,6 +167,7 @@ imports = _table(
     Column("id_infon", Text),
     _required("collection", _JSON),
     _required("report", _JSON),
+    _required("complete_for", _JSON),
     _required("created_at", DateTime),
 )
 
@@ -176,6 +186,8 @@ documents = _table(
     _required("annotation_count", Integer),
     _required("mention_count", Integer),
     _required("types", _JSON),
+    _required("is_annotated", Boolean),
+    Column("searched_for", _JSON),
     _required("search_text", Text),
     _required("content", LargeBinary),
     UniqueConstraint("corpus_id", "name"),
@@ -205,6 +217,7 @@ mentions = _table(
     _owner("document_id", "documents"),
     Column("annotation", Integer),
     _owner("added_by_action_id", "actions", nullable=True),
+    Column("detection", Text, index=True),
     Column("detected_by_model_id", Integer, ForeignKey("models.id", ondelete="SET NULL")),
     _required("type", Text),
     _required("fragments", _JSON),

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.widgets import corpus_details
+from pages.widgets.detection import detection_form
 from pages.widgets.job_panel import job_history, job_panel
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time, notice, showing_errors
@@ -47,7 +48,15 @@ with screen("Data") as workspace:
             vocabulary_form(workspace)
         with right.container(border=True, height="stretch", key="add-documents"):
             documents_form(workspace)
-        job_panel(workspace, [JobKind.IMPORT_VOCABULARY, JobKind.IMPORT_CORPUS])
+        job_panel(
+            workspace,
+            [
+                JobKind.IMPORT_VOCABULARY,
+                JobKind.IMPORT_CORPUS,
+                JobKind.IMPORT_PREDICTIONS,
+                JobKind.DETECT,
+            ],
+        )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.header("Corpus", anchor=False)
@@ -61,6 +70,8 @@ with screen("Data") as workspace:
         with right:
             corpus_details.files_and_splits(workspace, corpus)
             corpus_details.vocabulary_choice(workspace, corpus)
+            if is_admin:
+                detection_form(workspace, corpus)
             corpus_details.export_form(workspace, corpus)
             with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
                 link_to("Training", "Train on it", corpus.name)

@@ -64,13 +64,17 @@ def wrong_mentions(workspace: Workspace, corpus: Corpus, scored: list[ScoredMent
                 {
                     "corpus": corpus.name,
                     "document": first.outcome.document,
-                    "mention": first.mention,
+                    "mention": first.mention or "",
                 }
             ),
             "Mention": first.outcome.text,
             "Times": times,
-            "Label": name_link(first.outcome.gold, concepts),
-            "Predicted": name_link(first.outcome.predicted, concepts),
+            "Label": "Not a mention"
+            if first.outcome.gold is None
+            else name_link(first.outcome.gold, concepts),
+            "Predicted": "Missed"
+            if first.outcome.predicted is None
+            else name_link(first.outcome.predicted, concepts),
             "Confidence": first.confidence * 100,
             "Type": first.outcome.type,
             "Document": first.outcome.document,

@@ -1,5 +1,6 @@
 """Review: a document with its mentions, and beside it what each may mean."""
 
+from pages.widgets.detection import detection_offer
 from pages.widgets.model_offer import missing_vocabularies, model_offer
 from pages.widgets.screen import header, screen
 from pages.widgets.workbench import Mode, workbench
@@ -8,4 +9,5 @@ with screen("Review") as workspace:
     corpus = header(workspace, "Review", with_curator=True)
     missing_vocabularies(workspace, corpus)
     model_offer(workspace, corpus)
+    detection_offer(workspace, corpus)
     workbench(workspace, corpus, Mode.REVIEW)

@@ -1,9 +1,14 @@
 """Training: start a run, watch it, and choose the active version."""
 
+from pathlib import Path
+
 import streamlit as st
 
+from core.linking.retriever_choice import TRANSFORMERS, Transformer
+from core.model_cards import ModelKind
 from core.nen.settings import NenSettings
 from db.corpora import Corpus
+from db.models import ModelVersion
 from pages.widgets.job_panel import job_history, job_panel
 from pages.widgets.model_offer import missing_vocabularies, model_offer, stale_predictions
 from pages.widgets.navigation import link_to
@@ -13,6 +18,7 @@ from pages.widgets.screen import screen
 from pages.widgets.task_choice import corpus_or_synonymy
 from pages.widgets.ubert_form import ubert_training
 from pages.widgets.versions import versions
+from pages.widgets.visitor import allowed_encoder, signs_in
 from workflows.corpora import list_corpora
 from workflows.job_kinds import JobKind, start_linker_training, start_nen_training
 from workflows.models import active_model, decisions_since, model_name
@@ -31,6 +37,34 @@ def data_options(workspace: Workspace, corpus: Corpus, key: str) -> tuple[list[s
     return [corpus.name, *others], holdout
 
 
+def choose_retriever(active: ModelVersion | None) -> Transformer | None:
+    """It starts at the active version's, so that one click retrains the same kind of model."""
+    earlier = active.card.settings.get("transformer") if active else None
+    start = Transformer(**earlier) if earlier else Transformer()
+    with st.popover("Retrieval"):
+        kinds = ["N-grams: fast on any CPU", "A transformer: best with a GPU"]
+        if st.radio("Find candidates with", kinds, int(bool(earlier))) == kinds[0]:
+            return None
+        name = (
+            Path(start.encoder).name
+            if signs_in() and Path(start.encoder).is_dir()
+            else start.encoder
+        )
+        encoder = st.selectbox(
+            "Bi-encoder",
+            list(dict.fromkeys([name, *TRANSFORMERS])),
+            accept_new_options=True,
+            help="Or type any Hugging Face id, or a folder.",
+        )
+        minutes = st.number_input(
+            "Minutes of training for each vocabulary, once",
+            0.0,
+            value=float(start.minutes),
+            step=1.0,
+        )
+    return Transformer(allowed_encoder(encoder), minutes)
+
+
 with screen("Training", for_admins=True) as workspace:
     corpus = corpus_or_synonymy(workspace, "Training")
     if corpus is None:
@@ -44,29 +78,33 @@ with screen("Training", for_admins=True) as workspace:
         ["Default linker", "The NEN paper's classifier"]
     )
     running = job_panel(
-        workspace, [JobKind.TRAIN_LINKER, JobKind.TRAIN_NEN, JobKind.PREDICT], corpus.name
+        workspace,
+        [JobKind.TRAIN_LINKER, JobKind.TRAIN_NEN, JobKind.PREDICT, JobKind.IMPORT_PREDICTIONS],
+        corpus.name,
     )
     busy = {job.kind for job in running if corpus.name in job.arguments.get("corpora", ())}
 
-    with linker_tab:
-        new = decisions_since(workspace, corpus, model)
-        since = f" since {model_name(model.id)} was trained" if model else " so far"
+    with linker_tab, showing_errors():
+        trained = model if model and model.card.kind is not ModelKind.IMPORTED else None
+        new = decisions_since(workspace, corpus, trained)
+        since = f" since {model_name(trained.id)} was trained" if trained else " so far"
         st.write(
-            "Links against the whole vocabulary, and learns from imported links and your "
-            "decisions. "
+            "Finds mentions and links them against the whole vocabulary. It learns from imported "
+            "annotations and your decisions. "
             f"**{new:,}** decision{'s' * (new != 1)}{since}."
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             start = st.button(
-                "Retrain" if model else "Train",
+                "Retrain" if trained else "Train",
                 type="primary",
                 disabled=JobKind.TRAIN_LINKER in busy,
             )
             names, holdout = data_options(workspace, corpus, "linker")
+            transformer = choose_retriever(trained)
             if busy:
                 link_to("Review", "Go on curating meanwhile", corpus.name)
         if start:
-            start_linker_training(workspace, names, holdout=holdout)
+            start_linker_training(workspace, names, transformer, holdout=holdout)
             st.rerun()
 
     with classifier_tab, showing_errors():

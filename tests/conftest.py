@@ -2,6 +2,8 @@ import json
 import re
 import shutil
 import string
+import subprocess
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -11,6 +13,7 @@ from benchmarks.harness import DATA
 from cli.main import run
 from core.documents import Collection
 from core.formats.corpus_files import write_corpus_file
+from core.nen.settings import MINILM
 from tests.support import SAMPLE, marked_up, require
 from workflows.sample import load_sample
 from workflows.workspace import Workspace
@@ -124,3 +127,18 @@ def tiny_encoder(tmp_path_factory):
     )
     BertModel(config).save_pretrained(path)
     return str(path)
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    """In a child process, so that a hub that doesn't answer can't hang the run."""
+    fetch = (
+        "import sys, huggingface_hub as hub;"
+        "print(hub.snapshot_download(sys.argv[1], allow_patterns=sys.argv[2:]))"
+    )
+    files = ("config.json", "tokenizer*.json", "vocab.txt", "model.safetensors")
+    try:
+        command = [sys.executable, "-c", fetch, MINILM, *files]
+        return subprocess.check_output(command, text=True, timeout=90).splitlines()[-1]
+    except subprocess.SubprocessError:
+        pytest.skip(f"{MINILM} can't be downloaded")

@@ -118,3 +118,10 @@ def invented_concepts(count):
 
 def write_invented(folder, count):
     return write_vocabulary(folder / "invented.tsv", invented_concepts(count))
+
+
+def synonyms_found(encoder, concepts):
+    """The share of concepts whose last name is nearer to their own first than to any other's."""
+    firsts, lasts = (encoder.encode([each.names[n] for each in concepts]) for n in (0, -1))
+    nearest = (lasts @ firsts.T).argmax(axis=1)
+    return sum(n == own for n, own in enumerate(nearest)) / len(concepts)

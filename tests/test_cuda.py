@@ -5,16 +5,18 @@ import numpy as np
 import pytest
 import torch
 
+from core.linking.dense_index import LINKING, DenseIndex
+from core.linking.ngram_encoder import NgramEncoder, folded_words, inverse_frequencies
 from core.nen.encoder import Encoder
 from core.nen.settings import Context, Pooling
 from core.nen.vectors import MentionEncoder
+from core.neural.bi_encoder import BiEncoder
 from core.neural.device import BatchLimit, choose_accelerator
 from core.progress import silent
 from core.synonymy.dataset import Part, SynonymyData
-from core.synonymy.dense_index import DenseIndex
-from core.synonymy.ngram_encoder import NgramEncoder, folded_words, inverse_frequencies
 from core.synonymy.settings import PairSplit, Size, UbertSettings, Variant
-from tests.support import SAMPLE, annotated, invented_concepts
+from tests.support import SAMPLE, annotated, invented_concepts, synonyms_found
+from trainers.bi_encoder import train_bi_encoder
 from trainers.ubert import UbertTrainer
 from trainers.ubert_start import starting_network
 
@@ -71,11 +73,22 @@ def test_ubert_trains_on_the_gpu_in_mixed_precision(variant, tmp_path):
     assert trained.counters.best_f1 > 0.5
 
 
+def test_the_bi_encoder_trains_on_the_gpu_in_mixed_precision(tiny_encoder):
+    network, concepts, outputs = BiEncoder.pretrained(tiny_encoder), invented_concepts(120), []
+    before = synonyms_found(network, concepts)
+    network.body.encoder.layer[0].intermediate.dense.register_forward_hook(
+        lambda _, __, out: outputs.append((out.is_cuda, out.dtype))
+    )
+    train_bi_encoder(network, concepts, 120, 0)
+    assert synonyms_found(network, concepts) > before
+    assert set(outputs) <= {(True, torch.float16), (True, torch.bfloat16)}
+
+
 @pytest.mark.skipif(not faiss.get_num_gpus(), reason="FAISS has no GPU; run `make gpu`")
 def test_faiss_searches_on_the_gpu_and_saves_for_the_cpu(tmp_path):
     names = [name for each in invented_concepts(100) for name in each.names]
     encoder = NgramEncoder.untrained(inverse_frequencies(*folded_words(names)))
-    index, queries = DenseIndex.build(names, encoder), encoder.encode(names[:20])
+    index, queries = DenseIndex.build(encoder.encode(names), LINKING), encoder.encode(names[:20])
     index.save(tmp_path / "index")
     assert index.on_gpu
     _, on_cpu = faiss.read_index(str(tmp_path / "index")).search(queries, 5)

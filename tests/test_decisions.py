@@ -6,8 +6,15 @@ from db import schema
 from tests.support import ADA, operation, save, stored_mention
 from workflows.corpora import get_corpus
 from workflows.document_status import Status, document_statuses, next_unfinished
+from workflows.models import active_model
 from workflows.outbox import receive
-from workflows.review import document_state, documents_containing, find_document, queued_composites
+from workflows.review import (
+    document_state,
+    documents_containing,
+    find_document,
+    proposed_parts,
+    queued_composites,
+)
 
 SEIZURES = "MESH:D012640"
 
@@ -157,3 +164,20 @@ def test_bulk_relabelling_is_one_action_and_one_undo(sample, cli):
     cli("corpus", "undo", "sample")
     assert figures() == (7, 13, 2)
     assert "nothing to undo" in cli("corpus", "undo", "sample", fails=True).err
+
+
+def test_single_ids_that_look_composite_are_queued_with_proposed_parts(sample, cli, corpus_file):
+    text = "[hearing or vision loss|D034381], [head and neck cancer|D006258], [seizures|D012640]"
+    cli("corpus", "import", corpus_file({"1": text}), "--name", "c", "--vocab", "sample-diseases")
+    for _ in ("by its words", "by the model"):
+        corpus = get_corpus(sample, "c")
+        (queued,) = queued_composites(sample, corpus)
+        parts = proposed_parts(sample, corpus, active_model(sample, corpus), queued.mention)
+        assert queued.problem == "suspected"
+        assert {each.text: each.link for each in parts} == {
+            "hearing loss": ("MESH:D034381",),
+            "vision loss": ("MESH:D014786",),
+        }
+        cli("model", "activate", 1, "--corpus", "c")
+    save(sample, "not_composite", queued.mention.id, corpus="c", link=["MESH:D034381"])
+    assert queued_composites(sample, corpus) == []

@@ -2,31 +2,53 @@ import random
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from core.concepts import Concept
 from core.formats.source import Source
 from core.formats.vocabulary_files import read_concepts
+from core.linking.clues import ALL_CLUES, Clue
 from core.linking.lexicon import Lexicon, ServedIndex
+from core.linking.model import RankingModel
 from core.linking.name_index import NameIndex
-from core.linking.ranking_linker import RankingLinker, RankingModel
+from core.linking.ranking_linker import RankingLinker
+from core.linking.retrieval import NGRAMS, Encoders
 from core.linking.split_proposals import propose_parts
 from core.mentions import Label, Part, Role
-from tests.support import SAMPLE, annotated
+from tests.support import SAMPLE, annotated, invented_concepts
 from trainers.linker import LinkerSettings, train_linker
+from trainers.ngram_encoder import LINKING, train_encoder
 
 VISION, HEARING, SEIZURES = "MESH:D014786", "MESH:D034381", "MESH:D012640"
 CONCEPTS = list(read_concepts(Source(SAMPLE / "diseases.tsv")))
 
 
-@pytest.fixture(scope="module")
-def lexicon(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("index")
-    NameIndex.write(CONCEPTS, folder)
+def indexed(folder, concepts, epochs=LINKING.epochs):
+    NameIndex.write(concepts, folder)
+    (folder / "encoders").mkdir()
+    settings = replace(LINKING, epochs=epochs)
+    train_encoder(concepts, settings, lambda *_: True, 60, 0).save(folder / "encoders" / NGRAMS)
     return Lexicon([ServedIndex(NameIndex("diseases", folder), ("Disease",))])
 
 
-def predict(lexicon, text, train=(), **options):
-    model, _ = train_linker(train, lexicon, LinkerSettings())
-    return RankingLinker(lexicon, model).predict([annotated(text)], **options)[0]
+@pytest.fixture(scope="module")
+def lexicon(tmp_path_factory):
+    return indexed(tmp_path_factory.mktemp("index"), CONCEPTS)
+
+
+def trained(lexicon, documents, clues=ALL_CLUES):
+    encoders = {"diseases": Encoders.load(lexicon.indexes("Disease")[0].folder / "encoders")}
+    return train_linker(documents, lexicon, encoders, LinkerSettings(), clues=clues)[0]
+
+
+def predict(lexicon, text, train=(), clues=ALL_CLUES, **options):
+    linker = RankingLinker(lexicon, trained(lexicon, train, clues))
+    return linker.predict([annotated(text)], **options)[0]
+
+
+def concept(number, *names, parents=()):
+    return Concept(f"X:{number}", f"X:{number}", names[0], names[1:], parents=parents)
 
 
 def test_untrained_it_gives_one_concept_several_or_none(lexicon):
@@ -79,10 +101,7 @@ def test_the_trees_learn_a_corpus_s_habit_and_survive_saving(lexicon, tmp_path):
         exact, other = shuffler.sample(CONCEPTS, 2)
         return f"[{exact.name}|{exact.id}]. [{altered(other.name)}|-]."
 
-    model, _ = train_linker(
-        [annotated(text()) for _ in range(320)], lexicon, LinkerSettings(trees=60)
-    )
-    model.save(tmp_path)
+    trained(lexicon, [annotated(text()) for _ in range(220)]).save(tmp_path)
     new = [annotated(text()) for _ in range(20)]
 
     def right(linker):
@@ -105,3 +124,70 @@ def test_a_proposed_split_gives_each_part_its_concept_whatever_the_order_of_ids(
         ("hearing loss", (HEARING,)),
     ]
     assert propose_parts(word, (HEARING, VISION), lexicon) == ()
+
+
+def test_dense_retrieval_learns_from_synonyms_what_spelling_can_t_tell(tmp_path):
+    concepts = invented_concepts(400)
+    hidden = [replace(each, synonyms=()) for each in concepts[:40]]
+    lexicon = indexed(tmp_path, hidden + concepts[40:], epochs=20)
+    text = ", ".join(f"[{each.synonyms[-1]}]" for each in concepts[:40])
+
+    def right(clues):
+        found = predict(lexicon, text, clues=clues)
+        return sum(own[0].link == (each.id,) for own, each in zip(found, hidden, strict=True))
+
+    assert right(ALL_CLUES) >= 36
+    assert right(~Clue.DENSE) < 25
+
+
+def test_the_document_tells_homonyms_apart(tmp_path):
+    homonyms = [concept(1, "Multiple sclerosis", "MS"), concept(2, "Mitral stenosis", "MS")]
+    lexicon = indexed(tmp_path, homonyms)
+    for each in homonyms:
+        assert predict(lexicon, f"[{each.name}] is rare. [MS] lasts.")[1][0].link == (each.id,)
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("renal and hepatic failure", {"renal failure": 1, "hepatic failure": 2}),
+        ("renal/hepatic failure", {"renal failure": 1, "hepatic failure": 2}),
+        ("abuse of alcohol and cocaine", {"abuse of alcohol": 3, "abuse of cocaine": 4}),
+        ("hypo- and hypercalcemia", {"hypo- calcemia": 5, "hypercalcemia": 6}),
+        ("cholestatic hepatitis", {"cholestatic": 7, "hepatitis": 8}),
+        (
+            "glycogenosis types I–III",
+            {f"glycogenosis types {each}": n for n, each in enumerate(("I", "I–III", "III"), 9)},
+        ),
+    ],
+)
+def test_each_construction_is_split_into_parts_with_their_concepts(tmp_path, text, parts):
+    names = ["Renal failure", "Hepatic failure", "Alcohol abuse", "Cocaine abuse", "Hypocalcemia"]
+    names += ["Hypercalcemia", "Cholestasis", "Hepatitis"]
+    names += [f"Glycogenosis type {n}" for n in (1, 2, 3, 4)]
+    lexicon = indexed(tmp_path, [concept(n, name) for n, name in enumerate(names, 1)])
+    (prediction,) = predict(lexicon, f"With [{text}].")
+    # Without labels to go by, words that no conjunction joins are split only as an alternative.
+    best = next(each for each in prediction[: 3 if text.startswith("chol") else 1] if each.parts)
+    assert {each.text: each.link for each in best.parts} == {
+        t: (f"X:{n}",) for t, n in parts.items()
+    }
+    whole = f"With {text}."
+    assert all(" ".join(whole[a:b] for a, b in each.fragments) == each.text for each in best.parts)
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"-/,(–1I ", " and ", "renal", "Loss", "α", "𝛃", "MS"]),
+        min_size=1,
+        max_size=9,
+    )
+)
+def test_any_words_get_ordered_probabilities_and_parts_inside_them(lexicon, pieces):
+    text = "".join(pieces)
+    (prediction,) = predict(lexicon, f"So [{text}].")
+    confidences = [each.confidence for each in prediction]
+    assert confidences == sorted(confidences, reverse=True)
+    assert sum(confidences) < 1.001
+    for part in (part for each in prediction for part in each.parts):
+        assert all(3 <= start < end <= 3 + len(text) for start, end in part.fragments)

@@ -11,10 +11,10 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 from core.evaluation.binary import BinaryScore, McNemar, best_threshold
+from core.linking.ngram_encoder import NgramEncoder, folded_words, inverse_frequencies
 from core.synonymy.comparison import Comparison, Judged
 from core.synonymy.dataset import Part, SynonymyData
 from core.synonymy.lexical_judge import LexicalJudge
-from core.synonymy.ngram_encoder import NgramEncoder, folded_words, inverse_frequencies
 from core.synonymy.pairs import Pair, PairGenerator, PairKind, jaccard
 from core.synonymy.settings import PairSplit
 from tests.support import invented_concepts

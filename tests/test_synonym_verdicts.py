@@ -1,6 +1,7 @@
 """Suggestions, verdicts, queues and exports, with the untrained model."""
 
 import csv
+from dataclasses import replace
 
 import pytest
 from openpyxl import Workbook, load_workbook
@@ -8,7 +9,7 @@ from openpyxl import Workbook, load_workbook
 from core.errors import CuralinkError
 from core.formats.source import Source
 from core.formats.term_files import read_terms
-from core.synonymy.dense_index import DenseIndex
+from core.linking.dense_index import SUGGESTING, DenseIndex
 from core.synonymy.terms import Term
 from tests.support import (
     ADA,
@@ -75,20 +76,18 @@ def test_parents_and_types_tell_homonyms_apart(workspace, vocabulary, context, e
 
 def test_a_damaged_index_is_built_again(workspace, vocabulary, cli):
     cli("synonyms", "index", "--vocab", "v")
-    (index,) = open_index(workspace, vocabulary).folder.glob("*.faiss")
+    (index,) = open_index(workspace, vocabulary).folder.rglob("*.faiss")
     index.write_bytes(index.read_bytes()[:100])
     assert suggested(cli, "heart failures")[0] == HEART
 
 
-def test_a_clustered_index_finds_what_a_full_search_does(
-    workspace, vocabulary, monkeypatch, tmp_path
-):
+def test_a_clustered_index_finds_what_a_full_search_does(workspace, vocabulary, tmp_path):
     names = [name for each in invented_concepts(600) for name in each.names]
     encoder = open_suggester(workspace, vocabulary, None).model.judge.encoder
     queries = encoder.encode([f"{each}x" for each in names[:50]])
-    exact = DenseIndex.build(names, encoder).search(queries, 1)
-    monkeypatch.setattr("core.synonymy.dense_index._MOST_NAMES_SEARCHED_IN_FULL", 10)
-    DenseIndex.build(names, encoder).save(tmp_path / "index")
+    vectors, clustered = encoder.encode(names), replace(SUGGESTING, most_names_searched_in_full=10)
+    exact = DenseIndex.build(vectors, SUGGESTING).search(queries, 1)
+    DenseIndex.build(vectors, clustered).save(tmp_path / "index")
     found = DenseIndex.load(tmp_path / "index").search(queries, 5)
     assert all(best in near for (best,), near in zip(exact, found, strict=True))
 

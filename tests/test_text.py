@@ -5,7 +5,7 @@ from core.offsets import DocumentText
 from core.text.abbreviations import Abbreviations
 from core.text.sections import sections
 from core.text.sentences import sentence_spans
-from core.text.splitting import part_text, readings
+from core.text.splitting import readings
 from core.text.words import fold
 from tests.support import annotated
 
@@ -53,14 +53,16 @@ def test_abbreviations(text, short, long):
         ("abuse of alcohol or opioids", ["abuse of alcohol", "abuse of opioids"]),
         ("skin, lung, and bone cancer", ["skin cancer", "lung cancer", "bone cancer"]),
         ("hypo- and hypercalcemia", ["hypocalcemia", "hypercalcemia"]),
+        ("collagen types I–III", [f"collagen types {each}" for each in ("I", "II", "III")]),
+        ("type 1 and 2 diabetes", ["type 1 diabetes", "type 2 diabetes"]),
+        ("BRCA1/2 deficiency", ["BRCA1 deficiency", "BRCA 2 deficiency"]),
+        ("breast and head and neck cancers", ["breast cancers", "head and neck cancers"]),
         ("nausea/vomiting", ["nausea", "vomiting"]),
         ("hemorrhagic cystitis", ["hemorrhagic", "cystitis"]),
     ],
 )
 def test_the_right_split_is_among_the_readings(text, parts):
-    assert parts in [
-        [part_text(text, each) for each in reading.parts] for reading in readings(text)
-    ]
+    assert tuple(parts) in [reading.texts for reading in readings(text)]
 
 
 @pytest.mark.parametrize(

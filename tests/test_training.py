@@ -3,10 +3,22 @@ import json
 from core.documents import Collection
 from core.formats.corpus_files import write_corpus_file
 from core.linking.interface import predicted_link
-from core.linking.ranking_linker import RankingModel
+from core.linking.model import RankingModel
+from core.mentions import Role, read_mentions
 from core.model_cards import ModelKind
+from core.neural.bi_encoder import BiEncoder
 from core.progress import silent
-from tests.support import SAMPLE, find_annotations, marked_up, save, stored_mention
+from tests.support import (
+    SAMPLE,
+    find_annotations,
+    invented_concepts,
+    marked_up,
+    read_documents,
+    save,
+    stored_mention,
+    synonyms_found,
+)
+from trainers.bi_encoder import train_bi_encoder
 from workflows import scoring
 from workflows.corpora import get_corpus
 from workflows.models import active_model, list_models
@@ -119,3 +131,58 @@ def test_a_damaged_model_is_named_and_can_be_replaced(sample, cli, tmp_path):
     assert "model v1 are damaged" in cli(*link, fails=True).err
     cli("train", "linker", "--corpus", "sample")
     assert cli(*link, "--json").json["model"] == "v2"
+
+
+def test_link_writes_a_predicted_composite_s_parts(sample, cli, corpus_file, tmp_path):
+    for out in (tmp_path / "out.xml", tmp_path / "out.txt"):
+        cli(
+            "link",
+            corpus_file({"1": "[hearing or vision loss]"}),
+            "--corpus",
+            "sample",
+            "--out",
+            out,
+        )
+        (mention,) = read_mentions(read_documents(out)[0]).mentions
+        assert mention.label.role is Role.COMPOSITE
+        assert [(each.fragments, each.link) for each in mention.label.parts] == [
+            (((0, 7), (18, 22)), ("MESH:D034381",)),
+            (((11, 22),), ("MESH:D014786",)),
+        ]
+
+
+def test_a_retrain_reuses_the_encoders_unless_they_are_damaged(sample, cli):
+    kept = sorted(sample.indexes.glob("*/encoders/ngrams/*"))
+    written = kept[0].stat().st_mtime_ns
+    content = kept[1].read_bytes()
+    kept[1].write_bytes(content[:50])
+    cli("train", "linker", "--corpus", "sample")
+    assert (kept[0].stat().st_mtime_ns, kept[1].read_bytes()) == (written, content)
+
+
+def test_a_bi_encoder_learns_synonyms_and_survives_saving(tiny_encoder, tmp_path):
+    network, concepts = BiEncoder.pretrained(tiny_encoder), invented_concepts(60)
+    before = synonyms_found(network, concepts)
+    train_bi_encoder(network, concepts, 120, 0)
+    network.save(tmp_path)
+    assert synonyms_found(BiEncoder.load(tmp_path), concepts) > before + 0.2
+
+
+def test_the_linker_retrieves_with_minilm(minilm, cli, file, corpus_file, tmp_path):
+    names = ["Myocardial infarction", "Kidney failure", "Heartburn", "Panic attack", "Deafness"]
+    rows = "".join(f"X:{n}\t{name}\n" for n, name in enumerate(names))
+    cli("vocab", "import", file("v.tsv", f"id\tname\n{rows}"), "--name", "v")
+    path, out = (
+        corpus_file({"1": "[renal insufficiency] and [loss of hearing]"}),
+        tmp_path / "out.xml",
+    )
+    cli("corpus", "import", path, "--name", "c")
+    train = ("train", "linker", "--corpus", "c")
+    assert "can't be loaded" in cli(*train, "--encoder", tmp_path, fails=True).err
+    assert "add --transformer" in cli(*train, "--minutes", 1, fails=True).err
+    links = []
+    for more in ((), ("--encoder", minilm)):
+        cli(*train, *more)
+        cli("link", path, "--corpus", "c", "--out", out)
+        links.append([each.infons["identifier"] for each in find_annotations(out, "1")])
+    assert links == [["-", "-"], ["X:1", "X:4"]]

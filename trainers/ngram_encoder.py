@@ -1,9 +1,9 @@
 """Trains n-gram encoders with an in-batch contrastive loss."""
 
-import random
+import sys
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from core.concepts import Concept
-from core.progress import Progress, silent
-from core.synonymy.ngram_encoder import (
-    BUCKETS,
+from core.linking.ngram_encoder import (
     WIDTH,
     NgramEncoder,
     Vectors,
@@ -21,7 +19,9 @@ from core.synonymy.ngram_encoder import (
     folded_words,
     inverse_frequencies,
 )
+from core.progress import Progress, silent
 from core.synonymy.pairs import Allowed
+from trainers.name_pairs import PairSampler
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +36,14 @@ class EncoderSettings:
     epochs: float
     batch_size: int = 512
     learning_rate: float = 0.03
+    most_steps: int = sys.maxsize
 
 
 SYNONYMS = EncoderSettings(WIDTH, start_scale=1, relative_share=0, sharpness=10, epochs=2.5)
 TOPICS = EncoderSettings(64, start_scale=0.025, relative_share=0.5, sharpness=6, epochs=4)
+LINKING = EncoderSettings(
+    128, start_scale=1, relative_share=0.15, sharpness=10, epochs=2.5, most_steps=600
+)
 
 
 def train_encoder(
@@ -53,10 +57,12 @@ def train_encoder(
     """It stops early when the seconds are used up."""
     names = [name for each in concepts for name in each.names]
     words, counts = folded_words(names)
-    start = NgramEncoder.untrained(inverse_frequencies(words, counts), settings.width)
+    idf = inverse_frequencies(words, counts)
+    start = NgramEncoder.untrained(idf, settings.width, settings.start_scale)
     learner = _Learner(start, words, counts, settings)
-    sampler = _Sampler(concepts, settings, seed)
+    sampler = PairSampler(concepts, settings.batch_size, settings.relative_share, seed)
     steps = int(settings.epochs * len(names) / sampler.batch_size) if sampler.batch_size > 1 else 0
+    steps = min(steps, settings.most_steps)
     deadline = time.monotonic() + seconds
     for step in range(steps):
         if time.monotonic() > deadline:
@@ -64,46 +70,7 @@ def train_encoder(
         progress(step / steps, "Training the n-gram encoders")
         if pairs := [(a, b) for a, b in sampler.batch() if allowed(names[a], names[b])]:
             learner.step(np.array(pairs).T.ravel())
-    return NgramEncoder(learner.embeddings.astype(np.float16), start.idf)
-
-
-class _Sampler:
-    """No concept is drawn twice for a batch, so its other pairs are true negatives."""
-
-    def __init__(self, concepts: Sequence[Concept], settings: EncoderSettings, seed: int) -> None:
-        self._relative_share = settings.relative_share
-        self._chance, self._generator = random.Random(seed), np.random.default_rng(seed)
-        families: dict[str, list[int]] = {}
-        for position, concept in enumerate(concepts if settings.relative_share else ()):
-            for head in (concept.id, *concept.parents):
-                families.setdefault(head, []).append(position)
-        self._families = [
-            [own for head in (each.id, *each.parents) if len(own := families.get(head, [])) > 1]
-            for each in concepts
-        ]
-        self._sizes = np.array([len(each.names) for each in concepts])
-        self._firsts = np.cumsum(self._sizes) - self._sizes
-        # A concept with many names is drawn more often, but not in proportion: they are much alike.
-        self._weights = np.sqrt(self._sizes - [not own for own in self._families])
-        self.batch_size = min(settings.batch_size, int(np.count_nonzero(self._weights)))
-
-    def batch(self) -> list[tuple[int, int]]:
-        """Pairs of positions among all the names."""
-        shares = self._weights / self._weights.sum()
-        ours = self._generator.choice(len(shares), self.batch_size, replace=False, p=shares)
-        theirs = np.array([self._partner(each) for each in ours.tolist()])
-        first = self._generator.integers(self._sizes[ours])
-        onward = self._generator.integers(
-            (ours == theirs).astype(int), np.maximum(self._sizes[theirs], 2)
-        )
-        second = (first + onward) % self._sizes[theirs]
-        return list(zip(self._firsts[ours] + first, self._firsts[theirs] + second, strict=True))
-
-    def _partner(self, concept: int) -> int:
-        families = self._families[concept]
-        if families and (self._sizes[concept] == 1 or self._chance.random() < self._relative_share):
-            return self._chance.choice(self._chance.choice(families))
-        return concept
+    return learner.encoder()
 
 
 class _Learner:
@@ -116,17 +83,23 @@ class _Learner:
         counts: sparse.csr_array,
         settings: EncoderSettings,
     ) -> None:
-        self.embeddings = start.embeddings.astype(np.float32) * np.float32(settings.start_scale)
-        self._bags = start.bags(words)
+        self._start = start
+        self._buckets, self._bags = compact(start.bags(words))
+        self._embeddings = start.rows(self._buckets)
         self._counts = counts
         self._settings = settings
-        self._squares = np.zeros(BUCKETS, dtype=np.float32)
+        self._squares = np.zeros(len(self._buckets), dtype=np.float32)
+
+    def encoder(self) -> NgramEncoder:
+        met = self._squares > 0
+        learned = self._embeddings[met].astype(np.float16)
+        return replace(self._start, buckets=self._buckets[met].astype(np.int32), embeddings=learned)
 
     def step(self, names: NDArray[np.int64]) -> None:
         """The first half's names are synonyms of the second half's, in order."""
         words, counts = compact(self._counts[names])
         buckets, bags = compact(self._bags[words])
-        rows = self.embeddings[buckets]
+        rows = self._embeddings[buckets]
         sums = counts @ (bags @ rows)  # name by width
         lengths = np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-6)
         units = sums / lengths
@@ -138,7 +111,7 @@ class _Learner:
         self._squares[buckets] += np.einsum("ij,ij->i", gradient, gradient) / gradient.shape[1]
         gradient *= (self._settings.learning_rate / np.sqrt(self._squares[buckets] + 1e-7))[:, None]
         rows -= gradient
-        self.embeddings[buckets] = rows
+        self._embeddings[buckets] = rows
 
 
 def _contrastive_gradient(left: Vectors, right: Vectors, sharpness: float) -> Vectors:

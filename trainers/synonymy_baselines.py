@@ -9,6 +9,7 @@ import torch
 from scipy.special import expit
 
 from core.evaluation.binary import Scores, best_threshold
+from core.linking.ngram_encoder import unit
 from core.nen.settings import short_name
 from core.neural.checkpoints import load_checkpoint
 from core.neural.device import choose_accelerator
@@ -16,7 +17,6 @@ from core.progress import Progress, stage
 from core.synonymy.comparison import Judged
 from core.synonymy.cross_encoder import CrossEncoder
 from core.synonymy.dataset import SynonymyData
-from core.synonymy.ngram_encoder import unit
 from core.synonymy.pairs import Pair, answers, jaccard
 from core.synonymy.settings import ENCODERS, MAX_TOKENS
 from trainers.lexlm import train_lexlm

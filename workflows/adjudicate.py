@@ -215,7 +215,7 @@ def _items(
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for mention in public.values():
         seen = [view[mention.id] for view in views.values() if mention.id in view]
-        if mention.imported.annotation is not None:
+        if not mention.was_added:
             groups[mention.id].append(mention.id)
         elif seen or mention.exists:
             groups[(seen[0] if seen else mention).curated.fragments].append(mention.id)

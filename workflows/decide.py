@@ -61,7 +61,8 @@ def find_entry(connection: Connection, corpus: int, name: str) -> DocumentEntry:
 
 
 def existing(found: Mapping[int, StoredMention], mention: int) -> StoredMention:
-    if mention not in found or not found[mention].exists:
+    """A decision brings back a detected mention that was withdrawn while it was on the screen."""
+    if mention not in found or not (found[mention].exists or found[mention].is_withdrawn):
         raise CuralinkError("The mention is gone: its adding was undone, or its corpus deleted.")
     return found[mention]
 
@@ -78,7 +79,9 @@ def decide(connection: Connection, origin: Origin, corpus: int, ruling: Ruling) 
     shown = [
         each
         for each in found.values()
-        if each.exists and each is not mention and (each.document in viewer.blind) == private
+        if (each.exists or each.is_withdrawn)
+        and each is not mention
+        and (each.document in viewer.blind) == private
     ]
     made = [(mention, own), *((each, _repeated(each, mention, ruling, own)) for each in shown)]
     check_basis(ruling.basis, made)
@@ -154,7 +157,7 @@ def decision_on(mention: StoredMention, ruling: Ruling, parts: tuple[Part, ...] 
     elif verdict is Verdict.NOT_COMPOSITE:
         if len(link) > 1:
             raise CuralinkError("A mention that isn't a composite has one concept at most.")
-        return Decision(verdict, Label(link))
+        return Decision(verdict, Label(link), settled=True)
     # Agreeing on the concepts is no reason to give up parts that a person made.
     adds_to_it = current.is_unlabeled_composite or (parts and not current.parts)
     if same_link(link, current.link) and not adds_to_it:

@@ -94,9 +94,8 @@ class _Tally:
             self.entries, self._revision = documents.entries(connection, self._corpus), revision
         changed = mentions.changed_since(connection, self._corpus, self._seen)
         for each in mentions.by_ids(connection, self._corpus, changed, self._viewer).values():
-            is_added = each.imported.annotation is None
             now = (
-                each.exists and is_added,
+                each.exists and (each.was_added or each.is_withdrawn),
                 each.exists and each.is_decided,
                 each.exists and each.unsure is not None,
             )

@@ -8,7 +8,7 @@ from core.documents import Collection, Document, Infons, Split, infon_values
 from core.errors import CuralinkError
 from core.formats.corpus_files import output_format, write_corpus_file
 from core.formats.losses import Losses
-from core.mentions import Label, Role
+from core.mentions import PARTIAL_INFON, Label, Role
 from core.progress import Progress, silent
 from core.relabelling import Relabelling, relabel
 from db import corpora, documents
@@ -91,6 +91,12 @@ def _documents(
                 if each.standing or each.id in predicted
             ]
             content = replace(document.stored.content, id=document.entry.name)
+            detected = (m for m in document.mentions if m.detection and not m.standing)
+            if left_out := sum(each.id not in predicted for each in detected):
+                content = replace(content, infons=content.infons | {PARTIAL_INFON: "yes"})
+                losses.add(
+                    "detected mentions without a decision were left out, as predictions", left_out
+                )
             yield relabel(content, changes, document.stored.id_infon, spelling, losses)
         done += len(batch)
 

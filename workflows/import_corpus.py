@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
@@ -81,6 +82,7 @@ def import_corpus(
     id_infon: str | None = None,
     on_conflict: OnConflict = OnConflict.STOP,
     vocabularies: Sequence[str] = (),
+    partly_annotated: bool = False,
     progress: Progress = silent,
 ) -> list[FileReport]:
     name = checked_name(name, "corpus")
@@ -105,7 +107,12 @@ def import_corpus(
                 for (file, _), (import_id, report) in zip(opened, added, strict=True):
                     if report.documents:
                         corpora.publish_import(
-                            connection, corpus.id, import_id, file.collection, asdict(report)
+                            connection,
+                            corpus.id,
+                            import_id,
+                            file.collection,
+                            asdict(report),
+                            () if partly_annotated else sorted(importer.types[import_id]),
                         )
                 if vocabularies:
                     corpora.set_vocabularies(connection, corpus.id, vocabularies)
@@ -128,6 +135,8 @@ class _Importer:
         self._lexicon = lexicon
         self._id_infon = id_infon
         self._on_conflict = on_conflict
+        self.types: dict[int, set[str]] = defaultdict(set)
+        """Of each import's mentions."""
         with self._database.read() as connection:
             self._known = {
                 each.name: _Known(each.text_fingerprint, each.content_fingerprint, each.split)
@@ -171,6 +180,7 @@ class _Importer:
             report.already_there += 1
             return None
         self._known[name] = this
+        self.types[import_id].update(each.type for each in annotated.mentions)
         notes.look_at(document, annotated)
         new = NewDocument.of(
             document,

@@ -62,8 +62,8 @@ class ImportNotes:
         if self._predicted:
             notes.append(
                 f"The file marks {counted(self._predicted, 'link')} as predicted. Like "
-                "any imported "
-                "link, they will be trained on and scored against."
+                "any imported link, they will be trained on and scored against. To review them "
+                "as a model's instead, import the file as predictions (`curalink model import`)."
             )
         if self._unknown_ids:
             commonest = ", ".join(concept for concept, _ in self._unknown_ids.most_common(3))

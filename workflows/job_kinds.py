@@ -12,14 +12,17 @@ from typing import IO, Any
 
 from core.documents import Split
 from core.formats.vocabularies.rrf import UmlsFilter
+from core.linking.retriever_choice import Transformer
 from core.nen.settings import NenSettings, Preset
 from core.progress import Progress
 from core.synonymy.settings import PairSplit, UbertSettings
 from db.corpora import Corpus
 from db.jobs import Job
 from workflows.corpora import get_corpus
+from workflows.detect import detect_mentions
 from workflows.experiments import grid_summary, run_grid
 from workflows.import_corpus import OnConflict, import_corpus
+from workflows.import_predictions import import_predictions
 from workflows.jobs import enqueue, open_jobs
 from workflows.models import get_model, model_name
 from workflows.nen import train_nen
@@ -29,7 +32,7 @@ from workflows.synonym_comparison import ComparisonPlan, comparison_summary, run
 from workflows.synonym_training import train_ubert
 from workflows.synonyms import named_vocabulary
 from workflows.term_queues import queue_alignment, queue_terms
-from workflows.train import train_linker
+from workflows.train_linker import train_linker
 from workflows.vocabularies import import_vocabulary
 from workflows.workspace import Workspace, checked_name
 
@@ -48,6 +51,8 @@ class JobKind(StrEnum):
     TRAIN_NEN = "train_nen"
     GRID = "grid"
     PREDICT = "predict"
+    DETECT = "detect"
+    IMPORT_PREDICTIONS = "import_predictions"
     TRAIN_UBERT = "train_ubert"
     COMPARE_SYNONYMY = "compare_synonymy"
     QUEUE_TERMS = "queue_terms"
@@ -74,6 +79,7 @@ def start_corpus_import(
     name: str,
     id_infon: str | None,
     on_conflict: OnConflict,
+    partly_annotated: bool = False,
 ) -> int:
     name = checked_name(name, "corpus")
     arguments = {
@@ -81,6 +87,7 @@ def start_corpus_import(
         "splits": list(splits),
         "id_infon": id_infon,
         "on_conflict": on_conflict,
+        "partly_annotated": partly_annotated,
     }
     arguments |= _keep_uploads(workspace, uploads)
     return enqueue(workspace, JobKind.IMPORT_CORPUS, f"Import documents into {name}", arguments)
@@ -90,8 +97,18 @@ def start_sample(workspace: Workspace) -> int:
     return enqueue(workspace, JobKind.SAMPLE, "Load the sample", {})
 
 
-def start_linker_training(workspace: Workspace, corpora: Sequence[str], *, holdout: bool) -> int:
-    arguments = {"corpora": list(corpora), "holdout": holdout}
+def start_linker_training(
+    workspace: Workspace,
+    corpora: Sequence[str],
+    transformer: Transformer | None = None,
+    *,
+    holdout: bool,
+) -> int:
+    arguments = {
+        "corpora": list(corpora),
+        "holdout": holdout,
+        "transformer": transformer and asdict(transformer),
+    }
     return enqueue(
         workspace, JobKind.TRAIN_LINKER, f"Train the linker on {', '.join(corpora)}", arguments
     )
@@ -126,6 +143,22 @@ def start_prediction(workspace: Workspace, corpus: Corpus, version: int) -> int:
     return enqueue(
         workspace, JobKind.PREDICT, title, {"corpora": [corpus.name], "version": version}
     )
+
+
+def start_detection(workspace: Workspace, corpus: Corpus, types: Sequence[str] = ()) -> int:
+    arguments = {"corpora": [corpus.name], "types": list(types)}
+    return enqueue(workspace, JobKind.DETECT, f"Find mentions in {corpus.name}", arguments)
+
+
+def start_predictions_import(
+    workspace: Workspace, corpus: str, upload: Upload, system: str, *, activate: bool
+) -> int:
+    """Documents that the corpus lacks are added only for a review."""
+    corpus, system = checked_name(corpus, "corpus"), checked_name(system, "system")
+    arguments = {"corpora": [corpus], "system": system, "activate": activate}
+    arguments |= _keep_uploads(workspace, [upload])
+    title = f"Import the predictions of {system}"
+    return enqueue(workspace, JobKind.IMPORT_PREDICTIONS, title, arguments)
 
 
 def start_ubert_training(workspace: Workspace, vocabulary: str, settings: UbertSettings) -> int:
@@ -178,6 +211,7 @@ def _import_corpus(workspace: Workspace, arguments: dict[str, Any], progress: Pr
         arguments["name"],
         id_infon=arguments["id_infon"],
         on_conflict=OnConflict(arguments["on_conflict"]),
+        partly_annotated=arguments["partly_annotated"],
         progress=progress,
     )
     warnings = [f"{each.file}: {warning}" for each in reports for warning in each.warnings]
@@ -189,8 +223,13 @@ def _sample(workspace: Workspace, _: dict[str, Any], progress: Progress) -> Outc
 
 
 def _train_linker(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    chosen = arguments.get("transformer")
     report = train_linker(
-        workspace, arguments["corpora"], holdout=arguments["holdout"], progress=progress
+        workspace,
+        arguments["corpora"],
+        holdout=arguments["holdout"],
+        transformer=Transformer(**chosen) if chosen else None,
+        progress=progress,
     )
     return report.summary, {"version": report.model.id}
 
@@ -218,6 +257,28 @@ def _predict(workspace: Workspace, arguments: dict[str, Any], progress: Progress
     corpus = get_corpus(workspace, arguments["corpora"][0])
     predict_corpus(workspace, corpus, get_model(workspace, arguments["version"]), progress)
     return f"The predictions of {model_name(arguments['version'])} are up to date.", {}
+
+
+def _detect(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    corpus = get_corpus(workspace, arguments["corpora"][0])
+    report = detect_mentions(workspace, corpus, arguments["types"], progress)
+    return report.summary, {"warnings": report.warnings}
+
+
+def _import_predictions(
+    workspace: Workspace, arguments: dict[str, Any], progress: Progress
+) -> Outcome:
+    (path,) = _upload_paths(workspace, arguments)
+    report = import_predictions(
+        workspace,
+        arguments["corpora"][0],
+        path,
+        arguments["system"],
+        add_documents=arguments["activate"],
+        activate=arguments["activate"],
+        progress=progress,
+    )
+    return report.summary, {"version": report.model.id, "warnings": report.warnings}
 
 
 def _train_ubert(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
@@ -253,6 +314,8 @@ _PERFORMERS: dict[str, Callable[[Workspace, dict[str, Any], Progress], Outcome]]
     JobKind.TRAIN_NEN: _train_nen,
     JobKind.GRID: _grid,
     JobKind.PREDICT: _predict,
+    JobKind.DETECT: _detect,
+    JobKind.IMPORT_PREDICTIONS: _import_predictions,
     JobKind.TRAIN_UBERT: _train_ubert,
     JobKind.COMPARE_SYNONYMY: _compare,
     JobKind.QUEUE_TERMS: _queue_terms,

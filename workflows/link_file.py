@@ -1,33 +1,39 @@
 """Links the mentions of a file that isn't in the workspace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from core.detection.interface import MentionFinder, clear_of
 from core.documents import Annotation, Document
 from core.formats.corpus_files import CorpusFile, CorpusFormat, output_format, write_corpus_file
-from core.linking.interface import Prediction, predicted_link
+from core.formats.losses import Losses
+from core.identifiers import Link
+from core.linking.interface import Candidate, Prediction, predicted_link
 from core.mentions import (
     DEFAULT_ID_INFON,
     ROLE_INFON,
     AnnotatedText,
     Mention,
+    Role,
     find_id_infon,
     read_mentions,
 )
-from core.progress import Progress, silent
-from core.relabelling import with_link
+from core.offsets import Offsets
+from core.progress import Progress, silent, stage
+from core.relabelling import Relabelling, fresh_annotation_ids, relabel, with_link
 from core.text.abbreviations import mention_keys
 from db.corpora import Corpus
 from db.rows import chunked
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies, unserved_types
+from workflows.detectors import open_detector
 from workflows.models import active_model, load_linker, model_name
 from workflows.predict import DecisionLayer, with_decision
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
 
-_DOCUMENTS_PER_BATCH = 50
+_DOCUMENTS_PER_BATCH = 250
 
 
 @dataclass(slots=True)
@@ -39,22 +45,34 @@ class LinkReport:
 
 
 def link_file(
-    workspace: Workspace, corpus: Corpus, path: Path, out: Path, progress: Progress = silent
+    workspace: Workspace,
+    corpus: Corpus,
+    path: Path,
+    out: Path,
+    progress: Progress = silent,
+    *,
+    detect: Sequence[str] | None = None,
 ) -> LinkReport:
+    """`detect` names the types of mentions to find first; an empty list stands for all."""
     with_confidence = output_format(out) is not CorpusFormat.PUBTATOR
     file = CorpusFile(path)
     # The whole file is read first, so that a broken one fails before any linking.
     content = [_without_listed_parts(each) for each in file.documents()]
+    warnings = list(file.source.warnings)
+    if detect is not None:
+        opened = open_detector(workspace, corpus, detect)
+        content = _with_detected(content, opened.finder, stage(progress, 0, 0.5))
+        warnings, progress = warnings + opened.notes, stage(progress, 0.5, 1)
     annotated = [read_mentions(each) for each in content]
     types = {mention.type for each in annotated for mention in each.mentions}
     chosen = corpus_vocabularies(workspace, corpus, types)
     model = active_model(workspace, corpus)
     linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
-    report = LinkReport(model_name(corpus.active_model), warnings=list(file.source.warnings))
+    report = LinkReport(model_name(corpus.active_model), warnings=warnings)
     if model is None:
         report.warnings.append(f"{corpus.name} has no active model, so only names were matched.")
-    if not types:
-        report.warnings.append(f"{file.source.name} has no mentions to link.")
+    if not types and detect is None:
+        report.warnings.append(f"{file.source.name} has no mentions; add --detect to find them.")
     if unserved := unserved_types(types, chosen):
         report.warnings.append(f"No vocabulary serves the type(s) {', '.join(unserved)}.")
 
@@ -86,15 +104,29 @@ def link_file(
             spellings = {
                 key: c.spelling for key, c in describe_concepts(workspace, chosen, ids).items()
             }
-            for (document, _), own in zip(batch, by_document, strict=True):
+            for (document, text), own in zip(batch, by_document, strict=True):
                 report.documents += 1
                 report.mentions += len(own)
                 yield _with_predictions(
-                    document, own, spellings, report.model if with_confidence else None
+                    document, text, own, spellings, report.model if with_confidence else None
                 )
 
     report.warnings += write_corpus_file(out, file.collection, linked())
     return report
+
+
+def _with_detected(
+    content: list[Document], finder: MentionFinder, progress: Progress
+) -> list[Document]:
+    """The file's own mentions stay, and the found ones keep clear of them."""
+    changed: list[Document] = []
+    for batch in chunked(content, _DOCUMENTS_PER_BATCH):
+        progress(len(changed) / len(content), "Finding mentions")
+        texts = [read_mentions(each) for each in batch]
+        for document, text, found in zip(batch, texts, finder.detect(texts), strict=True):
+            added = [Relabelling(each, each, {}) for each in clear_of(found or (), text.mentions)]
+            changed.append(relabel(document, added, None, str, Losses()))
+    return changed
 
 
 def _without_listed_parts(document: Document) -> Document:
@@ -121,20 +153,49 @@ def _parts_only(document: AnnotatedText) -> AnnotatedText:
 
 def _with_predictions(
     document: Document,
+    text: AnnotatedText,
     predictions: dict[int | None, Prediction],
     spellings: dict[str, str],
     model: str | None,
 ) -> Document:
+    """A predicted composite gets its role and parts, unless the file has parts for it."""
+    offsets, holders = Offsets(document), [holder for holder, _ in document.all_annotations()]
+    whole = {
+        each.annotation: each
+        for each in text.mentions
+        if not each.label.parts and each.label.role is not Role.INDIVIDUAL
+    }
+    fresh_ids = fresh_annotation_ids(document)
+
+    def spelled(link: Link | None) -> str:
+        return "|".join(spellings.get(each, each) for each in link or ()) or "-"
+
     def change(position: int, annotation: Annotation) -> list[Annotation]:
         if position not in predictions:
             return [annotation]
-        prediction = predictions[position]
+        best = next(iter(predictions[position]), Candidate((), 0.0, ""))
         stale = (find_id_infon(annotation), "annotator")
         infons = {key: value for key, value in annotation.infons.items() if key not in stale}
-        if model:
-            confidence = prediction[0].confidence if prediction else 0.0
-            infons |= {"confidence": f"{confidence:.4f}", "status": "predicted", "model": model}
-        written = "|".join(spellings.get(each, each) for each in predicted_link(prediction)) or "-"
-        return [with_link(replace(annotation, infons=infons), DEFAULT_ID_INFON, written)]
+        marks = {"confidence": f"{best.confidence:.4f}", "status": "predicted", "model": model}
+        marks = marks if model else {}
+        parts = best.parts if position in whole else ()
+        # PubTator has no place for a role without parts.
+        if position in whole and len(best.link) > 1 and (parts or model):
+            infons[ROLE_INFON] = Role.COMPOSITE.value
+        linked = replace(annotation, infons=infons | marks)
+        return [
+            with_link(linked, DEFAULT_ID_INFON, spelled(best.link)),
+            *(
+                Annotation(
+                    next(fresh_ids),
+                    {"type": whole[position].type, ROLE_INFON: Role.INDIVIDUAL.value}
+                    | {DEFAULT_ID_INFON: spelled(each.link)}
+                    | marks,
+                    tuple(offsets.location(holders[position], span) for span in each.fragments),
+                    each.text,
+                )
+                for each in parts
+            ),
+        ]
 
     return document.rewrite(change)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from core.errors import CuralinkError
+from core.linking.imported import ImportedLinker, ImportedPredictions
 from core.linking.interface import Linker
 from core.linking.lexicon import Lexicon
 from core.model_cards import ModelKind
@@ -75,7 +76,9 @@ def offered_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
 
     if corpus.active_model is not None:
         return None
-    return max(suitable_models(workspace, corpus), key=merit, default=None)
+    suitable = suitable_models(workspace, corpus)
+    trained = (each for each in suitable if each.card.kind is not ModelKind.IMPORTED)
+    return max(trained, key=merit, default=None)
 
 
 def activate_model(workspace: Workspace, corpus: Corpus, version: int) -> ModelVersion:
@@ -97,7 +100,8 @@ def activate_model(workspace: Workspace, corpus: Corpus, version: int) -> ModelV
 def load_linker(workspace: Workspace, model: ModelVersion | None, lexicon: Lexicon) -> Linker:
     """With no model, the default linker as it is before any training."""
     if model is None:
-        from core.linking.ranking_linker import RankingLinker, RankingModel
+        from core.linking.model import RankingModel
+        from core.linking.ranking_linker import RankingLinker
 
         return RankingLinker(lexicon, RankingModel())
     with damaged_model(model):
@@ -122,13 +126,17 @@ def damaged_model(model: ModelVersion) -> Iterator[None]:
 
 @lru_cache(maxsize=4)
 def open_model_folder(kind: ModelKind, folder: Path, vectors: Path) -> Callable[[Lexicon], Linker]:
+    if kind is ModelKind.IMPORTED:
+        predictions = ImportedPredictions.load(folder)
+        return lambda lexicon: ImportedLinker(lexicon, predictions)
     # Imported here, so that commands that link nothing start without the learning libraries.
     if kind is ModelKind.NEN:
         from core.nen.linker import NenLinker
 
         classifier = NenLinker(folder, vectors)
         return lambda _: classifier
-    from core.linking.ranking_linker import RankingLinker, RankingModel
+    from core.linking.model import RankingModel
+    from core.linking.ranking_linker import RankingLinker
 
     model = RankingModel.load(folder)
     return lambda lexicon: RankingLinker(lexicon, model)

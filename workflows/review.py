@@ -1,10 +1,12 @@
 """What a curator sees of one document while reviewing."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 from core.errors import CuralinkError
+from core.identifiers import same_link
 from core.linking.interface import Candidate
 from core.linking.split_proposals import propose_parts
 from core.mentions import Part
@@ -16,13 +18,14 @@ from db.database import Connection
 from db.documents import DocumentEntry
 from db.mentions import EVERYONE, StoredMention, Viewer
 from db.models import ModelVersion
-from db.vocabularies import Vocabulary
 from workflows.composites import QueuedComposite, composite_queue
-from workflows.corpora import CuratedDocument
-from workflows.predict import DecisionLayer
+from workflows.corpora import CuratedDocument, corpus_vocabularies, curated_documents
+from workflows.predict import DecisionLayer, model_predictions
+from workflows.suspected_composites import suspected_composites
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
 
+_FAINTEST = 0.05
 _CURATING = (
     ActionKind.DECIDE,
     ActionKind.EDIT,
@@ -72,7 +75,8 @@ def open_desk(workspace: Workspace, corpus: Corpus, curator: str) -> Desk:
 
 def queued_composites(workspace: Workspace, corpus: Corpus) -> list[QueuedComposite]:
     with workspace.database.read() as connection:
-        return composite_queue(connection, corpus)
+        suspected = suspected_composites(workspace, connection, corpus)
+        return composite_queue(connection, corpus) + suspected
 
 
 def documents_containing(workspace: Workspace, corpus: Corpus, words: str) -> set[int]:
@@ -114,7 +118,8 @@ def document_state(
     viewer: Viewer = EVERYONE,
 ) -> DocumentState:
     with workspace.database.read() as connection:
-        stored = _followed(workspace, corpus.id, entry.id, viewer).current(connection)
+        revision = documents.revision(connection, corpus.id)
+        stored = _followed(workspace, corpus.id, entry.id, viewer, revision).current(connection)
         keys = {each.key for each in stored if not each.is_decided}
         layer = DecisionLayer(workspace, connection, corpus, model, keys, viewer=viewer)
     offered = {each.id: candidate for each in stored if (candidate := layer.for_mention(each))}
@@ -122,17 +127,29 @@ def document_state(
 
 
 def proposed_parts(
-    workspace: Workspace, chosen: Sequence[Vocabulary], mention: StoredMention
+    workspace: Workspace, corpus: Corpus, model: ModelVersion | None, mention: StoredMention
 ) -> tuple[Part, ...]:
-    lexicon = open_lexicon(workspace, chosen)
+    """The model's split, if it suits the mention's concepts. Else the one that suits them best."""
+    lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
     link = lexicon.resolve(mention.curated.type, mention.label.link or ())
+    with workspace.database.read() as connection:
+        entries = documents.entries(connection, corpus.id, ids=[mention.document])
+        batch = next(curated_documents(connection, entries))
+    # The queue must work beside a damaged model too.
+    with suppress(CuralinkError):
+        for each in model_predictions(workspace, corpus, model, batch).get(mention.id, ()):
+            suits = same_link(each.link, link) or (len(link) < 2 and each.confidence > _FAINTEST)
+            if each.parts and suits:
+                return each.parts
     return propose_parts(mention.curated, link, lexicon)
 
 
 class _Followed:
     """A document's mentions. Only those that changed are read again: a full text has hundreds."""
 
-    def __init__(self, _: Workspace, corpus: int, document: int, viewer: Viewer) -> None:
+    def __init__(
+        self, _: Workspace, corpus: int, document: int, viewer: Viewer, _revision: object
+    ) -> None:
         self._corpus, self._document, self._viewer = corpus, document, viewer
         # One value, so that two threads can't mix one's mentions with the other's action.
         self._state: tuple[int, dict[int, StoredMention]] | None = None

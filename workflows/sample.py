@@ -3,7 +3,7 @@
 from core.documents import Split
 from core.progress import Progress, silent, stage
 from workflows.import_corpus import import_corpus
-from workflows.train import train_linker
+from workflows.train_linker import train_linker
 from workflows.vocabularies import import_vocabulary
 from workflows.workspace import APP_FOLDER, Workspace
 

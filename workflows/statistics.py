@@ -5,7 +5,7 @@ from typing import Any
 
 from core.documents import Split
 from core.mentions import Role
-from db import actions, corpora, documents, mentions
+from db import actions, documents, mentions
 from db.corpora import Corpus
 from db.mentions import StoredMention
 from workflows.workspace import Workspace
@@ -14,9 +14,7 @@ from workflows.workspace import Workspace
 def corpus_revision(workspace: Workspace, corpus: Corpus) -> tuple[object, ...]:
     """Changes whenever the corpus's figures may have."""
     with workspace.database.read() as connection:
-        files = [
-            (each.id, each.split.value) for each in corpora.imported_files(connection, corpus.id)
-        ]
+        files = documents.revision(connection, corpus.id)
         return workspace.id, corpus.id, actions.count_decisions(connection, corpus.id), *files
 
 
@@ -64,6 +62,7 @@ def _figures(totals: Sequence[dict[str, int]], stored: Sequence[StoredMention]) 
         "individual_mentions": len(parts) + sum(label.role is Role.INDIVIDUAL for label in labels),
         "composite_mentions": sum(label.role is Role.COMPOSITE for label in labels),
         "unlabeled_composites": sum(label.is_unlabeled_composite for label in labels),
+        "detected_mentions": sum(each.detection is not None for each in stored),
         "unlinked_mentions": sum(label.link is None for label in labels),
         "decided_mentions": sum(each.decided is not None for each in stored),
     }

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from core.synonymy.suggestions import Suggester
 
 _MOST_NAMES_INDEXED_IN_THE_SERVER = 20_000
-_INDEXES_KEPT = 3
 _IDF = "ngram-idf.npy"
 
 
@@ -86,20 +85,11 @@ def open_suggester(
 def build_suggester(
     workspace: Workspace, vocabulary: Vocabulary, model: "SynonymyModel"
 ) -> "Suggester":
-    """An index is derived data: one that is missing or damaged is built again."""
-    from core.synonymy.dense_index import DenseIndex
+    from core.linking.dense_index import SUGGESTING, open_dense_index
     from core.synonymy.suggestions import Suggester
 
-    names, encoder = open_index(workspace, vocabulary), model.judge.encoder
-    path = names.folder / f"{encoder.fingerprint}.faiss"
-    with workspace.lock(f"dense-{vocabulary.fingerprint}"):
-        dense = DenseIndex.load(path)
-        if dense is None:
-            for stale in (*names.folder.glob("*.part"), *_older_indexes(names.folder)):
-                stale.unlink()
-            dense = DenseIndex.build(names.all_names(), encoder)
-            dense.save(path)
-        path.touch()
+    names = open_index(workspace, vocabulary)
+    dense, _ = open_dense_index(names, model.judge.encoder, SUGGESTING)
     with workspace.database.read() as connection:
         types = vocabularies.semantic_types(connection, vocabulary.id)
 
@@ -136,7 +126,9 @@ def _open(
 ) -> None:
     try:
         is_large = vocabulary.name_count > _MOST_NAMES_INDEXED_IN_THE_SERVER
-        if is_large and not any(open_index(workspace, vocabulary).folder.glob("*.faiss")):
+        if is_large and not any(
+            open_index(workspace, vocabulary).folder.glob("suggesting/*.faiss")
+        ):
             # Indexing is long work in Python, which would slow every page of this process.
             command = ["synonyms", "index", f"--vocab={vocabulary.name}"]
             start_process(workspace, command, workspace.logs / "indexing.log").wait()
@@ -146,18 +138,13 @@ def _open(
         done.set_exception(problem)
 
 
-def _older_indexes(folder: Path) -> list[Path]:
-    used_last = sorted(folder.glob("*.faiss"), key=lambda each: -each.stat().st_mtime)
-    return used_last[_INDEXES_KEPT - 1 :]
-
-
 @lru_cache(maxsize=8)
 def _untrained(names: NameIndex) -> "SynonymyModel":
     import numpy as np
 
+    from core.linking.ngram_encoder import NgramEncoder, folded_words, inverse_frequencies
     from core.synonymy.ensemble import SynonymyModel
     from core.synonymy.lexical_judge import LexicalJudge
-    from core.synonymy.ngram_encoder import NgramEncoder, folded_words, inverse_frequencies
 
     try:
         idf = np.load(names.folder / _IDF)

@@ -167,7 +167,7 @@ def _missing_strings(
     index = open_index(workspace, vocabulary)
     folded = lru_cache(maxsize=None)(repeat_key)
     own_names = lru_cache(maxsize=None)(
-        lambda concept: set(map(repeat_key, index.names_of(concept)))
+        lambda concept: set(map(repeat_key, index.entry(concept).names))
     )
     uses: dict[str, list[tuple[str, str, tuple[str, str, int]]]] = defaultdict(list)
     with workspace.database.read() as connection:

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from core.evaluation.alignment import predicted_outcomes
 from core.evaluation.metrics import accuracy, clearly_worse, scored_mentions, strict
 from core.mentions import AnnotatedText
 from core.model_cards import HeldOutScore, ModelCard, ModelKind
-from core.progress import Progress, silent, stage
+from core.progress import Progress, stage
 from core.text.plurals import counted
 from db import corpora, models
 from db.corpora import Corpus
@@ -67,26 +67,6 @@ class TrainingReport:
         return " ".join(sentences)
 
 
-def train_linker(
-    workspace: Workspace,
-    corpus_names: Sequence[str],
-    *,
-    holdout: bool = True,
-    progress: Progress = silent,
-) -> TrainingReport:
-    from trainers import linker
-
-    settings = linker.LinkerSettings()
-
-    def fit(data: TrainingData, folder: Path, progress: Progress) -> dict[str, float]:
-        model, metrics = linker.train_linker(data.train, data.lexicon, settings, progress)
-        model.save(folder)
-        return metrics
-
-    recipe = Recipe(ModelKind.LINKER, "Default linker", asdict(settings), fit)
-    return train_model(workspace, corpus_names, recipe, holdout, Promotion.UNLESS_WORSE, progress)
-
-
 def train_model(
     workspace: Workspace,
     corpus_names: Sequence[str],
@@ -102,9 +82,9 @@ def train_model(
         chosen = [get_corpus(workspace, name) for name in names]
         data = read_training_data(workspace, chosen, holdout=holdout)
         try:
-            model = _build(workspace, data, recipe, stage(progress, 0.03, 0.7))
+            model = _build(workspace, data, recipe, stage(progress, 0.03, 0.85))
             for n, corpus in enumerate(chosen):
-                own = stage(stage(progress, 0.7, 1), n / len(chosen), (n + 1) / len(chosen))
+                own = stage(stage(progress, 0.85, 1), n / len(chosen), (n + 1) / len(chosen))
                 predict_corpus(workspace, corpus, model, own)
             promoted = [corpus for corpus in chosen if _is_promoted(model.card, corpus, promotion)]
             with workspace.database.write() as connection:
@@ -120,8 +100,8 @@ def _build(
     workspace: Workspace, data: TrainingData, recipe: Recipe, progress: Progress
 ) -> ModelVersion:
     with draft_folder(workspace.models) as draft:
-        metrics = recipe.fit(data, draft, stage(progress, 0, 0.9))
-        progress(0.9, "Scoring on the held-out documents")
+        metrics = recipe.fit(data, draft, stage(progress, 0, 0.95))
+        progress(0.95, "Scoring on the held-out documents")
         card = ModelCard(
             recipe.kind,
             recipe.description,

@@ -1,8 +1,8 @@
 """What a model trains on, and what is held out to score it."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from core.concepts import serves
 from core.documents import Split
@@ -11,7 +11,10 @@ from core.linking.lexicon import Lexicon
 from core.mentions import AnnotatedText
 from db import actions, documents
 from db.corpora import Corpus
+from db.database import Connection
+from db.documents import DocumentEntry
 from db.vocabularies import Vocabulary
+from workflows.completeness import Completeness
 from workflows.corpora import corpus_types, corpus_vocabularies, curated_documents
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
@@ -55,6 +58,7 @@ def read_training_data(
     vocabularies = _shared_vocabularies(workspace, corpora)
     lexicon = open_lexicon(workspace, vocabularies)
     usable: dict[str, list[AnnotatedText]] = {}
+    ids = {corpus.name: corpus.id for corpus in corpora}
     with workspace.database.read() as connection:
         entries = {corpus.name: documents.entries(connection, corpus.id) for corpus in corpora}
         # A test document must not come in through a copy in another split or corpus.
@@ -67,11 +71,8 @@ def read_training_data(
         for name, own in entries.items():
             wanted = [each for each in own if each.text_fingerprint not in test_texts]
             usable[name] = [
-                lexicon.resolve_document(
-                    each.gold if holdout and is_held_out(each.entry.name) else each.annotated
-                )
-                for batch in curated_documents(connection, wanted)
-                for each in batch
+                lexicon.resolve_document(each)
+                for each in _labelled(connection, ids[name], wanted, holdout=holdout)
             ]
         last_action = actions.last_id(connection)
         decisions = sum(actions.count_decisions(connection, corpus.id) for corpus in corpora)
@@ -93,6 +94,21 @@ def read_training_data(
             "import a vocabulary for its entity types first."
         )
     return TrainingData(corpora, vocabularies, lexicon, train, held_out, last_action, decisions)
+
+
+def _labelled(
+    connection: Connection, corpus: int, entries: Sequence[DocumentEntry], *, holdout: bool
+) -> Iterator[AnnotatedText]:
+    completeness = Completeness(connection, corpus)
+    for batch in curated_documents(connection, entries, with_removed=True):
+        for each in batch:
+            complete = completeness.of(each.entry.id, each.mentions)
+            is_scored = holdout and is_held_out(each.entry.name)
+            own = (m.gold if is_scored else m.curated for m in each.mentions if m.is_entity)
+            mentions = tuple(
+                replace(m, unconfirmed=m.type not in complete) if m.unconfirmed else m for m in own
+            )
+            yield replace(each.annotated, mentions=mentions, complete_for=complete)
 
 
 def _shared_vocabularies(workspace: Workspace, corpora: Sequence[Corpus]) -> list[Vocabulary]:

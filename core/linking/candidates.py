@@ -1,74 +1,31 @@
-"""Gathers the links that a mention might have, each with the evidence for it."""
+"""A document's strings as queries: what to look up for each, and how it could be split."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 
-from core.identifiers import Link, distinct
-from core.linking.lexicon import Lexicon
-from core.linking.memory import Memory, Recollection
-from core.linking.name_index import NameMatch
+from core.linking.clues import Clue
+from core.linking.lookup import Lookup
 from core.mentions import AnnotatedText
-from core.text.abbreviations import Abbreviations, long_form_ending
-from core.text.splitting import Reading, part_text, readings
-from core.text.words import fold
+from core.text.abbreviations import Abbreviations, appositions, is_short_form, long_form_ending
+from core.text.formulas import formula_names
+from core.text.splitting import Reading, readings
 
-EXACT = 0.9999
-_NAMES = 12
-_SHORT_FORM_NAMES = 3
-_NEIGHBOURS = 6
-_SPLITS = 3
-_RELATIVES = 5
-_WEAKEST_PART = 0.55
-_SURE = 0.85
+_MOST_SPELLED = 3
 
 
-@dataclass(frozen=True, slots=True)
-class SplitEvidence:
-    reading: Reading
-    texts: tuple[str, ...]
-    links: tuple[Link, ...]
-    scores: tuple[float, ...]
-    of_long_form: bool
-    """The words split are the long form's, so the mention itself has no parts."""
+class Alias(IntEnum):
+    """How another string may say what a mention means."""
+
+    AS_WRITTEN = 0
+    """Its short form, where it was looked up by the long one."""
+    SPELLED = 1
+    """Words of another mention that it could be an acronym of."""
+    APPOSED = 2
+    FORMULA = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Relative:
-    """Another mention of the document that seems to have this link."""
-
-    text: str
-    sureness: float
-    overlap: float
-    """The share of this mention's words that the other has too."""
-    spells: bool
-    """This mention could be an acronym of the other."""
-
-
-@dataclass(slots=True)
-class Evidence:
-    link: Link
-    name: NameMatch | None = None
-    short_form_name: NameMatch | None = None
-    remembered: Recollection | None = None
-    short_form_remembered: Recollection | None = None
-    neighbour: Recollection | None = None
-    split: SplitEvidence | None = None
-    relative: Relative | None = None
-    from_children: float = 0.0
-    """The name scores of its narrower concepts, added up."""
-
-    @property
-    def sureness(self) -> float:
-        """A first guess, from the string alone."""
-        if self.remembered:
-            return 1.0 + self.remembered.share / 10
-        return max(
-            self.name.score + self.name.preferred / 1000 if self.name else 0.0,
-            self.neighbour.similarity * 0.95 if self.neighbour else 0.0,
-        )
-
-
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Query:
     """A string of one type in one document; its occurrences share a prediction."""
 
@@ -76,127 +33,63 @@ class Query:
     text: str
     expanded: str
     mentions: list[int] = field(default_factory=list)
-    candidates: dict[Link, Evidence] = field(default_factory=dict)
-
-    def evidence(self, link: Link) -> Evidence:
-        if link not in self.candidates:
-            self.candidates[link] = Evidence(link)
-        return self.candidates[link]
-
-    def first_guess(self) -> Evidence:
-        return max(self.candidates.values(), key=lambda each: each.sureness, default=Evidence(()))
+    """Empty for a string that is only a part of others."""
+    aliases: list[tuple[Alias, str]] = field(default_factory=list)
+    splits: list[tuple[Reading, list["Query"]]] = field(default_factory=list)
+    splits_long_form: bool = False
+    """The words split are the long form's, so the mention itself has no parts."""
+    lookup: Lookup = field(init=False)
 
 
-class CandidateFinder:
-    def __init__(self, lexicon: Lexicon, memory: Memory) -> None:
-        self._lexicon = lexicon
-        self._memory = memory
-
-    def queries(self, document: AnnotatedText, without: str | None) -> list[Query]:
-        """`without` names a document whose labels are to be left out of the memory."""
-        abbreviations = Abbreviations(document.text, document.mentions)
-        queries: dict[tuple[str, str], Query] = {}
+class DocumentQueries:
+    def __init__(self, document: AnnotatedText, clues: Clue) -> None:
+        self.document = document
+        self._abbreviations = None
+        if Clue.ABBREVIATIONS in clues:
+            self._abbreviations = Abbreviations(document.text, document.mentions)
+        self._queries: dict[tuple[str, str], Query] = {}
         for position, mention in enumerate(document.mentions):
-            key = mention.type, mention.text
-            if key not in queries:
-                queries[key] = self.look_up(mention.type, mention.text, abbreviations, without)
-                self._add_splits(queries[key], abbreviations, without)
-            queries[key].mentions.append(position)
-        guesses = [(query, query.first_guess()) for query in queries.values()]
-        for query in queries.values():
-            _add_relatives(query, guesses)
-            self._add_parents(query)
-            query.evidence(())
-        return list(queries.values())
+            self.query(mention.type, mention.text).mentions.append(position)
+        self.wholes = list(self._queries.values())
+        for query in self.wholes:
+            if query.expanded != query.text:
+                query.aliases.append((Alias.AS_WRITTEN, query.text))
+            elif self._abbreviations and is_short_form(query.text):
+                query.aliases += [(Alias.SPELLED, each) for each in self._spelled(query)]
+            if Clue.VARIANTS in clues:
+                query.aliases += [(Alias.FORMULA, each) for each in formula_names(query.text)]
+        for pair in appositions(document.text, document.mentions) if Clue.CONTEXT in clues else ():
+            first, second = (self.query(each.type, each.text) for each in pair)
+            if first.expanded != second.expanded:
+                first.aliases.append((Alias.APPOSED, second.expanded))
+                second.aliases.append((Alias.APPOSED, first.expanded))
 
-    def look_up(
-        self, entity_type: str, text: str, abbreviations: Abbreviations, without: str | None
-    ) -> Query:
-        query = Query(entity_type, text, abbreviations.expand(text))
-        for match in self._lexicon.search(entity_type, query.expanded, _NAMES):
-            query.evidence((match.concept,)).name = match
-        for recalled in self._memory.exact(entity_type, query.expanded, without):
-            self._recalled(query, recalled).remembered = recalled
-        for recalled in self._memory.nearest(entity_type, query.expanded, without, _NEIGHBOURS):
-            evidence = self._recalled(query, recalled)
-            evidence.neighbour = evidence.neighbour or recalled
-        if query.expanded != text:
-            for match in self._lexicon.search(entity_type, text, _SHORT_FORM_NAMES):
-                query.evidence((match.concept,)).short_form_name = match
-            for recalled in self._memory.exact(entity_type, text, without):
-                self._recalled(query, recalled).short_form_remembered = recalled
-        return query
+    def __iter__(self) -> Iterator[Query]:
+        return iter(self._queries.values())
 
-    def _recalled(self, query: Query, recalled: Recollection) -> Evidence:
-        # A later release of the vocabulary may have merged the id that was learned.
-        return query.evidence(tuple(sorted(self._lexicon.resolve(query.type, recalled.link))))
+    def query(self, entity_type: str, text: str) -> Query:
+        if (entity_type, text) not in self._queries:
+            expanded = self._abbreviations.expand(text) if self._abbreviations else text
+            self._queries[entity_type, text] = Query(entity_type, text, expanded)
+        return self._queries[entity_type, text]
 
-    def _add_splits(self, query: Query, abbreviations: Abbreviations, without: str | None) -> None:
-        if query.first_guess().sureness >= EXACT and not any(
-            len(each.link) > 1 and each.remembered for each in query.candidates.values()
-        ):
-            return
-        text = query.text if readings(query.text) else query.expanded
-        guesses: dict[str, Evidence] = {}
-        splits = []
-        for reading in readings(text):
-            texts = tuple(part_text(text, fragments) for fragments in reading.parts)
-            for each in texts:
-                if each not in guesses:
-                    guesses[each] = self.look_up(
-                        query.type, each, abbreviations, without
-                    ).first_guess()
-            scores = tuple(min(guesses[each].sureness, 1.0) for each in texts)
-            links = tuple(guesses[each].link for each in texts)
-            if min(scores) >= _WEAKEST_PART:
-                splits.append(SplitEvidence(reading, texts, links, scores, text != query.text))
-        # Among equally good readings, the one that shares more words says more.
-        splits.sort(key=lambda each: (-round(sum(each.scores), 3), -sum(map(len, each.texts))))
-        best: dict[Link, SplitEvidence] = {}
-        for split in splits:
-            best.setdefault(tuple(sorted(distinct(c for link in split.links for c in link))), split)
-        for link, split in list(best.items())[:_SPLITS]:
-            query.evidence(link).split = split
+    def add_splits(self) -> None:
+        """A string that is a name, or that was given one concept, stays whole."""
+        for query in self.wholes:
+            known = query.lookup.candidates.values()
+            if query.lookup.is_settled and not any(e.remembered and len(e.link) > 1 for e in known):
+                continue
+            found = readings(query.text)
+            query.splits_long_form = not found
+            query.splits = [
+                (reading, [self.query(query.type, text) for text in reading.texts])
+                for reading in found or readings(query.expanded)
+            ]
 
-    def _add_parents(self, query: Query) -> None:
-        support: dict[str, float] = defaultdict(float)
-        for evidence in query.candidates.values():
-            if evidence.name and (
-                index := self._lexicon.index_of(query.type, evidence.name.concept)
-            ):
-                for parent in index.parents(evidence.name.concept):
-                    support[parent] += evidence.name.score**2
-        unsure = query.first_guess().sureness < EXACT
-        for rank, (parent, score) in enumerate(sorted(support.items(), key=lambda item: -item[1])):
-            if (parent,) in query.candidates or (unsure and rank < 2):
-                query.evidence((parent,)).from_children = score
-
-
-def _add_relatives(query: Query, guesses: list[tuple[Query, Evidence]]) -> None:
-    key = fold(query.expanded)
-    words = set(key.split())
-    relatives = [
-        (
-            guess.link,
-            Relative(
-                other.expanded,
-                min(guess.sureness, 1.0),
-                len(words & set(other_key.split())) / max(len(words), 1),
-                is_short_form(query.expanded)
-                and bool(long_form_ending(query.expanded, other.expanded)),
-            ),
-        )
-        for other, guess in guesses
-        if other.type == query.type and guess.link and (other_key := fold(other.expanded)) != key
-    ]
-    relatives.sort(key=lambda pair: -(pair[1].spells + pair[1].overlap + pair[1].sureness))
-    open_to_others = query.first_guess().sureness < EXACT or is_short_form(query.expanded)
-    for rank, (link, relative) in enumerate(relatives):
-        worth_adding = relative.sureness >= _SURE or relative.spells or relative.overlap
-        if link in query.candidates or (open_to_others and worth_adding and rank < _RELATIVES):
-            evidence = query.evidence(link)
-            evidence.relative = evidence.relative or relative
-
-
-def is_short_form(text: str) -> bool:
-    return len(text) <= 3 or (len(text) <= 8 and sum(map(str.isupper, text)) >= 2)
+    def _spelled(self, query: Query) -> list[str]:
+        short = query.text.removesuffix("s") if query.text[:-1].isupper() else query.text
+        others = (each.expanded for each in self.wholes if each.type == query.type)
+        endings = (long_form_ending(short, each) for each in others if not is_short_form(each))
+        return sorted(set(filter(None, endings)), key=lambda each: (len(each), each))[
+            :_MOST_SPELLED
+        ]

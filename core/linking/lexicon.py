@@ -28,8 +28,12 @@ class Lexicon:
             ]
         return self._by_type[entity_type]
 
-    def search(self, entity_type: str, text: str, limit: int) -> list[NameMatch]:
-        matches = [m for index in self.indexes(entity_type) for m in index.search(text, limit)]
+    def search(
+        self, entity_type: str, text: str, limit: int, *, roughly: bool = False
+    ) -> list[NameMatch]:
+        matches = [
+            m for index in self.indexes(entity_type) for m in index.search(text, limit, roughly)
+        ]
         best: dict[str, NameMatch] = {}
         for match in sorted(matches, key=lambda each: -each.score):
             best.setdefault(match.concept, match)

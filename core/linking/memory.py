@@ -4,16 +4,15 @@ Counts are kept per document so that any one document can be left out exactly.
 """
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from core.identifiers import Link
-from core.linking.trigrams import TrigramIndex
 from core.mentions import AnnotatedText
 from core.text.abbreviations import Abbreviations
-from core.text.words import fold
+from core.text.words import repeat_key
 
 REVIEWED_WEIGHT = 3
 """A curator's decision counts as this many documents of imported labels."""
@@ -29,99 +28,116 @@ class Example:
     reviewed: bool
     short_form: bool
     """An abbreviation as written. Its long form is an example of its own."""
+    part: bool = False
+    """An individual mention of a composite."""
 
 
 @dataclass(frozen=True, slots=True)
 class Recollection:
+    """What one string was linked to."""
+
     link: Link
     text: str
-    similarity: float
     weight: float
     share: float
     """Of all the weight that this string has."""
     reviewed: bool
+    examples: list[Example]
+
+
+class _Documents:
+    """For each key, the documents that have it."""
+
+    def __init__(self) -> None:
+        self.by_key: dict[tuple[str, str], set[str]] = defaultdict(set)
+
+    def count(self, entity_type: str, key: str, without: str | None) -> int:
+        documents = self.by_key.get((entity_type, key), ())
+        return len(documents) - (without in documents)
 
 
 class Memory:
     def __init__(self, examples: Iterable[Example] = ()) -> None:
-        self._examples = list(dict.fromkeys(examples))
+        self.examples = list(dict.fromkeys(examples))
         self._by_string: dict[tuple[str, str], list[Example]] = defaultdict(list)
-        self._documents_of: dict[tuple[str, str], set[str]] = defaultdict(set)
-        searchable: dict[str, dict[str, None]] = defaultdict(dict)
-        for example in self._examples:
-            key = fold(example.text)
-            self._by_string[example.type, key].append(example)
-            if not example.short_form:
-                searchable[example.type][key] = None
-            for concept in example.link:
-                self._documents_of[example.type, concept].add(example.document)
-        self._keys = {entity_type: list(keys) for entity_type, keys in searchable.items()}
-        self._indexes = {each: TrigramIndex.build(keys) for each, keys in self._keys.items()}
+        self._recalled: dict[tuple[str, str], list[Recollection]] = {}
+        self.with_concept, self.with_member = _Documents(), _Documents()
+        self.with_part, self.with_modifier = _Documents(), _Documents()
+        self.strings: dict[str, dict[str, str]] = defaultdict(dict)
+        """By type and key, a text. Abbreviations are left out: their letters resemble nothing."""
+        for each in self.examples:
+            key = repeat_key(each.text)
+            self._by_string[each.type, key].append(each)
+            if not each.short_form:
+                self.strings[each.type].setdefault(key, each.text)
+            for concept in each.link:
+                self.with_concept.by_key[each.type, concept].add(each.document)
+                if len(each.link) > 1:
+                    self.with_member.by_key[each.type, concept].add(each.document)
+            if each.part:
+                self.with_part.by_key[each.type, key].add(each.document)
+            elif len(each.link) == 1 and " " in key:
+                self.with_modifier.by_key[each.type, key.split()[0]].add(each.document)
+        self._wordings: Counter[tuple[str, Link, str | None]] = Counter()
+        for (entity_type, _), own in self._by_string.items():
+            for link in {each.link for each in own if not each.short_form}:
+                documents = {each.document for each in own if each.link == link}
+                self._wordings[entity_type, link, None] += 1
+                if len(documents) == 1:
+                    self._wordings[entity_type, link, documents.pop()] += 1
 
     @classmethod
     def of(cls, documents: Iterable[AnnotatedText]) -> "Memory":
         return cls(example for document in documents for example in _examples(document))
 
-    def __len__(self) -> int:
-        return len(self._examples)
-
-    def exact(self, entity_type: str, text: str, without: str | None) -> list[Recollection]:
-        return self._recall(entity_type, fold(text), 1.0, without)
-
-    def nearest(
-        self, entity_type: str, text: str, without: str | None, limit: int
-    ) -> list[Recollection]:
-        """What other strings like this one were linked to, best first."""
-        if entity_type not in self._indexes:
+    def recall(self, entity_type: str, key: str, without: str | None) -> list[Recollection]:
+        """`key` is a `repeat_key`, and `without` a document whose labels are left out."""
+        own = self._by_string.get((entity_type, key))
+        if not own:
             return []
-        own_key, keys = fold(text), self._keys[entity_type]
-        return [
-            recollection
-            for position, similarity in self._indexes[entity_type].search(own_key, limit * 2)
-            if keys[position] != own_key
-            for recollection in self._recall(entity_type, keys[position], similarity, without)
-        ][:limit]
+        if without and any(each.document == without for each in own):
+            return _recollections([each for each in own if each.document != without])
+        if (entity_type, key) not in self._recalled:
+            self._recalled[entity_type, key] = _recollections(own)
+        return self._recalled[entity_type, key]
 
-    def document_count(self, entity_type: str, concept: str, without: str | None) -> int:
-        documents = self._documents_of.get((entity_type, concept), ())
-        return len(documents) - (without in documents)
+    def wordings(self, entity_type: str, link: Link, without: str | None) -> int:
+        """How many strings have the link. Many mark a concept that curators use as a catch-all."""
+        only_there = self._wordings.get((entity_type, link, without), 0) if without else 0
+        return self._wordings.get((entity_type, link, None), 0) - only_there
 
     def concepts(self, entity_type: str) -> list[str]:
-        return [concept for each, concept in self._documents_of if each == entity_type]
+        return [concept for each, concept in self.with_concept.by_key if each == entity_type]
 
     def save(self, path: Path) -> None:
-        rows = ",\n".join(json.dumps(astuple(example)) for example in self._examples)
+        rows = ",\n".join(json.dumps(astuple(example)) for example in self.examples)
         path.write_text(f"[{rows}]\n")
 
     @classmethod
     def load(cls, path: Path) -> "Memory":
         return cls(
-            Example(document, entity_type, text, tuple(link), reviewed, short_form)
-            for document, entity_type, text, link, reviewed, short_form in json.loads(
-                path.read_bytes()
-            )
+            Example(document, entity_type, text, tuple(link), *flags)
+            for document, entity_type, text, link, *flags in json.loads(path.read_bytes())
         )
 
-    def _recall(
-        self, entity_type: str, key: str, similarity: float, without: str | None
-    ) -> list[Recollection]:
-        by_link: dict[Link, list[Example]] = {}
-        for example in self._by_string.get((entity_type, key), ()):
-            if example.document != without:
-                by_link.setdefault(example.link, []).append(example)
-        weights = {link: _weight(examples) for link, examples in by_link.items()}
-        total = sum(weights.values())
-        return [
-            Recollection(
-                link,
-                examples[0].text,
-                similarity,
-                weights[link],
-                weights[link] / total,
-                any(example.reviewed for example in examples),
-            )
-            for link, examples in by_link.items()
-        ]
+
+def _recollections(examples: list[Example]) -> list[Recollection]:
+    by_link: dict[Link, list[Example]] = {}
+    for example in examples:
+        by_link.setdefault(example.link, []).append(example)
+    weights = {link: _weight(own) for link, own in by_link.items()}
+    total = sum(weights.values())
+    return [
+        Recollection(
+            link,
+            own[0].text,
+            weights[link],
+            weights[link] / total,
+            any(e.reviewed for e in own),
+            own,
+        )
+        for link, own in by_link.items()
+    ]
 
 
 def _weight(examples: list[Example]) -> int:
@@ -149,11 +165,12 @@ def _examples(document: AnnotatedText) -> list[Example]:
                         form,
                         tuple(sorted(link)),
                         mention.reviewed,
-                        form != expanded,
+                        short_form=form != expanded,
+                        part=text != mention.text,
                     )
                     for form in dict.fromkeys((expanded, text))
                 ]
     # One correction speaks for its string in the whole document, against the labels left as
     # imported.
-    corrected = {(each.type, fold(each.text)) for each in examples if each.reviewed}
-    return [e for e in examples if e.reviewed or (e.type, fold(e.text)) not in corrected]
+    corrected = {(each.type, repeat_key(each.text)) for each in examples if each.reviewed}
+    return [e for e in examples if e.reviewed or (e.type, repeat_key(e.text)) not in corrected]

@@ -1,106 +1,146 @@
-"""The default linker: trees rank candidates from names, learned mentions, splits and context."""
+"""The default linker: trees rank each string's candidates, and others decide whether to split."""
 
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
 
-import numpy as np
-
-from core.linking.candidates import CandidateFinder, Evidence
-from core.linking.features import Described, Describer
+from core.batches import batches, collection_paused
+from core.identifiers import Link
+from core.linking.candidates import Query
+from core.linking.composites import Ranked, Split, joint_link, split_choices, splits_of
+from core.linking.context import Described
+from core.linking.describer import DescribedDocument, Describer
+from core.linking.features import link_choices
 from core.linking.interface import ALTERNATIVES, Candidate, Prediction
 from core.linking.lexicon import Lexicon
-from core.linking.memory import Memory
-from core.linking.ranker import Floats, Ranker
-from core.linking.reasons import reason
+from core.linking.lookup import Evidence
+from core.linking.model import RankingModel
+from core.linking.ranker import Ranker
+from core.linking.reasons import reason, split_reason
+from core.linking.split_proposals import propose_parts
 from core.mentions import AnnotatedText, Mention, Part
-from core.text.splitting import place_part
+from core.text.splitting import Reading, place_part
+
+_FAINTEST_SPLIT = 0.002
 
 
-@dataclass(frozen=True)
-class RankingModel:
-    """What training learns. The default, which has learned nothing, links by names alone."""
-
-    memory: Memory = field(default_factory=Memory)
-    ranker: Ranker = field(default_factory=Ranker)
-    fold_rankers: Sequence[Ranker] = ()
-    folds: Mapping[str, int] = field(default_factory=dict)
-    """For each training document's fingerprint, the fold ranker that never saw it."""
-
-    def save(self, folder: Path) -> None:
-        self.memory.save(folder / "memory.json")
-        self.ranker.save(folder / "ranker.txt")
-        for fold, ranker in enumerate(self.fold_rankers):
-            ranker.save(folder / f"ranker-fold-{fold}.txt")
-        (folder / "folds.json").write_text(json.dumps(self.folds))
-
-    @classmethod
-    def load(cls, folder: Path) -> "RankingModel":
-        return cls(
-            Memory.load(folder / "memory.json"),
-            Ranker.load(folder / "ranker.txt"),
-            [Ranker.load(path) for path in sorted(folder.glob("ranker-fold-*.txt"))],
-            json.loads((folder / "folds.json").read_bytes()),
-        )
+@dataclass(slots=True)
+class _Answer:
+    probability: float = 0.0
+    evidence: Evidence | None = None
+    reading: Reading | None = None
+    links: Sequence[Link] = ()
+    """Of the reading's parts."""
 
 
 class RankingLinker:
     def __init__(self, lexicon: Lexicon, model: RankingModel) -> None:
-        self._lexicon = lexicon
-        self._model = model
-        self._finder = CandidateFinder(lexicon, model.memory)
-        self._describer = Describer(lexicon, model.memory)
-
-    def describe(self, document: AnnotatedText, *, out_of_fold: bool) -> list[Described]:
-        without = document.text.fingerprint if out_of_fold else None
-        queries = self._finder.queries(document, without)
-        return [self._describer.describe(query, without) for query in queries]
+        self._lexicon, self._model = lexicon, model
+        self._describers = [Describer(lexicon, model, fit) for fit in range(len(model.fits))]
 
     def predict(
         self, documents: Sequence[AnnotatedText], *, out_of_fold: bool = False
     ) -> list[list[Prediction]]:
-        return [self._predict(document, out_of_fold) for document in documents]
+        by_fit: dict[int, list[int]] = defaultdict(list)
+        for position, each in enumerate(documents):
+            fold = self._model.folds.get(each.text.fingerprint) if out_of_fold else None
+            by_fit[-1 if fold is None else fold].append(position)
+        found: dict[int, list[Prediction]] = {}
+        for fit, positions in by_fit.items():
+            predicted = []
+            for batch in batches([documents[each] for each in positions]):
+                with collection_paused():
+                    predicted += self._predict(batch, fit)
+            found.update(zip(positions, predicted, strict=True))
+        return [found[position] for position in range(len(documents))]
 
-    def _predict(self, document: AnnotatedText, out_of_fold: bool) -> list[Prediction]:
-        fold = self._model.folds.get(document.text.fingerprint) if out_of_fold else None
-        ranker = self._model.ranker if fold is None else self._model.fold_rankers[fold]
-        queries = [
-            each
-            for each in self.describe(document, out_of_fold=out_of_fold)
-            if self._lexicon.indexes(each.query.type) or len(each.evidence) > 1
-        ]
-        predictions: list[Prediction] = [()] * len(document.mentions)
-        for described, probabilities in zip(queries, ranker.probabilities(queries), strict=True):
-            for position in described.query.mentions:
-                predictions[position] = _ranked(
-                    document.mentions[position], described, probabilities
-                )
-        return predictions
+    def _predict(self, documents: list[AnnotatedText], fit: int) -> list[list[Prediction]]:
+        describer, fitted = self._describers[fit], self._model.fits[fit]
+        batch = describer.describe(documents, out_of_fold=fit >= 0)
+        ranked = rank(batch, fitted.ranker)
+        splits = find_splits(batch, ranked, describer)
+        shares = []
+        if splits:
+            choices = split_choices(list(splits.values()), eager=fitted.splitter.is_trained)
+            shares = fitted.splitter.probabilities(choices)
+        weighed = {
+            query: list(zip(own, splits[query], strict=True))
+            for query, own in zip(splits, shares, strict=True)
+        }
+        found = []
+        for each in batch:
+            mentions = each.queries.document.mentions
+            own: list[Prediction] = [()] * len(mentions)
+            for described in each.described:
+                query = described.query
+                if query.mentions and (
+                    len(described.evidence) > 1 or self._lexicon.indexes(query.type)
+                ):
+                    answers = _answers(ranked[query], weighed.get(query, []))
+                    shared = None
+                    for position in query.mentions:
+                        own[position] = shared or tuple(
+                            self._candidate(mentions[position], described, *a) for a in answers
+                        )
+                        shared = None if any(c.parts for c in own[position]) else own[position]
+            found.append(own)
+        return found
 
+    def _candidate(
+        self, mention: Mention, described: Described, link: Link, answer: _Answer
+    ) -> Candidate:
+        query = described.query
+        parts: tuple[Part, ...] = ()
+        if len(link) > 1 and mention.can_be_split and not query.splits_long_form:
+            parts = self._parts(mention, link, answer)
+        in_reading_order = joint_link([part.link or () for part in parts])
+        if answer.reading and not (answer.evidence and answer.evidence.remembered):
+            why = split_reason(query, answer.reading, link)
+        else:
+            why = reason(described, answer.evidence or Evidence(link))
+        ordered = in_reading_order if set(in_reading_order) == set(link) else link
+        return Candidate(ordered, round(answer.probability, 4), why, parts)
 
-def _ranked(mention: Mention, described: Described, probabilities: Floats) -> Prediction:
-    candidates = []
-    for position in np.argsort(-probabilities, kind="stable")[: 1 + ALTERNATIVES]:
-        evidence = described.evidence[position]
-        parts = _parts(mention, evidence)
-        in_reading_order = dict.fromkeys(c for part in parts for c in part.link or ())
-        candidates.append(
-            Candidate(
-                tuple(in_reading_order) or evidence.link,
-                round(float(probabilities[position]), 4),
-                reason(described.query, evidence),
-                parts,
+    def _parts(self, mention: Mention, link: Link, answer: _Answer) -> tuple[Part, ...]:
+        if answer.reading:
+            return tuple(
+                Part(*place_part(mention.text, mention.start, fragments), own)
+                for fragments, own in zip(answer.reading.parts, answer.links, strict=True)
             )
-        )
-    return tuple(candidates)
+        proposed = propose_parts(mention, link, self._lexicon) if answer.probability > 0.2 else ()
+        return proposed if set(joint_link([p.link or () for p in proposed])) == set(link) else ()
 
 
-def _parts(mention: Mention, evidence: Evidence) -> tuple[Part, ...]:
-    split = evidence.split
-    if not split or split.of_long_form or len(evidence.link) < 2 or not mention.can_be_split:
-        return ()
-    return tuple(
-        Part(*place_part(mention.text, mention.start, fragments), link)
-        for fragments, link in zip(split.reading.parts, split.links, strict=True)
-    )
+def rank(batch: Sequence[DescribedDocument], ranker: Ranker) -> dict[Query, Ranked]:
+    queries = list(chain.from_iterable(each.described for each in batch))
+    probabilities = ranker.probabilities(link_choices(queries)) if queries else []
+    return {
+        each.query: sorted(zip(own, each.evidence, strict=True), key=lambda pair: -pair[0])
+        for each, own in zip(queries, probabilities, strict=True)
+    }
+
+
+def find_splits(
+    batch: Sequence[DescribedDocument], ranked: dict[Query, Ranked], describer: Describer
+) -> dict[Query, list[Split]]:
+    return {
+        query: found
+        for each in batch
+        for query in each.queries.wholes
+        if (found := splits_of(query, ranked, describer.space(query.type), each.without))
+    }
+
+
+def _answers(whole: Ranked, splits: list[tuple[float, Split]]) -> list[tuple[Link, _Answer]]:
+    """A link's probability is summed over all the readings that lead to it."""
+    kept = 1 - sum(share for share, _ in splits)
+    answers = {each.link: _Answer(kept * share, each) for share, each in whole[: 2 * ALTERNATIVES]}
+    for share, split in sorted(splits, key=lambda pair: -pair[0]):
+        for joint, links in split.answers() if share > _FAINTEST_SPLIT else ():
+            link = tuple(sorted(joint_link(links)))
+            answer = answers.setdefault(link, _Answer())
+            answer.probability += share * joint
+            if answer.reading is None and (len(link) > 1 or answer.evidence is None):
+                answer.reading, answer.links = split.reading, links
+    return sorted(answers.items(), key=lambda pair: -pair[1].probability)[: 1 + ALTERNATIVES]

@@ -1,43 +1,64 @@
 """Why a candidate is offered, in a curator's words."""
 
-from core.linking.candidates import EXACT, Evidence, Query
+from core.identifiers import Link
+from core.linking.candidates import Alias, Query
+from core.linking.context import Described
+from core.linking.lookup import Evidence
 from core.linking.memory import Recollection
+from core.text.splitting import Reading
+
+_THROUGH = {
+    Alias.AS_WRITTEN: "The short form",
+    Alias.SPELLED: "May stand for “{}”, which",
+    Alias.APPOSED: "Stands beside “{}”, which",
+    Alias.FORMULA: "May be the formula of {}, which",
+}
+_WEAKEST_LIKENESS = 0.45
 
 
-def reason(query: Query, evidence: Evidence) -> str:
-    grounds = _grounds(evidence)
-    if query.expanded != query.text and evidence.link:
-        return f"Short for “{query.expanded}”. {grounds}"
-    return grounds
+def reason(described: Described, evidence: Evidence) -> str:
+    grounds = _grounds(described, evidence)
+    return _with_long_form(described.query, grounds) if evidence.link else grounds
 
 
-def _grounds(evidence: Evidence) -> str:
-    name, relative = evidence.name, evidence.relative
-    if evidence.remembered and evidence.remembered.reviewed:
+def split_reason(query: Query, reading: Reading, link: Link) -> str:
+    parts = " + ".join(f"“{text}”" for text in reading.texts)
+    grounds = f"Splits into {parts}." if len(link) > 1 else f"Each of {parts} points to it."
+    return _with_long_form(query, grounds)
+
+
+def _with_long_form(query: Query, grounds: str) -> str:
+    return f"Short for “{query.expanded}”. {grounds}" if query.expanded != query.text else grounds
+
+
+def _grounds(described: Described, evidence: Evidence) -> str:
+    if evidence.remembered and (evidence.remembered.reviewed or not evidence.exactness):
         return f"{_source(evidence.remembered)}."
-    if name and name.score >= EXACT:
-        return f"Matches the name “{name.name}”."
-    if evidence.remembered:
-        return f"{_source(evidence.remembered)}."
-    if evidence.split and len(evidence.link) > 1:
-        return f"Splits into {' + '.join(f'“{text}”' for text in evidence.split.texts)}."
-    if relative and (relative.spells or (relative.overlap == 1 and not name)):
-        return f"May stand for “{relative.text}” in this document."
-    if evidence.neighbour and evidence.neighbour.similarity > (name.score if name else 0):
+    if evidence.exactness:
+        return f"Matches the name “{evidence.name}”."
+    for (kind, link), (text, other) in described.aliases.items():
+        if link == evidence.link and other.sureness > evidence.sureness + 0.1:
+            return f"{_THROUGH[kind].format(text)} {_through(other)}."
+    relative = described.relatives.get(evidence.link)
+    if relative and evidence.sureness < _WEAKEST_LIKENESS:
+        return f"Also meant by “{relative.expanded}” in this document."
+    if evidence.neighbour and evidence.neighbour_similarity > evidence.name_score:
         return f"{_source(evidence.neighbour)}, which is similar."
-    if name:
-        return f"Resembles the name “{name.name}”."
-    if evidence.short_form_remembered:
-        return f"{_source(evidence.short_form_remembered)}."
-    if evidence.short_form_name:
-        return f"The short form resembles the name “{evidence.short_form_name.name}”."
-    if evidence.split:
-        return f"Each of {' + '.join(f'“{text}”' for text in evidence.split.texts)} points to it."
-    if relative:
-        return f"Also meant by “{relative.text}” in this document."
-    if evidence.from_children:
+    if evidence.from_children > max(evidence.name_score, 0):
         return "Broader than concepts with similar names."
+    if evidence.name:
+        return f"Resembles the name “{evidence.name}”."
+    if evidence.link:
+        return "Labelled on some of these words."
     return "The vocabulary may have no concept for this."
+
+
+def _through(other: Evidence) -> str:
+    if other.exactness:
+        return f"matches the name “{other.name}”"
+    if other.remembered or not other.name:
+        return "has been linked so" if other.remembered else "resembles a string linked so"
+    return f"resembles the name “{other.name}”"
 
 
 def _source(recalled: Recollection) -> str:

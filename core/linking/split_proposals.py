@@ -3,9 +3,10 @@
 from core.identifiers import Link
 from core.linking.lexicon import Lexicon
 from core.mentions import Mention, Part
-from core.text.splitting import Reading, part_text, place_part, readings
+from core.text.splitting import Construction, Reading, place_part, readings
 
 _NAMES = 30
+_PER_ODDNESS = 0.2
 _THROUGH_A_CHILD = 0.6
 
 
@@ -20,7 +21,7 @@ def propose_parts(mention: Mention, link: Link, lexicon: Lexicon) -> tuple[Part,
 def _assign(
     mention: Mention, reading: Reading, link: Link, lexicon: Lexicon
 ) -> tuple[float, tuple[Part, ...]]:
-    texts = [part_text(mention.text, fragments) for fragments in reading.parts]
+    texts = reading.texts
     fits = [_fits(mention.type, text, lexicon) for text in texts]
     chosen: dict[int, str] = {}
     if len(link) > 1:
@@ -42,10 +43,8 @@ def _assign(
         )
         for p, fragments in enumerate(reading.parts)
     )
-    # In a coordination, a conjunct without the shared words ("renal") is rarely what was meant.
-    lengths = [len(text.split()) for text in texts]
-    balance = min(lengths) / max(lengths) if reading.coordinated else 0
-    return score / len(texts) + 0.3 * balance, parts
+    repeats_words = reading.construction is Construction.WHOLE_AND_HEAD
+    return score / len(texts) - _PER_ODDNESS * (reading.oddness + repeats_words), parts
 
 
 def _fits(entity_type: str, text: str, lexicon: Lexicon) -> dict[str, float]:
@@ -54,6 +53,6 @@ def _fits(entity_type: str, text: str, lexicon: Lexicon) -> dict[str, float]:
     for match in lexicon.search(entity_type, text, _NAMES):
         fits[match.concept] = max(fits.get(match.concept, 0), match.score)
         index = lexicon.index_of(entity_type, match.concept)
-        for parent in index.parents(match.concept) if index else ():
+        for parent in index.entry(match.concept).parents if index else ():
             fits.setdefault(parent, match.score * _THROUGH_A_CHILD)
     return fits

@@ -15,6 +15,7 @@ _ASCII = np.full(128, _SYMBOLS - 1, dtype=np.int32)
 _ASCII[[ord(c) for c in _OWN]] = np.arange(len(_OWN))
 _TRIGRAMS = _SYMBOLS**3
 _BATCH = 50_000
+_ROUGH_POSTINGS = 40_000
 _WEAKEST_SHARE_OF_BEST = 0.5
 
 
@@ -35,18 +36,36 @@ class TrigramIndex:
         vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
         return cls(vectors.T.tocsr(), idf)
 
-    def search(self, string: str, limit: int) -> list[tuple[int, float]]:
-        """Positions of the nearest strings with their cosines, best first."""
+    def search(self, string: str, limit: int, *, roughly: bool = False) -> list[tuple[int, float]]:
+        """Positions of the nearest strings with their cosines, best first.
+
+        A rough search leaves out the commonest trigrams, which take most of the time and say the
+        least. Its cosines are too low.
+        """
         trigrams, counts = np.unique(_trigrams([string])[1], return_counts=True)
         if not len(trigrams) or not self.postings.shape[1]:
             return []
         weights = (counts * self.idf[trigrams]).astype(np.float32)
-        scores = self.postings[trigrams].T @ (weights / np.linalg.norm(weights))
+        weights /= np.linalg.norm(weights)
+        if roughly:
+            rarest = np.argsort(-self.idf[trigrams], kind="stable")
+            sizes = self.postings.indptr[trigrams + 1] - self.postings.indptr[trigrams]
+            kept = rarest[: max(np.searchsorted(np.cumsum(sizes[rarest]), _ROUGH_POSTINGS), 3)]
+            trigrams, weights = trigrams[kept], weights[kept]
+        scores = np.zeros(self.postings.shape[1], dtype=np.float32)
+        for trigram, weight in zip(trigrams.tolist(), weights, strict=True):
+            own = slice(*self.postings.indptr[trigram : trigram + 2].tolist())
+            np.add.at(scores, self.postings.indices[own], weight * self.postings.data[own])
         near = np.flatnonzero(scores > scores.max() * _WEAKEST_SHARE_OF_BEST)
         if len(near) > limit:
             near = np.sort(near[np.argpartition(-scores[near], limit)[:limit]])
         near = near[np.argsort(-scores[near], kind="stable")]
         return list(zip(near.tolist(), np.minimum(scores[near], 1).tolist(), strict=True))
+
+    def mean_idf(self, strings: Sequence[str]) -> NDArray[np.float64]:
+        owners, codes = _trigrams(strings)
+        sizes = np.bincount(owners, minlength=len(strings))
+        return np.bincount(owners, self.idf[codes], len(strings)) / np.maximum(sizes, 1)
 
     def save(self, folder: Path) -> None:
         for name in ("data", "indices", "indptr"):
@@ -56,7 +75,7 @@ class TrigramIndex:
     @classmethod
     def load(cls, folder: Path, size: int) -> "TrigramIndex":
         arrays = tuple(
-            np.load(folder / f"postings-{name}.npy", mmap_mode="r")
+            np.asarray(np.load(folder / f"postings-{name}.npy", mmap_mode="r"))
             for name in ("data", "indices", "indptr")
         )
         return cls(sparse.csr_array(arrays, shape=(_TRIGRAMS, size)), np.load(folder / "idf.npy"))

@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import Any
 
 from core.errors import CuralinkError
+from core.linking.retriever_choice import SAPBERT
 from core.nen.settings import MINILM, short_name
 
-SAPBERT = "cambridgeltl/SapBERT-from-PubMedBERT-fulltext"
 ENCODERS = {
     MINILM: "the default on a CPU",
     SAPBERT: "the paper's best, and the default on a GPU",

@@ -9,12 +9,12 @@ import numpy as np
 from core.concepts import Concept
 from core.evaluation.binary import Scores
 from core.identifiers import distinct
+from core.linking.dense_index import DenseIndex
 from core.linking.name_index import NameIndex
+from core.linking.ngram_encoder import Vectors
 from core.linking.ranker import softmax_within
 from core.synonymy.additions import Additions
-from core.synonymy.dense_index import DenseIndex
 from core.synonymy.ensemble import SynonymyModel
-from core.synonymy.ngram_encoder import Vectors
 from core.synonymy.pair_features import COSINE
 from core.synonymy.terms import Suggestion, Term
 from core.text.words import fold, term_key
@@ -92,7 +92,7 @@ class Suggester:
                 logits[rows].mean(),
                 features[rows, COSINE].max(),
                 log(len({pairs[each][1] for each in rows})),
-                log(self.names.name_count(concept)) if concept in self.names else 0,
+                log(len(self.names.entry(concept).names)) if concept in self.names else 0,
                 1,
             )
             for row, (concept, rows) in zip(best, rows_of.items(), strict=True)
@@ -153,9 +153,11 @@ class Suggester:
 
     def _ancestor_names(self, concept: str) -> list[str]:
         """Two levels, since vocabularies cut their hierarchies differently."""
-        parents = self.names.parents(concept) if concept in self.names else []
-        above = distinct((*parents, *(each for own in parents for each in self.names.parents(own))))
-        return [name for each in above[:12] for name in self.names.names_of(each)[:6]]
+        parents = self.names.entry(concept).parents if concept in self.names else []
+        above = distinct(
+            (*parents, *(each for own in parents for each in self.names.entry(own).parents))
+        )
+        return [name for each in above[:12] for name in self.names.entry(each).names[:6]]
 
 
 def _bonus(term: Term, text: str, name: str) -> float:

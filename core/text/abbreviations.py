@@ -1,12 +1,13 @@
 """Abbreviations that a document defines, as in "acute kidney injury (AKI)"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from core.mentions import AnnotatedText, Mention
 from core.offsets import DocumentText
-from core.text.words import repeat_key
+from core.text.words import Span, repeat_key
 
 _BRACKETED = re.compile(r"[(\[]\s*([^()\[\];,]{1,15}?)\s*[)\];,]")
 _OPENING = re.compile(r"\s*[(\[]\s*")
@@ -17,16 +18,18 @@ _LONGEST_DEFINITION = 150
 class Abbreviations:
     def __init__(self, text: DocumentText, mentions: Sequence[Mention]) -> None:
         self.long_forms = _from_text(text) | _from_mentions(text, mentions)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
         shorts = sorted(self.long_forms, key=len, reverse=True)
-        self._pattern = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, shorts))})s?(?![^\W_])")
+        return re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, shorts))})s?(?![^\W_])")
 
     def expand(self, text: str) -> str:
         """A mention's text with each defined short form written out."""
-        if not self.long_forms:
-            return text
         # Twice, since a long form may hold another short form.
         for _ in range(2):
-            text = self._expand_once(text)
+            if any(short in text for short in self.long_forms):
+                text = self._expand_once(text)
         return text
 
     def _expand_once(self, text: str) -> str:
@@ -47,31 +50,52 @@ def mention_keys(document: AnnotatedText) -> list[str]:
     return [repeat_key(abbreviations.expand(each.text)) for each in document.mentions]
 
 
-def _from_text(text: DocumentText) -> dict[str, str]:
-    found: dict[str, str] = {}
+def defined_in(text: DocumentText) -> Iterator[tuple[Span, Span]]:
+    """Where each short form stands in brackets, and where its long form does."""
     for block in text.blocks:
         for match in _BRACKETED.finditer(block.text):
             short = match[1]
             if _looks_short(short) and any(c.isupper() for c in short):
                 before = block.text[max(match.start() - _LONGEST_DEFINITION, 0) : match.start()]
-                long = long_form_ending(short, _CLAUSE_END.split(before)[-1].rstrip())
-                if long:
-                    found.setdefault(short, long)
+                if long := long_form_ending(short, _CLAUSE_END.split(before)[-1].rstrip()):
+                    start = block.start + match.start(1)
+                    end = block.start + match.start() - (len(before) - len(before.rstrip()))
+                    yield (start, start + len(short)), (end - len(long), end)
+
+
+def _from_text(text: DocumentText) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for short, long in defined_in(text):
+        found.setdefault(text.slice(*short), text.slice(*long))
     return _with_singulars(found)
 
 
-def _from_mentions(text: DocumentText, mentions: Sequence[Mention]) -> dict[str, str]:
-    """A mention in brackets right after another names the same thing, whatever its letters."""
-    found: dict[str, str] = {}
+def appositions(text: DocumentText, mentions: Sequence[Mention]) -> list[tuple[Mention, Mention]]:
+    """Pairs of one type where the second stands in brackets right after the first."""
+    found = []
     for first, second in pairwise(sorted(mentions, key=lambda each: each.start)):
         if first.type != second.type or not 0 < second.start - first.end <= 4:
             continue
         opened = _OPENING.fullmatch(text.slice(first.end, second.start))
-        if opened and text.slice(second.end, second.end + 2).strip()[:1] in tuple(")];,"):
-            short, long = sorted((first.text, second.text), key=len)
-            if (_looks_short(short) and not short[1:].islower()) or len(short) <= 4:
-                found.setdefault(short, long)
+        # After a short form, a comma goes on with the definition: "WAGR (Wilms tumor, aniridia".
+        closers = ")]" if len(first.text) < len(second.text) else ")];,"
+        if opened and text.slice(second.end, second.end + 2).strip()[:1] in tuple(closers):
+            found.append((first, second))
+    return found
+
+
+def _from_mentions(text: DocumentText, mentions: Sequence[Mention]) -> dict[str, str]:
+    """A short mention in apposition names the same thing as the other, whatever its letters."""
+    found: dict[str, str] = {}
+    for first, second in appositions(text, mentions):
+        short, long = sorted((first.text, second.text), key=len)
+        if (_looks_short(short) and not short[1:].islower()) or len(short) <= 4:
+            found.setdefault(short, long)
     return _with_singulars({short: long for short, long in found.items() if short != long})
+
+
+def is_short_form(text: str) -> bool:
+    return len(text) <= 3 or (len(text) <= 8 and sum(map(str.isupper, text)) >= 2)
 
 
 def _with_singulars(found: dict[str, str]) -> dict[str, str]:

@@ -1,21 +1,50 @@
 """The ways in which a mention's words could be several individual mentions."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import pairwise, product
 
 from core.text.words import Span, join_adjacent
 
+_BRACKETS = r"\([^()]*\)"
 _SEPARATOR = re.compile(
-    r"\s*,?\s+(?:and\s*/\s*or|and|or|as well as|plus|&)\s+|\s*[,;]\s+|(?<=\w)\s*/\s*(?=\w)",
+    rf"{_BRACKETS}|(\s*,?\s+(?:and\s*/\s*or|and|n?or|as well as|plus|&|with or without)\s+"
+    r"|\s*[,;]\s+|(?<=[\w-])\s*/\s*(?=\w))",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\s()]+")
-_LINKING_WORD = re.compile(r"of|the|in|with|to|for|a|an", re.IGNORECASE)
+_HYPHEN = re.compile(r"(?<=[^\W\d]{3})[-–](?=[^\W\d]{3})")
+# An aside in brackets belongs to the word before it.
+_WORD = re.compile(rf"(?:{_BRACKETS}|[^\s()])+(?:\s+{_BRACKETS}(?!\S))*")
+_RANGE = re.compile(
+    r"(?<![\d.,-])(\d{1,2}|\b[IVX]{1,4}|\b[A-H])(?:\s*[-–—]\s*|\s+(?:to|through)\s+)"
+    r"(\d{1,2}|[IVX]{1,4}|[A-H])(?![\w-])"
+)
+_SERIES = (
+    [str(number) for number in range(100)],
+    ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"],
+    list("ABCDEFGH"),
+)
+_PREPOSITIONS = {"of", "in", "with", "to", "for", "on", "from"}
+_LINKING_WORDS = _PREPOSITIONS | {"the", "a", "an"}
+_INTRODUCERS = {"both", "either", "neither"}
 _MOST_SHARED_WORDS = 4
 _MOST_PARTS = 8
+_LONGEST_PREFIX = 8
 
 Fragments = tuple[Span, ...]
+
+
+class Construction(IntEnum):
+    COORDINATION = 0
+    """Conjunctions, lists, slashes and ranges."""
+    HYPHEN = 1
+    """As in "myelo-optic neuropathy"."""
+    MODIFIER = 2
+    """A modifier that is a concept of its own: "hemorrhagic" and "cystitis"."""
+    WHOLE_AND_HEAD = 3
+    """The site has a concept, and the head another: "bladder carcinoma" and "carcinoma"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,25 +52,31 @@ class Reading:
     """One way to split a mention. Spans count from the mention's own start."""
 
     parts: tuple[Fragments, ...]
-    coordinated: bool
+    texts: tuple[str, ...]
+    """What each part says, which a hanging hyphen or a range doesn't spell out."""
+    construction: Construction
+    oddness: float = 0.0
+    """How far it departs from the usual grammar of a coordination."""
+
+    @property
+    def coordinated(self) -> bool:
+        return self.construction is Construction.COORDINATION
 
 
 def is_coordinated(text: str) -> bool:
-    return bool(_SEPARATOR.search(text))
+    return bool(_separators(text) or _range(text))
 
 
 def readings(text: str) -> list[Reading]:
-    found = _coordinations(text) if is_coordinated(text) else _juxtapositions(text)
-    return list(dict.fromkeys(found))
-
-
-def part_text(text: str, fragments: Fragments) -> str:
-    """A part's words, closing a hanging hyphen: "hypo- … calcemia" is "hypocalcemia"."""
-    words = text[fragments[0][0] : fragments[0][1]]
-    for start, end in fragments[1:]:
-        inside_word = text[start - 1].isalpha()
-        words = (words.removesuffix("-") if inside_word else f"{words} ") + text[start:end]
-    return words
+    if separators := _separators(text):
+        found = [
+            reading
+            for chosen in _groupings(text, separators)
+            for reading in _coordinations(text, chosen, Construction.COORDINATION)
+        ]
+    else:
+        found = _range(text) or [*_juxtapositions(text), *_hyphenations(text)]
+    return list({each.texts: each for each in sorted(found, key=lambda r: -r.oddness)}.values())
 
 
 def place_part(text: str, start: int, fragments: Fragments) -> tuple[Fragments, str]:
@@ -50,49 +85,132 @@ def place_part(text: str, start: int, fragments: Fragments) -> tuple[Fragments, 
     return placed, " ".join(text[left:right] for left, right in fragments)
 
 
-def _coordinations(text: str) -> list[Reading]:
+def _reading(
+    text: str, parts: list[list[Span]], construction: Construction, oddness: float = 0.0
+) -> Reading:
+    joined = tuple(join_adjacent(words, text) for words in parts)
+    return Reading(joined, tuple(_part_text(text, each) for each in joined), construction, oddness)
+
+
+def _part_text(text: str, fragments: Fragments) -> str:
+    """A part's words, closing a hanging hyphen: "hypo- … calcemia" is "hypocalcemia"."""
+    words = text[fragments[0][0] : fragments[0][1]]
+    for start, end in fragments[1:]:
+        inside_word = text[start - 1].isalpha()
+        words = (words.removesuffix("-") if inside_word else f"{words} ") + text[start:end]
+    return words
+
+
+def _separators(text: str) -> list[Span]:
+    return [match.span() for match in _SEPARATOR.finditer(text) if match[1]]
+
+
+def _groupings(text: str, separators: list[Span]) -> Iterator[list[Span]]:
+    """Of two conjunctions, one may be inside a name: "breast and head and neck cancers"."""
+    yield separators
+    conjunctions = [(start, end) for start, end in separators if text[start:end].strip(" ,;")]
+    if len(conjunctions) == 2:
+        yield from ([each for each in separators if each != inner] for inner in conjunctions)
+
+
+def _coordinations(text: str, separators: list[Span], construction: Construction) -> list[Reading]:
     """The first conjunct may lend its first words to the others, and the last its last words."""
-    cuts = [0, *(edge for match in _SEPARATOR.finditer(text) for edge in match.span()), len(text)]
+    cuts = [0, *(edge for span in separators for edge in span), len(text)]
     stretches = zip(cuts[::2], cuts[1::2], strict=True)
     conjuncts = [words for start, end in stretches if (words := _words(text, start, end))]
     if not 2 <= len(conjuncts) <= _MOST_PARTS:
         return []
     first, last = conjuncts[0], conjuncts[-1]
-    heads = [last[len(last) - n :] for n in range(min(len(last), _MOST_SHARED_WORDS + 1))]
-    if text[first[-1][1] - 1] == "-":
+    usual_modifier, usual_head = _usual_sharing(text, first, last)
+    usual_head = 1 if _separators(text[last[0][0] :]) and usual_head else usual_head
+    modifiers = [(first[:n], abs(n - usual_modifier)) for n in range(len(first))]
+    heads = [(last[len(last) - n :], abs(n - usual_head)) for n in range(len(last))]
+    hanging = text[first[-1][1] - 1] == "-"
+    if hanging:
         start, end = last[0]
-        heads += [[(cut, end), *last[1:]] for cut in range(start + 2, min(start + 8, end - 3))]
-    modifiers = [first[:n] for n in range(min(len(first), _MOST_SHARED_WORDS + 1))]
+        inner = range(start + 2, min(start + 8, end - 3))
+        is_prefix = first[-1][1] - first[-1][0] <= _LONGEST_PREFIX
+        heads += [
+            ([(cut, end), *last[1:]], 0) for cut in inner if is_prefix or text[cut - 1] == "-"
+        ]
+    # "BRCA1/2" lends the letters before the number.
+    number = re.search(r"(?<=[^\W\d])\d+$", text[: first[-1][1]])
+    if number and text[last[0][0]].isdigit():
+        modifiers = [([*first[:-1], (first[-1][0], number.start())], 0)]
+    return [
+        _reading(
+            text,
+            [
+                [*(modifier if own is not first else ()), *own, *(head if own is not last else ())]
+                for own in conjuncts
+            ],
+            construction,
+            off_left + off_right,
+        )
+        for (modifier, off_left), (head, off_right) in product(modifiers, heads)
+        if off_left + off_right < _MOST_SHARED_WORDS
+    ]
+
+
+def _usual_sharing(text: str, first: list[Span], last: list[Span]) -> tuple[int, int]:
+    """How many words the first conjunct most often lends, and how many the last."""
+    ours, theirs = ([text[start:end].lower() for start, end in own] for own in (first, last))
+    if ours[-1] == theirs[-1]:
+        return 0, 0
+    if _PREPOSITIONS & set(ours[:-1]):
+        if _PREPOSITIONS & set(theirs):
+            return 0, 0
+        lent = _PREPOSITIONS if theirs[0] in _LINKING_WORDS else _LINKING_WORDS
+        return max(n for n, word in enumerate(ours[:-1]) if word in lent) + 1, 0
+    if phrase := [n for n, word in enumerate(theirs) if n and word in _PREPOSITIONS]:
+        return 0, len(theirs) - phrase[0] + (len(ours) < phrase[0])
+    if len(theirs) == 1:
+        return len(ours) - 1, 0
+    return 0, max(len(theirs) - len(ours), 1)
+
+
+def _range(text: str) -> list[Reading]:
+    """A member that isn't written, as II in "types I-III", has the whole range as its fragment."""
+    match = _RANGE.search(text)
+    series = match and next((s for s in _SERIES if match[1] in s and match[2] in s), None)
+    if not match or not series or not re.search(r"[^\W\d]", text[: match.start()]):
+        return []
+    members = series[series.index(match[1]) : series.index(match[2]) + 1]
+    if not 2 <= len(members) <= _MOST_PARTS:
+        return []
+    before, after = _words(text, 0, match.start()), _words(text, match.end(), len(text))
+    own = [match.span(1), *[match.span()] * (len(members) - 2), match.span(2)]
     return [
         Reading(
-            tuple(
-                join_adjacent(
-                    [
-                        *(modifier if own is not first else ()),
-                        *own,
-                        *(head if own is not last else ()),
-                    ],
-                    text,
-                )
-                for own in conjuncts
-            ),
-            coordinated=True,
+            tuple(join_adjacent([*before, span, *after], text) for span in own),
+            tuple(f"{text[: match.start()]}{each}{text[match.end() :]}" for each in members),
+            Construction.COORDINATION,
         )
-        for modifier, head in product(modifiers, heads)
     ]
 
 
-def _juxtapositions(text: str) -> list[Reading]:
-    """A modifier may be a concept of its own: "hemorrhagic" and "cystitis"."""
+def _juxtapositions(text: str) -> Iterator[Reading]:
     words = _words(text, 0, len(text))
-    content = [span for span in words if not _LINKING_WORD.fullmatch(text[span[0] : span[1]])]
-    if len(content) > _MOST_SHARED_WORDS + 1:
-        return []
-    return [
-        Reading((((words[0][0], left[1]),), ((right[0], words[-1][1]),)), coordinated=False)
-        for left, right in pairwise(content)
-    ]
+    content = [span for span in words if text[span[0] : span[1]].lower() not in _LINKING_WORDS]
+    if not 2 <= len(content) <= _MOST_SHARED_WORDS:
+        return
+    for left, right in pairwise(content):
+        before, after = words[: words.index(left) + 1], words[words.index(right) :]
+        yield _reading(text, [before, after], Construction.MODIFIER)
+        if len(before) + len(after) < len(words):
+            yield _reading(text, [before, words], Construction.WHOLE_AND_HEAD)
+        else:
+            yield _reading(text, [words, after], Construction.WHOLE_AND_HEAD)
+
+
+def _hyphenations(text: str) -> Iterator[Reading]:
+    # With digits it is a systematic name or a code.
+    if len(text.split()) <= _MOST_SHARED_WORDS and not re.search(r"\d", text):
+        for match in _HYPHEN.finditer(text):
+            found = _coordinations(text, [match.span()], Construction.HYPHEN)
+            yield from (each for each in found if not each.oddness)
 
 
 def _words(text: str, start: int, end: int) -> list[Span]:
-    return [match.span() for match in _WORD.finditer(text, start, end)]
+    matches = _WORD.finditer(text, start, end)
+    return [match.span() for match in matches if match[0].lower() not in _INTRODUCERS]

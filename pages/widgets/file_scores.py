@@ -5,13 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.evaluation.metrics import TypeScore
 from db.corpora import Corpus
+from pages.widgets.navigation import script
 from pages.widgets.plain import showing_errors, warnings
 from pages.widgets.visitor import person
 from workflows.evaluate import evaluate_against_corpus
-from workflows.job_kinds import safe_file_name
+from workflows.job_kinds import safe_file_name, start_predictions_import
 from workflows.workspace import Workspace
 
 
@@ -49,3 +51,15 @@ def file_scores(workspace: Workspace, corpus: Corpus) -> None:
         )
         score_table(scores)
         warnings(notes)
+        if person().is_admin:
+            _keep_as_version(workspace, corpus, upload)
+
+
+def _keep_as_version(workspace: Workspace, corpus: Corpus, upload: UploadedFile) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        system = st.text_input("System", Path(upload.name).stem, width=300)
+        if st.button("Keep as a model version", help="To list its mistakes, and to review them."):
+            start_predictions_import(
+                workspace, corpus.name, (upload.name, upload), system, activate=False
+            )
+            st.switch_page(script("Training"), query_params={"corpus": corpus.name})

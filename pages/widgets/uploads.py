@@ -1,15 +1,21 @@
 """The forms that upload vocabularies and documents."""
 
+from enum import StrEnum
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.documents import Split
 from core.formats.vocabularies.rrf import UmlsFilter
-from pages.widgets.plain import showing_errors
+from pages.widgets.plain import notice, showing_errors
 from workflows.corpora import corpus_types, list_corpora
 from workflows.import_corpus import OnConflict, guess_split
-from workflows.job_kinds import start_corpus_import, start_vocabulary_import
+from workflows.job_kinds import (
+    start_corpus_import,
+    start_predictions_import,
+    start_vocabulary_import,
+)
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
 
@@ -19,6 +25,12 @@ _CONFLICTS = {
     OnConflict.SKIP: "Keep the stored document",
     OnConflict.KEEP_BOTH: "Keep both",
 }
+
+
+class _Annotations(StrEnum):
+    COMPLETE = "Labels for every mention, or absent"
+    PARTIAL = "Labels for some of the mentions"
+    PREDICTED = "Another system's predictions"
 
 
 def vocabulary_form(workspace: Workspace) -> None:
@@ -66,6 +78,10 @@ def documents_form(workspace: Workspace) -> None:
     if not files:
         return
     name = st.text_input("Corpus name", _stem(files[0].name).split("_")[0]).strip()
+    annotations = st.selectbox("Their annotations are", list(_Annotations))
+    if annotations == _Annotations.PREDICTED:
+        _predictions_form(workspace, name, files)
+        return
     splits: list[Split] = []
     for position, file in enumerate(files):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -92,9 +108,31 @@ def documents_form(workspace: Workspace) -> None:
         with showing_errors():
             uploads = [(each.name, each) for each in files]
             start_corpus_import(
-                workspace, uploads, splits, name, id_infon.strip() or None, on_conflict
+                workspace,
+                uploads,
+                splits,
+                name,
+                id_infon.strip() or None,
+                on_conflict,
+                annotations == _Annotations.PARTIAL,
             )
             st.session_state["awaited_corpus"] = name
+            clear_form("documents")
+
+
+def _predictions_form(workspace: Workspace, corpus: str, files: list[UploadedFile]) -> None:
+    st.caption(
+        "They become the active model version, to be reviewed, and are not trained on. Documents "
+        "that the corpus lacks are added to its train split."
+    )
+    system = st.text_input("System", _stem(files[0].name))
+    if len(files) > 1:
+        notice("warning", "A version holds one file of predictions; remove the others.")
+    elif st.button("Import predictions", type="primary"):
+        with showing_errors():
+            upload = files[0].name, files[0]
+            start_predictions_import(workspace, corpus, upload, system, activate=True)
+            st.session_state["awaited_corpus"] = corpus
             clear_form("documents")
 
 

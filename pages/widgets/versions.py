@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from core.model_cards import ModelKind
 from db.corpora import Corpus
 from db.models import ModelVersion
 from pages.widgets.model_offer import make_active
@@ -55,7 +56,7 @@ def _row(model: ModelVersion, corpus: Corpus) -> dict[str, str]:
         "Held-out accuracy": f"{score.accuracy:.1%} of {score.mentions:,}" if score else unscored,
         "Strict F1": f"{score.strict_f1:.3f}" if score else "",
         "Beside": f"{model_name(score.rival)}: {score.rival_accuracy:.1%}" if score else "",
-        "Trained on": ", ".join(card.corpora),
+        "Trained on": "" if card.kind is ModelKind.IMPORTED else ", ".join(card.corpora),
         "Mentions": f"{card.mentions:,}",
         "Decisions": f"{card.decisions:,}",
         "Created": local_time(model.created_at),

@@ -155,6 +155,7 @@ def upgrade() -> None:
         sa.Column("visibility", sa.Text(), nullable=False),
         sa.Column("vocabularies", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("active_model_id", sa.Integer(), nullable=True),
+        sa.Column("detections", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["active_model_id"],
@@ -223,6 +224,7 @@ def upgrade() -> None:
         sa.Column("id_infon", sa.Text(), nullable=True),
         sa.Column("collection", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("report", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("complete_for", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["corpus_id"], ["corpora.id"], name=op.f("fk_imports_corpus_id"), ondelete="CASCADE"
@@ -276,6 +278,8 @@ def upgrade() -> None:
         sa.Column("annotation_count", sa.Integer(), nullable=False),
         sa.Column("mention_count", sa.Integer(), nullable=False),
         sa.Column("types", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("is_annotated", sa.Boolean(), nullable=False),
+        sa.Column("searched_for", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("search_text", sa.Text(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -385,6 +389,7 @@ def upgrade() -> None:
         sa.Column("document_id", sa.Integer(), nullable=False),
         sa.Column("annotation", sa.Integer(), nullable=True),
         sa.Column("added_by_action_id", sa.Integer(), nullable=True),
+        sa.Column("detection", sa.Text(), nullable=True),
         sa.Column("detected_by_model_id", sa.Integer(), nullable=True),
         sa.Column("type", sa.Text(), nullable=False),
         sa.Column("fragments", sa.JSON(none_as_null=True), nullable=False),
@@ -419,6 +424,7 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_mentions_added_by_action_id"), "mentions", ["added_by_action_id"], unique=False
     )
+    op.create_index(op.f("ix_mentions_detection"), "mentions", ["detection"], unique=False)
     op.create_index(op.f("ix_mentions_document_id"), "mentions", ["document_id"], unique=False)
     op.create_index(op.f("ix_mentions_is_compound"), "mentions", ["is_compound"], unique=False)
     op.create_index(op.f("ix_mentions_key"), "mentions", ["key"], unique=False)

@@ -112,7 +112,7 @@ class _DocumentReply(Reply):
         state = review.document_state(
             self.workspace, self.corpus, self.model, entry, self.desk.viewer
         )
-        edits = [each.edited.id for each in state.mentions if each.edited]
+        edits = [(each.id, each.edited.id if each.edited else 0) for each in state.mentions]
         token = f"{entry.id} {entry.split} {mode} {hash(tuple(edits))} {self.shown()}"
         is_new = token not in self.message.get("have", ())
         return {

@@ -11,6 +11,7 @@ const FILTERS = {
   unlabeled: "Unlabeled",
   one_id: "One id",
   no_parts: "No parts",
+  suspected: "Look composite",
 };
 const STATUS_SIGNS = { new: "○", started: "◐", unsure: "?", done: "✓" };
 export const LIST_PAUSE_MS = 250;

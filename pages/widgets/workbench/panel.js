@@ -113,7 +113,7 @@ export class Panel {
   prediction(mention) {
     const { session } = this;
     const [best] = session.candidates(mention);
-    if (!best) return h("section.card", {}, h("p.hint", {}, `No prediction: no vocabulary serves ${mention.type}.`));
+    if (!best) return h("section.card", {}, h("p.hint", {}, `No prediction: the model has none for these words, or no vocabulary serves ${mention.type}.`));
     return h(
       "section.card.prediction",
       {},
@@ -127,7 +127,7 @@ export class Panel {
   imported(mention) {
     const { session } = this;
     const { imported } = mention;
-    if (!imported.link) return h("p.hint", {}, "The file gave no link.");
+    if (!imported.link) return h("p.hint", {}, mention.detected ? "Found automatically, so check its words too." : "The file gave no link.");
     const [best] = session.candidates(mention);
     const agrees = session.concepts.same(best?.link, imported.link);
     const relation = !best ? "" : agrees ? " · = the prediction" : " · ≠ the prediction";

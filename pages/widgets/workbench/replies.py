@@ -127,6 +127,7 @@ class Reply:
             "type": own.type,
             "key": mention.key,
             "misplaced": own.misplaced,
+            "detected": mention.detection is not None,
             "imported": self.label(mention.imported.label if with_imported else Label()),
         }
 
@@ -185,7 +186,9 @@ class Reply:
         if mention is None:
             return None
         aided = mention.document not in self.desk.unaided
-        parts = review.proposed_parts(self.workspace, self.vocabularies, mention) if aided else ()
+        parts = (
+            review.proposed_parts(self.workspace, self.corpus, self.model, mention) if aided else ()
+        )
         return {"mention": mention.id, "parts": self._parts(parts)}
 
     def _suggestions(self) -> Json:

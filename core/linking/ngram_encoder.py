@@ -4,7 +4,7 @@ import hashlib
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -24,24 +24,46 @@ _SIZES = (3, 4, 5)
 _LONGEST_WORD = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NgramEncoder:
-    embeddings: NDArray[np.floating]
-    """Bucket by width. Words and n-grams are hashed into buckets."""
+    """Words and n-grams are hashed into buckets, and each bucket has an embedding.
+
+    One that training never met keeps its random start, under which cosines stay close to those
+    of plain TF-IDF.
+    """
+
     idf: Vectors
+    buckets: NDArray[np.int32]
+    embeddings: NDArray[np.float16]
+    """Those that were learned: one row for each of `buckets`."""
+    start_scale: float = 1.0
 
     @classmethod
-    def untrained(cls, idf: Vectors, width: int = WIDTH) -> "NgramEncoder":
-        """A random projection, under which cosines stay close to those of plain TF-IDF."""
-        # A hash gives the same bits everywhere, which no library's generator promises.
-        noise = hashlib.shake_128(b"curalink").digest(BUCKETS * width // 8)
-        bits = np.unpackbits(np.frombuffer(noise, dtype=np.uint8)).reshape(BUCKETS, width)
-        return cls(np.array([-(width**-0.5), width**-0.5], dtype=np.float16)[bits], idf)
+    def untrained(cls, idf: Vectors, width: int = WIDTH, scale: float = 1.0) -> "NgramEncoder":
+        return cls(idf, np.zeros(0, np.int32), np.zeros((0, width), np.float16), scale)
+
+    @property
+    def width(self) -> int:
+        return int(self.embeddings.shape[1])
 
     @cached_property
     def fingerprint(self) -> str:
         sample = self.embeddings[::16].tobytes() + self.idf.tobytes()
         return hashlib.sha256(sample).hexdigest()[:16]
+
+    @cached_property
+    def _row_of(self) -> NDArray[np.int32]:
+        rows = np.full(BUCKETS, -1, dtype=np.int32)
+        rows[self.buckets] = np.arange(len(self.buckets))
+        return rows
+
+    def rows(self, buckets: NDArray[np.integer]) -> Vectors:
+        learned = self._row_of[buckets]
+        rows = np.empty((len(buckets), self.width), dtype=np.float32)
+        rows[learned >= 0] = self.embeddings[learned[learned >= 0]]
+        bits = np.unpackbits(_noise(self.width)[buckets[learned < 0]], axis=1)
+        rows[learned < 0] = (bits - np.float32(0.5)) * (2 * self.start_scale * self.width**-0.5)
+        return rows
 
     def bags(self, words: Sequence[str]) -> sparse.csr_array:
         """Word by bucket. A word weighs as much as it is rare, however long it is."""
@@ -54,7 +76,7 @@ class NgramEncoder:
 
     def word_vectors(self, words: Sequence[str]) -> Vectors:
         used, bags = compact(self.bags(words))
-        return np.asarray(bags @ self.embeddings[used].astype(np.float32))
+        return np.asarray(bags @ self.rows(used))
 
     def rarity(self, words: Sequence[str]) -> Vectors:
         return self.idf[[_word_bucket(word) for word in words]]
@@ -65,11 +87,15 @@ class NgramEncoder:
         return unit(counts @ self.word_vectors(words))
 
     def save(self, path: Path) -> None:
-        save_file({"embeddings": self.embeddings.astype(np.float16), "idf": self.idf}, path)
+        arrays: dict[str, NDArray[np.generic]] = {"idf": self.idf, "buckets": self.buckets}
+        arrays |= {"embeddings": self.embeddings, "start_scale": np.array([self.start_scale])}
+        save_file(arrays, path)
 
     @classmethod
     def load(cls, path: Path) -> "NgramEncoder":
-        return cls(**load_file(path))
+        arrays = load_file(path)
+        scale = float(arrays["start_scale"][0])
+        return cls(arrays["idf"], arrays["buckets"], arrays["embeddings"], scale)
 
 
 def folded_words(names: Sequence[str]) -> tuple[list[str], sparse.csr_array]:
@@ -96,6 +122,13 @@ def compact(table: sparse.csr_array) -> tuple[NDArray[np.int32], sparse.csr_arra
 def unit(vectors: Vectors) -> Vectors:
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
     return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
+
+
+@cache
+def _noise(width: int) -> NDArray[np.uint8]:
+    # A hash gives the same bits everywhere, which no library's generator promises.
+    bits = hashlib.shake_128(b"curalink").digest(BUCKETS * width // 8)
+    return np.frombuffer(bits, dtype=np.uint8).reshape(BUCKETS, width // 8)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,0 +1,37 @@
+"""What each kind of evidence adds: the linker trained without it on train, and scored on dev."""
+
+from functools import partial
+
+from benchmarks.harness import CDR, NCBI, options, print_table, scratch_workspace
+from benchmarks.linker_lab import Lab, by_type, judge, percent
+from core.linking.clues import ALL_CLUES
+from core.linking.retriever_choice import Transformer
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--encoder", help="only compare this bi-encoder with n-grams, on NCBI")
+    parser.add_argument("--minutes", type=float, default=Transformer().minutes)
+    arguments = parser.parse_args()
+    headers = ["Dev accuracy"]
+    table: dict[str, list[str]] = {}
+    with scratch_workspace(arguments.workspace) as folder:
+        for corpus in (NCBI,) if arguments.encoder else (NCBI, CDR):
+            lab = Lab(folder, corpus)
+            train, dev = lab.read("train"), lab.read("dev")
+            linkers = {"All": partial(lab.train, train)}
+            if arguments.encoder:
+                chosen = Transformer(arguments.encoder, arguments.minutes)
+                linkers[chosen.description] = partial(lab.train, train, transformer=chosen)
+            else:
+                for clue in ALL_CLUES:
+                    linkers[f"Without {str(clue.name).lower()}"] = partial(lab.train, train, ~clue)
+            for title, trained in linkers.items():
+                for own in by_type(judge(trained(), dev)).values():
+                    table.setdefault(title, []).append(percent([each.right for each in own]))
+            headers += [f"{corpus.name} {kind.lower()}" for kind in corpus.vocabularies]
+    print_table(headers, [[title, *own] for title, own in table.items()])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""One script a system, for benchmarks.linking_speed."""

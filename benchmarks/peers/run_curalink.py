@@ -1,0 +1,46 @@
+"""Times Curalink's share of the benchmark in a new process, so that every cache is empty."""
+
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.harness import CDR, NCBI
+from benchmarks.linker_lab import Lab, without_labels
+from core.formats.source import Source
+from core.formats.vocabulary_files import merge_concepts, read_concepts
+from core.linking.interface import predicted_link
+from core.linking.name_index import NameIndex
+from core.linking.retrieval import Retriever
+from trainers.ngram_encoder import LINKING, train_encoder
+from workflows.corpora import get_corpus
+from workflows.models import active_model, load_linker
+
+
+def link(folder: str, corpus: str) -> dict[str, object]:
+    """An unscored document goes first, so that the indexes are open, as the peers' are."""
+    lab = Lab(Path(folder), CDR)
+    model = active_model(lab.workspace, get_corpus(lab.workspace, corpus))
+    linker = load_linker(lab.workspace, model, lab.lexicon)
+    linker.predict([without_labels(lab.read("train")[0])])
+    documents = list(map(without_labels, lab.read("test")))
+    began = time.perf_counter()
+    found = linker.predict(documents)
+    seconds = time.perf_counter() - began
+    return {"link": seconds, "answers": [predicted_link(each) for own in found for each in own]}
+
+
+def index() -> dict[str, object]:
+    concepts = merge_concepts(read_concepts(Source(NCBI.vocabularies["Disease"])))
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        encoder = train_encoder(concepts, LINKING, lambda *_: True, float("inf"), 13)
+        trained = time.perf_counter()
+        NameIndex.write(concepts, Path(folder))
+        Retriever(NameIndex("medic", Path(folder)), encoder)
+        return {"encoder": trained - began, "index": time.perf_counter() - trained}
+
+
+if __name__ == "__main__":
+    print(json.dumps(link(*sys.argv[1:]) if sys.argv[1:] else index()))

@@ -1,0 +1,27 @@
+"""Times Gilda on a task file. It runs in Gilda's own environment, without Curalink."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+from gilda import Grounder, Term
+from gilda.process import normalize
+
+task = json.loads(Path(sys.argv[1]).read_bytes())
+began = time.perf_counter()
+grounders = {
+    kind: Grounder(
+        [
+            Term(normalize(name), name, *concept.split(":", 1), name, status, "benchmark")
+            for concept, name, status in names
+            if normalize(name).strip()
+        ]
+    )
+    for kind, names in task["names"].items()
+}
+indexed = time.perf_counter()
+found = [grounders[kind].ground(text) for kind, text in task["mentions"]]
+linked = time.perf_counter()
+answers = [[f"{each.term.db}:{each.term.id}" for each in own[:1]] for own in found]
+print(json.dumps({"index": indexed - began, "link": linked - indexed, "answers": answers}))

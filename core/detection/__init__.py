@@ -1,0 +1,1 @@
+"""Finding mentions in text that has no annotations."""

@@ -1,0 +1,49 @@
+"""A detector's files, inside its linker's model folder."""
+
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from lightgbm.basic import LightGBMError
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from core.detection.detector import TypeModel
+from core.detection.sightings import Sightings
+from core.detection.tagger import Tagger
+from core.linking.ranker import Ranker
+
+_FILE = "detector.json"
+
+
+def save_detector(models: Mapping[str, TypeModel], learned_from: str, folder: Path) -> None:
+    for number, each in enumerate(models.values()):
+        arrays: dict[str, NDArray[np.generic]] = {"sightings": each.sightings.as_table()}
+        if tagger := each.tagger:
+            arrays |= {"buckets": tagger.buckets, "weights": tagger.weights}
+            arrays["transitions"] = tagger.transitions
+        save_file(arrays, folder / f"detector-{number}.safetensors")
+        each.judge.save(folder / f"detector-{number}.txt")
+    (folder / _FILE).write_text(json.dumps({"types": list(models), "learned_from": learned_from}))
+
+
+def load_detector(folder: Path) -> dict[str, TypeModel]:
+    models = {}
+    for number, entity_type in enumerate(json.loads((folder / _FILE).read_bytes())["types"]):
+        arrays = load_file(folder / f"detector-{number}.safetensors")
+        sightings = Sightings.from_table(arrays.pop("sightings"))
+        judge = Ranker.load(folder / f"detector-{number}.txt")
+        models[entity_type] = TypeModel(sightings, Tagger(**arrays) if arrays else None, judge)
+    return models
+
+
+def find_detector(folders: Iterable[Path], learned_from: str) -> dict[str, TypeModel] | None:
+    """Folders without one, or with a damaged one, are passed over."""
+    for folder in folders:
+        with suppress(OSError, ValueError, KeyError, TypeError, LightGBMError, SafetensorError):
+            if json.loads((folder / _FILE).read_bytes())["learned_from"] == learned_from:
+                return load_detector(folder)
+    return None

@@ -1,0 +1,130 @@
+"""A batch of documents as arrays of tokens, and the stretches of them that could be a name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.linking.name_keys import any_order_key, word_key
+from core.offsets import DocumentText
+from core.text.sentences import sentence_spans
+from core.text.words import Span, fold
+
+Integers = NDArray[np.int64]
+Keys = NDArray[np.uint64]
+
+_TOKEN = re.compile(r"['’]s\b|[^\W\d_]+|\d+|\S")
+_FUNCTION_WORDS = {"of", "the", "in"}
+_LONGEST_NAME = 24
+_LONGEST_SENTENCE = 300
+
+
+@dataclass(frozen=True)
+class Stretches:
+    firsts: Integers
+    ends: Integers
+    """Exclusive, in tokens."""
+    name_keys: Keys
+    form_keys: Keys
+
+    def where(self, hits: NDArray[np.bool_], keys: Keys) -> Iterator[tuple[int, int, int]]:
+        """The first token, the end and the key of each that is hit."""
+        return zip(
+            self.firsts[hits].tolist(), self.ends[hits].tolist(), keys[hits].tolist(), strict=True
+        )
+
+
+class Tokens:
+    """Runs of letters, runs of digits, and single marks."""
+
+    def __init__(self, texts: Sequence[DocumentText]) -> None:
+        self.texts = texts
+        numbered: dict[str, int] = {}
+        rows: list[tuple[int, int, int, int]] = []
+        sentence_starts: list[int] = []
+        for number, text in enumerate(texts):
+            for block in text.blocks:
+                for start, end in sentence_spans(block.text):
+                    first, shift = len(rows), block.start
+                    rows += [
+                        (
+                            numbered.setdefault(m[0], len(numbered)),
+                            shift + m.start(),
+                            shift + m.end(),
+                            number,
+                        )
+                        for m in _TOKEN.finditer(block.text, start, end)
+                    ]
+                    # A flattened table has no full stops.
+                    sentence_starts += range(first, len(rows), _LONGEST_SENTENCE)
+        self.words = list(numbered)
+        self.word, self.start, self.end, self.document = np.array(rows, np.int64).reshape(-1, 4).T
+        self.sentence_starts = np.array(sentence_starts, dtype=np.int64)
+        self.opens_sentence = np.zeros(len(rows), dtype=bool)
+        self.opens_sentence[self.sentence_starts] = True
+        self.glued = (self.start == np.roll(self.end, 1)) & ~self.opens_sentence
+        """No space comes before it."""
+        keys = np.array([_keys(each) for each in self.words], dtype=np.uint64).reshape(-1, 2)
+        self.word_keys = keys[:, 0]
+        self._totals = np.vstack([np.zeros((1, 2), np.uint64), np.cumsum(keys[self.word], axis=0)])
+        self._document_starts = np.searchsorted(self.document, np.arange(len(texts) + 1))
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    def form_keys(self, firsts: Integers, ends: Integers) -> Keys:
+        """Unlike a name's key, it tells "NO" from "no", and counts function words."""
+        return np.asarray(self._totals[ends, 1] - self._totals[firsts, 1])
+
+    def span(self, first: int, end: int) -> Span:
+        return int(self.start[first]), int(self.end[end - 1])
+
+    def text(self, first: int, end: int) -> str:
+        return self.texts[int(self.document[first])].slice(*self.span(first, end))
+
+    def at(self, position: int) -> str:
+        return self.words[self.word[position]] if 0 <= position < len(self) else ""
+
+    def among(self, marks: str) -> NDArray[np.bool_]:
+        return np.isin(self.word, [n for n, word in enumerate(self.words) if word in set(marks)])
+
+    def covering(self, document: int, span: Span) -> tuple[int, int]:
+        """The first and the end of the tokens that a span touches."""
+        low, high = self._document_starts[document : document + 2]
+        first = low + self.end[low:high].searchsorted(span[0], side="right")
+        return int(first), int(low + self.start[low:high].searchsorted(span[1]))
+
+    @cached_property
+    def stretches(self) -> Stretches:
+        """Whole words, with no mark among them that ends a phrase."""
+        is_word = np.array([each[0].isalnum() for each in self.words], dtype=bool)[self.word]
+        inside_word = self.glued & is_word & np.roll(is_word, 1)
+        is_content = self.word_keys[self.word] != 0
+        stops = self.among(",;:.()[]")
+        stops &= ~(self.glued & np.roll(self.glued, -1))
+        barriers = np.cumsum(stops | self.opens_sentence)
+        starts = np.flatnonzero(is_content & ~inside_word)
+        can_end = is_content & ~np.roll(inside_word, -1)
+        firsts, ends = [], []
+        for length in range(1, _LONGEST_NAME + 1):
+            starts = starts[starts + length <= len(self)]
+            starts = starts[barriers[starts + length - 1] == barriers[starts]]
+            firsts.append(starts[can_end[starts + length - 1]])
+            ends.append(firsts[-1] + length)
+        first, end = np.concatenate(firsts), np.concatenate(ends)
+        return Stretches(first, end, *(self._totals[end] - self._totals[first]).T)
+
+
+@lru_cache(maxsize=1 << 16)
+def _keys(token: str) -> tuple[int, int]:
+    """Its share of a name's key, and of a form's."""
+    if not token[0].isalnum():
+        return 0, 0
+    if token.lower() in _FUNCTION_WORDS:
+        return 0, word_key(token.lower())
+    name = any_order_key(fold(token).split())
+    keeps_case = len(token) <= 2 or not token[1:].islower()
+    return name, word_key(f"={token}") if keeps_case else name

@@ -1,0 +1,67 @@
+"""Moves a mention's vector towards the names that curators link such words to.
+
+Only the mention's side moves, so a vocabulary's index outlives every retrain.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+from safetensors.numpy import save_file
+from scipy import sparse
+
+from core.linking.ngram_encoder import Vectors, unit
+from core.text.words import fold
+
+_AFFIX = 5
+
+
+def pieces(text: str) -> list[str]:
+    """Words, and their beginnings and endings, which other forms of a word share."""
+    return [
+        piece
+        for word in fold(text).split()
+        for piece in (word, f"{word[:_AFFIX]}-", f"-{word[-_AFFIX:]}")
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class MentionAdapter:
+    pieces: Sequence[str]
+    shifts: NDArray[np.floating]
+    """Piece by width."""
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {piece: column for column, piece in enumerate(self.pieces)}
+
+    def bags(self, texts: Sequence[str]) -> sparse.csr_array:
+        """Text by piece."""
+        weights: list[float] = []
+        columns: list[int] = []
+        ends = [0]
+        for own in map(pieces, texts):
+            known = [self._columns[each] for each in own if each in self._columns]
+            columns += known
+            weights += [max(len(own), 1) ** -0.5] * len(known)
+            ends.append(len(columns))
+        shape = len(texts), len(self.pieces)
+        return sparse.csr_array((weights, columns, ends), shape=shape, dtype=np.float32)
+
+    def adapt(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
+        return unit(vectors + self.bags(texts) @ self.shifts)
+
+    def save(self, path: Path) -> None:
+        listed = {"pieces": json.dumps(list(self.pieces))}
+        save_file({"shifts": self.shifts.astype(np.float16)}, path, listed)
+
+    @classmethod
+    def load(cls, path: Path) -> "MentionAdapter":
+        with safe_open(path, "numpy") as file:
+            shifts = file.get_tensor("shifts").astype(np.float32)
+            return cls(json.loads(file.metadata()["pieces"]), shifts)

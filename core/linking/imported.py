@@ -1,0 +1,104 @@
+"""Another system's predictions, which stand in for a linker and for a detector."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from core.concepts import serves
+from core.linking.interface import Candidate, Prediction
+from core.linking.lexicon import Lexicon
+from core.mentions import AnnotatedText, Label, Mention, Part
+
+_FILE = "predictions.json"
+_NO_CONFIDENCE = 0.5
+
+Said = tuple[Mention, float | None]
+"""A mention with its predicted label, and the system's confidence if it gave one."""
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedPredictions:
+    system: str
+    types: Sequence[str]
+    by_text: Mapping[str, Sequence[Said]]
+    """By the fingerprint of a document's text."""
+
+    def only(self, types: Sequence[str]) -> "ImportedPredictions":
+        return replace(self, types=[each for each in self.types if serves(types, each)])
+
+    def detect(self, documents: Sequence[AnnotatedText]) -> list[list[Mention] | None]:
+        found = (self.by_text.get(each.text.fingerprint) for each in documents)
+        return [
+            None
+            if own is None
+            else [replace(each, label=Label()) for each, _ in own if each.type in self.types]
+            for own in found
+        ]
+
+    def save(self, folder: Path) -> None:
+        rows = {
+            text: [
+                [
+                    m.type,
+                    m.fragments,
+                    m.text,
+                    m.label.link or (),
+                    confidence,
+                    [(part.fragments, part.text, part.link) for part in m.label.parts],
+                ]
+                for m, confidence in own
+            ]
+            for text, own in self.by_text.items()
+        }
+        stored = {"system": self.system, "types": self.types, "documents": rows}
+        (folder / _FILE).write_text(json.dumps(stored))
+
+    @classmethod
+    def load(cls, folder: Path) -> "ImportedPredictions":
+        stored = json.loads((folder / _FILE).read_bytes())
+        by_text = {
+            fingerprint: [
+                (
+                    Mention(
+                        tuple(map(tuple, fragments)),
+                        text,
+                        kind,
+                        Label(
+                            tuple(link),
+                            parts=tuple(
+                                Part(tuple(map(tuple, f)), t, tuple(k or ())) for f, t, k in parts
+                            ),
+                        ),
+                    ),
+                    confidence,
+                )
+                for kind, fragments, text, link, confidence, parts in own
+            ]
+            for fingerprint, own in stored["documents"].items()
+        }
+        return cls(stored["system"], stored["types"], by_text)
+
+
+class ImportedLinker:
+    """It has a prediction only for a mention of the same extent and type as one of the system's."""
+
+    def __init__(self, lexicon: Lexicon, predictions: ImportedPredictions) -> None:
+        self._lexicon, self._predictions = lexicon, predictions
+
+    def predict(
+        self, documents: Sequence[AnnotatedText], *, out_of_fold: bool = False
+    ) -> list[list[Prediction]]:
+        found: list[list[Prediction]] = []
+        for document in documents:
+            said = self._predictions.by_text.get(document.text.fingerprint, ())
+            by_place = {(m.type, m.start, m.end): (self._candidate(m, c),) for m, c in said}
+            found.append([by_place.get((m.type, m.start, m.end), ()) for m in document.mentions])
+        return found
+
+    def _candidate(self, mention: Mention, confidence: float | None) -> Candidate:
+        label = self._lexicon.resolve_label(mention.type, mention.label)
+        reason = f"Predicted by {self._predictions.system}"
+        if confidence is None:
+            confidence, reason = _NO_CONFIDENCE, f"{reason}, which gives no confidence"
+        return Candidate(label.link or (), confidence, f"{reason}.", label.parts)

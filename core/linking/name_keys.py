@@ -1,0 +1,22 @@
+"""Numbers that are equal for names that differ only in spelling, word order or spacing."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import lru_cache
+
+_MODULUS = 1 << 64
+
+
+@lru_cache(maxsize=1 << 17)
+def word_key(word: str) -> int:
+    return int.from_bytes(hashlib.blake2b(word.encode(errors="replace"), digest_size=8).digest())
+
+
+def any_order_key(words: Iterable[str]) -> int:
+    """A sum, so that every stretch of a text has its key from two running totals."""
+    return sum(map(word_key, words)) % _MODULUS
+
+
+def name_keys(folded: str) -> set[int]:
+    words = folded.split()
+    return {any_order_key(words), word_key("".join(words))}

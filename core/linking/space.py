@@ -1,0 +1,145 @@
+"""All that the strings of one entity type are looked up in."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from core.identifiers import Link
+from core.linking.adapter import MentionAdapter
+from core.linking.clues import Clue
+from core.linking.lexicon import Lexicon
+from core.linking.memory import Memory
+from core.linking.name_index import Entry
+from core.linking.ngram_encoder import BUCKETS, NgramEncoder, Vectors
+from core.linking.retrieval import Encoders, Retriever, open_retriever
+
+_NEIGHBOURS = 10
+_DIGITS = str.maketrans("123456789", "0" * 9)
+_SPELLING_ALONE = NgramEncoder.untrained(np.ones(BUCKETS, dtype=np.float32))
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieved:
+    """What lies near a string's vectors."""
+
+    vectors: dict[str, Vectors]
+    """By vocabulary: width by two, as encoded and as adapted."""
+    concepts: list[str]
+    neighbours: list[tuple[str, float]]
+    """Labelled strings' keys, with their cosines."""
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A concept of one of the vocabularies."""
+
+    entry: Entry
+    vocabulary: str
+    retriever: Retriever | None
+
+
+class ConceptFeatures(NamedTuple):
+    concepts: float
+    documents_with_concept: float
+    wordings: float
+    names_of_concept: float
+    children_of_concept: float
+    family_share: float
+    """How usual among the labels its vocabulary and the form of its id are. A corpus may prefer
+    MeSH to OMIM, or be older than a series of ids."""
+
+
+class Space:
+    def __init__(
+        self,
+        entity_type: str,
+        lexicon: Lexicon,
+        memory: Memory,
+        encoders: Mapping[str, Encoders],
+        clues: Clue,
+    ) -> None:
+        self.type, self.lexicon, self.memory = entity_type, lexicon, memory
+        self.has_hierarchy, self.has_variants = Clue.HIERARCHY in clues, Clue.VARIANTS in clues
+        self.indexes = lexicon.indexes(entity_type)
+        trained = [(each, encoders[each.name]) for each in self.indexes if each.name in encoders]
+        self.retrievers = {each.name: open_retriever(each, own.names) for each, own in trained}
+        self.encoder = trained[0][1].words if trained else _SPELLING_ALONE
+        self.known = lru_cache(1 << 16)(self._known)
+        self.resolve = lru_cache(1 << 16)(self._resolve)
+        self._families = Counter(map(self._family, memory.concepts(entity_type)))
+        self._largest_family = max(self._families.values(), default=0)
+        self.concept_features = lru_cache(1 << 16)(self._concept_features)
+
+    @property
+    def is_dense(self) -> bool:
+        return bool(self.retrievers) and len(self.retrievers) == len(self.indexes)
+
+    def retrieve(
+        self, texts: Sequence[str], adapters: Mapping[str, MentionAdapter], limit: int
+    ) -> list[Retrieved]:
+        by_words = self.encoder.encode(texts)
+        found = [Retrieved({}, [], own) for own in self._neighbours(by_words)]
+        for name, retriever in self.retrievers.items():
+            encoder = retriever.encoder
+            is_same = encoder.fingerprint == self.encoder.fingerprint
+            plain = by_words if is_same else encoder.encode(texts)
+            adapted = adapters[name].adapt(texts, plain) if name in adapters else plain
+            both = np.stack([plain, adapted], axis=2)
+            for each, vectors, concepts in zip(
+                found, both, retriever.nearest(adapted, limit), strict=True
+            ):
+                each.vectors[name] = vectors
+                each.concepts.extend(concepts)
+        return found
+
+    def _neighbours(self, vectors: Vectors) -> list[list[tuple[str, float]]]:
+        keys, labelled = _labelled_vectors(self.memory, self.type, self.encoder)
+        if not keys:
+            return [[] for _ in vectors]
+        cosines = vectors @ labelled.T
+        best = np.argpartition(-cosines, min(_NEIGHBOURS, len(keys) - 1))[:, :_NEIGHBOURS]
+        best = np.take_along_axis(best, np.argsort(-np.take_along_axis(cosines, best, 1)), 1)
+        return [
+            list(zip(map(keys.__getitem__, own), near, strict=True))
+            for own, near in zip(
+                best.tolist(), np.take_along_axis(cosines, best, 1).tolist(), strict=True
+            )
+        ]
+
+    def _known(self, concept: str) -> Known | None:
+        index = self.lexicon.index_of(self.type, concept)
+        if index is None:
+            return None
+        return Known(index.entry(concept), index.name, self.retrievers.get(index.name))
+
+    def _resolve(self, link: Link) -> Link:
+        """A later release of the vocabulary may have merged an id that was learned."""
+        return tuple(sorted(self.lexicon.resolve(self.type, link)))
+
+    def _family(self, concept: str) -> tuple[str, str]:
+        known = self.known(concept)
+        return known.vocabulary if known else "", concept.translate(_DIGITS)
+
+    def _concept_features(self, link: Link, without: str | None) -> ConceptFeatures:
+        known, memory = self.known(link[0]) if len(link) == 1 else None, self.memory
+        family = self._families.get(self._family(link[0]), 0) if link else self._largest_family
+        return ConceptFeatures(
+            len(link),
+            min([memory.with_concept.count(self.type, each, without) for each in link], default=0),
+            memory.wordings(self.type, link, without),
+            len(known.entry.names) if known else 0,
+            known.entry.children if known and self.has_hierarchy else 0,
+            (family + 1) / (self._largest_family + 1),
+        )
+
+
+@lru_cache(maxsize=16)
+def _labelled_vectors(
+    memory: Memory, entity_type: str, encoder: NgramEncoder
+) -> tuple[list[str], Vectors]:
+    strings = memory.strings.get(entity_type, {})
+    return list(strings), encoder.encode(list(strings.values()))

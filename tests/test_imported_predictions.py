@@ -1,0 +1,77 @@
+import pytest
+
+from benchmarks.harness import CDR
+from core.evaluation.metrics import strict
+from tests.support import find_annotations, stored_mentions
+from workflows import scoring
+from workflows.card_queue import card_queue
+from workflows.corpora import get_corpus
+
+
+def outcomes(workspace, corpus, subset):
+    (scored,) = scoring.score_versions(
+        workspace, get_corpus(workspace, corpus), [1], subset
+    ).values()
+    return scored
+
+
+def test_they_are_compared_as_a_model_s_and_change_no_label(workspace, cli, corpus_file):
+    gold = corpus_file({"1": "[Fever|X:1], [rash|X:2], [pain|X:3] and rest."})
+    cli("corpus", "import", gold, "--name", "c", "--split", "test")
+    theirs = corpus_file(
+        {"1": "[Fever|X:1], [rash|X:9], pain and [rest|X:4].", "2": "[a|X:1]"}, "t.xml"
+    )
+    ran = cli("model", "import", theirs, "--corpus", "c", "--name", "Other", "--json")
+    assert (ran.json["kind"], ran.json["mentions"], ran.json["active_in"]) == ("imported", 3, [])
+    assert "Left out 1 document" in ran.err
+    wrong = [
+        own[0].outcome for own in scoring.mistakes(outcomes(workspace, "c", scoring.Subset.TEST))
+    ]
+    assert {(each.text, each.gold, each.predicted) for each in wrong} == {
+        ("rash", ("X:2",), ("X:9",)),
+        ("pain", ("X:3",), None),
+        ("rest", None, ("X:4",)),
+    }
+    cli("model", "activate", 1, "--corpus", "c")
+    assert cli("corpus", "detect", "c", "--json").json["added"] == 0
+    assert [each.label.link for each in stored_mentions(workspace, "1", "c")] == [
+        ("X:1",),
+        ("X:2",),
+        ("X:3",),
+    ]
+
+
+def test_they_can_be_reviewed_without_becoming_labels(workspace, cli, corpus_file, tmp_path):
+    theirs, out = corpus_file({"1": "[Fever|X:1] and [rash|X:2]."}), tmp_path / "out.xml"
+    cli("model", "import", theirs, "--corpus", "new", "--add-documents", "--activate")
+    cards = card_queue(workspace, get_corpus(workspace, "new")).cards
+    assert {each.link for each in cards} == {("X:1",), ("X:2",)}
+    assert cli("corpus", "stats", "new", "--json").json["unlinked_mentions"] == 2
+    cli("corpus", "export", "new", "--out", out)
+    assert find_annotations(out, "1") == []
+
+
+@pytest.mark.parametrize(
+    ("theirs", "message"),
+    [
+        ({"9": "[Fever|X:1]"}, "has none of the documents of c"),
+        ({"1": "[Other|X:1] words"}, "fits no text of c"),
+        ({"1": "Fever"}, "has no annotations"),
+    ],
+)
+def test_a_file_that_doesn_t_fit_is_refused(cli, corpus_file, theirs, message):
+    cli("corpus", "import", corpus_file({"1": "Fever"}), "--name", "c")
+    assert (
+        message
+        in cli("model", "import", corpus_file(theirs, "t.xml"), "--corpus", "c", fails=True).err
+    )
+    assert cli("model", "list", "--json").json == []
+
+
+def test_dnorm_as_a_version_has_its_official_score(data, workspace, cli):
+    cli("corpus", "import", CDR.files["test"], "--name", "c", "--split", "test")
+    cli(
+        "model", "import", data / "peer-predictions" / "TestSet.DNorm.PubTator.txt", "--corpus", "c"
+    )
+    scored = outcomes(workspace, "c", scoring.Subset.TEST)
+    assert strict([each.outcome for each in scored]).f1 == pytest.approx(0.8062, abs=0.001)

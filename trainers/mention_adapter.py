@@ -1,0 +1,86 @@
+"""Trains a mention adapter with a similarity loss against a vocabulary's fixed name vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from core.linking.adapter import MentionAdapter, pieces
+from core.linking.ngram_encoder import Vectors, compact
+from core.linking.retrieval import Retriever
+
+_OWN_NAMES = 3
+_RIVALS = 13
+_BATCH = 256
+_EPOCHS = 8
+_SHARPNESS = np.float32(14)
+_LEARNING_RATE = 0.012
+
+
+@dataclass(frozen=True)
+class AdapterExamples:
+    """Labelled strings, each with its concept's nearest names and the nearest wrong ones."""
+
+    texts: Sequence[str]
+    concepts: NDArray[np.int64]
+    vectors: Vectors
+    names: NDArray[np.float16]
+    """String by name by width. The concept's own come first."""
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[str, str]], retriever: Retriever) -> "AdapterExamples":
+        """From texts and their concepts."""
+        texts = [text for text, _ in pairs]
+        vectors = retriever.encoder.encode(texts)
+        names = np.zeros((len(pairs), _OWN_NAMES + _RIVALS, vectors.shape[1]), dtype=np.float16)
+        nearest = retriever.nearest(vectors, _RIVALS + 1)
+        for row, (_, concept), vector, near in zip(names, pairs, vectors, nearest, strict=True):
+            own = retriever.vectors_of(concept)
+            row[:_OWN_NAMES] = own[np.resize(np.argsort(-own.dot(vector)), _OWN_NAMES)]
+            rivals = [retriever.vectors_of(each) for each in near if each != concept][:_RIVALS]
+            for position, theirs in enumerate(rivals, _OWN_NAMES):
+                row[position] = theirs[theirs.dot(vector).argmax()]
+        _, concepts = np.unique([concept for _, concept in pairs], return_inverse=True)
+        return cls(texts, concepts, vectors, names)
+
+
+def train_adapter(examples: AdapterExamples, rows: Sequence[int], seed: int) -> MentionAdapter:
+    """On the examples in those rows."""
+    known = sorted({piece for row in rows for piece in pieces(examples.texts[row])})
+    adapter = MentionAdapter(known, np.zeros((len(known), examples.vectors.shape[1]), np.float32))
+    all_bags = adapter.bags(examples.texts)
+    squares = np.zeros(len(known), dtype=np.float32)
+    generator = np.random.default_rng(seed)
+    for _ in range(_EPOCHS):
+        for batch in np.array_split(generator.permutation(rows), len(rows) // _BATCH + 1):
+            used, bags = compact(all_bags[batch])
+            sums = examples.vectors[batch] + bags @ adapter.shifts[used]
+            lengths = np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-6)
+            units = sums / lengths
+            pull = _gradient(units, examples.names[batch], examples.concepts[batch])
+            pull = (pull - units * np.einsum("ij,ij->i", pull, units)[:, None]) / lengths
+            gradient = bags.T @ pull  # piece by width
+            # Adagrad. The constant keeps a piece that is nearly right from taking a full step.
+            squares[used] += np.einsum("ij,ij->i", gradient, gradient) / gradient.shape[1]
+            steps = _LEARNING_RATE / np.sqrt(squares[used] + 1e-4)
+            adapter.shifts[used] -= steps[:, None] * gradient
+    # Rounded as its file will be, so that a model predicts the same before and after saving.
+    return MentionAdapter(known, adapter.shifts.astype(np.float16).astype(np.float32))
+
+
+def _gradient(units: Vectors, names: NDArray[np.float16], concepts: NDArray[np.int64]) -> Vectors:
+    """Of the likelihood that the nearest name is any of the concept's own.
+
+    The other strings' concepts in the batch are rivals too.
+    """
+    listed = names.astype(np.float32)
+    in_batch = listed[:, 0]
+    own_logits = _SHARPNESS * np.matmul(listed, units[:, :, None])[:, :, 0]
+    batch_logits = _SHARPNESS * units @ in_batch.T
+    batch_logits[concepts[:, None] == concepts] = -np.inf
+    errors = softmax(np.hstack([own_logits, batch_logits]), axis=1)
+    errors[:, :_OWN_NAMES] -= softmax(own_logits[:, :_OWN_NAMES], axis=1)
+    of_listed, of_batch = np.hsplit(errors, [listed.shape[1]])
+    return np.asarray(np.matmul(of_listed[:, None], listed)[:, 0] + of_batch @ in_batch)

@@ -1,0 +1,49 @@
+"""Draws batches of synonymous names for an in-batch contrastive loss."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.concepts import Concept
+
+
+class PairSampler:
+    """No concept is drawn twice for a batch, so its other pairs are true negatives."""
+
+    def __init__(
+        self, concepts: Sequence[Concept], batch_size: int, relative_share: float, seed: int
+    ) -> None:
+        self._relative_share = relative_share
+        self._chance, self._generator = random.Random(seed), np.random.default_rng(seed)
+        families: dict[str, list[int]] = {}
+        for position, concept in enumerate(concepts if relative_share else ()):
+            for head in (concept.id, *concept.parents):
+                families.setdefault(head, []).append(position)
+        self._families = [
+            [own for head in (each.id, *each.parents) if len(own := families.get(head, [])) > 1]
+            for each in concepts
+        ]
+        self._sizes = np.array([len(each.names) for each in concepts])
+        self._firsts = np.cumsum(self._sizes) - self._sizes
+        # A concept with many names is drawn more often, but not in proportion: they are much alike.
+        self._weights = np.sqrt(self._sizes - [not own for own in self._families])
+        self.batch_size = min(batch_size, int(np.count_nonzero(self._weights)))
+
+    def batch(self) -> list[tuple[int, int]]:
+        """Pairs of positions among all the names."""
+        shares = self._weights / self._weights.sum()
+        ours = self._generator.choice(len(shares), self.batch_size, replace=False, p=shares)
+        theirs = np.array([self._partner(each) for each in ours.tolist()])
+        first = self._generator.integers(self._sizes[ours])
+        onward = self._generator.integers(
+            (ours == theirs).astype(int), np.maximum(self._sizes[theirs], 2)
+        )
+        second = (first + onward) % self._sizes[theirs]
+        return list(zip(self._firsts[ours] + first, self._firsts[theirs] + second, strict=True))
+
+    def _partner(self, concept: int) -> int:
+        families = self._families[concept]
+        if families and (self._sizes[concept] == 1 or self._chance.random() < self._relative_share):
+            return self._chance.choice(self._chance.choice(families))
+        return concept

@@ -1,0 +1,33 @@
+"""The types of which every mention in a document is marked, so that the rest of it is none."""
+
+from collections.abc import Sequence
+
+from db import actions, detections
+from db.database import Connection
+from db.mentions import StoredMention
+
+
+class Completeness:
+    def __init__(self, connection: Connection, corpus: int) -> None:
+        self.coverage = detections.coverage(connection, corpus)
+        marks = actions.done_marks(connection, corpus)
+        self.marked_done = {document for document, annotator in marks if annotator is None}
+
+    def of(self, document: int, mentions: Sequence[StoredMention]) -> frozenset[str]:
+        """`mentions` includes those that were marked as not an entity."""
+        own = self.coverage[document]
+        if not self._is_reviewed(document, mentions):
+            return own.annotated_for
+        marked = {each.curated.type for each in mentions if each.is_entity}
+        return own.annotated_for | own.searched_for | marked
+
+    def _is_reviewed(self, document: int, mentions: Sequence[StoredMention]) -> bool:
+        if any(each.unsure or (each.detection and each.is_open) for each in mentions):
+            return False
+        if document in self.marked_done:
+            return True
+        # Decisions that reached it from other documents don't show that anybody read it.
+        return bool(self.coverage[document].searched_for and mentions) and all(
+            each.decided and not each.decided.bulk and each.decided.made_in == document
+            for each in mentions
+        )

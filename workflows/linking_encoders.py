@@ -1,0 +1,108 @@
+"""The encoders for dense retrieval. Each is trained once for a release of a vocabulary."""
+
+import hashlib
+import math
+import shutil
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from safetensors import SafetensorError
+
+from core.concepts import Concept
+from core.errors import CuralinkError
+from core.linking.retrieval import NGRAMS, TRANSFORMER, Encoders, open_retriever
+from core.linking.retriever_choice import Transformer
+from core.progress import Progress, silent, stage
+from db import vocabularies
+from db.vocabularies import Vocabulary
+from trainers.ngram_encoder import LINKING, train_encoder
+from workflows.vocabularies import open_index
+from workflows.workspace import Workspace, draft_folder, publish_folder
+
+_SEED = 13
+
+
+def linking_encoders(
+    workspace: Workspace,
+    chosen: Sequence[Vocabulary],
+    transformer: Transformer | None = None,
+    progress: Progress = silent,
+) -> dict[str, Encoders]:
+    """By vocabulary, with their indexes built. Call it only under the training lock."""
+    found = {}
+    total, done = sum(each.name_count for each in chosen), 0
+    for each in chosen:
+        own = stage(progress, done / total, (done + each.name_count) / total)
+        found[each.name] = _encoders(workspace, each, transformer, stage(own, 0, 0.8))
+        own(0.8, f"Indexing the vectors of {each.name}")
+        open_retriever(open_index(workspace, each), found[each.name].names)
+        done += each.name_count
+    return found
+
+
+def _encoders(
+    workspace: Workspace,
+    vocabulary: Vocabulary,
+    transformer: Transformer | None,
+    progress: Progress,
+) -> Encoders:
+    kept = open_index(workspace, vocabulary).folder / "encoders"
+    kept.mkdir(exist_ok=True)
+    for abandoned in kept.glob(".draft-*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+
+    def concepts() -> list[Concept]:
+        with workspace.database.read() as connection:
+            return [
+                each for each in vocabularies.all_concepts(connection, vocabulary.id) if each.name
+            ]
+
+    def write_ngrams(progress: Progress, folder: Path) -> None:
+        step = f"Training the encoder of {vocabulary.name}, once"
+        progress(0.0, step)
+        encoder = train_encoder(
+            concepts(),
+            LINKING,
+            lambda *_: True,
+            math.inf,
+            _SEED,
+            lambda share, _: progress(share, step),
+        )
+        encoder.save(folder / NGRAMS)
+
+    def write_both(choice: Transformer, folder: Path) -> None:
+        progress(0.0, f"Loading the encoder {choice.encoder}")
+        from core.neural.bi_encoder import BiEncoder
+        from trainers.bi_encoder import train_bi_encoder
+
+        network = BiEncoder.pretrained(choice.encoder)
+        ngrams = _kept_or_written(kept / "ngrams", partial(write_ngrams, stage(progress, 0, 0.2)))
+        shutil.copyfile(ngrams.folder / NGRAMS, folder / NGRAMS)
+        train_bi_encoder(network, concepts(), 60 * choice.minutes, _SEED, stage(progress, 0.2, 1))
+        network.save(folder / TRANSFORMER)
+
+    if transformer is None:
+        return _kept_or_written(kept / "ngrams", partial(write_ngrams, progress))
+    return _kept_or_written(kept / _folder_name(transformer), partial(write_both, transformer))
+
+
+def _kept_or_written(folder: Path, write: Callable[[Path], None]) -> Encoders:
+    try:
+        return Encoders.load(folder)
+    except (OSError, ValueError, KeyError, SafetensorError, CuralinkError):
+        shutil.rmtree(folder, ignore_errors=True)
+    with draft_folder(folder.parent) as draft:
+        write(draft)
+        publish_folder(draft, folder)
+    return Encoders.load(folder)
+
+
+def _folder_name(transformer: Transformer) -> str:
+    """A checkpoint in a folder may be replaced by another under the same path."""
+    given = Path(transformer.encoder)
+    changed = (
+        [each.stat().st_mtime_ns for each in sorted(given.iterdir())] if given.is_dir() else []
+    )
+    about = repr((transformer.encoder, float(transformer.minutes), changed))
+    return hashlib.sha256(about.encode(errors="replace")).hexdigest()[:16]
