@@ -11,7 +11,7 @@ from pages.widgets.navigation import link_to
 from pages.widgets.plain import marked, notice, showing_errors
 from pages.widgets.screen import choose_corpus, curator_field, explain_missing_corpus, screen
 from pages.widgets.visitor import person
-from pages.widgets.workbench import card_workbench
+from pages.widgets.workbench import above_workbench, card_workbench
 from workflows.bulk_accept import BulkPlan, bulk_accept, plan_bulk_accept
 from workflows.card_queue import in_context
 from workflows.concepts import describe_concepts, name_link
@@ -75,17 +75,18 @@ with screen("Queue") as workspace:
         corpus = choose_corpus(workspace)
     if corpus is None:
         explain_missing_corpus(workspace)
-    missing_vocabularies(workspace, corpus)
-    model_offer(workspace, corpus)
     model = active_model(workspace, corpus)
-    if model is None:
-        notice(
-            "info",
-            "The queue needs a model's predictions. An admin can train one, also without labels.",
-        )
-        link_to("Training", "Train a model", corpus.name)
-        st.stop()
-    stale_predictions(workspace, corpus, model)
+    with above_workbench():
+        missing_vocabularies(workspace, corpus)
+        model_offer(workspace, corpus)
+        if model is None:
+            notice(
+                "info",
+                "The queue needs a model's predictions. An admin can train one without labels.",
+            )
+            link_to("Training", "Train a model", corpus.name)
+            st.stop()
+        stale_predictions(workspace, corpus, model)
     if wants_bulk:
         preview_bulk(workspace, corpus)
     card_workbench(workspace, corpus)

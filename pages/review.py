@@ -3,11 +3,12 @@
 from pages.widgets.detection import detection_offer
 from pages.widgets.model_offer import missing_vocabularies, model_offer
 from pages.widgets.screen import header, screen
-from pages.widgets.workbench import Mode, workbench
+from pages.widgets.workbench import Mode, above_workbench, workbench
 
 with screen("Review") as workspace:
     corpus = header(workspace, "Review", with_curator=True)
-    missing_vocabularies(workspace, corpus)
-    model_offer(workspace, corpus)
-    detection_offer(workspace, corpus)
+    with above_workbench():
+        missing_vocabularies(workspace, corpus)
+        model_offer(workspace, corpus)
+        detection_offer(workspace, corpus)
     workbench(workspace, corpus, Mode.REVIEW)

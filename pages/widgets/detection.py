@@ -26,7 +26,8 @@ def detection_offer(workspace: Workspace, corpus: Corpus) -> None:
     if blank:
         with st.container(horizontal=True, vertical_alignment="center"):
             verb = "has" if blank == 1 else "have"
-            notice("info", f"{counted(blank, 'document')} {verb} no mentions yet.")
+            how = "" if corpus.active_model else " Without a model, names alone are looked for."
+            notice("info", f"{counted(blank, 'document')} {verb} no mentions yet.{how}")
             if person().is_admin and st.button("Find mentions", type="primary"):
                 start_detection(workspace, corpus)
                 st.session_state["detecting"] = corpus.id

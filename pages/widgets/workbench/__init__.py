@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from db.corpora import Corpus
 from db.vocabularies import Vocabulary
@@ -21,7 +22,7 @@ from pages.widgets.workbench.replies import Json, Mode
 from pages.widgets.workbench.term_replies import term_reply
 from workflows.workspace import Workspace
 
-__all__ = ["Mode", "card_workbench", "term_workbench", "workbench"]
+__all__ = ["Mode", "above_workbench", "card_workbench", "term_workbench", "workbench"]
 
 _FOLDER = Path(__file__).parent
 # Each comes after those that it builds on.
@@ -44,6 +45,11 @@ def _library() -> str:
     """The modules, joined into the one script that a component takes."""
     script = "\n".join(_source(f"{name}.js") for name in _MODULES)
     return re.sub(r"^import .*$|^export (?!default)", "", script, flags=re.MULTILINE)
+
+
+def above_workbench() -> DeltaGenerator:
+    """For notices that come and go: Streamlit loses a component whose position changes."""
+    return st.container()
 
 
 def workbench(workspace: Workspace, corpus: Corpus, mode: Mode) -> None:

@@ -94,7 +94,8 @@ export class Session extends Rulings {
     const isNew = (mention) => !old.mentions.some((each) => each.id === mention.id);
     const added = this.source.mentions.find((each) => isNew(each) && each.fragments[0][0] === this.adding);
     if (added) this.adding = null;
-    if (added || (was && !now)) return this.arrive(added?.id);
+    const wereFound = !old.mentions.length && this.source.mentions.length > 0;
+    if (added || wereFound || (was && !now)) return this.arrive(added?.id);
     if (was?.text === now?.text && was?.type === now?.type) return;
     this.suggested.delete(this.cursor);
     this.moveTo(this.cursor);

@@ -1,0 +1,49 @@
+"""From raw text to reviewed mentions, and another system's predictions."""
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import (
+    choose,
+    current_mention,
+    go_to,
+    notice,
+    press,
+    upload,
+    wait_until_saved,
+)
+from tests.support import stored_mentions
+
+
+def test_mentions_are_found_by_a_click_and_then_by_another_system(
+    sample, server, page, cli, corpus_file
+):
+    text = "{} came with vision and hearing loss, and {}."
+    vocabularies = ("--vocab", "sample-diseases")
+    cli(
+        "corpus",
+        "import",
+        corpus_file({"1": text.format("Seizures", "zorp")}),
+        "--name",
+        "raw",
+        *vocabularies,
+    )
+    server.start()
+    page.goto("/review?corpus=raw")
+    press(page, "Find mentions")
+    expect(page.locator("mark").first).to_have_text("Seizures")
+    expect(current_mention(page)).to_have_text("Seizures")
+    expect(notice(page, "no mentions yet")).to_have_count(0)
+    page.keyboard.press("a")
+    expect(page.locator(".prediction")).to_contain_text("“hearing loss”")
+    wait_until_saved(page)
+
+    go_to(page, "Data")
+    theirs = corpus_file({"1": text.format("[Seizures|X:1]", "[zorp|X:2]")}, "raw_other.xml")
+    upload(page, "documents", theirs)
+    choose(page, "Their annotations are", "Another system's predictions")
+    press(page, "Import predictions")
+    expect(notice(page, "It is now active in raw")).to_be_visible()
+    go_to(page, "Review")
+    expect(current_mention(page)).to_have_text("zorp")
+    expect(page.locator(".prediction")).to_contain_text("Predicted by raw_other")
+    assert stored_mentions(sample, "1", "raw")[0].label.link == ("MESH:D012640",)
