@@ -33,7 +33,7 @@ from workflows.corpora import get_corpus
 from workflows.models import active_model, load_linker
 
 _BINS = 10
-_WANTED_PRECISION = 0.98
+_WANTED_PRECISION, _WANTED_SHARE = 0.98, 0.88
 _FOLDS = 5
 
 
@@ -84,14 +84,30 @@ def calibration_error(judged: Sequence[Judged]) -> float:
     return float(np.abs(np.bincount(bins, gaps)).sum() / len(judged))
 
 
-def safe_threshold(dev: Sequence[Judged]) -> float:
-    """The lowest at which nine in ten bootstrap samples reach the wanted precision."""
-    for threshold in np.arange(0.3, 1, 0.01):
+def thresholds(dev: Sequence[Judged]) -> dict[str, float]:
+    """The ends of the range in which nine in ten bootstrap samples meet both aims."""
+    every = resampled(dev, [True] * len(dev))
+    precise, wide = [1.0], [0.0]
+    for threshold in np.arange(30, 100) / 100:
         above = resampled(dev, [each.confidence >= threshold for each in dev])
         right = resampled(dev, [each.confidence >= threshold and each.right for each in dev])
         if np.percentile(right / above, 10) >= _WANTED_PRECISION:
-            return float(threshold)
-    return 1.0
+            precise.append(threshold)
+        if np.percentile(above / every, 10) >= _WANTED_SHARE:
+            wide.append(threshold)
+    return {
+        f"The lowest with {_WANTED_PRECISION:.0%} right": min(precise),
+        f"The highest that keeps {_WANTED_SHARE:.0%}": max(wide),
+    }
+
+
+def threshold_row(title: str, threshold: float, judged: Sequence[Judged]) -> list[str]:
+    return [
+        title,
+        f"{threshold:.2f}",
+        percent([each.confidence >= threshold for each in judged]),
+        percent([each.right for each in judged if each.confidence >= threshold]),
+    ]
 
 
 def rows(name: str, judged: list[Judged], unlabelled: list[Judged]) -> list[list[str]]:
@@ -121,7 +137,7 @@ def main() -> None:
             lab = Lab(folder, corpus)
             judged = score(lab, arguments.on)
             table += rows(corpus.name, judged, judge(lab.train([]), lab.read(arguments.on)))
-        threshold = safe_threshold(judged if arguments.on == "dev" else score(lab, "dev"))
+        chosen = thresholds(judged if arguments.on == "dev" else score(lab, "dev"))
         if arguments.on == "test":
             lab = Lab(folder, NLM_CHEM)
             articles = lab.read("train")
@@ -129,12 +145,11 @@ def main() -> None:
             table += rows(NLM_CHEM.name, folded, judge(lab.train([]), articles))
     headers = ("Mentions", "Accuracy", "Seen", "Unseen", "Several ids", "Top 5", "No labels", "ECE")
     print_table((arguments.on.capitalize(), *headers), table)
-    above = [each for each in judged if each.confidence >= threshold]
-    print(
-        f"BC5CDR: {len(above) / len(judged):.1%} of the mentions reach dev's threshold, "
-        f"{threshold:.2f}, and {percent([each.right for each in above])}% of them are right. "
-        f"ECE over both types: {calibration_error(judged):.3f}."
+    print_table(
+        ("Chosen on BC5CDR's dev set", "Threshold", "Mentions above", "Right among them"),
+        [threshold_row(*each, judged) for each in chosen.items()],
     )
+    print(f"ECE over both types of BC5CDR: {calibration_error(judged):.3f}.")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def main() -> None:
         train = ("train", "linker", "--corpus", "cdr")
         record("Train, score, and predict all 1,500 documents", "", curalink(workspace, *train))
         curalink(workspace, "corpus", "relabel-composites", "cdr")
-        record("Retrain after relabelling, the same", "180 s", curalink(workspace, *train))
+        record("Retrain after relabelling, the same", "300 s", curalink(workspace, *train))
         export = curalink(workspace, "corpus", "export", "cdr", "--out", workspace / "cdr.xml")
         record("Export as BioC XML", "", export)
         print_table(("Step", "Time", "Peak memory", "Target"), rows)

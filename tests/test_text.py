@@ -38,6 +38,8 @@ def test_numbers_stay_apart():
         ),
         ("[Adriamycin] ([DOX]) was given.", "DOX", "Adriamycin"),
         ("[VPA] ([valproic acid]) was given.", "VPA", "valproic acid"),
+        ("We saw [nausea] and [vomiting] ([NV]).", "NV", "nausea and vomiting"),
+        ("We saw [nausea] and [renal failure] ([RF]).", "RF", "renal failure"),
         ("Rates rose (OR) in [OR].", "OR", "OR"),
     ],
 )

@@ -16,9 +16,11 @@ from core.linking.word_match import WordMatch
 from core.text.splitting import Construction, Reading
 
 _PER_PART = 3
-_EAGERNESS = 1.3
+_EAGERNESS = 2.0
 """Trained trees split few mentions that lack a conjunction. On dev data, this much more finds
-about six more composites in a hundred, and costs under a tenth of a point of accuracy."""
+about a dozen more composites in a hundred, and costs a fifth of a point of accuracy."""
+_USUAL_HABIT = 0.015
+"""A type whose phrases are split less often than this gets less eagerness."""
 
 Ranked = list[tuple[float, Evidence]]
 """Probabilities and candidates, best first."""
@@ -39,6 +41,9 @@ class SplitFeatures(NamedTuple):
     shortest_part: float
     known_parts: float
     known_as_modifier: float
+    known_as_head: float
+    last_member: float
+    habit: float
     rarest_member: float
     first_member: float
     rarest_concept: float
@@ -57,11 +62,11 @@ class SplitFeatures(NamedTuple):
 _FEATURES = (*SplitFeatures._fields, "prior", "prior_gap")
 _FOR = (
     *("concepts", "lowest_probability", "mean_probability", "lowest_sureness", "mean_sureness"),
-    *("first_sureness", "known_parts", "rarest_member", "first_member"),
+    *("first_sureness", "known_parts", "rarest_member", "first_member", "last_member", "habit"),
     *("whole_missing", "whole_agrees", "prior"),
 )
 _AGAINST = (
-    *("oddness", "most_missing", "most_added", "known_as_modifier"),
+    *("oddness", "most_missing", "most_added", "known_as_modifier", "known_as_head"),
     *("whole_weakest", "whole_probability", "prior_gap"),
 )
 DIRECTIONS = dict.fromkeys(_FOR, 1) | dict.fromkeys(_AGAINST, -1)
@@ -120,7 +125,7 @@ def _describe(
     misfits = [_misfit(each) for each in best]
     memory, kind, (probability, top) = space.memory, space.type, whole[0]
     members = [memory.with_member.count(kind, each, without) for each in concepts]
-    first = queries[0].lookup
+    first, last = queries[0].lookup, queries[-1].lookup
     return SplitFeatures(
         reading.construction,
         reading.oddness,
@@ -136,6 +141,9 @@ def _describe(
         min(len(each.lookup.words) for each in queries),
         sum(memory.with_part.count(kind, each.lookup.key, without) for each in queries[:-1]),
         memory.with_modifier.count(kind, first.key.partition(" ")[0], without),
+        memory.with_head.count(kind, last.key, without),
+        members[-1],
+        memory.splitting_habit(kind),
         min(members),
         members[0],
         min(memory.with_concept.count(kind, each, without) for each in concepts),
@@ -168,8 +176,14 @@ def split_choices(mentions: Sequence[Sequence[Split]], *, eager: bool = False) -
     best = np.repeat(np.maximum.reduceat(prior, np.cumsum(sizes) - sizes), sizes)
     table = np.column_stack([[each.features for each in splits], prior, best - prior])
     if eager:
-        prior += [_EAGERNESS * (not each.reading.coordinated) for each in splits]
+        prior += [_eagerness(each) for each in splits]
     return Choices(table.astype(np.float32), prior, sizes, _FEATURES)
+
+
+def _eagerness(split: Split) -> float:
+    if split.reading.coordinated:
+        return 0.0
+    return _EAGERNESS * min(split.features.habit / _USUAL_HABIT, 1)
 
 
 def _prior(of: SplitFeatures) -> float:

@@ -12,6 +12,7 @@ from pathlib import Path
 from core.identifiers import Link
 from core.mentions import AnnotatedText
 from core.text.abbreviations import Abbreviations
+from core.text.splitting import is_coordinated
 from core.text.words import repeat_key
 
 REVIEWED_WEIGHT = 3
@@ -61,8 +62,13 @@ class Memory:
         self.examples = list(dict.fromkeys(examples))
         self._by_string: dict[tuple[str, str], list[Example]] = defaultdict(list)
         self._recalled: dict[tuple[str, str], list[Recollection]] = {}
+        self._habits: dict[str, float] = {}
         self.with_concept, self.with_member = _Documents(), _Documents()
-        self.with_part, self.with_modifier = _Documents(), _Documents()
+        self.with_part, self.with_modifier, self.with_head = (
+            _Documents(),
+            _Documents(),
+            _Documents(),
+        )
         self.strings: dict[str, dict[str, str]] = defaultdict(dict)
         """By type and key, a text. Abbreviations are left out: their letters resemble nothing."""
         for each in self.examples:
@@ -78,6 +84,7 @@ class Memory:
                 self.with_part.by_key[each.type, key].add(each.document)
             elif len(each.link) == 1 and " " in key:
                 self.with_modifier.by_key[each.type, key.split()[0]].add(each.document)
+                self.with_head.by_key[each.type, key.split()[-1]].add(each.document)
         self._wordings: Counter[tuple[str, Link, str | None]] = Counter()
         for (entity_type, _), own in self._by_string.items():
             for link in {each.link for each in own if not each.short_form}:
@@ -105,6 +112,20 @@ class Memory:
         """How many strings have the link. Many mark a concept that curators use as a catch-all."""
         only_there = self._wordings.get((entity_type, link, without), 0) if without else 0
         return self._wordings.get((entity_type, link, None), 0) - only_there
+
+    def splitting_habit(self, entity_type: str) -> float:
+        """Of the phrases without a conjunction, the share that got several concepts.
+
+        Curators split "hemorrhagic cystitis", but hardly ever a salt.
+        """
+        if entity_type not in self._habits:
+            several = [
+                len(each.link) > 1
+                for each in self.examples
+                if each.type == entity_type and " " in each.text and not is_coordinated(each.text)
+            ]
+            self._habits[entity_type] = (sum(several) + 1) / (len(several) + 100)
+        return self._habits[entity_type]
 
     def concepts(self, entity_type: str) -> list[str]:
         return [concept for each, concept in self.with_concept.by_key if each == entity_type]

@@ -12,12 +12,17 @@ from core.text.words import Span, repeat_key
 _BRACKETED = re.compile(r"[(\[]\s*([^()\[\];,]{1,15}?)\s*[)\];,]")
 _OPENING = re.compile(r"\s*[(\[]\s*")
 _CLAUSE_END = re.compile(r"[.;:!?]\s|\s\(")
+_CONJUNCTION_AT_END = re.compile(r"(,? (and|or|with|plus) |/)$")
 _LONGEST_DEFINITION = 150
 
 
 class Abbreviations:
     def __init__(self, text: DocumentText, mentions: Sequence[Mention]) -> None:
-        self.long_forms = _from_text(text) | _from_mentions(text, mentions)
+        spelled = _from_text(text)
+        self.long_forms = spelled | {
+            short: _with_conjuncts(long, spelled.get(short, ""), mentions)
+            for short, long in _from_mentions(text, mentions).items()
+        }
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -92,6 +97,15 @@ def _from_mentions(text: DocumentText, mentions: Sequence[Mention]) -> dict[str,
         if (_looks_short(short) and not short[1:].islower()) or len(short) <= 4:
             found.setdefault(short, long)
     return _with_singulars({short: long for short, long in found.items() if short != long})
+
+
+def _with_conjuncts(long: str, spelled: str, mentions: Sequence[Mention]) -> str:
+    """In "nausea and vomiting (NV)", the short form isn't that of the last mention alone."""
+    before = _CONJUNCTION_AT_END.sub("", spelled.removesuffix(long))
+    if not spelled.endswith(long) or len(before) + len(long) == len(spelled):
+        return long
+    starts = (len(before) - len(each.text) for each in mentions if before.endswith(each.text))
+    return spelled[min(starts, default=len(spelled) - len(long)) :]
 
 
 def is_short_form(text: str) -> bool:
