@@ -128,4 +128,4 @@ def with_interval(judged: Sequence[Judged]) -> str:
     right = [each.right for each in judged]
     shares = resampled(judged, right) / resampled(judged, [True] * len(judged))
     low, high = np.percentile(100 * shares, [2.5, 97.5])
-    return f"{percent(right)} ({low:.1f}–{high:.1f})"
+    return f"{100 * np.mean(right):.2f} ({low:.1f}–{high:.1f})"

@@ -33,7 +33,7 @@ from trainers.ranker import TreeSettings, fit_ranker
 @dataclass(frozen=True, slots=True)
 class LinkerSettings:
     ranker: TreeSettings = TreeSettings(300, 0.05, 24, fewest_runs=400)
-    splitter: TreeSettings = TreeSettings(80, 0.05, 4, fewest_runs=200, smallest_leaf=10)
+    splitter: TreeSettings = TreeSettings(240, 0.03, 4, fewest_runs=200, smallest_leaf=10)
     folds: int = 3
     seed: int = 13
 
