@@ -48,7 +48,9 @@ def prepare(folder: Path, split: str) -> str:
     if name not in {each["name"] for each in curalink(folder, "corpus", "list", "--json").json()}:
         learned = get_corpus(Workspace(folder), trained_for(folder, CDR, split))
         hide_labels(CDR.files[split], folder / "bare.xml")
-        curalink(folder, "corpus", "import", folder / "bare.xml", "--name", name)
+        curalink(
+            folder, "corpus", "import", folder / "bare.xml", "--name", name, *CDR.vocabulary_options
+        )
         curalink(folder, "model", "activate", learned.active_model, "--corpus", name)
     return name
 

@@ -38,8 +38,7 @@ def main() -> None:
         write_corpus_file(
             raw, Collection(), (d.rewrite(lambda *_: []) for d in CorpusFile(gold).documents())
         )
-        chosen = [word for each in CDR.vocabularies for word in ("--vocab", CDR.vocabulary(each))]
-        curalink(folder, "corpus", "import", raw, "--name", untrained, *chosen)
+        curalink(folder, "corpus", "import", raw, "--name", untrained, *CDR.vocabulary_options)
         outputs, rows = {}, []
         for title, corpus in (("Curalink, trained", trained), ("Curalink, names alone", untrained)):
             outputs[title] = folder / f"detected-{corpus}.xml"

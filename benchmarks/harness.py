@@ -39,6 +39,10 @@ class PublicCorpus:
     def vocabulary(self, entity_type: str) -> str:
         return self.vocabularies[entity_type].name.split(".")[0]
 
+    @property
+    def vocabulary_options(self) -> list[str]:
+        return [word for each in self.vocabularies for word in ("--vocab", self.vocabulary(each))]
+
 
 _CHEMICALS = DATA / "vocab" / "mesh-chemicals.tsv.gz"
 CDR = PublicCorpus(
@@ -94,10 +98,8 @@ def curalink(workspace: Path, *arguments: object) -> Measured:
 
 def load(workspace: Path, corpus: PublicCorpus, splits: dict[str, str], name: str) -> None:
     """`splits` says which of the corpus's files to import, and as which split."""
-    chosen = []
     for entity_type, path in corpus.vocabularies.items():
         vocabulary = corpus.vocabulary(entity_type)
-        chosen += ["--vocab", vocabulary]
         if vocabulary not in {
             each["name"] for each in curalink(workspace, "vocab", "list", "--json").json()
         }:
@@ -114,7 +116,7 @@ def load(workspace: Path, corpus: PublicCorpus, splits: dict[str, str], name: st
             name,
             "--split",
             split,
-            *chosen,
+            *corpus.vocabulary_options,
         )
 
 
