@@ -92,10 +92,14 @@ def without_labels(document: AnnotatedText) -> AnnotatedText:
 
 
 def judge(
-    linker: Linker, scored: Sequence[AnnotatedText], learned: Sequence[AnnotatedText] = ()
+    linker: Linker,
+    scored: Sequence[AnnotatedText],
+    learned: Sequence[AnnotatedText] = (),
+    *,
+    out_of_fold: bool = False,
 ) -> list[Judged]:
     seen = {(m.type, m.text.lower()) for each in learned for m in each.mentions}
-    predicted = linker.predict([without_labels(each) for each in scored])
+    predicted = linker.predict([without_labels(each) for each in scored], out_of_fold=out_of_fold)
     return [
         Judged(document.id, mention, prediction, (mention.type, mention.text.lower()) in seen)
         for document, own in zip(scored, predicted, strict=True)
