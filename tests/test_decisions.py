@@ -181,3 +181,15 @@ def test_single_ids_that_look_composite_are_queued_with_proposed_parts(sample, c
         cli("model", "activate", 1, "--corpus", "c")
     save(sample, "not_composite", queued.mention.id, corpus="c", link=["MESH:D034381"])
     assert queued_composites(sample, corpus) == []
+
+
+def test_coordinations_lead_the_single_ids_that_look_composite(sample, cli, corpus_file):
+    text = "[toxic hepatitis|{}], then [hearing or vision loss|D034381]"
+    cli("corpus", "import", corpus_file({"1": text.format("X:1")}), "--name", "c")
+    theirs = corpus_file({"1": text.format("X:1,X:2")}, "theirs.xml")
+    cli("model", "import", theirs, "--corpus", "c", "--activate")
+    queued = queued_composites(sample, get_corpus(sample, "c"))
+    assert [each.mention.curated.text for each in queued] == [
+        "hearing or vision loss",
+        "toxic hepatitis",
+    ]

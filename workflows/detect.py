@@ -28,6 +28,7 @@ _DOCUMENTS_PER_TRANSACTION = 20
 
 @dataclass(slots=True)
 class DetectionReport:
+    corpus: str
     model: str
     documents: int = 0
     added: int = 0
@@ -39,7 +40,7 @@ class DetectionReport:
     def summary(self) -> str:
         sentences = [
             f"Found {counted(self.added, 'new mention')} in "
-            f"{counted(self.documents, 'document')} ({self.model})."
+            f"{counted(self.documents, 'document')} of {self.corpus} ({self.model})."
         ]
         if self.withdrawn:
             sentences.append(f"Withdrew {self.withdrawn:,} undecided ones of an earlier run.")
@@ -60,7 +61,9 @@ def detect_mentions(
     with workspace.exclusive("detection", progress), workspace.database.read() as reading:
         progress(0.0, "Opening the detector")
         opened = open_detector(workspace, corpus, types)
-        report = DetectionReport(model_name(corpus.active_model), warnings=opened.notes)
+        report = DetectionReport(
+            corpus.name, model_name(corpus.active_model), warnings=opened.notes
+        )
         completeness = Completeness(reading, corpus.id)
         closed = completeness.marked_done | assignments.blind_documents(reading, corpus.id)
         entries = documents.entries(reading, corpus.id)

@@ -22,7 +22,7 @@ _JOINERS = (" and ", " or ", "/")
 def suspected_composites(
     workspace: Workspace, connection: Connection, corpus: Corpus
 ) -> list[QueuedComposite]:
-    """Those that the model would split come first."""
+    """Coordinations come first, led by those that the model would split: they are the surest."""
     run = predictions.runs(connection, corpus.id).get(corpus.active_model or 0)
     releases = tuple(fingerprints(corpus_vocabularies(workspace, corpus)).items())
     revision = releases, documents.revision(connection, corpus.id)
@@ -56,7 +56,9 @@ def _suspects(
         split = predictions.with_several_concepts(connection, run) if run else []
         joined = mentions.containing(connection, corpus.id, _JOINERS)
     coordinated = (each.id for each in joined if _is_coordination(each, lexicon))
-    return list(dict.fromkeys((*split, *coordinated)))
+    with_joiner = {each.id for each in joined}
+    surest = (each for each in split if each in with_joiner)
+    return list(dict.fromkeys((*surest, *coordinated, *split)))
 
 
 def _is_coordination(mention: StoredMention, lexicon: Lexicon) -> bool:

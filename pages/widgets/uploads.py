@@ -77,11 +77,11 @@ def documents_form(workspace: Workspace) -> None:
     )
     if not files:
         return
-    name = st.text_input("Corpus name", _stem(files[0].name).split("_")[0]).strip()
     annotations = st.selectbox("Their annotations are", list(_Annotations))
     if annotations == _Annotations.PREDICTED:
-        _predictions_form(workspace, name, files)
+        _predictions_form(workspace, files)
         return
+    name = st.text_input("Corpus name", _stem(files[0].name).split("_")[0]).strip()
     splits: list[Split] = []
     for position, file in enumerate(files):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -120,15 +120,24 @@ def documents_form(workspace: Workspace) -> None:
             clear_form("documents")
 
 
-def _predictions_form(workspace: Workspace, corpus: str, files: list[UploadedFile]) -> None:
+def _predictions_form(workspace: Workspace, files: list[UploadedFile]) -> None:
+    # No default, since a wrong guess would add the file's documents to the wrong corpus.
+    corpus = st.selectbox(
+        "They are for",
+        [each.name for each in list_corpora(workspace)],
+        index=None,
+        placeholder="Choose a corpus, or name a new one",
+        accept_new_options=True,
+    )
     st.caption(
         "They become the active model version, to be reviewed, and are not trained on. Documents "
         "that the corpus lacks are added to its train split."
     )
-    system = st.text_input("System", _stem(files[0].name))
+    system = st.text_input("System", Path(files[0].name).stem)
     if len(files) > 1:
         notice("warning", "A version holds one file of predictions; remove the others.")
-    elif st.button("Import predictions", type="primary"):
+    elif st.button("Import predictions", type="primary", disabled=not corpus) and corpus:
+        corpus = corpus.strip()
         with showing_errors():
             upload = files[0].name, files[0]
             start_predictions_import(workspace, corpus, upload, system, activate=True)

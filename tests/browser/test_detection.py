@@ -41,6 +41,8 @@ def test_mentions_are_found_by_a_click_and_then_by_another_system(
     theirs = corpus_file({"1": text.format("[Seizures|X:1]", "[zorp|X:2]")}, "raw_other.xml")
     upload(page, "documents", theirs)
     choose(page, "Their annotations are", "Another system's predictions")
+    expect(page.get_by_role("button", name="Import predictions")).to_be_disabled()
+    choose(page, "They are for", "raw")
     press(page, "Import predictions")
     expect(notice(page, "It is now active in raw")).to_be_visible()
     go_to(page, "Review")
