@@ -64,8 +64,8 @@ def open_detector(
     ]
     if by_names := [kind for kind, each in models.items() if not each.judge.is_trained]:
         notes.append(
-            f"{' and '.join(by_names)} mentions were found by names alone. Review some documents in "
-            "full and train, to find more."
+            f"{' and '.join(by_names)} mentions were found by names alone. Review some documents "
+            "in full and train, to find more."
         )
     return OpenedDetector(Detector(lexicon, models), notes)
 
