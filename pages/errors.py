@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.evaluation.metrics import concept_ids, scores_by_type
+from core.model_cards import ModelKind
 from db.corpora import Corpus
 from pages.widgets import score_charts
 from pages.widgets.file_scores import file_scores, score_table
@@ -75,7 +76,7 @@ def wrong_mentions(workspace: Workspace, corpus: Corpus, scored: list[ScoredMent
             "Predicted": "Missed"
             if first.outcome.predicted is None
             else name_link(first.outcome.predicted, concepts),
-            "Confidence": first.confidence * 100,
+            "Confidence": None if first.confidence is None else first.confidence * 100,
             "Type": first.outcome.type,
             "Document": first.outcome.document,
         }
@@ -89,7 +90,7 @@ def wrong_mentions(workspace: Workspace, corpus: Corpus, scored: list[ScoredMent
         "Predicted": st.column_config.TextColumn(width=320),
         "Confidence": st.column_config.NumberColumn(format="%.0f%%"),
     }
-    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=columns)
+    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=columns, placeholder="")
 
 
 def version_scores(workspace: Workspace, corpus: Corpus) -> None:
@@ -110,7 +111,7 @@ def version_scores(workspace: Workspace, corpus: Corpus) -> None:
             format_func=lambda each: version_label(models[each], corpus),
             width=420,
         )
-        subsets = scoring.subsets_with_documents(workspace, corpus)
+        subsets = scoring.subsets_with_documents(workspace, corpus, models[version])
         subset = st.radio("Documents", subsets, format_func=str.capitalize, horizontal=True)
     st.caption(_SUBSETS[subset])
     stale_predictions(workspace, corpus, models[version])
@@ -142,6 +143,11 @@ def version_scores(workspace: Workspace, corpus: Corpus) -> None:
                 "Metric", list(score_charts.METRICS), label_visibility="collapsed", width=200
             )
         st.plotly_chart(score_charts.by_version(scores, metric), config=_CHART)
+        if any(models[each].card.kind is ModelKind.IMPORTED for each in scores if scores[each]):
+            st.caption(
+                "An imported system is scored on the spans that it found, and on its own types. "
+                "Curalink's versions are given the labelled spans, which is easier."
+            )
     score_table(scores[version])
     wrong_mentions(workspace, corpus, scored[version])
 

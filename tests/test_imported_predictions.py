@@ -75,3 +75,13 @@ def test_dnorm_as_a_version_has_its_official_score(data, workspace, cli):
     )
     scored = outcomes(workspace, "c", scoring.Subset.TEST)
     assert strict([each.outcome for each in scored]).f1 == pytest.approx(0.8062, abs=0.001)
+
+
+def test_only_the_subsets_that_a_file_covers_are_offered(workspace, cli, corpus_file):
+    tested = corpus_file({"2": "[Rash|X:2]"}, "tested.xml")
+    cli("corpus", "import", corpus_file({"1": "[Fever|X:1]"}), "--name", "c")
+    cli("corpus", "import", tested, "--name", "c", "--split", "test")
+    cli("model", "import", tested, "--corpus", "c")
+    corpus = get_corpus(workspace, "c")
+    (model,) = scoring.scored_versions(workspace, corpus)
+    assert scoring.subsets_with_documents(workspace, corpus, model) == [scoring.Subset.TEST]

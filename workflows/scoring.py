@@ -41,7 +41,8 @@ class Subset(StrEnum):
 class ScoredMention:
     mention: int | None
     """None for words that only the model takes for a mention."""
-    confidence: float
+    confidence: float | None
+    """None where another system gave none."""
     outcome: Outcome
 
 
@@ -52,10 +53,22 @@ def scored_versions(workspace: Workspace, corpus: Corpus) -> list[ModelVersion]:
     return [each for each in list_models(workspace) if each.id in runs]
 
 
-def subsets_with_documents(workspace: Workspace, corpus: Corpus) -> list[Subset]:
+def subsets_with_documents(
+    workspace: Workspace, corpus: Corpus, model: ModelVersion
+) -> list[Subset]:
+    """Another system's file may hold only some of the corpus's documents."""
     with workspace.database.read() as connection:
-        present = {Subset.of(each) for each in documents.entries(connection, corpus.id)}
+        entries = documents.entries(connection, corpus.id)
+    if model.card.kind is ModelKind.IMPORTED:
+        covered = _imported(workspace, model).by_text
+        entries = [each for each in entries if each.text_fingerprint in covered] or entries
+    present = set(map(Subset.of, entries))
     return [each for each in Subset if each in present]
+
+
+def _imported(workspace: Workspace, model: ModelVersion) -> ImportedPredictions:
+    with damaged_model(model):
+        return ImportedPredictions.load(workspace.models / model.folder)
 
 
 def score_versions(
@@ -83,7 +96,7 @@ def score_versions(
     ]
 
     def scored(
-        each: StoredMention, gold: Link, link: Link | None, confidence: float
+        each: StoredMention, gold: Link, link: Link | None, confidence: float | None
     ) -> ScoredMention:
         counts = each.label.role is not Role.INDIVIDUAL
         name, own = entries[each.document].name, each.curated
@@ -101,7 +114,7 @@ def score_versions(
             own = each.curated
             if own.type in said.types and entries[each.document].text_fingerprint in said.by_text:
                 _, link, confidence = places.get(_place(each), (None, None, None))
-                yield scored(each, gold, link, confidence or 0.0)
+                yield scored(each, gold, link, confidence)
         by_document = defaultdict(list)
         for each in stored:
             by_document[each.document].append(each)
@@ -114,15 +127,13 @@ def score_versions(
                 outcome = Outcome(
                     name, mention.type, None, link, mention.text, counts_for_accuracy=False
                 )
-                yield ScoredMention(None, confidence or 0.0, outcome)
+                yield ScoredMention(None, confidence, outcome)
 
     found = {}
     for version, own in answers.items():
         model = get_model(workspace, version)
         if model.card.kind is ModelKind.IMPORTED:
-            with damaged_model(model):
-                said = ImportedPredictions.load(workspace.models / model.folder)
-            found[version] = list(of_another_system(said))
+            found[version] = list(of_another_system(_imported(workspace, model)))
         else:
             found[version] = [scored(m, gold, *own[m.id]) for m, gold in labelled if m.id in own]
     return found
@@ -140,4 +151,4 @@ def mistakes(scored: Sequence[ScoredMention]) -> list[list[ScoredMention]]:
         if (outcome.counts_for_accuracy or outcome.gold is None) and not outcome.right:
             key = outcome.document, outcome.type, outcome.text, outcome.gold, outcome.predicted
             groups.setdefault(key, []).append(each)
-    return sorted(groups.values(), key=lambda group: -group[0].confidence)
+    return sorted(groups.values(), key=lambda group: -(group[0].confidence or 0.0))
