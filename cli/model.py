@@ -11,7 +11,7 @@ from core.errors import CuralinkError
 from core.model_cards import ModelCard, ModelKind
 from workflows.corpora import get_corpus, list_corpora
 from workflows.import_predictions import import_predictions
-from workflows.models import activate_model, list_models, model_name
+from workflows.models import activate_model, deactivate_model, list_models, model_name
 from workflows.predict import needs_predicting, predict_corpus
 from workflows.synonym_models import activate_synonymy_model, active_synonymy_model
 from workflows.vocabularies import get_vocabulary, list_vocabularies
@@ -50,13 +50,18 @@ def list_all(context: typer.Context, as_json: AsJson = False) -> None:
 @app.command()
 def activate(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="VERSION", help="Such as v2, or 2.")],
+    name: Annotated[str, typer.Argument(metavar="VERSION", help="Such as v2, or untrained.")],
     corpus_name: Annotated[str | None, typer.Option("--corpus", help="For a linker.")] = None,
     vocabulary: Annotated[str | None, typer.Option("--vocab", help="For a synonymy model.")] = None,
 ) -> None:
     """Make a version a corpus's linker, or a vocabulary's synonymy model."""
     if (corpus_name is None) == (vocabulary is None):
         raise CuralinkError("Give --corpus for a linker, or --vocab for a synonymy model.")
+    if corpus_name is not None and name == model_name(None):
+        workspace = open_workspace(context)
+        deactivate_model(workspace, get_corpus(workspace, corpus_name))
+        print(f"{corpus_name} has no active model now, so names alone are matched.")
+        return
     if not re.fullmatch(r"v?[0-9]{1,9}", name):
         raise CuralinkError(
             f"{name!r} is no version; give one such as v2, from `curalink model list`."

@@ -75,11 +75,55 @@ def test_types_come_from_the_vocabularies(vocabulary, cli, corpus_file, tmp_path
     cli("corpus", "import", path, "--name", "c")
     link = ("link", path, "--corpus", "c", "--out", out)
     assert "add --detect" in cli(*link).err
-    assert "nothing to find Gene" in cli(*link, "--detect", "--type", "Gene", fails=True).err
+    assert "for finding Gene" in cli(*link, "--detect", "--type", "Gene", fails=True).err
     vocabulary(types=())
     assert "get the type v" in cli(*link, "--detect").err
     cli(*link, "--detect", "--type", "Sign")
     assert [each.infons["type"] for each in find_annotations(out, "1")] == ["Sign"]
+
+
+def test_ranges_and_marks_inside_words(cli, file, corpus_file, detected):
+    names = [f"Zorp type {each}" for each in ("I", "II", "III")] + ["Ménière disease", "Fever"]
+    rows = "".join(f"X:{n}\t{name}\n" for n, name in enumerate(names))
+    cli("vocab", "import", file("v.tsv", f"id\tname\n{rows}"), "--name", "v", "--type", "Disease")
+    cli("corpus", "import", corpus_file({"1": "Text."}), "--name", "c")
+    assert detected(
+        "Zorp types I\u2013III, Me\u0301nie\u0300re disease; fe\xadver. Zorp type I-like."
+    ) == {
+        "Zorp types I\u2013III": ("X:0", "X:1", "X:2"),
+        "Me\u0301nie\u0300re disease": ("X:3",),
+        "fe\xadver": ("X:4",),
+        "Zorp type I": ("X:0",),
+    }
+
+
+def test_a_vocabulary_for_a_new_type_is_pointed_out(workspace, vocabulary, cli, file, corpus_file):
+    cli("corpus", "import", corpus_file({"1": "Aspirin for fever."}), "--name", "c")
+    cli("corpus", "detect", "c")
+    drugs = file("drugs.tsv", "id\tname\nY:1\tAspirin\n")
+    cli("vocab", "import", drugs, "--name", "drugs", "--type", "Chemical")
+    assert "drugs wasn't used" in cli("corpus", "detect", "c").err
+    cli("corpus", "detect", "c", "--type", "Chemical")
+    assert set(texts(workspace, "1")) == {"Aspirin", "fever"}
+    assert "wasn't used" not in cli("corpus", "detect", "c").err
+
+
+def test_an_imported_system_says_what_it_lacks(workspace, vocabulary, cli, corpus_file, tmp_path):
+    raw, out = corpus_file({"1": "Zorp.", "2": "Fever."}), tmp_path / "out.txt"
+    cli("corpus", "import", raw, "--name", "c")
+    cli(
+        "model", "import", corpus_file({"1": "[Zorp|X:1]."}, "t.xml"), "--corpus", "c", "--activate"
+    )
+    ran = cli("corpus", "detect", "c", "--json")
+    assert ran.json["skipped"] == 0
+    assert "lacks 1 document" in ran.err
+    linked = cli("link", raw, "--corpus", "c", "--detect", "--out", out)
+    assert "lacks 1 document" in linked.err
+    assert "would count as labels" in linked.err
+    assert "no Gene mentions" in cli("corpus", "detect", "c", "--type", "Gene", fails=True).err
+    cli("model", "activate", "untrained", "--corpus", "c")
+    cli("corpus", "detect", "c")
+    assert texts(workspace, "2") == ["Fever"]
 
 
 def invented_abstracts(count):
@@ -176,6 +220,7 @@ def test_an_export_holds_undecided_detections_only_as_predictions(
     assert written == [("reviewed", "X:2"), ("predicted", "X:3")]
     assert "left out" in cli("corpus", "export", "raw", "--out", out).err
     assert [each.text for each in find_annotations(out, "1")] == ["Fever"]
+    assert "as partly annotated" in cli("corpus", "export", "raw", "--out", tmp_path / "o.txt").err
     cli("corpus", "import", out, "--name", "c")
     assert complete(workspace) == set()
 

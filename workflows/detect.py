@@ -18,7 +18,7 @@ from db.rows import chunked, yield_to_writers
 from db.schema import Detection
 from workflows.completeness import Completeness
 from workflows.corpora import CuratedDocument, curated_documents
-from workflows.detectors import open_detector
+from workflows.detectors import open_detector, uncovered_notes
 from workflows.models import active_model, model_name
 from workflows.predict import needs_predicting, predict_corpus
 from workflows.workspace import Workspace
@@ -43,7 +43,9 @@ class DetectionReport:
             f"{counted(self.documents, 'document')} of {self.corpus} ({self.model})."
         ]
         if self.withdrawn:
-            sentences.append(f"Withdrew {self.withdrawn:,} undecided ones of an earlier run.")
+            sentences.append(
+                f"Withdrew {counted(self.withdrawn, 'undecided mention')} of an earlier run."
+            )
         if self.skipped:
             sentences.append(f"Left alone, as fully annotated, done or blind: {self.skipped:,}.")
         return " ".join(sentences)
@@ -72,11 +74,13 @@ def detect_mentions(
             complete = completeness.of(document.entry.id, document.mentions)
             return [t for t in opened.finder.types if not any(same_type(t, c) for c in complete)]
 
+        uncovered = 0
         unclosed = [each for each in entries if each.id not in closed]
         for batch in curated_documents(reading, unclosed, with_removed=True):
             progress(0.6 * unclosed.index(batch[0].entry) / len(unclosed), "Finding mentions")
             wanted = [(each, own) for each in batch if (own := open_types(each))]
             found = opened.finder.detect([each.annotated for each, _ in wanted])
+            uncovered += sum(each is None for each in found)
             searches = [
                 _Search.of(each, own, proposed, completeness.coverage[each.entry.id].searched_for)
                 for (each, own), proposed in zip(wanted, found, strict=True)
@@ -86,7 +90,8 @@ def detect_mentions(
                 with workspace.database.write() as connection:
                     _store(connection, corpus, chunk, report)
                 yield_to_writers()
-    report.skipped = len(entries) - report.documents
+    report.skipped = len(entries) - report.documents - uncovered
+    report.warnings += uncovered_notes(corpus, uncovered)
     model = active_model(workspace, corpus)
     if model and needs_predicting(workspace, corpus, model):
         predict_corpus(workspace, corpus, model, stage(progress, 0.6, 1))

@@ -9,12 +9,15 @@ from core.errors import CuralinkError
 from core.linking.imported import ImportedPredictions
 from core.linking.lexicon import Lexicon, ServedIndex
 from core.model_cards import ModelKind
+from core.text.plurals import counted
 from db.corpora import Corpus
 from db.vocabularies import Vocabulary
 from workflows.corpora import corpus_types, corpus_vocabularies
-from workflows.models import active_model, damaged_model
+from workflows.models import active_model, damaged_model, model_name
 from workflows.vocabularies import open_index
 from workflows.workspace import Workspace
+
+_WAY_OUT = "train a model, or make another version active"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,13 @@ def open_detector(
         with damaged_model(model):
             folder = workspace.models / model.folder
             if model.card.kind is ModelKind.IMPORTED:
-                return OpenedDetector(ImportedPredictions.load(folder).only(wanted), [])
+                said = ImportedPredictions.load(folder).only(wanted)
+                if not said.types:
+                    raise CuralinkError(
+                        f"{model_name(model.id)} is another system's file, and has no "
+                        f"{' or '.join(wanted)} mentions; {_WAY_OUT}."
+                    )
+                return OpenedDetector(said, [])
             if model.card.kind is ModelKind.LINKER:
                 learned = load_detector(folder)
     known = [*learned, *corpus_types(workspace, corpus)]
@@ -51,8 +60,8 @@ def open_detector(
     missing = [each for each in kinds if not any(same_type(each, other) for other in offered)]
     if missing or not offered:
         raise CuralinkError(
-            f"There is nothing to find {', '.join(missing) or 'its'} mentions by in {corpus.name}; "
-            "import a vocabulary for their type, or train on annotated documents."
+            f"{corpus.name} has no vocabulary or model for finding {' or '.join(missing) or 'any'} "
+            "mentions; import a vocabulary for their type, or train on annotated documents."
         )
     lexicon = Lexicon([ServedIndex(open_index(workspace, each), own) for each, own in served])
     models = {each: learned.get(each, TypeModel()) for each in kinds}
@@ -62,12 +71,29 @@ def open_detector(
         for each, own in served
         if not each.types and own[0] not in (*known, *wanted)
     ]
+    if not wanted:
+        notes += [
+            f"{each.name} wasn't used, since {corpus.name} has no {' or '.join(each.types)} "
+            "mentions yet; name that type to find them."
+            for each in corpus_vocabularies(workspace, corpus, [])
+            if each not in chosen
+        ]
     if by_names := [kind for kind, each in models.items() if not each.judge.is_trained]:
         notes.append(
-            f"{' and '.join(by_names)} mentions were found by names alone. Review some documents "
+            f"{' and '.join(by_names)} mentions are found by names alone. Review some documents "
             "in full and train, to find more."
         )
     return OpenedDetector(Detector(lexicon, models), notes)
+
+
+def uncovered_notes(corpus: Corpus, documents: int) -> list[str]:
+    """About those that an imported system, standing in for the detector, never saw."""
+    if not documents:
+        return []
+    return [
+        f"{model_name(corpus.active_model)} is another system's file, and lacks "
+        f"{counted(documents, 'document')}. To find mentions there, {_WAY_OUT}."
+    ]
 
 
 def _types_of(

@@ -94,8 +94,9 @@ def _documents(
             detected = (m for m in document.mentions if m.detection and not m.standing)
             if left_out := sum(each.id not in predicted for each in detected):
                 content = replace(content, infons=content.infons | {PARTIAL_INFON: "yes"})
+                why = "the active model has no link for them" if with_predictions else "predictions"
                 losses.add(
-                    "detected mentions without a decision were left out, as predictions", left_out
+                    f"detected mentions without a decision were left out, as {why}", left_out
                 )
             yield relabel(content, changes, document.stored.id_infon, spelling, losses)
         done += len(batch)

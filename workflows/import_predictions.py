@@ -61,11 +61,15 @@ def import_predictions(
     corpus = get_corpus(workspace, corpus_name.strip())
     predictions, problems = _placed(workspace, corpus, content, system)
     mentions = sum(map(len, predictions.by_text.values()))
-    if not mentions:
-        cause = "has none of the documents of" if not predictions.by_text else "fits no text of"
+    if not predictions.by_text:
         raise CuralinkError(
-            f"{file.source.name} {cause} {corpus.name}; choose another corpus, or add its "
-            "documents too (--add-documents)."
+            f"{file.source.name} has none of the documents of {corpus.name}; choose another "
+            "corpus, or add its documents too (--add-documents)."
+        )
+    if not mentions:
+        raise CuralinkError(
+            f"{file.source.name} fits no text of {corpus.name}: the documents' ids match, but its "
+            "mentions aren't at their offsets there. Import it into a new corpus."
         )
     warnings += problems
     card = ModelCard(

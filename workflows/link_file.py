@@ -27,7 +27,7 @@ from db.corpora import Corpus
 from db.rows import chunked
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies, unserved_types
-from workflows.detectors import open_detector
+from workflows.detectors import open_detector, uncovered_notes
 from workflows.models import active_model, load_linker, model_name
 from workflows.predict import DecisionLayer, with_decision
 from workflows.vocabularies import open_lexicon
@@ -61,8 +61,14 @@ def link_file(
     warnings = list(file.source.warnings)
     if detect is not None:
         opened = open_detector(workspace, corpus, detect)
-        content = _with_detected(content, opened.finder, stage(progress, 0, 0.5))
-        warnings, progress = warnings + opened.notes, stage(progress, 0.5, 1)
+        content, uncovered = _with_detected(content, opened.finder, stage(progress, 0, 0.5))
+        warnings += opened.notes + uncovered_notes(corpus, uncovered)
+        progress = stage(progress, 0.5, 1)
+        if not with_confidence:
+            warnings.append(
+                "PubTator can't mark mentions as predicted. To review them, use `curalink model "
+                "import`; imported as documents, they would count as labels."
+            )
     annotated = [read_mentions(each) for each in content]
     types = {mention.type for each in annotated for mention in each.mentions}
     chosen = corpus_vocabularies(workspace, corpus, types)
@@ -117,16 +123,18 @@ def link_file(
 
 def _with_detected(
     content: list[Document], finder: MentionFinder, progress: Progress
-) -> list[Document]:
-    """The file's own mentions stay, and the found ones keep clear of them."""
+) -> tuple[list[Document], int]:
+    """The file's own mentions stay. It also counts the documents that couldn't be searched."""
     changed: list[Document] = []
+    uncovered = 0
     for batch in chunked(content, _DOCUMENTS_PER_BATCH):
         progress(len(changed) / len(content), "Finding mentions")
         texts = [read_mentions(each) for each in batch]
         for document, text, found in zip(batch, texts, finder.detect(texts), strict=True):
             added = [Relabelling(each, each, {}) for each in clear_of(found or (), text.mentions)]
             changed.append(relabel(document, added, None, str, Losses()))
-    return changed
+            uncovered += found is None
+    return changed, uncovered
 
 
 def _without_listed_parts(document: Document) -> Document:

@@ -86,6 +86,11 @@ def activate_model(workspace: Workspace, corpus: Corpus, version: int) -> ModelV
     if model.card.kind is ModelKind.UBERT:
         raise CuralinkError(f"{model_name(version)} is a synonymy model; activate it with --vocab.")
     if model.id not in {each.id for each in suitable_models(workspace, corpus)}:
+        if model.card.kind is ModelKind.IMPORTED:
+            raise CuralinkError(
+                f"{model_name(version)} holds predictions for {model.card.corpora[0]}; import its "
+                f"file for {corpus.name} too."
+            )
         raise CuralinkError(
             f"{model_name(version)} was trained with other vocabularies "
             f"({', '.join(model.card.vocabularies) or 'none'}) than {corpus.name} uses; train "
@@ -95,6 +100,11 @@ def activate_model(workspace: Workspace, corpus: Corpus, version: int) -> ModelV
     with workspace.database.write() as connection:
         corpora.set_active_model(connection, corpus.id, model.id)
     return model
+
+
+def deactivate_model(workspace: Workspace, corpus: Corpus) -> None:
+    with workspace.database.write() as connection:
+        corpora.set_active_model(connection, corpus.id, None)
 
 
 def load_linker(workspace: Workspace, model: ModelVersion | None, lexicon: Lexicon) -> Linker:

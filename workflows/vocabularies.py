@@ -17,6 +17,7 @@ from core.linking import name_index
 from core.linking.lexicon import Lexicon, ServedIndex
 from core.linking.name_index import NameIndex
 from core.progress import Progress, silent, stage
+from core.text.plurals import counted
 from db import vocabularies
 from db.rows import chunked, yield_to_writers
 from db.vocabularies import Vocabulary
@@ -44,9 +45,10 @@ class VocabularyReport:
     @property
     def summary(self) -> str:
         served = ", ".join(self.types) or "all types"
-        content = f"{self.concepts:,} concepts with {self.names:,} names, for {served}"
+        concepts = counted(self.concepts, "concept")
+        content = f"{concepts} with {counted(self.names, 'name')}, for {served}"
         if not self.names:
-            content = f"a hierarchy of {self.concepts:,} concepts, without names"
+            content = f"a hierarchy of {concepts}, without names"
         verb = "already held" if self.unchanged else "now holds" if self.replaced else "holds"
         return f"{self.vocabulary} {verb} {content}."
 

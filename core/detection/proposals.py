@@ -20,6 +20,7 @@ Stretch = tuple[int, int]
 
 _JOINERS = {"and", "or", "/", ","}
 _CONJUNCTIONS = {"and", "or", "/"}
+_RANGE_MARKS = {"-", "–", "—", "to", "through"}
 _LONGEST_REACH = 12
 _SHORTEST_WORD = 4
 
@@ -142,6 +143,8 @@ def _widenings(tokens: Tokens, first: int, end: int) -> Iterator[Stretch]:
             is_hanging = tokens.at(first - 2) == "-"
             if word not in _JOINERS and word.isalnum() and (end - first > 1 or is_hanging):
                 yield start, end
+    if end - first > 1 and tokens.at(end) in _RANGE_MARKS and is_joined(first, end + 2):
+        yield first, end + 2
     if end - first > 1 and tokens.at(end).lower() in _JOINERS:
         for stop in range(end + 2, end + _LONGEST_REACH):
             if not is_joined(first, stop) or not (

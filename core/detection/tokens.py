@@ -16,7 +16,8 @@ from core.text.words import Span, fold
 Integers = NDArray[np.int64]
 Keys = NDArray[np.uint64]
 
-_TOKEN = re.compile(r"['’]s\b|[^\W\d_]+|\d+|\S")
+# A combining accent or a soft hyphen doesn't end a word.
+_TOKEN = re.compile(r"['’]s\b|[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*|\d+|\S")
 _FUNCTION_WORDS = {"of", "the", "in"}
 _LONGEST_NAME = 24
 _LONGEST_SENTENCE = 300

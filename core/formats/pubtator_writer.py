@@ -14,6 +14,7 @@ from core.mentions import (
     ROLE_INFON,
     Mention,
     Role,
+    claims_all_mentions,
     find_id_infon,
     read_mentions,
     type_infon,
@@ -42,6 +43,11 @@ def write(
     for document in documents:
         document_id = re.sub(r"[|\t\r\n]", "_", document.id)
         losses.add("document ids with a bar or a tab were changed", document_id != document.id)
+        losses.add(
+            "PubTator can't say which documents are partly annotated or hold predictions; import "
+            "the file as partly annotated, or as predictions",
+            any(document.all_annotations()) and not claims_all_mentions(document),
+        )
         for block in _blocks(document, id_infon, losses):
             out.write(f"{document_id}|t|{_LINE_END.sub(' ', block.title)}\n")
             out.write(f"{document_id}|a|{_LINE_END.sub(' ', block.abstract)}\n")

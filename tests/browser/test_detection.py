@@ -49,3 +49,25 @@ def test_mentions_are_found_by_a_click_and_then_by_another_system(
     expect(current_mention(page)).to_have_text("zorp")
     expect(page.locator(".prediction")).to_contain_text("Predicted by raw_other")
     assert stored_mentions(sample, "1", "raw")[0].label.link == ("MESH:D012640",)
+
+
+def test_a_key_for_a_withdrawn_mention_decides_no_other(
+    sample, server, page, cli, corpus_file, file
+):
+    def detect_with(*names):
+        rows = "".join(f"X:{name}\t{name}\n" for name in names)
+        cli("vocab", "import", file("v.tsv", f"id\tname\n{rows}"), "--name", "v", "--type", "Sign")
+        cli("corpus", "detect", "raw")
+
+    cli("corpus", "import", corpus_file({"1": "Fever and rash."}), "--name", "raw")
+    detect_with("Fever", "Rash")
+    server.start()
+    page.goto("/review?corpus=raw")
+    expect(current_mention(page)).to_have_text("Fever")
+    detect_with("Rash")
+    expect(page.get_by_text("withdrew “Fever”")).to_be_visible()
+    page.keyboard.press("n")
+    page.keyboard.press("j")
+    expect(current_mention(page)).to_have_text("rash")
+    wait_until_saved(page)
+    assert not any(each.decided for each in stored_mentions(sample, "1", "raw"))

@@ -127,7 +127,7 @@ export class DocumentScreen extends Shell {
     const { source, isReview } = this.session;
     if (!source) return "";
     if (!source.mentions.length) return "This document has no mentions. Select words to add one.";
-    if (this.session.parked !== null) return "This section has no mentions. Press j for the next one.";
+    if (this.session.parked !== null) return "There is no mention here. Press j for the next one.";
     return isReview ? "Nothing is left to decide here. Click a mention to look at it again." : "Choose a composite from the list, or click a mention to edit it.";
   }
 

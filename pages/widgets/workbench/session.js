@@ -95,10 +95,18 @@ export class Session extends Rulings {
     const added = this.source.mentions.find((each) => isNew(each) && each.fragments[0][0] === this.adding);
     if (added) this.adding = null;
     const wereFound = !old.mentions.length && this.source.mentions.length > 0;
+    if (was?.detected && !now && !added) return this.afterWithdrawal(was);
     if (added || wereFound || (was && !now)) return this.arrive(added?.id);
     if (was?.text === now?.text && was?.type === now?.type) return;
     this.suggested.delete(this.cursor);
     this.moveTo(this.cursor);
+  }
+
+  // The next key was meant for that mention, and mustn't decide another.
+  afterWithdrawal(mention) {
+    this.dropsHeldKeys = true;
+    this.message = { tone: "info", text: `A new search for mentions withdrew “${mention.text}”.` };
+    this.parkAt(mention.fragments[0][0]);
   }
 
   // The server's decision, with the operations that it hasn't seen yet on top.
