@@ -71,10 +71,6 @@ def _stem(token: str) -> str:
     return token
 
 
-def word_spans(text: str) -> list[Span]:
-    return [match.span() for match in WORD.finditer(text)]
-
-
 def join_adjacent(spans: Iterable[Span], text: str) -> tuple[Span, ...]:
     """Merge spans that no word separates into fragments."""
     fragments: list[Span] = []
