@@ -18,12 +18,12 @@ from benchmarks.harness import CDR, curalink, options, print_table, scratch_work
 from benchmarks.linking import hide_labels, trained_for
 from core.cards import Card
 from core.identifiers import Link, same_link
-from core.teams import Person
 from db import documents, mentions
 from db.corpora import Corpus
 from workflows.card_queue import card_queue
 from workflows.corpora import corpus_vocabularies, get_corpus
 from workflows.outbox import receive
+from workflows.policy import operator
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
 
@@ -97,7 +97,7 @@ def curate(workspace: Workspace, name: str, split: str, order: Order) -> Iterato
             | {"item": first, "also": others}
             for link, (first, *others) in by_answer.items()
         ]
-        receipt = receive(workspace, Person("simulated"), operations)
+        receipt = receive(workspace, operator("simulated"), operations)
         if receipt.refused or receipt.failure:
             raise SystemExit(str(receipt))
         decisions += len(operations)

@@ -14,6 +14,7 @@ from workflows.corpus_jobs import start_corpus_import
 from workflows.import_corpus import OnConflict
 from workflows.model_jobs import start_linker_training
 from workflows.models import active_model, list_models
+from workflows.policy import operator
 from workflows.predict import needs_predicting
 from workflows.sample import SAMPLE_CORPUS
 from workflows.vocabularies import list_vocabularies
@@ -65,7 +66,9 @@ def import_documents(workspace: Workspace, name: str) -> Started:
             raise HalfDoneError(f"{name} shows {found[0]} documents and {found[1]} mentions")
         return True
 
-    job = start_corpus_import(workspace, [upload], [Split.TRAIN], name, None, OnConflict.STOP)
+    job = start_corpus_import(
+        workspace, operator(), [upload], [Split.TRAIN], name, None, OnConflict.STOP
+    )
     return Started(job, is_done)
 
 
@@ -87,7 +90,9 @@ def import_names(workspace: Workspace, name: str) -> Started:
         return True
 
     upload = f"{name}.tsv", io.BytesIO(table.encode())
-    job = start_vocabulary_import(workspace, [upload], name, ["Invented"], UmlsFilter(), {})
+    job = start_vocabulary_import(
+        workspace, operator(), [upload], name, ["Invented"], UmlsFilter(), {}
+    )
     return Started(job, is_done)
 
 
@@ -101,7 +106,9 @@ def train(workspace: Workspace, _: str) -> Started:
             raise HalfDoneError("the active model lacks predictions")
         return len(list_models(workspace)) > before
 
-    return Started(start_linker_training(workspace, [SAMPLE_CORPUS], holdout=False), is_done)
+    return Started(
+        start_linker_training(workspace, operator(), [SAMPLE_CORPUS], holdout=False), is_done
+    )
 
 
 JOBS = {"training": train, "corpus import": import_documents, "vocabulary import": import_names}

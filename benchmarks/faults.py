@@ -27,6 +27,7 @@ from db import jobs
 from db.jobs import Job, JobState
 from workflows.corpora import delete_corpus, get_corpus, list_corpora
 from workflows.import_corpus import import_corpus
+from workflows.policy import operator
 from workflows.prune import Part, prune
 from workflows.sample import SAMPLE_CORPUS, load_sample
 from workflows.vocabularies import delete_vocabulary, list_vocabularies
@@ -62,7 +63,7 @@ class Harness:
         typed = workspace.root / "typed.pubtator"
         documents = 2 * kills * _KEYS_A_KILL // MENTIONS_A_DOCUMENT
         typed.write_bytes(invented_documents("typed", documents))
-        import_corpus(workspace, [(typed, Split.TEST)], SAMPLE_CORPUS)
+        import_corpus(workspace, operator(), [(typed, Split.TEST)], SAMPLE_CORPUS)
         self._usual_seconds = {job: self._undisturbed(job) for job in JOBS}
         server.start(serving(workspace.root))
         self.typist = Typist(browser, server.url, "typist", SAMPLE_CORPUS, "typed-0")
@@ -141,11 +142,11 @@ class Harness:
         workspace = self._workspace
         for corpus in list_corpora(workspace):
             if corpus.name.startswith(_ROUND):
-                delete_corpus(workspace, corpus)
+                delete_corpus(workspace, operator(), corpus)
         for vocabulary in list_vocabularies(workspace):
             if vocabulary.name.startswith(_ROUND):
-                delete_vocabulary(workspace, vocabulary.name)
-        prune(workspace, [Part.MODELS], keep=1, dry_run=False)
+                delete_vocabulary(workspace, operator(), vocabulary.name)
+        prune(workspace, operator(), [Part.MODELS], keep=1, dry_run=False)
 
     def _job(self, started: Started) -> Job:
         with self._workspace.database.read() as connection:
@@ -175,7 +176,7 @@ def main() -> None:
     arguments, kills = parser.parse_args(), []
     with scratch_workspace(arguments.workspace, needs_data=False) as folder:
         workspace, server = Workspace(folder), Server(folder / "server.log")
-        load_sample(workspace)
+        load_sample(workspace, operator())
         try:
             with open_chromium() as browser:
                 harness = Harness(workspace, server, browser, arguments.kills)

@@ -27,6 +27,7 @@ from workflows.corpus_jobs import start_corpus_import
 from workflows.import_corpus import OnConflict
 from workflows.jobs import open_jobs, recent_jobs
 from workflows.model_jobs import start_linker_training
+from workflows.policy import operator
 from workflows.workspace import Workspace
 
 _READINGS = 10
@@ -66,10 +67,10 @@ def endless_jobs(workspace: Workspace) -> Iterator[int]:
             with path.open("rb") as stream:
                 upload, corpus = [(path.name, stream)], f"{name}-{number}"
                 job = start_corpus_import(
-                    workspace, upload, [Split.TRAIN], corpus, None, OnConflict.STOP
+                    workspace, operator(), upload, [Split.TRAIN], corpus, None, OnConflict.STOP
                 )
             yield job
-        yield start_linker_training(workspace, [CDR.name], holdout=True)
+        yield start_linker_training(workspace, operator(), [CDR.name], holdout=True)
 
 
 def measure(workspace: Workspace, curators: int, decisions: int) -> None:

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Measured, curalink, measure, options, print_table, scratch_workspace
-from core.teams import Person
 from workflows.outbox import receive
+from workflows.policy import operator
 from workflows.workspace import Workspace
 
 Figures = dict[str, float]
@@ -66,7 +66,9 @@ def _while_saving(root: Path, command: list[object]) -> tuple[Measured, Figures]
             verdict = {"vocabulary": "other", "term": f"term {seq}", "verdict": "unsure"}
             began = time.perf_counter()
             receipt = receive(
-                workspace, Person("curator"), [verdict | {"client": client, "seq": seq, "item": ""}]
+                workspace,
+                operator("curator"),
+                [verdict | {"client": client, "seq": seq, "item": ""}],
             )
             waits.append(1000 * (time.perf_counter() - began))
             if receipt.failure or receipt.refused:

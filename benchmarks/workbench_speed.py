@@ -27,6 +27,7 @@ from workflows.concepts import search_concepts
 from workflows.corpora import get_corpus
 from workflows.jobs import cancel_job, open_jobs
 from workflows.model_jobs import start_linker_training
+from workflows.policy import operator
 from workflows.vocabularies import get_vocabulary, open_index
 from workflows.workspace import WORKSPACE_VARIABLE, Workspace
 
@@ -127,7 +128,7 @@ def training(workspace: Workspace, corpus: str) -> Iterator[None]:
     def keep_training() -> None:
         while not stop.wait(1):
             if len(open_jobs(workspace)) < 2:
-                start_linker_training(workspace, [corpus], holdout=True)
+                start_linker_training(workspace, operator(), [corpus], holdout=True)
 
     thread = threading.Thread(target=keep_training)
     thread.start()
@@ -138,7 +139,7 @@ def training(workspace: Workspace, corpus: str) -> Iterator[None]:
         stop.set()
         thread.join()
         for job in open_jobs(workspace):
-            cancel_job(workspace, job.id)
+            cancel_job(workspace, operator(), job.id)
         while open_jobs(workspace):
             time.sleep(0.2)
 

@@ -8,11 +8,10 @@ import typer
 from cli.common import AsJson, CorpusName, Curator, open_workspace, progress_bar, show, show_table
 from cli.model import version_number
 from core.errors import CuralinkError
-from core.teams import Person
 from core.text.plurals import counted
 from workflows.corpora import get_corpus
+from workflows.policy import operator
 from workflows.subsets import Spans, Subset
-from workflows.workspace import default_curator
 
 _ROWS_SHOWN = 30
 
@@ -73,7 +72,9 @@ def report(
     versions = (None if each is None else version_number(each) for each in (model, rival))
     asked = ReportRequest(next(versions), next(versions), subset, entity_type, spans)
     with progress_bar() as progress:
-        chapters = write_report(workspace, get_corpus(workspace, name), out, asked, progress)
+        chapters = write_report(
+            workspace, operator(), get_corpus(workspace, name), out, asked, progress
+        )
     show(as_json, {"file": out, "chapters": chapters}, f"Wrote {out}: {', '.join(chapters)}.")
 
 
@@ -97,7 +98,7 @@ def retired(
     gone, fixer = retired_ids(workspace, corpus, found), Fixer(workspace, corpus, found)
     sure = [each for each in gone if each.is_sure]
     if accept and sure:
-        fixer.apply(Person(curator or default_curator()), fixer.replacement(sure))
+        fixer.apply(operator(curator), fixer.replacement(sure))
     rows: list[dict[str, Any]] = [
         {
             "id": each.id,

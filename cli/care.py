@@ -17,6 +17,7 @@ from workflows import restore as restoring
 from workflows.backup import back_up
 from workflows.database_link import DATABASE_VARIABLE
 from workflows.doctor import Health, examine, has_workspace
+from workflows.policy import operator
 from workflows.prune import KEPT_VERSIONS, USUAL_PARTS, Part
 from workflows.workspace import Workspace, workspace_folder
 
@@ -31,7 +32,9 @@ def backup(
 ) -> None:
     """Write the workspace into one file. The app and its jobs may go on running."""
     with progress_bar() as progress:
-        report = back_up(_existing_workspace(context), out, replace=replace, progress=progress)
+        report = back_up(
+            _existing_workspace(context), operator(), out, replace=replace, progress=progress
+        )
     show(as_json, asdict(report), report.summary, report.warnings)
 
 
@@ -48,7 +51,9 @@ def restore(
     url = os.environ.get(DATABASE_VARIABLE) if url is None else url
     root, server = workspace_folder(context.obj), Address.parse(url) if url else None
     with progress_bar() as progress:
-        report = restoring.restore(root, file, server, replace=replace, progress=progress)
+        report = restoring.restore(
+            root, operator(), file, server, replace=replace, progress=progress
+        )
     show(as_json, asdict(report), report.summary)
 
 
@@ -71,7 +76,12 @@ def prune(
     versions = [version_number(each) for each in names or ()]
     parts = {*(only or ()), *([Part.MODELS] if versions else ())} or USUAL_PARTS
     found = pruning.prune(
-        _existing_workspace(context), parts, keep=keep, versions=versions, dry_run=not yes
+        _existing_workspace(context),
+        operator(),
+        parts,
+        keep=keep,
+        versions=versions,
+        dry_run=not yes,
     )
     size = sum(each.size for each in found)
     if not as_json:

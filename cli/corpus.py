@@ -20,17 +20,16 @@ from cli.common import (
     show_table,
 )
 from core.errors import CuralinkError
-from core.teams import Person
 from core.text.plurals import counted
 from workflows import corpora
 from workflows.composites import relabel_composites
 from workflows.detect import detect_mentions
 from workflows.history import last_action, undo_action
 from workflows.models import active_model, decisions_since, model_name
+from workflows.policy import operator
 from workflows.predict import needs_predicting, predict_corpus
 from workflows.sample import load_sample
 from workflows.statistics import corpus_statistics
-from workflows.workspace import default_curator
 
 app = group("Import, count, audit, relabel and export corpora.")
 
@@ -86,7 +85,7 @@ def detect(
     workspace = open_workspace(context)
     with progress_bar() as progress:
         report = detect_mentions(
-            workspace, corpora.get_corpus(workspace, name), types or (), progress
+            workspace, operator(), corpora.get_corpus(workspace, name), types or (), progress
         )
     show(as_json, asdict(report), report.summary, report.warnings)
 
@@ -112,9 +111,7 @@ def relabel(
 ) -> None:
     """Give every unlabeled composite its role, as one action that can be undone."""
     workspace = open_workspace(context)
-    count = relabel_composites(
-        workspace, corpora.get_corpus(workspace, name), curator or default_curator()
-    )
+    count = relabel_composites(workspace, operator(curator), corpora.get_corpus(workspace, name))
     show(as_json, {"relabelled": count}, f"Relabelled {counted(count, 'composite')}.")
 
 
@@ -125,7 +122,7 @@ def undo(
     """Undo the corpus's newest action."""
     workspace = open_workspace(context)
     action = last_action(workspace, corpora.get_corpus(workspace, name))
-    undo_action(workspace, Person(curator or default_curator()), action)
+    undo_action(workspace, operator(curator), action)
     summary = action.summary if action else ""
     show(as_json, {"undone": summary}, f"Undid: {summary}.")
 
@@ -140,7 +137,9 @@ def use_vocabularies(
 ) -> None:
     """Choose a corpus's vocabularies."""
     workspace = open_workspace(context)
-    corpora.choose_vocabularies(workspace, corpora.get_corpus(workspace, name), vocabularies or ())
+    corpora.choose_vocabularies(
+        workspace, operator(), corpora.get_corpus(workspace, name), vocabularies or ()
+    )
     used = corpora.corpus_vocabularies(workspace, corpora.get_corpus(workspace, name))
     print(f"{name} uses {', '.join(each.name for each in used) or 'no vocabulary'}.")
 
@@ -152,12 +151,12 @@ def delete(context: typer.Context, name: CorpusName, yes: Yes = False) -> None:
     corpus = corpora.get_corpus(workspace, name)
     decisions = decisions_since(workspace, corpus, None)
     confirm(f"Delete the corpus {name} and its {counted(decisions, 'decision')} for good?", yes)
-    corpora.delete_corpus(workspace, corpus)
+    corpora.delete_corpus(workspace, operator(), corpus)
     print(f"Deleted {name}.")
 
 
 def sample(context: typer.Context) -> None:
     """Load the bundled sample, and train on it."""
     with progress_bar() as progress:
-        summary = load_sample(open_workspace(context), progress)
+        summary = load_sample(open_workspace(context), operator(), progress)
     print(summary)

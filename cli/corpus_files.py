@@ -21,6 +21,7 @@ from workflows.detect import count_unsearched
 from workflows.export import export_corpus
 from workflows.import_corpus import OnConflict, import_corpus, report_summary, report_warnings
 from workflows.models import model_name, offered_model
+from workflows.policy import operator
 
 
 def import_files(
@@ -54,6 +55,7 @@ def import_files(
     with progress_bar() as progress:
         reports = import_corpus(
             workspace,
+            operator(),
             [(file, split) for file in files],
             name,
             id_infon=id_infon,
@@ -98,7 +100,13 @@ def export(
     corpus = corpora.get_corpus(workspace, name)
     with progress_bar() as progress:
         report = export_corpus(
-            workspace, corpus, out, split=split, with_predictions=predictions, progress=progress
+            workspace,
+            operator(),
+            corpus,
+            out,
+            split=split,
+            with_predictions=predictions,
+            progress=progress,
         )
     show(
         as_json,

@@ -10,6 +10,7 @@ from core.errors import CuralinkError
 from db.postgresql.address import Address
 from workflows.database_link import DATABASE_VARIABLE, LINK_FILE, SQLITE_FILE
 from workflows.move import move_to_server, use_server
+from workflows.policy import operator
 from workflows.workspace import Workspace, workspace_folder
 
 app = group("Keep the workspace's data in PostgreSQL.")
@@ -31,7 +32,7 @@ def move(context: typer.Context, url: Url = None, as_json: AsJson = False) -> No
         raise CuralinkError(f"There is no workspace in {root}; name one with --workspace.")
     workspace = announced(context, Workspace(root, ""))
     with progress_bar() as progress:
-        counts = move_to_server(workspace, address, progress)
+        counts = move_to_server(workspace, operator(), address, progress)
     show(
         as_json,
         {"database": address.url, "rows": counts},

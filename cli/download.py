@@ -19,6 +19,7 @@ from core.text.plurals import counted
 from workflows.corpora import get_corpus, list_corpora
 from workflows.detect import count_unsearched
 from workflows.download_orders import Order, PubTatorAnnotations
+from workflows.policy import operator
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
 
@@ -71,7 +72,7 @@ def download(
         print(_terms(order), flush=True)
         confirm(_question(workspace, order, out), yes)
     with progress_bar() as progress:
-        report = perform(workspace, order, out=out, progress=progress)
+        report = perform(workspace, operator(), order, out=out, progress=progress)
     lines = report.lines
     if report.corpus and annotations is PubTatorAnnotations.NONE:
         lines += _next_step(workspace, report.corpus)

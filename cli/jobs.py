@@ -12,6 +12,7 @@ from core.errors import CuralinkError
 from db.workers import Duty
 from workflows.job_process import run_job
 from workflows.jobs import cancel_job, open_jobs, recent_jobs
+from workflows.policy import operator
 from workflows.worker import work
 
 app = group("Watch and cancel background jobs.")
@@ -36,7 +37,7 @@ def cancel(context: typer.Context, job: int) -> None:
     workspace = open_workspace(context)
     if job not in {each.id for each in open_jobs(workspace)}:
         raise CuralinkError(f"Job {job} isn't waiting or running; see `curalink job list`.")
-    cancel_job(workspace, job)
+    cancel_job(workspace, operator(), job)
     print(f"Asked job {job} to stop.")
 
 

@@ -11,6 +11,7 @@ from core.errors import CuralinkError
 from core.text.plurals import counted
 from workflows.corpora import get_corpus
 from workflows.link_file import link_file
+from workflows.policy import operator
 
 
 def link(
@@ -33,6 +34,7 @@ def link(
     with progress_bar() as progress:
         report = link_file(
             workspace,
+            operator(),
             get_corpus(workspace, corpus),
             file,
             out,

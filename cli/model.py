@@ -12,6 +12,7 @@ from core.model_cards import ModelCard, ModelKind
 from workflows.corpora import get_corpus, list_corpora
 from workflows.import_predictions import import_predictions
 from workflows.models import activate_model, deactivate_model, list_models, model_name
+from workflows.policy import operator
 from workflows.predict import needs_predicting, predict_corpus
 from workflows.synonym_models import activate_synonymy_model, active_synonymy_model
 from workflows.vocabularies import get_vocabulary, list_vocabularies
@@ -59,17 +60,19 @@ def activate(
         raise CuralinkError("Give --corpus for a linker, or --vocab for a synonymy model.")
     if corpus_name is not None and name == model_name(None):
         workspace = open_workspace(context)
-        deactivate_model(workspace, get_corpus(workspace, corpus_name))
+        deactivate_model(workspace, operator(), get_corpus(workspace, corpus_name))
         print(f"{corpus_name} has no active model now, so names alone are matched.")
         return
     version = version_number(name)
     workspace = open_workspace(context)
     if corpus_name is None:
-        activate_synonymy_model(workspace, get_vocabulary(workspace, str(vocabulary)), version)
+        activate_synonymy_model(
+            workspace, operator(), get_vocabulary(workspace, str(vocabulary)), version
+        )
         print(f"{model_name(version)} is now active for {vocabulary}.")
         return
     corpus = get_corpus(workspace, corpus_name)
-    model = activate_model(workspace, corpus, version)
+    model = activate_model(workspace, operator(), corpus, version)
     if needs_predicting(workspace, corpus, model):
         with progress_bar() as progress:
             predict_corpus(workspace, corpus, model, progress)
@@ -94,6 +97,7 @@ def import_file(
     with progress_bar() as progress:
         report = import_predictions(
             open_workspace(context),
+            operator(),
             corpus,
             file,
             file.stem[:100] if name is None else name,

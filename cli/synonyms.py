@@ -16,6 +16,7 @@ from core.synonymy.terms import Term
 from workflows import synonyms, term_queues
 from workflows.concepts import describe_concepts
 from workflows.pair_files import score_file
+from workflows.policy import operator
 from workflows.synonym_export import export_verdicts
 from workflows.synonym_models import active_synonymy_model, open_suggester, who_answers
 from workflows.synonym_verdicts import checked_term
@@ -65,7 +66,7 @@ def score(
     workspace, layout = open_workspace(context), chosen_layout(PAIRS, columns, header_row, sheet)
     with progress_bar() as progress:
         report = score_file(
-            workspace, named_vocabulary(workspace, name), pairs, out, progress, layout
+            workspace, operator(), named_vocabulary(workspace, name), pairs, out, progress, layout
         )
     text = f"{report.synonymous:,} of {report.pairs:,} pairs are synonymous, by {report.model}."
     show(as_json, asdict(report), text, report.warnings)
@@ -85,7 +86,9 @@ def queue(
     layout = chosen_layout(TERM_LIST, columns, header_row, sheet)
     with progress_bar() as progress:
         vocabulary = named_vocabulary(workspace, name)
-        summary, warnings = term_queues.queue_terms(workspace, vocabulary, files, progress, layout)
+        summary, warnings = term_queues.queue_terms(
+            workspace, operator(), vocabulary, files, progress, layout
+        )
     show(False, None, summary, warnings)
 
 
@@ -95,7 +98,9 @@ def align(context: typer.Context, other: str, name: VocabularyName) -> None:
     workspace = open_workspace(context)
     with progress_bar() as progress:
         both = (named_vocabulary(workspace, each) for each in (name, other))
-        summary = term_queues.queue_alignment(workspace, next(both), next(both), progress)
+        summary = term_queues.queue_alignment(
+            workspace, operator(), next(both), next(both), progress
+        )
     print(summary)
 
 
@@ -108,7 +113,9 @@ def export(
 ) -> None:
     """Write the verdicts as SSSOM, or as a table."""
     workspace = open_workspace(context)
-    files = list(map(str, export_verdicts(workspace, named_vocabulary(workspace, name), out)))
+    files = list(
+        map(str, export_verdicts(workspace, operator(), named_vocabulary(workspace, name), out))
+    )
     show(as_json, {"files": files}, f"Wrote {' and '.join(files)}.")
 
 
@@ -130,7 +137,9 @@ def compare(
 
     workspace, plan = open_workspace(context), ComparisonPlan(split, encoder, positives, minutes)
     with progress_bar() as progress:
-        result = run_comparison(workspace, named_vocabulary(workspace, name), plan, progress)
+        result = run_comparison(
+            workspace, operator(), named_vocabulary(workspace, name), plan, progress
+        )
     tests = [
         {"first": a, "second": b, "negatives": ratio, **asdict(result.mcnemar(a, b, ratio))}
         for ratio in RATIOS

@@ -15,7 +15,7 @@ from core.text.plurals import counted
 from workflows import access, adjudicate
 from workflows.assign import assign as assign_documents
 from workflows.corpora import get_corpus
-from workflows.workspace import default_curator
+from workflows.policy import operator
 
 app = group("People, sign-in, assignments and agreement.")
 sign_in = group("Choose how people sign in. Restart the app afterwards.")
@@ -28,13 +28,14 @@ Name = Annotated[str, typer.Argument(help="An email address, or the name that th
 @app.command()
 def add(context: typer.Context, name: Name, role: TeamRole = TeamRole.CURATOR) -> None:
     """Let someone in, or change their role."""
-    print(f"{access.set_role(open_workspace(context), name, role)} is on the team, as {role}.")
+    name = access.set_role(open_workspace(context), operator(), name, role)
+    print(f"{name} is on the team, as {role}.")
 
 
 @app.command()
 def remove(context: typer.Context, name: Name) -> None:
     """Let someone in no more. Their decisions stay."""
-    print(f"{access.set_role(open_workspace(context), name, None)} is off the team.")
+    print(f"{access.set_role(open_workspace(context), operator(), name, None)} is off the team.")
 
 
 @app.command("list")
@@ -57,7 +58,7 @@ def oidc(
     if not secret and not sys.stdin.isatty():
         raise CuralinkError(f"The client's secret is missing; put it in {_SECRET_VARIABLE}.")
     secret = secret or typer.prompt("The client's secret", hide_input=True)
-    redirect = access.use_oidc(open_workspace(context), url, issuer, client_id, secret)
+    redirect = access.use_oidc(open_workspace(context), operator(), url, issuer, client_id, secret)
     print(f"Give the provider this redirect address: {redirect}")
 
 
@@ -68,7 +69,7 @@ def proxy(
     as_json: AsJson = False,
 ) -> None:
     """Behind a proxy that signs people in. Each run makes a new secret."""
-    secret = access.use_proxy(open_workspace(context), header)
+    secret = access.use_proxy(open_workspace(context), operator(), header)
     text = f"Have the proxy set {header}, and this header:\n{access.PROXY_SECRET_HEADER}: {secret}"
     value = {"header": header, "secret_header": access.PROXY_SECRET_HEADER, "secret": secret}
     show(as_json, value, text)
@@ -77,7 +78,7 @@ def proxy(
 @sign_in.command()
 def off(context: typer.Context) -> None:
     """Without sign-in, for one person on this machine."""
-    access.use_no_sign_in(open_workspace(context))
+    access.use_no_sign_in(open_workspace(context), operator())
     print("There is no sign-in now.")
 
 
@@ -101,8 +102,8 @@ def assign(
     mode = AssignmentMode.BLIND if blind else AssignmentMode.OPEN
     assigned = assign_documents(
         workspace,
+        operator(curator),
         get_corpus(workspace, name),
-        curator or default_curator(),
         people,
         AssignmentMode.UNAIDED if hide_predictions else mode,
         names=documents or (),

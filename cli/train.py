@@ -16,6 +16,7 @@ from workflows import launched
 from workflows.corpora import get_corpus
 from workflows.experiments import grid_summary, run_grid
 from workflows.nen import train_nen
+from workflows.policy import operator
 from workflows.synonym_training import train_ubert
 from workflows.synonyms import named_vocabulary
 from workflows.train_linker import train_linker
@@ -73,7 +74,12 @@ def linker(
         raise CuralinkError("--minutes is for a bi-encoder; add --transformer or --encoder.")
     with progress_bar() as progress:
         report = train_linker(
-            open_workspace(context), corpora, holdout=holdout, transformer=chosen, progress=progress
+            open_workspace(context),
+            operator(),
+            corpora,
+            holdout=holdout,
+            transformer=chosen,
+            progress=progress,
         )
     _show_version(as_json, report.model, report.active_in, report.summary)
 
@@ -126,6 +132,7 @@ def nen(
     with progress_bar() as progress:
         report = train_nen(
             open_workspace(context),
+            operator(),
             corpora,
             settings,
             holdout=holdout,
@@ -168,7 +175,7 @@ def grid(
     }
     with progress_bar() as progress:
         result = run_grid(
-            workspace, get_corpus(workspace, corpus), encoder, preset, changes, progress
+            workspace, operator(), get_corpus(workspace, corpus), encoder, preset, changes, progress
         )
     if out:
         out.write(result.to_csv())
@@ -219,7 +226,9 @@ def ubert(
     )
     workspace = open_workspace(context)
     with progress_bar() as progress:
-        report = train_ubert(workspace, named_vocabulary(workspace, name), settings, progress)
+        report = train_ubert(
+            workspace, operator(), named_vocabulary(workspace, name), settings, progress
+        )
     _show_version(as_json, report.model, [name] if report.active else [], report.summary)
 
 

@@ -11,6 +11,7 @@ from cli.table_options import Columns, HeaderRow, Separator, Sheet, chosen_layou
 from core.formats.vocabularies.rrf import UmlsFilter
 from core.formats.vocabularies.table import VOCABULARY
 from workflows import vocabularies
+from workflows.policy import operator
 
 app = group("Load, list and delete vocabularies.")
 
@@ -49,6 +50,7 @@ def import_files(
     with progress_bar() as progress:
         report = vocabularies.import_vocabulary(
             open_workspace(context),
+            operator(),
             files,
             name,
             types or (),
@@ -89,5 +91,5 @@ def delete(context: typer.Context, name: str, yes: Yes = False) -> None:
     workspace = open_workspace(context)
     vocabularies.get_vocabulary(workspace, name)
     confirm(f"Delete the vocabulary {name}?", yes)
-    vocabularies.delete_vocabulary(workspace, name)
+    vocabularies.delete_vocabulary(workspace, operator(), name)
     print(f"Deleted {name}.")

@@ -1,4 +1,4 @@
-"""Who may do what, and how a document is assigned."""
+"""People, their roles, and how a document is assigned."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,10 +11,9 @@ class TeamRole(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """Without sign-in, whoever is at the machine may do everything."""
-
     name: str
-    role: TeamRole = TeamRole.ADMIN
+    role: TeamRole | None
+    """None for someone who isn't on the team."""
 
     @property
     def is_admin(self) -> bool:

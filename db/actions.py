@@ -38,10 +38,13 @@ class ActionKind(StrEnum):
 class Origin:
     """Who acts, and for a browser's operation the number that makes a repeat harmless."""
 
-    curator: str
+    person: Person
     client: str | None = None
     seq: int | None = None
-    admin: bool = True
+
+    @property
+    def curator(self) -> str:
+        return self.person.name
 
 
 @dataclass(frozen=True, slots=True)

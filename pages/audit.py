@@ -25,11 +25,11 @@ from pages.widgets.report_button import report_button, report_outcome
 from pages.widgets.screen import header, screen
 from pages.widgets.visitor import person
 from workflows.analysis_jobs import last_audit_job, start_audit
-from workflows.assign import check_not_unaided
 from workflows.audit import Audit, current_audit, has_links, is_fresh
 from workflows.audit_fixes import Fix, Fixer
 from workflows.history import last_action, undo_action
 from workflows.library import CorpusLibrary
+from workflows.policy import check_may_see_links
 from workflows.report import ReportRequest
 from workflows.retired import retired_ids
 from workflows.subsets import Subset
@@ -57,7 +57,7 @@ def take_back(workspace: Workspace, action: Action) -> None:
 
 def check_with_model(workspace: Workspace, corpus: Corpus) -> None:
     person()
-    start_audit(workspace, corpus)
+    start_audit(workspace, person(), corpus)
 
 
 def model_check(workspace: Workspace, corpus: Corpus, audit: Audit) -> None:
@@ -163,7 +163,7 @@ def last_fix(workspace: Workspace, corpus: Corpus) -> None:
 
 with screen("Audit") as workspace:
     corpus = header(workspace, "Audit", with_curator=True)
-    check_not_unaided(workspace, corpus, person().name)
+    check_may_see_links(workspace, person(), corpus)
     library = CorpusLibrary(workspace, corpus, app_links())
     with st.spinner("Checking the labels"):
         audit = current_audit(workspace, corpus)

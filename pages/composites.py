@@ -28,10 +28,9 @@ _BECOMES = {
 @st.dialog("Relabel in bulk", width="large")
 @showing_errors()
 def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
-    curator = person().name
     if st.session_state.get("relabel"):
         with showing_errors():
-            relabel_composites(workspace, corpus, curator, st.session_state["previewed"])
+            relabel_composites(workspace, person(), corpus, st.session_state["previewed"])
             st.rerun()
     queue = unlabeled_composites(workspace, corpus)
     if not queue:

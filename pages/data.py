@@ -38,7 +38,7 @@ def confirm_vocabulary_deletion(workspace: Workspace) -> None:
     notice("warning", f"{used}Links and decisions stay, as ids without names.")
     if st.button("Delete for good", type="primary"):
         with showing_errors(), st.spinner("Deleting"):
-            delete_vocabulary(workspace, name)
+            delete_vocabulary(workspace, person(), name)
             st.rerun()
 
 

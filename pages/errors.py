@@ -20,9 +20,9 @@ from pages.widgets.synonymy_errors import synonymy_errors
 from pages.widgets.task_choice import corpus_or_synonymy
 from pages.widgets.visitor import person
 from workflows.analysis_jobs import ensure_analysis
-from workflows.assign import check_not_unaided
 from workflows.error_analysis import Filters, Inquiry, View
 from workflows.library import CorpusLibrary
+from workflows.policy import check_may_see_links
 from workflows.report import ReportRequest
 from workflows.scoring import scored_versions
 from workflows.subsets import Spans, Subset
@@ -80,7 +80,7 @@ def show_view(inquiry: Inquiry, view: View) -> None:
 
 
 def linking_errors(workspace: Workspace, corpus: Corpus) -> None:
-    check_not_unaided(workspace, corpus, person().name)
+    check_may_see_links(workspace, person(), corpus)
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
     ):

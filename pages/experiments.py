@@ -14,6 +14,7 @@ from pages.widgets.plain import local_time
 from pages.widgets.screen import screen
 from pages.widgets.synonymy_comparison import synonymy_comparison
 from pages.widgets.task_choice import corpus_or_synonymy
+from pages.widgets.visitor import person
 from workflows.experiments import list_grids
 from workflows.job_kinds import JobKind
 from workflows.model_jobs import start_grid
@@ -46,7 +47,7 @@ with screen("Experiments", for_admins=True) as workspace:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             encoder, preset = choose_encoder_and_preset()
             if st.button("Run the grid", type="primary", disabled=busy):
-                start_grid(workspace, corpus, encoder, preset, {})
+                start_grid(workspace, person(), corpus, encoder, preset, {})
                 st.rerun()
 
     grids = {each.id: each for each in list_grids(workspace, corpus)}
@@ -63,7 +64,7 @@ with screen("Experiments", for_admins=True) as workspace:
         elif len(grid.finished_cells) < len(CELLS) and st.button(
             "Resume", help="If labels have changed since, all cells are run again."
         ):
-            start_grid(workspace, corpus, grid.encoder, grid.preset, grid.changes)
+            start_grid(workspace, person(), corpus, grid.encoder, grid.preset, grid.changes)
             st.rerun()
         st.download_button("Download CSV", grid.to_csv(), f"grid-{grid.id}.csv", on_click="ignore")
     if grid.scores:

@@ -9,7 +9,8 @@ from db.corpora import Corpus
 from pages.widgets.plain import local_time, review_link, showing_errors
 from pages.widgets.screen import header, screen
 from pages.widgets.visitor import person
-from workflows.history import everyone, history, may_undo, undo_action
+from workflows.history import everyone, history, undo_action
+from workflows.policy import may_undo
 from workflows.workspace import Workspace
 
 
@@ -27,7 +28,7 @@ def row(workspace: Workspace, corpus: Corpus, action: Action, mention: int | Non
     reader = person()
     with st.container(horizontal=True, vertical_alignment="center", key=f"action-{action.id}"):
         st.html(describe(corpus, action, mention))
-        if action.kind is ActionKind.UNDO or not may_undo(action, reader.name, reader.is_admin):
+        if action.kind is ActionKind.UNDO or not may_undo(reader, action):
             return
         label = "Restore" if action.undone else "Undo"
         if st.button(label, key=f"{label}-{action.id}"):

@@ -76,7 +76,7 @@ with screen("Home") as workspace:
                 "Thirty synthetic, model-labelled abstracts on drug side effects. No download."
             )
             if st.button("Try the sample", disabled=loading_sample):
-                start_sample(workspace)
+                start_sample(workspace, person())
                 st.session_state["wants_sample"] = True
                 st.rerun()
     st.text(f"Workspace: {workspace.root}")

@@ -48,10 +48,9 @@ def close_bulk() -> None:
 @st.dialog("Accept in bulk", width="large", on_dismiss=close_bulk)
 @showing_errors()
 def preview_bulk(workspace: Workspace, corpus: Corpus, suggested: float | None) -> None:
-    curator = person().name
     if st.session_state.get("accept") and "bulk_plan" in st.session_state:
         with st.spinner("Accepting"):
-            bulk_accept(workspace, corpus, curator, st.session_state.pop("bulk_plan"))
+            bulk_accept(workspace, person(), corpus, st.session_state.pop("bulk_plan"))
         close_bulk()
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):

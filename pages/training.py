@@ -18,7 +18,7 @@ from pages.widgets.screen import screen
 from pages.widgets.task_choice import corpus_or_synonymy
 from pages.widgets.ubert_form import ubert_training
 from pages.widgets.versions import versions
-from pages.widgets.visitor import allowed_encoder, signs_in
+from pages.widgets.visitor import allowed_encoder, person, signs_in
 from pages.widgets.worker_list import worker_list
 from workflows.corpora import list_corpora
 from workflows.job_kinds import JobKind
@@ -107,7 +107,7 @@ with screen("Training", for_admins=True) as workspace:
             if busy:
                 link_to("Review", "Go on curating meanwhile", corpus.name)
         if start:
-            start_linker_training(workspace, names, transformer, holdout=holdout)
+            start_linker_training(workspace, person(), names, transformer, holdout=holdout)
             st.rerun()
 
     with classifier_tab, showing_errors():
@@ -123,7 +123,12 @@ with screen("Training", for_admins=True) as workspace:
             activate = st.checkbox("Make it active when it is done")
         if start:
             start_nen_training(
-                workspace, names, NenSettings.from_json(chosen), holdout=holdout, activate=activate
+                workspace,
+                person(),
+                names,
+                NenSettings.from_json(chosen),
+                holdout=holdout,
+                activate=activate,
             )
             st.rerun()
 

@@ -18,7 +18,7 @@ from core.formats.corpus_files import write_corpus_file
 from core.nen.settings import MINILM
 from db.postgresql.address import Address
 from tests.postgresql import ENGINES, find_programs, temporary_cluster
-from tests.support import SAMPLE, marked_up, require
+from tests.support import ADA, SAMPLE, marked_up, require
 from workflows.move import move_to_server
 from workflows.sample import load_sample
 from workflows.workspace import Workspace
@@ -74,7 +74,7 @@ def workspace(folder):
 @pytest.fixture(scope="session")
 def sample_template(tmp_path_factory):
     template = Workspace(tmp_path_factory.mktemp("template"), "")
-    load_sample(template)
+    load_sample(template, ADA)
     template.database.close()
     return template.root
 
@@ -85,7 +85,7 @@ def sample(folder, sample_template, engine):
     shutil.copytree(sample_template, folder)
     if engine == "postgresql":
         copied = Workspace(folder, "")
-        move_to_server(copied, Address.parse(os.environ["CURALINK_DATABASE_URL"]))
+        move_to_server(copied, ADA, Address.parse(os.environ["CURALINK_DATABASE_URL"]))
         copied.database.close()
     opened = Workspace(folder)
     yield opened

@@ -14,18 +14,19 @@ from core.concepts import Concept
 from core.documents import Annotation, Document, Location, Segment
 from core.formats.corpus_files import CorpusFile
 from core.mentions import read_mentions
-from core.teams import Person
+from core.teams import Person, TeamRole
 from db import documents, mentions
 from workflows.corpora import get_corpus
 from workflows.error_analysis import Filters, Inquiry
 from workflows.library import AppLinks, CorpusLibrary
 from workflows.models import get_model
 from workflows.outbox import receive
+from workflows.policy import operator
 from workflows.subsets import Spans, Subset
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "sample"
-ADA = Person("ada")
+ADA = Person("ada", TeamRole.ADMIN)
 _seq = itertools.count(1)
 
 
@@ -87,7 +88,7 @@ def operation(workspace, verdict, item, corpus="sample", **fields):
 
 def save(workspace, verdict, item, curator="ada", **fields):
     sent = operation(workspace, verdict, item, **fields)
-    receipt = receive(workspace, Person(curator), [sent])
+    receipt = receive(workspace, operator(curator), [sent])
     assert (receipt.refused, receipt.failure) == ([], None)
     return {"client": sent["client"], "seq": sent["seq"]}
 

@@ -20,7 +20,7 @@ from core.teams import TeamRole
 from db import jobs
 from db.rows import yield_to_writers
 from tests.postgresql import on_postgresql, on_sqlite
-from tests.support import ROOT, SAMPLE, save, stored_mention, wait_until
+from tests.support import ADA, ROOT, SAMPLE, save, stored_mention, wait_until
 from workflows import access
 from workflows.backup import FOLDERS, back_up
 from workflows.corpora import get_corpus
@@ -38,7 +38,7 @@ def backup(sample_template, tmp_path_factory):
     root = shutil.copytree(sample_template, tmp_path_factory.mktemp("backed-up") / "workspace")
     workspace = Workspace(root, "")
     with closing(workspace.database):
-        return back_up(workspace, root.parent).file
+        return back_up(workspace, ADA, root.parent).file
 
 
 def files_of(root):
@@ -83,17 +83,19 @@ def test_everything_comes_back_in_another_folder(sample, cli, tiny_encoder, tmp_
     (sample.encoders / "linked").symlink_to(tiny_encoder)
     save(sample, "accept", stored_mention(sample, "S01", "vision and hearing loss").id)
     for _ in range(2):
-        train_linker(sample, ["sample"])
+        train_linker(sample, ADA, ["sample"])
     cli("train", "nen", "--corpus", "sample", "--encoder", encoder, "--activate", "--epochs", 1)
     vocabulary = get_vocabulary(sample, "sample-diseases")
     in_a_cell = stop_at(lambda step: step.startswith("Training one"))
     with pytest.raises(KeyboardInterrupt):
-        run_grid(sample, get_corpus(sample, "sample"), encoder, Preset.TUNED, {}, in_a_cell)
+        run_grid(sample, ADA, get_corpus(sample, "sample"), encoder, Preset.TUNED, {}, in_a_cell)
     in_ubert = stop_at(lambda step: step == "Training UBERT")
     with pytest.raises(KeyboardInterrupt):
-        train_ubert(sample, vocabulary, UbertSettings(encoder=encoder, minutes=0.1), in_ubert)
-    access.set_role(sample, "ada@example.org", TeamRole.ADMIN)
-    access.use_oidc(sample, "https://app.example.org", "https://id.example.org", "id", "secret")
+        train_ubert(sample, ADA, vocabulary, UbertSettings(encoder=encoder, minutes=0.1), in_ubert)
+    access.set_role(sample, ADA, "ada@example.org", TeamRole.ADMIN)
+    access.use_oidc(
+        sample, ADA, "https://app.example.org", "https://id.example.org", "id", "secret"
+    )
     link = ("link", SAMPLE / "test.bioc.xml", "--corpus", "sample", "--out")
     cli(*link, tmp_path / "before.xml")
 
@@ -145,7 +147,7 @@ def test_a_backup_is_of_one_moment_while_a_curator_saves_and_a_job_trains(sample
     curator.start()
     try:
         wait_until(lambda: saved)
-        train_linker(sample, ["sample"], progress=back_up_within)
+        train_linker(sample, ADA, ["sample"], progress=back_up_within)
     finally:
         stop.append(True)
         curator.join()
@@ -163,10 +165,11 @@ def test_a_stopped_backup_leaves_the_earlier_one(sample, cli, backup, tmp_path):
     out = shutil.copy(backup, tmp_path / "kept" / backup.name)
     assert "--replace" in cli("backup", "--out", out, fails=True).err
     with pytest.raises(KeyboardInterrupt):
-        back_up(sample, out, replace=True, progress=stop_at(lambda step: "models" in step))
+        back_up(sample, ADA, out, replace=True, progress=stop_at(lambda step: "models" in step))
     script = (
-        "import os, pathlib, sys; from workflows import backup, workspace;"
-        "backup.back_up(workspace.Workspace(), pathlib.Path(sys.argv[1]), replace=True,"
+        "import os, pathlib, sys; from workflows import backup, policy, workspace;"
+        "backup.back_up(workspace.Workspace(), policy.operator(), pathlib.Path(sys.argv[1]),"
+        " replace=True,"
         "progress=lambda share, _: share > 0.7 and os._exit(9))"
     )
     assert subprocess.call([sys.executable, "-c", script, out], cwd=ROOT) == 9
@@ -232,7 +235,9 @@ def test_a_backup_goes_from_a_server_to_sqlite_and_back(sample, cli, corpus_file
     assert "--replace" in cli("restore", file, fails=True).err
     models = files_of(sample.root)
     with pytest.raises(KeyboardInterrupt):
-        restore(sample.root, Path(file), replace=True, progress=stop_at("Checking the copy".__eq__))
+        restore(
+            sample.root, ADA, Path(file), replace=True, progress=stop_at("Checking the copy".__eq__)
+        )
     assert (sorted(corpus_names(cli)), files_of(sample.root)) == (["newer", "sample"], models)
     aside = cli("restore", file, "--replace", "--json").json["replaced"]
     assert (corpus_names(cli), cli(*stats).json) == (["sample"], figures)

@@ -1,7 +1,7 @@
 import pytest
 
 from db import predictions
-from tests.support import save, stored_mentions
+from tests.support import ADA, save, stored_mentions
 from workflows import predict
 from workflows.corpora import get_corpus
 from workflows.models import activate_model
@@ -16,7 +16,7 @@ def test_a_stopped_run_goes_on_where_it_was(sample, cli, corpus_file, monkeypatc
     texts = {str(n): f"Case {n} of [asthma] with a cough." for n in range(10)}
     cli("corpus", "import", corpus_file(texts), "--name", "c", "--vocab", "sample-diseases")
     monkeypatch.setattr(predict, "_DOCUMENTS_AT_ONCE", 3)
-    model = activate_model(sample, get_corpus(sample, "c"), 1)
+    model = activate_model(sample, ADA, get_corpus(sample, "c"), 1)
     corpus, shares = get_corpus(sample, "c"), []
 
     def stop_at_the_third(share, _):

@@ -87,10 +87,10 @@ def test_slow_analysis_runs_once_and_beside_training(sample):
     corpus, asked = get_corpus(sample, "sample"), inquiry(sample, spans=Spans.DETECTED)
     assert (asked.cases(), asked.unfinished) == (None, {1})
     with sample.lock("training"):
-        training = start_linker_training(sample, ["sample"], holdout=True)
+        training = start_linker_training(sample, ADA, ["sample"], holdout=True)
         job = ensure_analysis(sample, corpus, {1}, Subset.ALL)
         wait_until(lambda: [each.id for each in open_jobs(sample)] == [training])
-        cancel_job(sample, training)
+        cancel_job(sample, ADA, training)
         wait_until(lambda: not open_jobs(sample))
     assert recent_jobs(sample)[0].state is JobState.SUCCEEDED
     assert ensure_analysis(sample, corpus, {1}, Subset.ALL).id == job.id

@@ -20,6 +20,7 @@ from db.postgresql.address import Address
 from db.schema import curators, metadata
 from db.upgrade import migrate
 from tests.postgresql import on_each_engine, on_sqlite
+from tests.support import ADA
 from workflows.database_link import LINK_FILE, DatabaseLink
 from workflows.workspace import Workspace
 
@@ -75,7 +76,7 @@ def test_values_are_kept_ordered_and_matched_alike(workspace):
     with workspace.database.write() as connection:
         job = jobs.add(connection, "kind", "title", arguments)
         jobs.finish(connection, job, jobs.JobState.FAILED, "caf\udce9.xml is missing")
-        actions.record(connection, Origin("ada", "tab", 2**40), None, ActionKind.DONE, "")
+        actions.record(connection, Origin(ADA, "tab", 2**40), None, ActionKind.DONE, "")
     with workspace.database.read() as connection:
         assert names(connection) == NAMES
         assert names(connection, curators.c.name == "\x00b") == ["\x00b"]

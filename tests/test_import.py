@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from core.documents import Split
 from core.formats.split_names import guess_split
 from db import schema
-from tests.support import SAMPLE, find_annotations, read_documents, save, stored_mention
+from tests.support import ADA, SAMPLE, find_annotations, read_documents, save, stored_mention
 from workflows.corpora import list_corpora
 from workflows.import_corpus import import_corpus
 from workflows.workspace import Workspace
@@ -62,7 +62,7 @@ def import_and_die(folder, path):
         if len(calls) == 3:
             os._exit(9)
 
-    import_corpus(Workspace(folder), [(path, Split.TRAIN)], "c", progress=progress)
+    import_corpus(Workspace(folder), ADA, [(path, Split.TRAIN)], "c", progress=progress)
 
 
 def test_a_killed_import_never_shows_and_is_cleared_by_the_next(workspace, cli, corpus_file):
@@ -86,7 +86,7 @@ def test_a_curator_can_save_during_an_import_and_sees_none_of_it(sample, cli, co
         seen.append(cli("corpus", "stats", "sample", "--json").json["documents"])
 
     path = corpus_file({str(n): "[fever]" for n in range(250)})
-    import_corpus(sample, [(path, Split.TRAIN)], "sample", progress=progress)
+    import_corpus(sample, ADA, [(path, Split.TRAIN)], "sample", progress=progress)
     assert seen == [30, 30, 30]
 
 

@@ -8,7 +8,7 @@ from core.documents import Collection, Split
 from core.errors import CuralinkError
 from core.formats.corpus_files import write_corpus_file
 from tests.archives import tarred, zipped
-from tests.support import SAMPLE, read_documents
+from tests.support import ADA, SAMPLE, read_documents
 from workflows.corpus_jobs import start_corpus_import
 from workflows.import_corpus import OnConflict
 from workflows.upload_preview import preview_uploads
@@ -141,7 +141,7 @@ def test_a_preview_tells_what_would_be_imported(workspace, release):
     assert [each.repeats for each in repeats] == [test.name, test.name, train.name]
     assert broken.problem.startswith("dev.xml, line 1: the XML is cut short")
     with pytest.raises(CuralinkError, match="Every file is left out"):
-        start_corpus_import(workspace, uploads, [None] * 6, "c", None, OnConflict.STOP)
+        start_corpus_import(workspace, ADA, uploads, [None] * 6, "c", None, OnConflict.STOP)
 
 
 def test_many_repeats_are_counted_and_not_listed(cli, corpus_file):

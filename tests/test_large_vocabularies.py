@@ -22,7 +22,7 @@ from core.synonymy.settings import PairSplit
 from core.synonymy.terms import Term
 from db import vocabularies as stored
 from db.concept_streams import named_concepts, store_concepts
-from tests.support import invented_concepts, save_verdict
+from tests.support import ADA, invented_concepts, save_verdict
 from workflows.concepts import search_concepts
 from workflows.linking_encoders import trained_encoders
 from workflows.synonym_models import concepts_to_learn_from, open_suggester
@@ -50,7 +50,7 @@ def vocabulary(workspace, file):
         for n, each in reversed(list(enumerate(CONCEPTS[:40])))
     )
     table = file("v.tsv", "id\tname\tsynonyms\talt_ids\tparents\n" + "".join(rows))
-    import_vocabulary(workspace, [table], "v")
+    import_vocabulary(workspace, ADA, [table], "v")
     return get_vocabulary(workspace, "v")
 
 
@@ -193,7 +193,7 @@ def test_a_curator_saves_between_an_imports_transactions(workspace):
 
 
 def test_reading_a_deleted_release_says_so(workspace, vocabulary):
-    delete_vocabulary(workspace, "v")
+    delete_vocabulary(workspace, ADA, "v")
     with pytest.raises(CuralinkError, match="v was just replaced or deleted"):
         open_index(workspace, vocabulary)
 

@@ -10,7 +10,7 @@ from core.nen.grid import CELLS
 from core.nen.settings import Context, Head, NenSettings, Pooling, Preset
 from core.nen.vectors import MentionEncoder
 from core.progress import silent
-from tests.support import SAMPLE, annotated, find_annotations, stored_mention
+from tests.support import ADA, SAMPLE, annotated, find_annotations, stored_mention
 from tests.test_export import split_renal_and_hepatic
 from tests.test_nen_encoding import run_out_of_memory
 from tests.test_training import predicted
@@ -196,9 +196,9 @@ def test_the_grid_resumes_where_it_stopped(sample, cli, tiny_encoder, tmp_path):
                 raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_grid(sample, corpus, tiny_encoder, Preset.TUNED, {}, progress)
+        run_grid(sample, ADA, corpus, tiny_encoder, Preset.TUNED, {}, progress)
     assert len(list_grids(sample, corpus)[0].finished_cells) == 4
-    grid = run_grid(sample, corpus, tiny_encoder, Preset.TUNED, {}, progress)
+    grid = run_grid(sample, ADA, corpus, tiny_encoder, Preset.TUNED, {}, progress)
     assert (grid.finished_cells, len(trained)) == (set(CELLS), 19)
     assert list_grids(sample, corpus) == [grid]
     cli(

@@ -189,10 +189,10 @@ def test_a_stopped_move_changes_nothing_and_can_be_repeated(sample, database_url
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        move_to_server(sample, Address.parse(database_url), stop)
+        move_to_server(sample, ADA, Address.parse(database_url), stop)
     save(sample, "unsure", first_mention(sample))
     before = contents(sample.database)
-    move_to_server(sample, Address.parse(database_url))
+    move_to_server(sample, ADA, Address.parse(database_url))
     with closing(Workspace(sample.root).database) as moved:
         assert (moved.is_server, contents(moved)) == (True, before)
     with pytest.raises(MovedError):
@@ -205,15 +205,15 @@ def test_a_move_is_refused_during_work_or_to_a_database_in_use(
 ):
     address = Address.parse(database_url)
     with workspace.lock("training"), pytest.raises(CuralinkError, match=r"under way.*training"):
-        move_to_server(workspace, address)
+        move_to_server(workspace, ADA, address)
     with closing(Workspace(tmp_path / "other", database_url).database) as other:
         with other.write() as connection:
             people.identity(connection, "bo")
         with pytest.raises(CuralinkError, match="holds a workspace"):
-            move_to_server(workspace, address)
+            move_to_server(workspace, ADA, address)
         assert len(contents(other)["curators"]) == 1
     with postgresql.database() as url:
         postgresql.run("CREATE TABLE invoices (id int)", make_url(url).database)
         with pytest.raises(CuralinkError, match=r"another program, such as 'invoices'"):
-            move_to_server(workspace, Address.parse(url))
+            move_to_server(workspace, ADA, Address.parse(url))
     assert not (workspace.root / "database.json").exists()

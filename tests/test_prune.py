@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 
 from db import jobs, schema, vocabularies
 from tests.postgresql import on_postgresql
-from tests.support import save, stored_mention
+from tests.support import ADA, save, stored_mention
 from workflows.analysis_files import corpus_folder
 from workflows.job_uploads import keep_uploads
 from workflows.jobs import output_path
@@ -40,7 +40,7 @@ def test_old_versions_go_with_their_predictions(sample, cli):
     shown = select(schema.decisions.c.shown_model_id)
     assert column(sample, shown) == [1]
     for _ in range(3):
-        train_linker(sample, ["sample"])
+        train_linker(sample, ADA, ["sample"])
     cli("model", "activate", "v2", "--corpus", "sample")
     gone, kept = (written(corpus_folder(sample, 1) / f"v{n}-labelled.zip") for n in (1, 2))
     counting = select(func.count()).select_from(schema.predictions)
@@ -69,7 +69,7 @@ def test_old_versions_go_with_their_predictions(sample, cli):
     assert [each.folder for each in list_models(sample)] == [
         p.name for p in sample.models.iterdir()
     ]
-    assert train_linker(sample, ["sample"]).model.id == 5
+    assert train_linker(sample, ADA, ["sample"]).model.id == 5
 
 
 def test_caches_and_leftovers_go_unless_something_may_need_them(sample, cli):

@@ -155,7 +155,7 @@ def test_bulk_accept_spares_disagreements_and_newer_decisions(sample, corpus, cl
     assert plan.disagreeing >= 1
     assert len(plan.members) + plan.disagreeing == 11
     save(sample, "choose", zzyzx(sample)[0].id, corpus="c", curator="bo", link=["X:1"])
-    assert bulk_accept(sample, corpus, "ada", plan) == len(plan.members) - 1
+    assert bulk_accept(sample, ADA, corpus, plan) == len(plan.members) - 1
     assert zzyzx(sample)[0].decided.curator == "bo"
     assert stored_mention(sample, "2", "seizures", "c").label.link == ("X:9",)
     accepted = stored_mention(sample, "1", "HL", "c")
@@ -167,7 +167,7 @@ def test_bulk_accept_spares_disagreements_and_newer_decisions(sample, corpus, cl
 
 def test_a_stale_save_is_a_conflict_unless_it_says_the_same(sample):
     corpus, (first, second, *_) = get_corpus(sample, "sample"), stored_mentions(sample, "S01")
-    seen = open_desk(sample, corpus, "ada").seen
+    seen = open_desk(sample, ADA, corpus).seen
     save(sample, "choose", second.id, curator="bo", client="bo's", link=["X:1"])
 
     def refusals(link, **fields):
@@ -188,7 +188,7 @@ def test_a_restored_decision_is_news_too(sample):
     save(sample, "choose", mention.id, curator="bo", client="bo's", link=["X:1"])
     action = last_action(sample, corpus)
     undo_action(sample, ADA, action)
-    sent = operation(sample, "no_concept", mention.id, seen=open_desk(sample, corpus, "ada").seen)
+    sent = operation(sample, "no_concept", mention.id, seen=open_desk(sample, ADA, corpus).seen)
     undo_action(sample, ADA, action, redo=True)
     (refusal,) = receive(sample, ADA, [sent]).refused
     save(sample, "no_concept", mention.id, seen=refusal["conflict"]["seen"])

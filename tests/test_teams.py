@@ -11,10 +11,10 @@ from core.teams import Person, TeamRole
 from db.mentions import Viewer
 from tests.support import ADA, find_annotations, save, stored_mentions
 from workflows import access, adjudicate
-from workflows.access import AccessError
 from workflows.assign import tasks, withdraw
 from workflows.corpora import get_corpus
 from workflows.history import history, last_action, undo_action
+from workflows.policy import AccessError, operator
 from workflows.review import document_state, find_document, open_desk
 
 
@@ -45,7 +45,7 @@ def annotated(workspace, corpus):
 def test_blind_work_reaches_nobody_else(workspace, corpus, cli, tmp_path):
     def state(name, document):
         viewer, entry = (
-            open_desk(workspace, corpus, name).viewer,
+            open_desk(workspace, operator(name), corpus).viewer,
             find_document(workspace, corpus, document),
         )
         return document_state(workspace, corpus, None, entry, viewer)
@@ -57,7 +57,7 @@ def test_blind_work_reaches_nobody_else(workspace, corpus, cli, tmp_path):
     for name in ("cy", "ada"):
         assert [each.label.link for each in state(name, "1").mentions] == [None] * 4
         assert state(name, "1").from_decisions == state(name, "2").from_decisions == {}
-    for reader, listed in ((Person("cy"), 1), (Person("di", TeamRole.CURATOR), 1), (ADA, 3)):
+    for reader, listed in ((operator("cy"), 1), (Person("di", TeamRole.CURATOR), 1), (ADA, 3)):
         assert len(history(workspace, corpus, reader).actions) == listed
     cli("corpus", "export", "c", "--out", tmp_path / "out.xml")
     assert "X:1" not in (tmp_path / "out.xml").read_text()
@@ -89,21 +89,21 @@ def test_adjudication_publishes_the_agreed_and_the_chosen_and_can_be_undone(
 
     (stale,) = adjudicate.blind_documents(workspace, corpus)
     with pytest.raises(CuralinkError, match="settle each dispute"):
-        adjudicate.finish(workspace, corpus, "ada", [stale])
+        adjudicate.finish(workspace, ADA, corpus, [stale])
     disputes = [each for each in stale.items if each.is_disputed]
     assert [each.public.curated.text for each in disputes] == ["three", "four", "six"]
     for item, name in zip(disputes, ("bo", "cy", "cy"), strict=True):
-        adjudicate.take_answer(workspace, corpus, "ada", item, name)
+        adjudicate.take_answer(workspace, ADA, corpus, item, name)
     with pytest.raises(CuralinkError, match="changed this document meanwhile"):
-        adjudicate.take_answer(workspace, corpus, "ada", disputes[0], "cy")
+        adjudicate.take_answer(workspace, ADA, corpus, disputes[0], "cy")
     before = cli("team", "agreement", "c", "--json").json
-    adjudicate.finish(workspace, corpus, "ada", adjudicate.blind_documents(workspace, corpus))
+    adjudicate.finish(workspace, ADA, corpus, adjudicate.blind_documents(workspace, corpus))
     assert exported() == {"one": "X:A", "two": "X:B", "three": "X:A", "five": "X:B", "six": "X:A"}
-    assert not open_desk(workspace, corpus, "bo").viewer.blind
+    assert not open_desk(workspace, operator("bo"), corpus).viewer.blind
     assert cli("team", "agreement", "c", "--json").json == before
     undo_action(workspace, ADA, last_action(workspace, corpus))
     assert exported() == {"one": None, "two": None, "three": "X:A", "six": "X:A"}
-    assert open_desk(workspace, corpus, "bo").viewer.blind
+    assert open_desk(workspace, operator("bo"), corpus).viewer.blind
 
 
 def test_documents_are_shared_out_evenly_and_once(sample, cli):
@@ -118,7 +118,7 @@ def test_documents_are_shared_out_evenly_and_once(sample, cli):
     )
     assert "two people" in cli("team", "assign", "sample", "--to", "a", "--blind", fails=True).err
     save(sample, "done", "S01", "a")
-    assert withdraw(sample, corpus, "ada", "a") == 3
+    assert withdraw(sample, ADA, corpus, "a") == 3
     assert [t.status.entry.name for t in tasks(sample, corpus) if t.curator == "a"] == ["S01"]
 
 
@@ -179,7 +179,7 @@ def test_an_adjudicator_s_own_answer_leaves_their_blind_one_alone(
     before = cli("team", "agreement", "c", "--json").json
     disputes = [i for i in adjudicate.blind_documents(workspace, corpus)[0].items if i.is_disputed]
     for item, link in zip(disputes, (("X:C",), None, ()), strict=True):
-        adjudicate.give_answer(workspace, corpus, "bo", item, link)
+        adjudicate.give_answer(workspace, operator("bo"), corpus, item, link)
     assert adjudicate.blind_documents(workspace, corpus)[0].disputes == 0
     public = {
         m.curated.text: m.label.link for m in stored_mentions(workspace, "1", "c") if m.is_entity
@@ -190,7 +190,7 @@ def test_an_adjudicator_s_own_answer_leaves_their_blind_one_alone(
 
 def test_a_document_that_lost_an_annotator_gets_another(workspace, corpus, cli):
     save(workspace, "done", "1", "bo", corpus="c")
-    withdraw(workspace, corpus, "ada", "cy")
+    withdraw(workspace, ADA, corpus, "cy")
     assert "two people" in cli("team", "assign", "c", "--to", "bo", "--blind", fails=True).err
     cli("team", "assign", "c", "--to", "di", "--blind")
     (document,) = adjudicate.blind_documents(workspace, corpus)

@@ -7,6 +7,7 @@ from openpyxl import Workbook
 from core.errors import CuralinkError
 from core.formats.source import Source
 from core.formats.vocabulary_files import merge_concepts, read_concepts
+from tests.support import ADA
 from workflows import vocabularies
 from workflows.concepts import search_concepts
 
@@ -82,7 +83,7 @@ def test_a_workbook(file, tmp_path):
 def test_bad_input_names_its_line_and_stores_nothing(workspace, file, content, message):
     with pytest.raises(CuralinkError, match=f"bad.tsv, {message}"):
         vocabularies.import_vocabulary(
-            workspace, [file("good.tsv", TABLE), file("bad.tsv", content)], "v"
+            workspace, ADA, [file("good.tsv", TABLE), file("bad.tsv", content)], "v"
         )
     assert vocabularies.list_vocabularies(workspace) == []
 
@@ -94,21 +95,21 @@ def search(workspace, text):
 
 @pytest.mark.parametrize("text", ["pyrexia", "Pyrexai", "fevers", "d000001", "omim:5"])
 def test_search_by_name_typo_or_id(workspace, file, text):
-    vocabularies.import_vocabulary(workspace, [file("a.tsv", TABLE)], "v")
+    vocabularies.import_vocabulary(workspace, ADA, [file("a.tsv", TABLE)], "v")
     assert search(workspace, text)[0] == "MESH:D000001"
 
 
 def test_a_new_release_replaces_the_old_and_the_same_one_changes_nothing(workspace, file):
-    vocabularies.import_vocabulary(workspace, [file("a.tsv", TABLE)], "v")
-    assert vocabularies.import_vocabulary(workspace, [file("a.tsv", TABLE)], "v").unchanged
+    vocabularies.import_vocabulary(workspace, ADA, [file("a.tsv", TABLE)], "v")
+    assert vocabularies.import_vocabulary(workspace, ADA, [file("a.tsv", TABLE)], "v").unchanged
     assert vocabularies.import_vocabulary(
-        workspace, [file("a.tsv", "id\tname\nA:1\tRash\n")], "v"
+        workspace, ADA, [file("a.tsv", "id\tname\nA:1\tRash\n")], "v"
     ).replaced
     assert (search(workspace, "rash"), search(workspace, "D000001")) == (["A:1"], [])
     assert len(list(workspace.indexes.iterdir())) == 1
 
 
 def test_a_lost_index_is_built_again(workspace, file):
-    vocabularies.import_vocabulary(workspace, [file("a.tsv", TABLE)], "v")
+    vocabularies.import_vocabulary(workspace, ADA, [file("a.tsv", TABLE)], "v")
     shutil.rmtree(next(workspace.indexes.iterdir()))
     assert search(workspace, "pyrexia") == ["MESH:D000001"]

@@ -14,7 +14,7 @@ from db.database import now
 from db.jobs import JobState
 from db.workers import Duty, Worker
 from tests.postgresql import on_each_engine, on_postgresql
-from tests.support import ROOT, wait_until
+from tests.support import ADA, ROOT, wait_until
 from tests.watching import ended, is_gone, job
 from workflows.corpus_jobs import start_corpus_import
 from workflows.import_corpus import OnConflict
@@ -43,7 +43,7 @@ def start_worker():
 
 def start_import(workspace, name):
     upload = (f"{name}.pubtator", io.BytesIO(f"{name}|t|Fever.\n{name}|a|None.\n".encode()))
-    return start_corpus_import(workspace, [upload], [Split.TRAIN], "c", None, OnConflict.STOP)
+    return start_corpus_import(workspace, ADA, [upload], [Split.TRAIN], "c", None, OnConflict.STOP)
 
 
 def stuck(workspace, number):
@@ -87,13 +87,13 @@ def test_training_goes_to_the_remote_worker_until_it_dies(sample, start_worker):
         importing = start_import(sample, "1")
         assert stuck(sample, importing).ppid() != remote.pid
         first, second, third = (
-            start_linker_training(sample, ["sample"] * n, holdout=False) for n in (1, 2, 3)
+            start_linker_training(sample, ADA, ["sample"] * n, holdout=False) for n in (1, 2, 3)
         )
-        cancel_job(sample, importing)
+        cancel_job(sample, ADA, importing)
         process = stuck(sample, first)
         assert process.ppid() == remote.pid
         assert "s3cr" not in " ".join(process.cmdline() + process.parent().cmdline())
-        cancel_job(sample, first)
+        cancel_job(sample, ADA, first)
         assert ended(sample, first).state is JobState.CANCELLED
 
         process = stuck(sample, second)
@@ -103,7 +103,7 @@ def test_training_goes_to_the_remote_worker_until_it_dies(sample, start_worker):
         wait_until(lambda: all(map(is_gone, family)))
         assert [each.pid for each, alive in roster(sample).items() if not alive] == [remote.pid]
         stuck(sample, third)
-        cancel_job(sample, third)
+        cancel_job(sample, ADA, third)
         ended(sample, third)
     assert not any("s3cr" in each.read_text() for each in sample.logs.iterdir())
 

@@ -17,15 +17,13 @@ from urllib.parse import urlsplit
 from core.errors import CuralinkError
 from core.teams import Person, TeamRole
 from db import people
+from workflows import policy
+from workflows.policy import AccessError, Permission
 from workflows.workspace import Workspace, checked_name
 
 ALLOW_ANYONE_VARIABLE = "CURALINK_ALLOW_ANYONE"
 PROXY_SECRET_HEADER = "X-Curalink-Proxy-Secret"
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
-
-
-class AccessError(CuralinkError):
-    """The person may not do this, or isn't known."""
 
 
 class Method(StrEnum):
@@ -47,8 +45,11 @@ def sign_in_of(workspace: Workspace) -> SignIn | None:
     return SignIn(**fields | {"method": Method(fields["method"])}) if fields else None
 
 
-def use_oidc(workspace: Workspace, url: str, issuer: str, client_id: str, secret: str) -> str:
+def use_oidc(
+    workspace: Workspace, person: Person, url: str, issuer: str, client_id: str, secret: str
+) -> str:
     """Gives the redirect address, which the provider must know."""
+    policy.require(person, Permission.MANAGE_TEAM)
     for name, address in (("--url", url), ("--issuer", issuer)):
         parts = urlsplit(address)
         is_safe = parts.scheme == "https" or (
@@ -76,8 +77,9 @@ def use_oidc(workspace: Workspace, url: str, issuer: str, client_id: str, secret
     return redirect
 
 
-def use_proxy(workspace: Workspace, header: str) -> str:
+def use_proxy(workspace: Workspace, person: Person, header: str) -> str:
     """Gives the secret by which the proxy proves itself. Only its hash is kept."""
+    policy.require(person, Permission.MANAGE_TEAM)
     if not re.fullmatch(r"[A-Za-z0-9-]+", header):
         raise CuralinkError(f"{header!r} is no header name; give one such as X-Forwarded-Email.")
     _require_admin(workspace)
@@ -86,7 +88,8 @@ def use_proxy(workspace: Workspace, header: str) -> str:
     return secret
 
 
-def use_no_sign_in(workspace: Workspace) -> None:
+def use_no_sign_in(workspace: Workspace, person: Person) -> None:
+    policy.require(person, Permission.MANAGE_TEAM)
     _store(workspace, None)
 
 
@@ -109,9 +112,9 @@ def name_from_claims(claims: Mapping[str, Any]) -> str:
 
 def admit(workspace: Workspace, name: str) -> Person:
     name = name.strip().lower()
-    if role := team(workspace).get(name):
-        return Person(name, role)
-    raise AccessError(f"{name} isn't on this workspace's team; ask an admin to add you.")
+    person = Person(name, team(workspace).get(name))
+    policy.require(person, Permission.VIEW)
+    return person
 
 
 def team(workspace: Workspace) -> dict[str, TeamRole]:
@@ -119,8 +122,9 @@ def team(workspace: Workspace) -> dict[str, TeamRole]:
         return {name: role for name, role in people.roles(connection).items() if role}
 
 
-def set_role(workspace: Workspace, name: str, role: TeamRole | None) -> str:
+def set_role(workspace: Workspace, person: Person, name: str, role: TeamRole | None) -> str:
     """With no role, the person is no longer let in. Their decisions stay."""
+    policy.require(person, Permission.MANAGE_TEAM)
     name = checked_name(name, "person").lower()
     with workspace.database.write() as connection:
         roles = people.roles(connection)

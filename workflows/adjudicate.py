@@ -10,7 +10,7 @@ from core.decisions import Decision, Shape, Verdict
 from core.errors import CuralinkError
 from core.identifiers import Link
 from core.linking.lexicon import Lexicon
-from core.teams import AssignmentMode
+from core.teams import AssignmentMode, Person
 from core.text.plurals import counted
 from db import actions, assignments, mentions
 from db.actions import ActionKind, Origin
@@ -19,11 +19,13 @@ from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
 from db.mentions import StoredMention, Viewer
+from workflows import policy
 from workflows.assign import Task, tasks
 from workflows.corpora import corpus_vocabularies
 from workflows.decide import Ruling, decision_on
+from workflows.policy import Permission
 from workflows.vocabularies import open_lexicon
-from workflows.workspace import Workspace, checked_name
+from workflows.workspace import Workspace
 
 ALL_TYPES = "All"
 AGREEMENT_COLUMNS = (
@@ -134,13 +136,15 @@ def agreements(
     return results
 
 
-def take_answer(workspace: Workspace, corpus: Corpus, by: str, item: Item, annotator: str) -> None:
+def take_answer(
+    workspace: Workspace, person: Person, corpus: Corpus, item: Item, annotator: str
+) -> None:
     summary = f"Took the answer of {annotator} for “{item.public.curated.text}”"
-    _settle(workspace, corpus, by, item, summary, _adopted(item, item.answers[annotator]))
+    _settle(workspace, person, corpus, item, summary, _adopted(item, item.answers[annotator]))
 
 
 def give_answer(
-    workspace: Workspace, corpus: Corpus, by: str, item: Item, link: Link | None
+    workspace: Workspace, person: Person, corpus: Corpus, item: Item, link: Link | None
 ) -> None:
     """The adjudicator's own, on the words that the first annotator has. None is no entity."""
     base = next(filter(None, item.answers.values()), None)
@@ -152,13 +156,21 @@ def give_answer(
         )
         made = [*(each for each in _adopted(item, base) if each.shape), own]
         said = " + ".join(link) or "no concept"
-    _settle(workspace, corpus, by, item, f"Settled “{item.public.curated.text}” as {said}", made)
+    _settle(
+        workspace, person, corpus, item, f"Settled “{item.public.curated.text}” as {said}", made
+    )
 
 
 def _settle(
-    workspace: Workspace, corpus: Corpus, by: str, item: Item, summary: str, made: list[Decision]
+    workspace: Workspace,
+    person: Person,
+    corpus: Corpus,
+    item: Item,
+    summary: str,
+    made: list[Decision],
 ) -> None:
-    origin, document = Origin(checked_name(by, "curator")), item.public.document
+    policy.require(person, Permission.ADJUDICATE)
+    origin, document = Origin(person), item.public.document
     with workspace.database.write() as connection:
         _check_unchanged(connection, document, item.answers, [item])
         action = actions.record(
@@ -167,9 +179,12 @@ def _settle(
         actions.add_decisions(connection, action, item.rows(made))
 
 
-def finish(workspace: Workspace, corpus: Corpus, by: str, found: Sequence[BlindDocument]) -> None:
+def finish(
+    workspace: Workspace, person: Person, corpus: Corpus, found: Sequence[BlindDocument]
+) -> None:
     """What the annotators agree on joins the curated state, and the documents are blind no more."""
-    origin = Origin(checked_name(by, "curator"))
+    policy.require(person, Permission.ADJUDICATE)
+    origin = Origin(person)
     if unready := [each.entry.name for each in found if each.disputes or not each.is_ready]:
         raise CuralinkError(
             f"Not ready to finish: {', '.join(unready)}; settle each dispute first."

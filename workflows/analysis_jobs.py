@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from core.progress import Progress, stage
+from core.teams import Person
 from db.corpora import Corpus
 from db.jobs import Job
 from db.models import ModelVersion
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.analysis_files import corpus_folder
 from workflows.audit import run_audit
 from workflows.case_ledger import analyse, analysis_state
@@ -19,6 +21,7 @@ from workflows.corpora import get_corpus
 from workflows.job_kinds import JobKind, Outcome, Performer
 from workflows.jobs import enqueue, recent_jobs
 from workflows.models import get_model, model_name, version_of
+from workflows.policy import operator
 from workflows.report import ReportRequest, write_report
 from workflows.subsets import Spans, Subset
 from workflows.synonym_errors import score_held_out_pairs
@@ -56,7 +59,8 @@ def ensure_pair_scores(
     return _ensure(workspace, JobKind.SCORE_PAIRS, title, arguments, again)
 
 
-def start_audit(workspace: Workspace, corpus: Corpus) -> int:
+def start_audit(workspace: Workspace, person: Person, corpus: Corpus) -> int:
+    policy.check_may_see_links(workspace, person, corpus)
     return enqueue(workspace, JobKind.AUDIT, f"Audit {corpus.name}", {"corpora": [corpus.name]})
 
 
@@ -65,7 +69,8 @@ def last_audit_job(workspace: Workspace, corpus: Corpus) -> Job | None:
     return next((each for each in own if each.arguments["corpora"] == [corpus.name]), None)
 
 
-def start_report(workspace: Workspace, corpus: Corpus, asked: ReportRequest) -> int:
+def start_report(workspace: Workspace, person: Person, corpus: Corpus, asked: ReportRequest) -> int:
+    policy.check_may_see_links(workspace, person, corpus)
     arguments = {"corpora": [corpus.name], "asked": asdict(asked)}
     return enqueue(workspace, JobKind.REPORT, f"Write the report on {corpus.name}", arguments)
 
@@ -115,7 +120,7 @@ def _report(workspace: Workspace, arguments: dict[str, Any], progress: Progress)
     asked["spans"] = asked["spans"] and Spans(asked["spans"])
     name = uuid.uuid4().hex
     path = report_path(workspace, corpus, name)
-    write_report(workspace, corpus, path, ReportRequest(**asked), progress)
+    write_report(workspace, operator(), corpus, path, ReportRequest(**asked), progress)
     by_age = sorted(path.parent.glob("report-*.html"), key=lambda each: each.stat().st_mtime)
     for old in by_age[:-_REPORTS_KEPT]:
         old.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from itertools import combinations, cycle
 
 from core.documents import Split
 from core.errors import CuralinkError
-from core.teams import AssignmentMode
+from core.teams import AssignmentMode, Person
 from core.text.plurals import counted
 from db import actions, assignments, documents, people
 from db.actions import ActionKind, Origin
@@ -16,7 +16,9 @@ from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
 from db.mentions import Viewer
+from workflows import policy
 from workflows.document_status import DocumentStatus, document_statuses
+from workflows.policy import Permission
 from workflows.workspace import Workspace, checked_name
 
 
@@ -29,8 +31,8 @@ class Task:
 
 def assign(
     workspace: Workspace,
+    person: Person,
     corpus: Corpus,
-    by: str,
     curators: Sequence[str],
     mode: AssignmentMode,
     *,
@@ -39,7 +41,8 @@ def assign(
     count: int | None = None,
 ) -> int:
     """The named documents, else the first that still need someone. Gives their number."""
-    origin = Origin(checked_name(by, "curator"))
+    policy.require(person, Permission.MANAGE_TEAM)
+    origin = Origin(person)
     with workspace.database.write() as connection:
         curators = _known(connection, curators)
         if not curators:
@@ -67,9 +70,10 @@ def assign(
     return len(chosen)
 
 
-def withdraw(workspace: Workspace, corpus: Corpus, by: str, curator: str) -> int:
+def withdraw(workspace: Workspace, person: Person, corpus: Corpus, curator: str) -> int:
     """Takes back the documents that a curator hasn't finished. Their decisions stay stored."""
-    origin = Origin(checked_name(by, "curator"))
+    policy.require(person, Permission.MANAGE_TEAM)
+    origin = Origin(person)
     unfinished = [
         Assignment(task.status.entry.id, curator, AssignmentMode.WITHDRAWN)
         for task in tasks(workspace, corpus)
@@ -98,22 +102,6 @@ def tasks(workspace: Workspace, corpus: Corpus) -> list[Task]:
         for status in document_statuses(workspace, corpus, annotator(curator, own))
         if status.entry.id in own
     ]
-
-
-def check_not_unaided(workspace: Workspace, corpus: Corpus, curator: str) -> None:
-    """For screens that would show the links which an annotator is to work without."""
-    with workspace.database.read() as connection:
-        own = assignments.standing(connection, corpus.id, curator)
-    if any(each.mode is AssignmentMode.UNAIDED for each in own) and any(
-        task.curator == curator
-        and task.mode is AssignmentMode.UNAIDED
-        and not task.status.is_finished
-        for task in tasks(workspace, corpus)
-    ):
-        raise CuralinkError(
-            "This would show links in documents that you are to annotate without them; finish "
-            "those in Review first."
-        )
 
 
 def annotator(curator: str, own: dict[int, AssignmentMode]) -> Viewer:

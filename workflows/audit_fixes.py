@@ -22,13 +22,15 @@ from db.actions import ActionKind, Origin
 from db.corpora import Corpus
 from db.documents import DocumentEntry
 from db.mentions import StoredMention
+from workflows import policy
 from workflows.audit import Audit
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies, document_text
 from workflows.decide import Ruling, decision_on
+from workflows.policy import Permission
 from workflows.retired import RetiredId, replacement_summary, replacing, retired_ids
 from workflows.vocabularies import fingerprints, open_lexicon
-from workflows.workspace import Workspace, checked_name
+from workflows.workspace import Workspace
 
 _DISMISSABLE = (
     Problem.CONTRADICTED,
@@ -128,10 +130,9 @@ class Fixer:
         return Fix(f"Fix {what}", f"Fixed {what}", made, [m for f in fixes for m in f.moves])
 
     def apply(self, person: Person, fix: Fix) -> None:
-        origin = Origin(checked_name(person.name, "curator"), admin=person.is_admin)
+        policy.require(person, Permission.MOVE_DOCUMENTS if fix.moves else Permission.CURATE)
+        origin = Origin(person)
         corpus, shown = self._corpus.id, fingerprints(self._vocabularies)
-        if fix.moves and not person.is_admin:
-            raise CuralinkError("Only an admin can decide on a document's split.")
         places = {each.document for each, _ in fix.decisions} | {e.id for e, _ in fix.moves}
         with self._workspace.database.write() as connection:
             changed = set(mentions.changed_since(connection, corpus, self._audit.last_action))

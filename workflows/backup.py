@@ -14,14 +14,17 @@ from core.errors import CuralinkError
 from core.formats.backups import BackupWriter, Manifest, write_backup
 from core.model_cards import ModelKind
 from core.progress import Progress, silent, stage
+from core.teams import Person
 from core.text.plurals import counted
 from core.text.sizes import in_units
 from db import care, jobs, models
 from db.database import REVISION, Database, now
 from db.jobs import JobState
 from db.models import ModelVersion
+from workflows import policy
 from workflows.database_link import SQLITE_FILE
 from workflows.models import model_name
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 SIGN_IN = "sign-in.toml"
@@ -48,9 +51,15 @@ class BackupReport:
 
 
 def back_up(
-    workspace: Workspace, out: Path, *, replace: bool = False, progress: Progress = silent
+    workspace: Workspace,
+    person: Person,
+    out: Path,
+    *,
+    replace: bool = False,
+    progress: Progress = silent,
 ) -> BackupReport:
     """`out` is a file, or a folder for one that is named after the time."""
+    policy.require(person, Permission.MAINTAIN)
     # No version is deleted under this lock, so each that the snapshot lists keeps its files.
     with workspace.exclusive(BACKUP_LOCK, progress):
         out = _checked_target(workspace, out, replace=replace)

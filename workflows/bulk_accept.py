@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 
 from core.cards import CardFilter, Member
 from core.decisions import Verdict
+from core.teams import Person
 from core.text.plurals import counted
 from db import actions, mentions
 from db.actions import ActionKind, Origin
 from db.corpora import Corpus
+from workflows import policy
 from workflows.card_queue import card_queue
 from workflows.corpora import corpus_vocabularies
 from workflows.decide import Ruling, decision_on
+from workflows.policy import Permission
 from workflows.vocabularies import fingerprints
-from workflows.workspace import Workspace, checked_name
+from workflows.workspace import Workspace
 
 SAMPLE_SIZE = 15
 
@@ -43,9 +46,10 @@ def plan_bulk_accept(
     return BulkPlan(threshold, kept, len(above) - len(kept), corpus.active_model)
 
 
-def bulk_accept(workspace: Workspace, corpus: Corpus, curator: str, plan: BulkPlan) -> int:
+def bulk_accept(workspace: Workspace, person: Person, corpus: Corpus, plan: BulkPlan) -> int:
     """Gives the links that the plan showed, to those of its mentions that are unchanged."""
-    origin = Origin(checked_name(curator, "curator"))
+    policy.require(person, Permission.CURATE)
+    origin = Origin(person)
     shown = fingerprints(corpus_vocabularies(workspace, corpus))
     with workspace.database.read() as connection:
         seen = actions.last_id(connection)

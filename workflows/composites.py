@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from core.decisions import CompositeProblem, Decision, Verdict, composite_problem
 from core.mentions import Label, Role
+from core.teams import Person
 from core.text.plurals import counted
 from core.text.splitting import readings
 from db import actions, assignments, documents, mentions
@@ -12,9 +13,11 @@ from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
 from db.mentions import StoredMention
+from workflows import policy
 from workflows.corpora import corpus_vocabularies
+from workflows.policy import Permission
 from workflows.vocabularies import fingerprints
-from workflows.workspace import Workspace, checked_name
+from workflows.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +52,14 @@ def unlabeled_composites(workspace: Workspace, corpus: Corpus) -> list[QueuedCom
 
 
 def relabel_composites(
-    workspace: Workspace, corpus: Corpus, curator: str, only: set[int] | None = None
+    workspace: Workspace, person: Person, corpus: Corpus, only: set[int] | None = None
 ) -> int:
     """Give the unlabeled composites their role in one action, and say how many there were.
 
     `only` names the mentions that a preview showed.
     """
-    origin = Origin(checked_name(curator, "curator"))
+    policy.require(person, Permission.CURATE)
+    origin = Origin(person)
     shown = fingerprints(corpus_vocabularies(workspace, corpus))
     with workspace.database.write() as connection:
         made = [

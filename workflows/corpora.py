@@ -10,6 +10,7 @@ from core.documents import Split
 from core.errors import CuralinkError
 from core.mentions import AnnotatedText
 from core.offsets import DocumentText
+from core.teams import Person
 from db import corpora, documents, mentions
 from db.corpora import Corpus, ImportedFile
 from db.database import Connection
@@ -17,7 +18,9 @@ from db.documents import DocumentEntry, StoredDocument
 from db.mentions import EVERYONE, StoredMention, Viewer
 from db.rows import chunked
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.analysis_files import forget_corpus
+from workflows.policy import Permission
 from workflows.vocabularies import get_vocabulary, list_vocabularies
 from workflows.workspace import Workspace
 
@@ -89,8 +92,11 @@ def unserved_types(types: Iterable[str], chosen: Sequence[Vocabulary]) -> list[s
     return sorted(t for t in set(types) if not any(serves(each.types, t) for each in chosen))
 
 
-def choose_vocabularies(workspace: Workspace, corpus: Corpus, names: Sequence[str]) -> None:
+def choose_vocabularies(
+    workspace: Workspace, person: Person, corpus: Corpus, names: Sequence[str]
+) -> None:
     """With no names, the corpus goes back to those that serve its types."""
+    policy.require(person, Permission.IMPORT)
     for name in names:
         get_vocabulary(workspace, name)
     with workspace.database.write() as connection:
@@ -102,13 +108,15 @@ def imported_files(workspace: Workspace, corpus: Corpus) -> list[ImportedFile]:
         return corpora.imported_files(connection, corpus.id)
 
 
-def move_to_split(workspace: Workspace, file: ImportedFile, split: Split) -> None:
+def move_to_split(workspace: Workspace, person: Person, file: ImportedFile, split: Split) -> None:
+    policy.require(person, Permission.IMPORT)
     with workspace.database.write() as connection:
         corpora.set_split(connection, file.id, split)
 
 
-def delete_corpus(workspace: Workspace, corpus: Corpus) -> None:
+def delete_corpus(workspace: Workspace, person: Person, corpus: Corpus) -> None:
     """Its decisions go with it. Models trained on it stay."""
+    policy.require(person, Permission.DELETE)
     with workspace.exclusive("corpus import"):
         with workspace.database.write() as connection:
             corpora.discard(connection, corpus.id)

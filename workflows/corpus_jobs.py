@@ -9,17 +9,21 @@ from core.errors import CuralinkError
 from core.formats.archives import unpacked
 from core.formats.document_sets import sort_files
 from core.progress import Progress
+from core.teams import Person
+from workflows import policy
 from workflows.import_corpus import OnConflict, import_sets, report_summary, report_warnings
 from workflows.import_predictions import import_predictions
 from workflows.job_kinds import JobKind, Outcome, Performer
 from workflows.job_uploads import Upload, keep_uploads, upload_folder, upload_paths
 from workflows.jobs import enqueue
+from workflows.policy import Permission, operator
 from workflows.sample import load_sample
 from workflows.workspace import Workspace, checked_name
 
 
 def start_corpus_import(
     workspace: Workspace,
+    person: Person,
     uploads: Sequence[Upload],
     splits: Sequence[Split | None],
     name: str,
@@ -28,6 +32,7 @@ def start_corpus_import(
     partly_annotated: bool = False,
 ) -> int:
     """`splits` has one for each set of `preview_uploads`. None leaves the set out."""
+    policy.require(person, Permission.IMPORT)
     name = checked_name(name, "corpus")
     if not any(splits):
         raise CuralinkError("Every file is left out; give at least one of them a split.")
@@ -42,14 +47,22 @@ def start_corpus_import(
     return enqueue(workspace, JobKind.IMPORT_CORPUS, f"Import documents into {name}", arguments)
 
 
-def start_sample(workspace: Workspace) -> int:
+def start_sample(workspace: Workspace, person: Person) -> int:
+    policy.require(person, Permission.IMPORT)
     return enqueue(workspace, JobKind.SAMPLE, "Load the sample", {})
 
 
 def start_predictions_import(
-    workspace: Workspace, corpus: str, upload: Upload, system: str, *, activate: bool
+    workspace: Workspace,
+    person: Person,
+    corpus: str,
+    upload: Upload,
+    system: str,
+    *,
+    activate: bool,
 ) -> int:
     """Documents that the corpus lacks are added only for a review."""
+    policy.require(person, Permission.IMPORT)
     corpus, system = checked_name(corpus, "corpus"), checked_name(system, "system")
     arguments = {"corpora": [corpus], "system": system, "activate": activate}
     arguments |= keep_uploads(workspace, [upload])
@@ -68,6 +81,7 @@ def _import_corpus(workspace: Workspace, arguments: dict[str, Any], progress: Pr
         ]
         reports = import_sets(
             workspace,
+            operator(),
             found,
             arguments["name"],
             id_infon=arguments["id_infon"],
@@ -79,7 +93,7 @@ def _import_corpus(workspace: Workspace, arguments: dict[str, Any], progress: Pr
 
 
 def _sample(workspace: Workspace, _: dict[str, Any], progress: Progress) -> Outcome:
-    return load_sample(workspace, progress), {}
+    return load_sample(workspace, operator(), progress), {}
 
 
 def _import_predictions(
@@ -88,6 +102,7 @@ def _import_predictions(
     (path,) = upload_paths(workspace, arguments)
     report = import_predictions(
         workspace,
+        operator(),
         arguments["corpora"][0],
         path,
         arguments["system"],

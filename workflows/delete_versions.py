@@ -10,11 +10,14 @@ from filelock import Timeout
 
 from core.errors import CuralinkError
 from core.model_cards import ModelKind
+from core.teams import Person
 from db import jobs, pruning
 from db.models import ModelVersion
+from workflows import policy
 from workflows.analysis_files import analysis_folder
 from workflows.backup import BACKUP_LOCK
 from workflows.models import get_model, list_models, model_name
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 READERS_OF_VERSIONS = (BACKUP_LOCK, "training", "prediction", "detection", "analysis", "term list")
@@ -83,7 +86,8 @@ def paths_of(workspace: Workspace, model: ModelVersion) -> list[Path]:
     return [workspace.models / model.folder, *analyses]
 
 
-def delete_version(workspace: Workspace, version: int) -> None:
+def delete_version(workspace: Workspace, person: Person, version: int) -> None:
+    policy.require(person, Permission.DELETE)
     with while_idle(workspace, READERS_OF_VERSIONS):
         remove_version(workspace, deletable_version(workspace, version))
 

@@ -8,6 +8,7 @@ from core.concepts import same_type
 from core.detection.interface import clear_of
 from core.mentions import Mention
 from core.progress import Progress, silent, stage
+from core.teams import Person
 from core.text.abbreviations import mention_keys
 from core.text.plurals import counted
 from db import assignments, detections, documents, mentions
@@ -16,10 +17,12 @@ from db.database import Connection
 from db.mentions import StoredMention
 from db.rows import chunked, yield_to_writers
 from db.schema import Detection
+from workflows import policy
 from workflows.completeness import Completeness
 from workflows.corpora import CuratedDocument, curated_documents
 from workflows.detectors import open_detector, uncovered_notes
 from workflows.models import active_model, model_name
+from workflows.policy import Permission
 from workflows.predict import needs_predicting, predict_corpus
 from workflows.workspace import Workspace
 
@@ -57,9 +60,14 @@ def count_unsearched(workspace: Workspace, corpus: Corpus) -> int:
 
 
 def detect_mentions(
-    workspace: Workspace, corpus: Corpus, types: Sequence[str] = (), progress: Progress = silent
+    workspace: Workspace,
+    person: Person,
+    corpus: Corpus,
+    types: Sequence[str] = (),
+    progress: Progress = silent,
 ) -> DetectionReport:
     """Each document changes in one step, so a stopped run leaves none half done."""
+    policy.require(person, Permission.TRAIN)
     with workspace.exclusive("detection", progress), workspace.database.read() as reading:
         progress(0.0, "Opening the detector")
         opened = open_detector(workspace, corpus, types)

@@ -13,18 +13,27 @@ from core.downloads.mesh_branches import write_branch
 from core.errors import CuralinkError, FileFormatError
 from core.formats.archives import unpacked
 from core.progress import Progress, silent, stage
+from core.teams import Person
+from workflows import policy
 from workflows.corpora import corpus_vocabularies, get_corpus, unserved_types
 from workflows.download_articles import download_articles
 from workflows.download_orders import DownloadReport, Order
 from workflows.import_corpus import OnConflict, import_corpus
+from workflows.policy import Permission
 from workflows.vocabularies import import_vocabulary
 from workflows.workspace import Workspace
 
 
 def download(
-    workspace: Workspace, order: Order, *, out: Path | None = None, progress: Progress = silent
+    workspace: Workspace,
+    person: Person,
+    order: Order,
+    *,
+    out: Path | None = None,
+    progress: Progress = silent,
 ) -> DownloadReport:
     """With `out`, the files are saved in that folder, and nothing is imported."""
+    policy.require(person, Permission.IMPORT)
     order, cache = order.checked(), Cache(workspace.downloads)
     try:
         # One at a time, which also keeps a workspace within the services' rate limits.
@@ -36,8 +45,8 @@ def download(
             if out:
                 out.mkdir(parents=True, exist_ok=True)
             if order.source.kind is Kind.ARTICLES:
-                return download_articles(workspace, client, cache, order, out, progress)
-            return _download_files(workspace, client, cache, order, out, progress)
+                return download_articles(workspace, person, client, cache, order, out, progress)
+            return _download_files(workspace, person, client, cache, order, out, progress)
     except OSError as problem:
         raise CuralinkError(
             f"The download can't be stored in {problem.filename or workspace.downloads} "
@@ -47,6 +56,7 @@ def download(
 
 def _download_files(
     workspace: Workspace,
+    person: Person,
     client: Client,
     cache: Cache,
     order: Order,
@@ -64,7 +74,7 @@ def _download_files(
     else:
         with _forgetting_unreadable(cache, order.files):
             load = _import_corpus if order.source.kind is Kind.CORPUS else _import_vocabulary
-            load(workspace, cache, order, report, importing)
+            load(workspace, person, cache, order, report, importing)
     report.lines += [
         f"{each.name} came from the cache, and was downloaded on {cache.downloaded_on(each)}."
         for each in reused
@@ -84,7 +94,12 @@ def _forgetting_unreadable(cache: Cache, files: tuple[RemoteFile, ...]) -> Itera
 
 
 def _import_corpus(
-    workspace: Workspace, cache: Cache, order: Order, report: DownloadReport, progress: Progress
+    workspace: Workspace,
+    person: Person,
+    cache: Cache,
+    order: Order,
+    report: DownloadReport,
+    progress: Progress,
 ) -> None:
     progress(0.0, "Unpacking")
     with unpacked([cache.file(each) for each in order.files], scratch=cache.drafts) as members:
@@ -96,7 +111,7 @@ def _import_corpus(
             )
         ]
         imported = import_corpus(
-            workspace, files, order.name, on_conflict=OnConflict.SKIP, progress=progress
+            workspace, person, files, order.name, on_conflict=OnConflict.SKIP, progress=progress
         )
     report.corpus = order.name
     report.lines += [each.summary for each in imported]
@@ -110,13 +125,18 @@ def _import_corpus(
 
 
 def _import_vocabulary(
-    workspace: Workspace, cache: Cache, order: Order, report: DownloadReport, progress: Progress
+    workspace: Workspace,
+    person: Person,
+    cache: Cache,
+    order: Order,
+    report: DownloadReport,
+    progress: Progress,
 ) -> None:
     paths, types = [cache.file(each) for each in order.files], order.source.types
     if order.source.is_mesh and types:
         paths = _mesh_branch(paths, types[0], cache.drafts, stage(progress, 0, 0.3))
         progress = stage(progress, 0.3, 1)
-    imported = import_vocabulary(workspace, paths, order.name, types, progress)
+    imported = import_vocabulary(workspace, person, paths, order.name, types, progress)
     report.vocabulary = order.name
     report.lines.append(imported.summary)
     report.warnings += imported.warnings

@@ -24,14 +24,17 @@ from core.formats.source import Source
 from core.model_cards import ModelKind
 from core.offsets import DocumentText
 from core.progress import Progress, stage
+from core.teams import Person
 from core.text.plurals import counted
 from db import documents
 from db.corpora import Corpus
+from workflows import policy
 from workflows.corpora import get_corpus
 from workflows.download_orders import DownloadReport, Order, PubTatorAnnotations
 from workflows.import_corpus import OnConflict, import_corpus
 from workflows.import_predictions import import_predictions
 from workflows.models import active_model, model_name
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 IDS_IN_A_MESSAGE = 20
@@ -39,12 +42,14 @@ IDS_IN_A_MESSAGE = 20
 
 def download_articles(
     workspace: Workspace,
+    person: Person,
     client: Client,
     cache: Cache,
     order: Order,
     out: Path | None,
     progress: Progress,
 ) -> DownloadReport:
+    policy.require(person, Permission.IMPORT)
     articles = Articles(cache, full_text=order.full_text)
     fetched = articles.fetch(
         client, order.ids, refresh=order.refresh, progress=stage(progress, 0, 0.6)
@@ -80,7 +85,7 @@ def download_articles(
         report.saved = [str(path)]
         report.lines.append(f"Saved {path}.")
     else:
-        _import(workspace, cache, order, got(), report, stage(progress, 0.6, 1))
+        _import(workspace, person, cache, order, got(), report, stage(progress, 0.6, 1))
     return report
 
 
@@ -104,6 +109,7 @@ def _unused(folder: Path) -> Path:
 
 def _import(
     workspace: Workspace,
+    person: Person,
     cache: Cache,
     order: Order,
     articles: Iterable[Document],
@@ -115,6 +121,7 @@ def _import(
     _write_lines(path, map(shape, articles))
     (imported,) = import_corpus(
         workspace,
+        person,
         [(path, order.split)],
         order.name,
         on_conflict=OnConflict.SKIP,
@@ -130,11 +137,16 @@ def _import(
     report.warnings += imported.warnings
     if order.annotations is PubTatorAnnotations.PREDICTIONS:
         corpus = get_corpus(workspace, order.name)
-        _import_predictions(workspace, cache, corpus, report, stage(progress, 0.5, 1))
+        _import_predictions(workspace, person, cache, corpus, report, stage(progress, 0.5, 1))
 
 
 def _import_predictions(
-    workspace: Workspace, cache: Cache, corpus: Corpus, report: DownloadReport, progress: Progress
+    workspace: Workspace,
+    person: Person,
+    cache: Cache,
+    corpus: Corpus,
+    report: DownloadReport,
+    progress: Progress,
 ) -> None:
     path = cache.drafts / f"{PUBTATOR}.jsonl"
     if not _write_lines(path, _annotated_by_pubtator(workspace, cache, corpus)):
@@ -143,7 +155,13 @@ def _import_predictions(
     active = active_model(workspace, corpus)
     has_own_model = active is not None and active.card.kind is not ModelKind.IMPORTED
     imported = import_predictions(
-        workspace, corpus.name, path, PUBTATOR, activate=not has_own_model, progress=progress
+        workspace,
+        person,
+        corpus.name,
+        path,
+        PUBTATOR,
+        activate=not has_own_model,
+        progress=progress,
     )
     report.lines.append(imported.summary)
     if has_own_model:

@@ -7,16 +7,20 @@ from typing import Any
 from core.documents import Split
 from core.downloads.catalogue import Kind
 from core.progress import Progress
+from core.teams import Person
 from core.text.plurals import counted
 from db.jobs import Job, JobState
+from workflows import policy
 from workflows.download import download
 from workflows.download_orders import Order, PubTatorAnnotations
 from workflows.job_kinds import JobKind, Outcome, Performer
 from workflows.jobs import enqueue, recent_jobs
+from workflows.policy import Permission, operator
 from workflows.workspace import Workspace
 
 
-def start_download(workspace: Workspace, order: Order) -> int:
+def start_download(workspace: Workspace, person: Person, order: Order) -> int:
+    policy.require(person, Permission.IMPORT)
     order = order.checked()
     is_articles = order.source.kind is Kind.ARTICLES
     what = counted(len(order.ids), "article") if is_articles else order.source.title
@@ -53,7 +57,7 @@ def _order(arguments: dict[str, Any]) -> Order:
 
 
 def _download(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
-    report = download(workspace, _order(arguments), progress=progress)
+    report = download(workspace, operator(), _order(arguments), progress=progress)
     return report.summary, {"warnings": report.warnings, "missing": report.missing}
 
 

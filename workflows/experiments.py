@@ -12,12 +12,15 @@ from core.mentions import AnnotatedText
 from core.nen.grid import CELLS, CellScore, Grid
 from core.nen.settings import Head, NenSettings, Preset
 from core.progress import Progress, silent
+from core.teams import Person
 from db import documents
 from db.corpora import Corpus
 from db.database import now
+from workflows import policy
 from workflows.corpora import curated_documents
 from workflows.evaluate import corpus_hierarchy
 from workflows.nen import check_labels, encoder_name
+from workflows.policy import Permission
 from workflows.subsets import Subset
 from workflows.training_data import TrainingData, count_labels, data_fingerprint, read_training_data
 from workflows.workspace import Workspace
@@ -36,6 +39,7 @@ def list_grids(workspace: Workspace, corpus: Corpus) -> list[Grid]:
 
 def run_grid(
     workspace: Workspace,
+    person: Person,
     corpus: Corpus,
     encoder: str,
     preset: Preset,
@@ -43,6 +47,7 @@ def run_grid(
     progress: Progress = silent,
 ) -> Grid:
     """Cells that an earlier run finished, on the same labels and settings, are kept."""
+    policy.require(person, Permission.TRAIN)
     encoder = encoder_name(encoder)
     changes = {name: value for name, value in changes.items() if value is not None}
     cells = [NenSettings.of(preset, *cell, encoder=encoder, **changes) for cell in CELLS]

@@ -12,10 +12,11 @@ from core.formats.losses import Losses
 from core.mentions import PARTIAL_INFON
 from core.progress import Progress, silent
 from core.relabelling import Relabelling, relabel
+from core.teams import Person
 from db import corpora, documents
 from db.corpora import Corpus, ImportedFile
 from db.mentions import StoredMention
-from workflows import link_table
+from workflows import link_table, policy
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies
 from workflows.exported_state import ExportedBatch, Predicted, decided_status, exported_batches
@@ -31,6 +32,7 @@ class ExportReport:
 
 def export_corpus(
     workspace: Workspace,
+    person: Person,
     corpus: Corpus,
     path: Path,
     *,
@@ -39,6 +41,7 @@ def export_corpus(
     progress: Progress = silent,
 ) -> ExportReport:
     """`with_predictions` fills in mentions with neither a decision nor an imported link."""
+    policy.check_may_see_links(workspace, person, corpus)
     as_table = _names_a_table(path)
     with workspace.database.read() as connection:
         entries = [

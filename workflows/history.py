@@ -9,13 +9,13 @@ from db import actions, assignments, people, splits
 from db.actions import Action, ActionKind, Origin
 from db.corpora import Corpus
 from db.database import Connection
+from workflows import policy
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies
-from workflows.workspace import Workspace, checked_name
+from workflows.workspace import Workspace
 
 PAGE = 25
 _ID = re.compile(r"\w+:[\w.-]*\w")
-_ADMINS_KINDS = (ActionKind.ASSIGN, ActionKind.ADJUDICATE, ActionKind.MOVE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +64,6 @@ def everyone(workspace: Workspace) -> list[str]:
         return list(people.roles(connection))
 
 
-def may_undo(action: Action, curator: str, admin: bool) -> bool:
-    return admin or (action.curator == curator and action.kind not in _ADMINS_KINDS)
-
-
 def undo(
     connection: Connection, origin: Origin, action: Action | None, *, redo: bool = False
 ) -> int:
@@ -78,8 +74,7 @@ def undo(
         raise CuralinkError(
             f"This was {'restored' if redo else 'undone'} already: {action.summary}."
         )
-    if not may_undo(action, origin.curator, origin.admin):
-        raise CuralinkError(f"Only an admin can undo this action of {action.curator}.")
+    policy.check_may_undo(origin.person, action)
     recorded = actions.record(
         connection,
         origin,
@@ -106,6 +101,6 @@ def last_action(
 def undo_action(
     workspace: Workspace, person: Person, action: Action | None, *, redo: bool = False
 ) -> None:
-    origin = Origin(checked_name(person.name, "curator"), admin=person.is_admin)
+    origin = Origin(person)
     with workspace.database.write() as connection:
         undo(connection, origin, action and actions.by_id(connection, action.id), redo=redo)

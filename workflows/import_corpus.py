@@ -15,14 +15,17 @@ from core.formats.document_sets import DocumentSet, SetReader, SortedFiles, sort
 from core.linking.lexicon import Lexicon
 from core.mentions import AnnotatedText, read_mentions
 from core.progress import Progress, silent, stage
+from core.teams import Person
 from core.text.abbreviations import mention_keys
 from core.text.plurals import counted
 from db import corpora, documents, splits
 from db.database import Connection
 from db.documents import NewDocument
+from workflows import policy
 from workflows.corpora import corpus_vocabularies, list_corpora
 from workflows.import_names import DocumentNames, OnConflict, Origin
 from workflows.import_notes import ImportNotes
+from workflows.policy import Permission
 from workflows.vocabularies import get_vocabulary, open_lexicon
 from workflows.workspace import Workspace, checked_name
 
@@ -85,6 +88,7 @@ def report_warnings(reports: Sequence[FileReport]) -> list[str]:
 
 def import_corpus(
     workspace: Workspace,
+    person: Person,
     files: Sequence[tuple[Path, Split | None]],
     name: str,
     *,
@@ -95,6 +99,7 @@ def import_corpus(
     progress: Progress = silent,
 ) -> list[FileReport]:
     """With no split, a file goes to train, and one in a folder or an archive to its name's."""
+    policy.require(person, Permission.IMPORT)
     checked_name(name, "corpus")
     with ExitStack() as stack:
         inputs: list[tuple[InputFile, Split | None]] = []
@@ -103,6 +108,7 @@ def import_corpus(
             inputs += [(each, split or (None if each.container else Split.TRAIN)) for each in own]
         return import_sets(
             workspace,
+            person,
             sort_files(inputs),
             name,
             id_infon=id_infon,
@@ -115,6 +121,7 @@ def import_corpus(
 
 def import_sets(
     workspace: Workspace,
+    person: Person,
     found: SortedFiles,
     name: str,
     *,
@@ -124,6 +131,7 @@ def import_sets(
     partly_annotated: bool,
     progress: Progress,
 ) -> list[FileReport]:
+    policy.require(person, Permission.IMPORT)
     name = checked_name(name, "corpus")
     chosen = [get_vocabulary(workspace, each) for each in vocabularies]
     for each in found.sets:

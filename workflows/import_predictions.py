@@ -15,15 +15,18 @@ from core.mentions import read_mentions
 from core.model_cards import ModelCard, ModelKind
 from core.offsets import DocumentText
 from core.progress import Progress, silent, stage
+from core.teams import Person
 from core.text.plurals import counted
 from db import corpora, documents, models
 from db.corpora import Corpus
 from db.models import ModelVersion
 from db.rows import chunked
+from workflows import policy
 from workflows.corpora import get_corpus
 from workflows.detect import detect_mentions
 from workflows.import_corpus import OnConflict, import_corpus
 from workflows.models import model_name
+from workflows.policy import Permission
 from workflows.predict import predict_corpus
 from workflows.train import begin_version, clear_unpublished
 from workflows.workspace import Workspace, checked_name, draft_folder
@@ -41,6 +44,7 @@ class PredictionsReport:
 
 def import_predictions(
     workspace: Workspace,
+    person: Person,
     corpus_name: str,
     path: Path,
     system: str,
@@ -50,6 +54,7 @@ def import_predictions(
     progress: Progress = silent,
 ) -> PredictionsReport:
     """Made active, it also puts its mentions into the documents that aren't fully annotated."""
+    policy.require(person, Permission.IMPORT)
     system, file = checked_name(system, "system"), CorpusFile(path)
     progress(0.0, f"Reading {file.name}")
     content = list(file.documents())
@@ -57,7 +62,9 @@ def import_predictions(
         raise CuralinkError(f"{file.name} has no annotations; import it as documents.")
     warnings = list(file.warnings)
     if add_documents:
-        warnings += _add_bare(workspace, corpus_name, file, content, stage(progress, 0.1, 0.3))
+        warnings += _add_bare(
+            workspace, person, corpus_name, file, content, stage(progress, 0.1, 0.3)
+        )
     corpus = get_corpus(workspace, corpus_name.strip())
     predictions, problems = _placed(workspace, corpus, content, system)
     mentions = sum(map(len, predictions.by_text.values()))
@@ -92,7 +99,7 @@ def import_predictions(
     )
     if activate:
         active = replace(corpus, active_model=model.id)
-        found = detect_mentions(workspace, active, progress=stage(progress, 0.6, 1))
+        found = detect_mentions(workspace, person, active, progress=stage(progress, 0.6, 1))
         summary += f" It is now active in {corpus.name}."
         if found.documents:
             summary += f" {found.summary}"
@@ -101,6 +108,7 @@ def import_predictions(
 
 def _add_bare(
     workspace: Workspace,
+    person: Person,
     corpus: str,
     file: CorpusFile,
     content: Sequence[Document],
@@ -114,7 +122,12 @@ def _add_bare(
         path = Path(folder) / f"{Path(file.name).stem[:100]}.json"
         write_corpus_file(path, file.collection, map(bare, content))
         (report,) = import_corpus(
-            workspace, [(path, Split.TRAIN)], corpus, on_conflict=OnConflict.SKIP, progress=progress
+            workspace,
+            person,
+            [(path, Split.TRAIN)],
+            corpus,
+            on_conflict=OnConflict.SKIP,
+            progress=progress,
         )
     return [f"Added {counted(report.documents, 'document')} to the train split."] * bool(
         report.documents

@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import CuralinkError
+from core.teams import Person
 from db import jobs
 from db.jobs import Job, JobState
 from db.workers import Duty
+from workflows import policy
+from workflows.policy import Permission
 from workflows.roster import live_workers, takers
 from workflows.workspace import APP_FOLDER, Workspace
 
@@ -70,7 +73,8 @@ def end_dead_job(workspace: Workspace, job: int, outcome: str = _DIED) -> None:
             jobs.finish(connection, job, JobState.FAILED, outcome)
 
 
-def cancel_job(workspace: Workspace, job: int) -> None:
+def cancel_job(workspace: Workspace, person: Person, job: int) -> None:
+    policy.require(person, Permission.TRAIN)
     with workspace.database.write() as connection:
         jobs.request_cancel(connection, job)
         found = jobs.by_id(connection, job)

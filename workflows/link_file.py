@@ -22,13 +22,16 @@ from core.mentions import (
 from core.offsets import Offsets
 from core.progress import Progress, silent
 from core.relabelling import Relabelling, fresh_annotation_ids, relabel, with_link
+from core.teams import Person
 from core.text.abbreviations import mention_keys
 from db.corpora import Corpus
 from db.rows import chunked
+from workflows import policy
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies, unserved_types
 from workflows.detectors import open_detector, uncovered_notes
 from workflows.models import active_model, load_linker, model_name
+from workflows.policy import Permission
 from workflows.predict import DecisionLayer, with_decision
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
@@ -46,6 +49,7 @@ class LinkReport:
 
 def link_file(
     workspace: Workspace,
+    person: Person,
     corpus: Corpus,
     path: Path,
     out: Path,
@@ -54,6 +58,7 @@ def link_file(
     detect: Sequence[str] | None = None,
 ) -> LinkReport:
     """`detect` names the types of mentions to find first; an empty list stands for all."""
+    policy.require(person, Permission.VIEW)
     with_confidence = output_format(out) is not CorpusFormat.PUBTATOR
     file = CorpusFile(path)
     # The file is read twice, so that a broken one fails before any linking, and none is held.

@@ -8,7 +8,9 @@ from core.linking.retriever_choice import Transformer
 from core.nen.settings import NenSettings, Preset
 from core.progress import Progress
 from core.synonymy.settings import PairSplit, UbertSettings
+from core.teams import Person
 from db.corpora import Corpus
+from workflows import policy
 from workflows.corpora import get_corpus
 from workflows.detect import detect_mentions
 from workflows.experiments import grid_summary, run_grid
@@ -16,6 +18,7 @@ from workflows.job_kinds import JobKind, Outcome, Performer
 from workflows.jobs import enqueue
 from workflows.models import get_model, model_name
 from workflows.nen import train_nen
+from workflows.policy import Permission, operator
 from workflows.predict import predict_corpus
 from workflows.synonym_comparison import ComparisonPlan, comparison_summary, run_comparison
 from workflows.synonym_training import train_ubert
@@ -26,11 +29,13 @@ from workflows.workspace import Workspace
 
 def start_linker_training(
     workspace: Workspace,
+    person: Person,
     corpora: Sequence[str],
     transformer: Transformer | None = None,
     *,
     holdout: bool,
 ) -> int:
+    policy.require(person, Permission.TRAIN)
     arguments = {
         "corpora": list(corpora),
         "holdout": holdout,
@@ -43,12 +48,14 @@ def start_linker_training(
 
 def start_nen_training(
     workspace: Workspace,
+    person: Person,
     corpora: Sequence[str],
     settings: NenSettings,
     *,
     holdout: bool,
     activate: bool,
 ) -> int:
+    policy.require(person, Permission.TRAIN)
     arguments = {
         "corpora": list(corpora),
         "settings": settings.to_json(),
@@ -59,31 +66,47 @@ def start_nen_training(
 
 
 def start_grid(
-    workspace: Workspace, corpus: Corpus, encoder: str, preset: Preset, changes: dict[str, Any]
+    workspace: Workspace,
+    person: Person,
+    corpus: Corpus,
+    encoder: str,
+    preset: Preset,
+    changes: dict[str, Any],
 ) -> int:
+    policy.require(person, Permission.TRAIN)
     arguments = {"corpora": [corpus.name], "encoder": encoder, "preset": preset, "changes": changes}
     return enqueue(workspace, JobKind.GRID, f"Run the grid on {corpus.name}", arguments)
 
 
-def start_prediction(workspace: Workspace, corpus: Corpus, version: int) -> int:
+def start_prediction(workspace: Workspace, person: Person, corpus: Corpus, version: int) -> int:
+    policy.require(person, Permission.TRAIN)
     title = f"Predict {corpus.name} with {model_name(version)}"
     return enqueue(
         workspace, JobKind.PREDICT, title, {"corpora": [corpus.name], "version": version}
     )
 
 
-def start_detection(workspace: Workspace, corpus: Corpus, types: Sequence[str] = ()) -> int:
+def start_detection(
+    workspace: Workspace, person: Person, corpus: Corpus, types: Sequence[str] = ()
+) -> int:
+    policy.require(person, Permission.TRAIN)
     arguments = {"corpora": [corpus.name], "types": list(types)}
     return enqueue(workspace, JobKind.DETECT, f"Find mentions in {corpus.name}", arguments)
 
 
-def start_ubert_training(workspace: Workspace, vocabulary: str, settings: UbertSettings) -> int:
+def start_ubert_training(
+    workspace: Workspace, person: Person, vocabulary: str, settings: UbertSettings
+) -> int:
+    policy.require(person, Permission.TRAIN)
     arguments = {"vocabulary": vocabulary, "settings": settings.to_json()}
     title = f"Train {settings.description} for {vocabulary}"
     return enqueue(workspace, JobKind.TRAIN_UBERT, title, arguments)
 
 
-def start_comparison(workspace: Workspace, vocabulary: str, plan: ComparisonPlan) -> int:
+def start_comparison(
+    workspace: Workspace, person: Person, vocabulary: str, plan: ComparisonPlan
+) -> int:
+    policy.require(person, Permission.TRAIN)
     arguments = {"vocabulary": vocabulary, "plan": asdict(plan)}
     title = f"Compare synonymy models on {vocabulary}"
     return enqueue(workspace, JobKind.COMPARE_SYNONYMY, title, arguments)
@@ -93,6 +116,7 @@ def _train_linker(workspace: Workspace, arguments: dict[str, Any], progress: Pro
     chosen = arguments.get("transformer")
     report = train_linker(
         workspace,
+        operator(),
         arguments["corpora"],
         holdout=arguments["holdout"],
         transformer=Transformer(**chosen) if chosen else None,
@@ -104,6 +128,7 @@ def _train_linker(workspace: Workspace, arguments: dict[str, Any], progress: Pro
 def _train_nen(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     report = train_nen(
         workspace,
+        operator(),
         arguments["corpora"],
         NenSettings.from_json(arguments["settings"]),
         holdout=arguments["holdout"],
@@ -116,7 +141,9 @@ def _train_nen(workspace: Workspace, arguments: dict[str, Any], progress: Progre
 def _grid(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     corpus = get_corpus(workspace, arguments["corpora"][0])
     preset = Preset(arguments["preset"])
-    grid = run_grid(workspace, corpus, arguments["encoder"], preset, arguments["changes"], progress)
+    grid = run_grid(
+        workspace, operator(), corpus, arguments["encoder"], preset, arguments["changes"], progress
+    )
     return grid_summary(grid), {"grid": grid.id}
 
 
@@ -128,14 +155,14 @@ def _predict(workspace: Workspace, arguments: dict[str, Any], progress: Progress
 
 def _detect(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     corpus = get_corpus(workspace, arguments["corpora"][0])
-    report = detect_mentions(workspace, corpus, arguments["types"], progress)
+    report = detect_mentions(workspace, operator(), corpus, arguments["types"], progress)
     return report.summary, {"warnings": report.warnings}
 
 
 def _train_ubert(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     vocabulary = named_vocabulary(workspace, arguments["vocabulary"])
     report = train_ubert(
-        workspace, vocabulary, UbertSettings.from_json(arguments["settings"]), progress
+        workspace, operator(), vocabulary, UbertSettings.from_json(arguments["settings"]), progress
     )
     return report.summary, {"version": report.model.id}
 
@@ -143,7 +170,7 @@ def _train_ubert(workspace: Workspace, arguments: dict[str, Any], progress: Prog
 def _compare(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     vocabulary = named_vocabulary(workspace, arguments["vocabulary"])
     plan = ComparisonPlan(**arguments["plan"] | {"split": PairSplit(arguments["plan"]["split"])})
-    return comparison_summary(run_comparison(workspace, vocabulary, plan, progress)), {}
+    return comparison_summary(run_comparison(workspace, operator(), vocabulary, plan, progress)), {}
 
 
 PERFORMERS: dict[str, Performer] = {

@@ -11,10 +11,13 @@ from core.linking.imported import ImportedLinker, ImportedPredictions
 from core.linking.interface import Linker
 from core.linking.lexicon import Lexicon
 from core.model_cards import ModelKind
+from core.teams import Person
 from db import actions, corpora, models
 from db.corpora import Corpus
 from db.models import ModelVersion
+from workflows import policy
 from workflows.corpora import corpus_vocabularies
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 
@@ -82,7 +85,10 @@ def offered_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
     return max(trained, key=merit, default=None)
 
 
-def activate_model(workspace: Workspace, corpus: Corpus, version: int) -> ModelVersion:
+def activate_model(
+    workspace: Workspace, person: Person, corpus: Corpus, version: int
+) -> ModelVersion:
+    policy.require(person, Permission.TRAIN)
     model = get_model(workspace, version)
     if model.card.kind is ModelKind.UBERT:
         raise CuralinkError(f"{model_name(version)} is a synonymy model; activate it with --vocab.")
@@ -103,7 +109,8 @@ def activate_model(workspace: Workspace, corpus: Corpus, version: int) -> ModelV
     return model
 
 
-def deactivate_model(workspace: Workspace, corpus: Corpus) -> None:
+def deactivate_model(workspace: Workspace, person: Person, corpus: Corpus) -> None:
+    policy.require(person, Permission.TRAIN)
     with workspace.database.write() as connection:
         corpora.set_active_model(connection, corpus.id, None)
 

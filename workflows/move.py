@@ -5,20 +5,24 @@ from pathlib import Path
 
 from core.errors import CuralinkError
 from core.progress import Progress, silent
+from core.teams import Person
 from db.copy import copy_database, is_blank
 from db.database import Database, workspace_id
 from db.postgresql.address import Address
+from workflows import policy
 from workflows.database_link import LINK_FILE, SQLITE_FILE, DatabaseLink, store_password
 from workflows.jobs import WORKER_LOCK
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 _UNFINISHED_FILE = "database.moving.json"
 
 
 def move_to_server(
-    workspace: Workspace, address: Address, progress: Progress = silent
+    workspace: Workspace, person: Person, address: Address, progress: Progress = silent
 ) -> dict[str, int]:
     """It gives each table's count. Until its last step, the workspace stays on SQLite."""
+    policy.require(person, Permission.MAINTAIN)
     if workspace.database.is_server:
         raise CuralinkError(
             f"The workspace is on {workspace.database.name} already; to change servers, use "

@@ -11,10 +11,13 @@ from core.model_cards import ModelKind
 from core.nen.examples import ExampleChange, example_change, labelled_examples
 from core.nen.settings import Head, NenSettings
 from core.progress import Progress, silent
+from core.teams import Person
 from db import documents, mentions
 from db.corpora import Corpus
+from workflows import policy
 from workflows.composites import unlabeled_composites
 from workflows.corpora import get_corpus
+from workflows.policy import Permission
 from workflows.train import Promotion, Recipe, TrainingReport, train_model
 from workflows.training_data import TrainingData
 from workflows.workspace import Workspace
@@ -22,6 +25,7 @@ from workflows.workspace import Workspace
 
 def train_nen(
     workspace: Workspace,
+    person: Person,
     corpus_names: Sequence[str],
     settings: NenSettings,
     *,
@@ -29,6 +33,7 @@ def train_nen(
     activate: bool = False,
     progress: Progress = silent,
 ) -> TrainingReport:
+    policy.require(person, Permission.TRAIN)
     settings = replace(settings, encoder=encoder_name(settings.encoder))
     for name in corpus_names:
         get_corpus(workspace, name)

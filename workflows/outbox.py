@@ -16,12 +16,14 @@ from core.teams import Person
 from db import actions
 from db.actions import Origin
 from db.database import Connection
+from workflows import policy
 from workflows.conflicts import Basis, ConflictError
 from workflows.decide import Ruling, decide, mark_done
 from workflows.edit import add_mention, reshape
 from workflows.history import undo
+from workflows.policy import Permission
 from workflows.synonym_verdicts import TermRuling, judge_term
-from workflows.workspace import Workspace, checked_name
+from workflows.workspace import Workspace
 
 Operation = dict[str, Any]
 
@@ -40,12 +42,12 @@ def receive(workspace: Workspace, person: Person, operations: list[Operation]) -
     if not operations:
         return receipt
     try:
-        curator = checked_name(person.name, "curator")
+        policy.require(person, Permission.CURATE)
         with workspace.database.write() as connection:
             for operation in operations:
                 client, seq = str(operation["client"]), int(operation["seq"])
                 if actions.by_operation(connection, client, seq) is None:
-                    origin = Origin(curator, client, seq, person.is_admin)
+                    origin = Origin(person, client, seq)
                     if refusal := _apply(connection, origin, operation):
                         receipt.refused.append({"client": client, "seq": seq} | refusal)
                 receipt.acknowledged[client] = max(seq, receipt.acknowledged.get(client, 0))

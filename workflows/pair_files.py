@@ -8,7 +8,10 @@ from core.formats.source import Source
 from core.formats.spreadsheets import SUFFIXES, Cell, write_table
 from core.formats.term_files import read_pairs, tab_separated
 from core.progress import Progress, silent
+from core.teams import Person
 from db.vocabularies import Vocabulary
+from workflows import policy
+from workflows.policy import Permission
 from workflows.synonym_models import active_synonymy_model, who_answers
 from workflows.synonyms import ScoringReport, score_pairs
 from workflows.workspace import Workspace
@@ -18,12 +21,14 @@ _SCORE_COLUMNS = ("score", "synonymous", "ubert_score")
 
 def score_file(
     workspace: Workspace,
+    person: Person,
     vocabulary: Vocabulary,
     path: Path,
     out: Path,
     progress: Progress = silent,
     layout: Layout | None = None,
 ) -> ScoringReport:
+    policy.require(person, Permission.VIEW)
     if not out.parent.is_dir() or out.is_dir():
         raise CuralinkError(f"{out} can't be written; name a file in a folder that exists.")
     source = Source(path)

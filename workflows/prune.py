@@ -10,16 +10,18 @@ from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
+from core.teams import Person
 from core.text.plurals import counted
 from db import corpora, jobs, pruning, vocabularies
 from db.database import Database
 from db.jobs import Job
-from workflows import delete_versions
+from workflows import delete_versions, policy
 from workflows.analysis_files import analysis_folder
 from workflows.delete_versions import READERS_OF_VERSIONS, BusyError, remove_path, while_idle
 from workflows.jobs import output_path
 from workflows.models import list_models, model_name
 from workflows.own_files import own_files
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 KEPT_VERSIONS = 2
@@ -62,6 +64,7 @@ class Pruned:
 
 def prune(
     workspace: Workspace,
+    person: Person,
     parts: Collection[Part] = USUAL_PARTS,
     *,
     keep: int = KEPT_VERSIONS,
@@ -69,6 +72,7 @@ def prune(
     dry_run: bool = True,
 ) -> list[Pruned]:
     """What a running job may need is skipped. Named `versions` go in place of the old ones."""
+    policy.require(person, Permission.MAINTAIN)
     pruner = _Pruner(workspace, dry_run)
     found = [Pruned(part) for part in Part if part in parts]
     for pruned in found:

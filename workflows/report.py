@@ -11,8 +11,10 @@ from core.dashboards.blocks import Dashboard, Section
 from core.dashboards.report import report_html
 from core.errors import CuralinkError
 from core.progress import Progress, silent, stage
+from core.teams import Person
 from db.corpora import Corpus
 from db.models import ModelVersion
+from workflows import policy
 from workflows.analysis_files import write_whole
 from workflows.audit import run_audit
 from workflows.case_ledger import analyse
@@ -43,12 +45,14 @@ class ReportRequest:
 
 def write_report(
     workspace: Workspace,
+    person: Person,
     corpus: Corpus,
     out: Path,
     asked: ReportRequest,
     progress: Progress = silent,
 ) -> list[str]:
     """Runs whatever analysis is still missing, and gives the names of the chapters."""
+    policy.check_may_see_links(workspace, person, corpus)
     links = AppLinks(f"{asked.app_address.rstrip('/')}/") if asked.app_address else None
     library = CorpusLibrary(workspace, corpus, links)
     library.check_filters(asked.subset, asked.type)

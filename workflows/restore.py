@@ -11,12 +11,15 @@ from tempfile import mkdtemp
 from core.errors import CuralinkError
 from core.formats.backups import BackupReader, damaged_backup, from_newer_release
 from core.progress import Progress, silent, stage
+from core.teams import Person
 from core.text.sizes import in_units
 from db import care
 from db.database import REVISION, Database
 from db.postgresql.address import Address
+from workflows import policy
 from workflows.backup import FOLDERS, SIGN_IN
 from workflows.database_link import SQLITE_FILE
+from workflows.policy import Permission
 from workflows.restore_target import unused_target
 
 
@@ -37,6 +40,7 @@ class RestoreReport:
 
 def restore(
     root: Path,
+    person: Person,
     file: Path,
     server: Address | None = None,
     *,
@@ -44,6 +48,7 @@ def restore(
     progress: Progress = silent,
 ) -> RestoreReport:
     """It takes the folder unopened, since a damaged workspace is what most needs restoring."""
+    policy.require(person, Permission.MAINTAIN)
     backup = BackupReader(file, _belongs_in_a_backup)
     if backup.manifest.revision > REVISION:
         raise from_newer_release(file)

@@ -10,7 +10,7 @@ from core.identifiers import same_link
 from core.linking.interface import Candidate
 from core.linking.split_proposals import propose_parts
 from core.mentions import Part
-from core.teams import AssignmentMode
+from core.teams import AssignmentMode, Person
 from db import actions, assignments, documents, mentions
 from db.actions import Action, ActionKind
 from db.corpora import Corpus
@@ -18,8 +18,10 @@ from db.database import Connection
 from db.documents import DocumentEntry
 from db.mentions import EVERYONE, StoredMention, Viewer
 from db.models import ModelVersion
+from workflows import policy
 from workflows.composites import QueuedComposite, composite_queue
 from workflows.corpora import CuratedDocument, corpus_vocabularies, curated_documents
+from workflows.policy import Permission
 from workflows.predict import DecisionLayer, model_predictions
 from workflows.suspected_composites import suspected_composites
 from workflows.vocabularies import open_lexicon
@@ -59,8 +61,9 @@ class DocumentState:
     from_decisions: dict[int, Candidate]
 
 
-def open_desk(workspace: Workspace, corpus: Corpus, curator: str) -> Desk:
-    curator = curator.strip()
+def open_desk(workspace: Workspace, person: Person, corpus: Corpus) -> Desk:
+    policy.require(person, Permission.VIEW)
+    curator = person.name
     with workspace.database.read() as connection:
         own = {a.document: a.mode for a in assignments.standing(connection, corpus.id, curator)}
         undoable = actions.last_undoable(connection, corpus.id, curator, *_CURATING)

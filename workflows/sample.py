@@ -2,7 +2,10 @@
 
 from core.documents import Split
 from core.progress import Progress, silent, stage
+from core.teams import Person
+from workflows import policy
 from workflows.import_corpus import import_corpus
+from workflows.policy import Permission
 from workflows.train_linker import train_linker
 from workflows.vocabularies import import_vocabulary
 from workflows.workspace import APP_FOLDER, Workspace
@@ -15,17 +18,21 @@ _VOCABULARIES = {
 }
 
 
-def load_sample(workspace: Workspace, progress: Progress = silent) -> str:
+def load_sample(workspace: Workspace, person: Person, progress: Progress = silent) -> str:
+    policy.require(person, Permission.IMPORT)
     for name, (file, entity_type) in _VOCABULARIES.items():
         progress(0.05, "Importing the vocabularies")
         # On request, so that a few hundred concepts never pass for a real corpus's vocabulary.
-        import_vocabulary(workspace, [SAMPLE_FOLDER / file], name, [entity_type], on_request=True)
+        import_vocabulary(
+            workspace, person, [SAMPLE_FOLDER / file], name, [entity_type], on_request=True
+        )
     import_corpus(
         workspace,
+        person,
         [(SAMPLE_FOLDER / f"{split}.bioc.xml", split) for split in (Split.TRAIN, Split.TEST)],
         SAMPLE_CORPUS,
         vocabularies=list(_VOCABULARIES),
         progress=stage(progress, 0.2, 0.4),
     )
-    report = train_linker(workspace, [SAMPLE_CORPUS], progress=stage(progress, 0.4, 1))
+    report = train_linker(workspace, person, [SAMPLE_CORPUS], progress=stage(progress, 0.4, 1))
     return f"The sample is ready to review. {report.summary}"

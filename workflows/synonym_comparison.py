@@ -12,10 +12,13 @@ from core.synonymy import comparison, pairs
 from core.synonymy.comparison import Comparison, Judged
 from core.synonymy.dataset import Part
 from core.synonymy.settings import PairSplit, UbertSettings
+from core.teams import Person
 from db.database import now
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.models import model_name
 from workflows.nen import encoder_name
+from workflows.policy import Permission
 from workflows.synonym_models import open_synonymy_model, synonymy_models
 from workflows.synonym_training import read_synonymy_data
 from workflows.workspace import Workspace
@@ -43,9 +46,14 @@ def list_comparisons(workspace: Workspace, vocabulary: Vocabulary) -> list[Compa
 
 
 def run_comparison(
-    workspace: Workspace, vocabulary: Vocabulary, plan: ComparisonPlan, progress: Progress = silent
+    workspace: Workspace,
+    person: Person,
+    vocabulary: Vocabulary,
+    plan: ComparisonPlan,
+    progress: Progress = silent,
 ) -> Comparison:
     """It takes the newest versions that were trained on this release with the same split."""
+    policy.require(person, Permission.TRAIN)
     if plan.positives < _FEWEST_POSITIVES:
         raise CuralinkError(f"A comparison needs at least {_FEWEST_POSITIVES} positives.")
     encoder = plan.encoder and encoder_name(plan.encoder)

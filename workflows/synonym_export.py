@@ -5,8 +5,11 @@ from pathlib import Path
 from core.formats.spreadsheets import table_bytes
 from core.formats.sssom import write_sssom
 from core.synonymy.additions import Relation, SynonymVerdict
+from core.teams import Person
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.concepts import describe_concepts
+from workflows.policy import Permission
 from workflows.synonym_verdicts import additions_to
 from workflows.workspace import Workspace
 
@@ -15,8 +18,11 @@ NEGATIVE_SSSOM = ".negative.sssom.tsv"
 _TABLE_COLUMNS = ("term", "term_id", "verdict", "concept_id", "concept_name", "curator", "time_utc")
 
 
-def export_verdicts(workspace: Workspace, vocabulary: Vocabulary, out: Path) -> list[Path]:
+def export_verdicts(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary, out: Path
+) -> list[Path]:
     """The files written. Rejections in SSSOM go to a file of their own, beside the other."""
+    policy.require(person, Permission.VIEW)
     if not out.name.lower().endswith(SSSOM):
         out.write_bytes(verdict_table(workspace, vocabulary, out.suffix))
         return [out]

@@ -16,13 +16,16 @@ from core.linking.index_files import verify_checksums, write_checksums
 from core.linking.name_index import NameIndex
 from core.model_cards import ModelKind
 from core.synonymy.additions import Additions
+from core.teams import Person
 from db import models, vocabularies
 from db.concept_streams import named_concepts
 from db.models import ModelVersion
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.concepts import describe_concepts
 from workflows.jobs import start_process
 from workflows.models import damaged_model, get_model, list_models, model_name, version_of
+from workflows.policy import Permission
 from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import open_index
 from workflows.workspace import Workspace
@@ -51,7 +54,10 @@ def active_synonymy_model(workspace: Workspace, vocabulary: Vocabulary) -> Model
         return models.active_for_vocabulary(connection, vocabulary.name)
 
 
-def activate_synonymy_model(workspace: Workspace, vocabulary: Vocabulary, version: int) -> None:
+def activate_synonymy_model(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary, version: int
+) -> None:
+    policy.require(person, Permission.TRAIN)
     model = get_model(workspace, version)
     if model not in synonymy_models(workspace, vocabulary):
         raise CuralinkError(

@@ -18,14 +18,17 @@ from core.identifiers import distinct
 from core.model_cards import ModelCard, ModelKind
 from core.progress import Progress, silent, stage
 from core.synonymy.settings import UbertSettings, Variant
+from core.teams import Person
 from core.text.plurals import counted
 from db import actions, documents, models
 from db.models import ModelVersion
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.corpora import curated_documents, list_corpora
 from workflows.launched import process_metrics
 from workflows.models import model_name
 from workflows.nen import encoder_name
+from workflows.policy import Permission
 from workflows.synonym_models import (
     active_synonymy_model,
     build_suggester,
@@ -71,9 +74,14 @@ class SynonymyReport:
 
 
 def train_ubert(
-    workspace: Workspace, vocabulary: Vocabulary, asked: UbertSettings, progress: Progress = silent
+    workspace: Workspace,
+    person: Person,
+    vocabulary: Vocabulary,
+    asked: UbertSettings,
+    progress: Progress = silent,
 ) -> SynonymyReport:
     """A run that was stopped goes on when it is asked for again with the same settings."""
+    policy.require(person, Permission.TRAIN)
     asked = replace(asked, encoder=asked.encoder and encoder_name(asked.encoder))
     with workspace.exclusive("training", progress):
         began = time.monotonic()

@@ -16,15 +16,18 @@ from core.formats.term_files import LONGEST_TERM, open_term_files, read_term_fil
 from core.progress import Progress, silent
 from core.synonymy.additions import subject_key
 from core.synonymy.terms import Suggestion, Term
+from core.teams import Person
 from core.text.plurals import counted
 from core.text.words import repeat_key
 from db import actions, documents, mentions, term_lists, vocabularies
 from db.rows import chunked
 from db.term_lists import TermList
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies, list_corpora
 from workflows.models import version_of
+from workflows.policy import Permission
 from workflows.synonym_models import active_synonymy_model, open_suggester, who_answers
 from workflows.synonym_verdicts import additions_to
 from workflows.synonyms import suggest
@@ -67,12 +70,14 @@ def list_term_lists(workspace: Workspace, vocabulary: Vocabulary) -> list[TermLi
 
 def queue_terms(
     workspace: Workspace,
+    person: Person,
     vocabulary: Vocabulary,
     paths: Sequence[Path],
     progress: Progress = silent,
     layouts: Layouts | None = None,
 ) -> tuple[str, list[str]]:
     """One queue, named after the first path. Gives a summary, and warnings."""
+    policy.require(person, Permission.CURATE)
     with open_term_files(paths) as files:
         terms = [QueuedTerm(Term(each)) for each in read_term_files(files, layouts)]
     name = checked_name((paths[0].name or paths[0].resolve().name)[-100:], "list")
@@ -80,9 +85,14 @@ def queue_terms(
 
 
 def queue_alignment(
-    workspace: Workspace, vocabulary: Vocabulary, other: Vocabulary, progress: Progress = silent
+    workspace: Workspace,
+    person: Person,
+    vocabulary: Vocabulary,
+    other: Vocabulary,
+    progress: Progress = silent,
 ) -> str:
     """Each of the other vocabulary's concepts, with its synonyms, parents and semantic types."""
+    policy.require(person, Permission.CURATE)
     if other.name == vocabulary.name:
         raise CuralinkError("A vocabulary can't be aligned with itself; choose another.")
     return _fill(workspace, vocabulary, other.name, concepts_as_terms(workspace, other), progress)
@@ -108,8 +118,9 @@ def concepts_as_terms(workspace: Workspace, vocabulary: Vocabulary) -> list[Queu
     ]
 
 
-def delete_term_list(workspace: Workspace, term_list: TermList) -> None:
+def delete_term_list(workspace: Workspace, person: Person, term_list: TermList) -> None:
     """The verdicts on its terms stay. Its rows go when a list is next filled."""
+    policy.require(person, Permission.DELETE)
     with workspace.database.write() as connection:
         term_lists.discard(connection, term_list.id)
 

@@ -7,8 +7,11 @@ from pathlib import Path
 from core.linking.retriever_choice import Transformer
 from core.model_cards import ModelKind
 from core.progress import Progress, silent, stage
+from core.teams import Person
+from workflows import policy
 from workflows.models import list_models
 from workflows.nen import encoder_name
+from workflows.policy import Permission
 from workflows.train import Promotion, Recipe, TrainingReport, train_model
 from workflows.training_data import TrainingData
 from workflows.workspace import Workspace
@@ -16,12 +19,14 @@ from workflows.workspace import Workspace
 
 def train_linker(
     workspace: Workspace,
+    person: Person,
     corpus_names: Sequence[str],
     *,
     holdout: bool = True,
     transformer: Transformer | None = None,
     progress: Progress = silent,
 ) -> TrainingReport:
+    policy.require(person, Permission.TRAIN)
     # Imported here, so that commands that train nothing start without the learning libraries.
     from trainers import linker
     from workflows.linking_encoders import linking_encoders

@@ -20,12 +20,15 @@ from core.linking import name_index
 from core.linking.lexicon import Lexicon, ServedIndex
 from core.linking.name_index import NameIndex
 from core.progress import Progress, silent, stage
+from core.teams import Person
 from core.text.plurals import counted
 from db import vocabularies
 from db.concept_streams import named_concepts, store_concepts
 from db.rows import chunked
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.own_files import remove_own_folders
+from workflows.policy import Permission
 from workflows.releases import Retirements
 from workflows.workspace import (
     Workspace,
@@ -79,6 +82,7 @@ def get_vocabulary(workspace: Workspace, name: str) -> Vocabulary:
 @collection_paused()
 def import_vocabulary(
     workspace: Workspace,
+    person: Person,
     paths: Sequence[Path],
     name: str,
     types: Sequence[str] = (),
@@ -93,6 +97,7 @@ def import_vocabulary(
 
     Archives are unpacked under `scratch`, or the system's temporary folder.
     """
+    policy.require(person, Permission.IMPORT)
     name = checked_name(name, "vocabulary")
     served = tuple(dict.fromkeys(entity_type(each) for each in types if each.strip()))
     with open_vocabulary_files(paths, scratch, stage(progress, 0, 0)) as files:
@@ -133,8 +138,9 @@ def import_vocabulary(
     )
 
 
-def delete_vocabulary(workspace: Workspace, name: str) -> None:
+def delete_vocabulary(workspace: Workspace, person: Person, name: str) -> None:
     """Links to its concepts stay, as ids without names."""
+    policy.require(person, Permission.DELETE)
     get_vocabulary(workspace, name)
     with workspace.exclusive("vocabulary import"):
         with workspace.database.write() as connection:

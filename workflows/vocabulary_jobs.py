@@ -7,9 +7,12 @@ from typing import Any
 from core.formats.columns import Layout
 from core.formats.vocabularies.rrf import UmlsFilter
 from core.progress import Progress
+from core.teams import Person
+from workflows import policy
 from workflows.job_kinds import JobKind, Outcome, Performer
 from workflows.job_uploads import Upload, keep_uploads, upload_folder, upload_paths
 from workflows.jobs import enqueue
+from workflows.policy import Permission, operator
 from workflows.synonyms import named_vocabulary
 from workflows.term_queues import queue_alignment, queue_terms
 from workflows.vocabularies import import_vocabulary
@@ -18,12 +21,14 @@ from workflows.workspace import Workspace, checked_name
 
 def start_vocabulary_import(
     workspace: Workspace,
+    person: Person,
     uploads: Sequence[Upload],
     name: str,
     types: Sequence[str],
     umls_filter: UmlsFilter,
     layouts: Mapping[str, Layout],
 ) -> int:
+    policy.require(person, Permission.IMPORT)
     name = checked_name(name, "vocabulary")
     arguments = {"name": name, "types": list(types), "umls_filter": asdict(umls_filter)}
     arguments |= keep_uploads(workspace, uploads) | _stored(layouts)
@@ -31,14 +36,20 @@ def start_vocabulary_import(
 
 
 def start_term_queue(
-    workspace: Workspace, vocabulary: str, uploads: Sequence[Upload], layouts: Mapping[str, Layout]
+    workspace: Workspace,
+    person: Person,
+    vocabulary: str,
+    uploads: Sequence[Upload],
+    layouts: Mapping[str, Layout],
 ) -> int:
+    policy.require(person, Permission.CURATE)
     arguments = {"vocabulary": vocabulary} | keep_uploads(workspace, uploads) | _stored(layouts)
     title = f"Suggest concepts for {uploads[0][0]}"
     return enqueue(workspace, JobKind.QUEUE_TERMS, title, arguments)
 
 
-def start_alignment(workspace: Workspace, vocabulary: str, other: str) -> int:
+def start_alignment(workspace: Workspace, person: Person, vocabulary: str, other: str) -> int:
+    policy.require(person, Permission.CURATE)
     arguments = {"vocabulary": vocabulary, "other": other}
     return enqueue(workspace, JobKind.ALIGN, f"Align {other} with {vocabulary}", arguments)
 
@@ -58,6 +69,7 @@ def _import_vocabulary(
     wanted = UmlsFilter.of(**arguments["umls_filter"])
     report = import_vocabulary(
         workspace,
+        operator(),
         paths,
         arguments["name"],
         arguments["types"],
@@ -72,13 +84,15 @@ def _import_vocabulary(
 def _queue_terms(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     vocabulary = named_vocabulary(workspace, arguments["vocabulary"])
     paths = upload_paths(workspace, arguments)
-    summary, warnings = queue_terms(workspace, vocabulary, paths, progress, _layouts(arguments))
+    summary, warnings = queue_terms(
+        workspace, operator(), vocabulary, paths, progress, _layouts(arguments)
+    )
     return summary, {"warnings": warnings}
 
 
 def _align(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     vocabulary, other = (named_vocabulary(workspace, arguments[k]) for k in ("vocabulary", "other"))
-    return queue_alignment(workspace, vocabulary, other, progress), {}
+    return queue_alignment(workspace, operator(), vocabulary, other, progress), {}
 
 
 PERFORMERS: dict[str, Performer] = {

@@ -8,12 +8,13 @@ import streamlit as st
 
 from core.concepts import Concept
 from core.identifiers import Link
+from core.teams import Person
 from core.text.contexts import context
 from core.text.plurals import counted
 from db.corpora import Corpus
 from db.mentions import StoredMention
 from pages.widgets.plain import marked, notice, review_link, showing_errors
-from pages.widgets.visitor import admin
+from pages.widgets.visitor import person
 from workflows import adjudicate
 from workflows.adjudicate import BlindDocument, Item
 from workflows.concepts import describe_concepts, name_link, search_concepts
@@ -42,7 +43,7 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
     # A click is carried out on what its button showed, not on what the database says by now.
     if clicked := st.session_state.pop("adjudicated", None):
         with showing_errors():
-            clicked(admin().name)
+            clicked(person())
     found = adjudicate.blind_documents(workspace, corpus)
     ready = {each.entry.name: each for each in found if each.is_ready}
     st.caption(
@@ -62,7 +63,7 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
         document = ready[name]
         _button(
             "Finish this document",
-            lambda by: adjudicate.finish(workspace, corpus, by, [document]),
+            lambda by: adjudicate.finish(workspace, by, corpus, [document]),
             key=f"finish-{document.entry.id}",
             enabled=not document.disputes,
         )
@@ -70,7 +71,7 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
         if len(clear) > 1:
             _button(
                 f"Finish all {len(clear):,} without disputes",
-                lambda by: adjudicate.finish(workspace, corpus, by, clear),
+                lambda by: adjudicate.finish(workspace, by, corpus, clear),
                 key="finish-all",
             )
     _disputes(workspace, corpus, document)
@@ -102,7 +103,7 @@ def _disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> 
         with st.container(border=True, key=f"dispute-{item.public.id}"):
             words = marked(context(text, mention), mention.fragments)
             # For one of its annotators, Review would change their own blind answer.
-            if admin().name not in document.annotators and item.public.exists:
+            if person().name not in document.annotators and item.public.exists:
                 link = review_link(corpus.name, document.entry.name, item.public.id)
                 words += f" <small>{link}</small>"
             left, right = st.columns((8, 1), vertical_alignment="center")
@@ -124,7 +125,7 @@ def _own_answer(workspace: Workspace, corpus: Corpus, item: Item, entity_type: s
     link = links[st.selectbox("Answer", list(links), key=f"answer-{key}-{text}")]
     _button(
         "Use this answer",
-        lambda by: adjudicate.give_answer(workspace, corpus, by, item, link),
+        lambda by: adjudicate.give_answer(workspace, by, corpus, item, link),
         key=f"give-{key}-{link}",
     )
 
@@ -134,7 +135,7 @@ def _choice(
 ) -> None:
     _button(
         "Take",
-        lambda by: adjudicate.take_answer(workspace, corpus, by, item, name),
+        lambda by: adjudicate.take_answer(workspace, by, corpus, item, name),
         key=f"take-{item.public.id}-{list(item.answers).index(name)}",
     )
     first, *more = map(escape, _lines(item.answers[name], concepts))
@@ -153,7 +154,7 @@ def _lines(answer: StoredMention | None, concepts: dict[str, Concept]) -> list[s
     return lines
 
 
-def _button(label: str, act: Callable[[str], None], *, key: str, enabled: bool = True) -> None:
+def _button(label: str, act: Callable[[Person], None], *, key: str, enabled: bool = True) -> None:
     st.button(
         label,
         key=key,

@@ -16,8 +16,8 @@ from pages.widgets.plain import local_time, notice, showing_errors, warnings
 from pages.widgets.screen import forget_corpus
 from pages.widgets.visitor import admin, person
 from workflows import corpora
-from workflows.assign import check_not_unaided
 from workflows.export import export_corpus
+from workflows.policy import check_may_see_links
 from workflows.statistics import corpus_revision, corpus_statistics
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
@@ -78,7 +78,7 @@ def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
                 )
                 st.text("\n".join(file.report["warnings"]) or "No warnings.")
         if is_admin and split != file.split:
-            corpora.move_to_split(workspace, file, split)
+            corpora.move_to_split(workspace, person(), file, split)
             st.rerun()
 
 
@@ -95,7 +95,7 @@ def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
         disabled=not person().is_admin,
     )
     if person().is_admin and chosen != current:
-        corpora.choose_vocabularies(workspace, corpus, chosen)
+        corpora.choose_vocabularies(workspace, person(), corpus, chosen)
         st.rerun()
 
 
@@ -103,7 +103,7 @@ def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
 @showing_errors()
 def export_form(workspace: Workspace, corpus: Corpus) -> None:
     st.markdown("**Export**")
-    check_not_unaided(workspace, corpus, person().name)
+    check_may_see_links(workspace, person(), corpus)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Format", list(_EXTENSIONS))
         present = {each.split for each in corpora.imported_files(workspace, corpus)}
@@ -126,6 +126,7 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
 
         report = export_corpus(
             workspace,
+            person(),
             corpus,
             path,
             split=split,
@@ -158,6 +159,6 @@ def confirm_deletion(workspace: Workspace, corpus: Corpus) -> None:
             notice("error", f"Type {corpus.name} to delete it.")
             return
         with showing_errors(), st.spinner("Deleting"):
-            corpora.delete_corpus(workspace, corpus)
+            corpora.delete_corpus(workspace, person(), corpus)
             forget_corpus()
             st.rerun()

@@ -30,7 +30,7 @@ def detection_offer(workspace: Workspace, corpus: Corpus) -> None:
             how = "" if corpus.active_model else " Without a model, names alone are looked for."
             notice("info", f"{counted(blank, 'document')} {verb} no mentions yet.{how}")
             if person().is_admin and st.button("Find mentions", type="primary"):
-                start_detection(workspace, corpus)
+                start_detection(workspace, person(), corpus)
                 st.session_state["detecting"] = corpus.id
                 st.rerun()
 
@@ -53,7 +53,7 @@ def detection_form(workspace: Workspace, corpus: Corpus) -> None:
             key=f"detect-{corpus.id}",
         )
         if st.button("Find mentions", disabled=_is_running(workspace, corpus)):
-            start_detection(workspace, corpus, types)
+            start_detection(workspace, person(), corpus, types)
             st.rerun()
 
 

@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from pages.widgets.documents_preview import choose_splits
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.uploads import clear_form, file_stem, form_key
+from pages.widgets.visitor import person
 from workflows.corpora import list_corpora
 from workflows.corpus_jobs import start_corpus_import, start_predictions_import
 from workflows.import_corpus import OnConflict
@@ -62,6 +63,7 @@ def _labels_form(
         uploads = [(each.name, each) for each in files]
         start_corpus_import(
             workspace,
+            person(),
             uploads,
             splits,
             name,
@@ -93,6 +95,6 @@ def _predictions_form(workspace: Workspace, files: list[UploadedFile]) -> None:
         corpus = corpus.strip()
         with showing_errors():
             upload = files[0].name, files[0]
-            start_predictions_import(workspace, corpus, upload, system, activate=True)
+            start_predictions_import(workspace, person(), corpus, upload, system, activate=True)
             st.session_state["awaited_corpus"] = corpus
             clear_form("documents")

@@ -67,6 +67,6 @@ def _keep_as_version(workspace: Workspace, corpus: Corpus, upload: UploadedFile)
         system = st.text_input("System", Path(upload.name).stem, width=300)
         if st.button("Keep as a model version", help="To list its mistakes, and to review them."):
             start_predictions_import(
-                workspace, corpus.name, (upload.name, upload), system, activate=False
+                workspace, person(), corpus.name, (upload.name, upload), system, activate=False
             )
             st.switch_page(script("Training"), query_params={"corpus": corpus.name})

@@ -77,7 +77,7 @@ def _progress(workspace: Workspace, shown: list[int]) -> None:
                     if is_admin and st.button(
                         "Cancel", key=f"cancel-{job.id}", disabled=job.cancel_requested
                     ):
-                        cancel_job(workspace, job.id)
+                        cancel_job(workspace, person(), job.id)
                 st.progress(min(job.progress, 1.0))
                 if is_admin and job.state is JobState.RUNNING:
                     st.expander("Log").code(job.log or "Starting", language=None, wrap_lines=True)
@@ -106,7 +106,7 @@ def awaiting(workspace: Workspace, job_id: int, meanwhile: str = "") -> None:
             st.progress(min(job.progress, 1.0), width=140)
             st.text(f"{job.title} · {job.step}. {meanwhile}", width="stretch")
             if st.button("Cancel", key=f"cancel-{job.id}", type="tertiary"):
-                cancel_job(workspace, job.id)
+                cancel_job(workspace, person(), job.id)
 
 
 def await_analysis(workspace: Workspace, ensure: Callable[..., Job], meanwhile: str = "") -> None:

@@ -15,9 +15,9 @@ from workflows.workspace import Workspace
 
 
 def make_active(workspace: Workspace, corpus: Corpus, version: int) -> None:
-    model = activate_model(workspace, corpus, version)
+    model = activate_model(workspace, person(), corpus, version)
     if needs_predicting(workspace, corpus, model):
-        start_prediction(workspace, corpus, version)
+        start_prediction(workspace, person(), corpus, version)
     st.rerun()
 
 
@@ -43,7 +43,7 @@ def stale_predictions(workspace: Workspace, corpus: Corpus, model: ModelVersion)
                 "so its predictions and scores are out of date.",
             )
             if person().is_admin and st.button("Predict again"):
-                start_prediction(workspace, corpus, model.id)
+                start_prediction(workspace, person(), corpus, model.id)
                 st.switch_page(script("Training"), query_params={"corpus": corpus.name})
 
 

@@ -13,6 +13,7 @@ from core.downloads.catalogue import SOURCES, Kind, PublicSource, mesh_years
 from core.text.plurals import counted
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.uploads import clear_form, form_key
+from pages.widgets.visitor import person
 from workflows.corpora import list_corpora
 from workflows.download_articles import uploaded_ids
 from workflows.download_jobs import ids_not_returned, start_download, unfinished_order
@@ -99,7 +100,7 @@ def _order_form(workspace: Workspace, source: PublicSource) -> None:
     if not is_vocabulary and order.name in {each.name for each in list_corpora(workspace)}:
         notice("info", f"Its documents are added to {order.name}. Those that are there stay.")
     if st.button("Accept the terms and download", type="primary"):
-        start_download(workspace, order)
+        start_download(workspace, person(), order)
         if not is_vocabulary:
             st.session_state["awaited_corpus"] = order.name
         clear_form(_FORM)

@@ -9,6 +9,7 @@ from db.corpora import Corpus
 from db.jobs import JobState
 from pages.widgets.job_panel import awaiting
 from pages.widgets.plain import notice
+from pages.widgets.visitor import person
 from workflows.analysis_jobs import report_path, start_report
 from workflows.job_uploads import safe_file_name
 from workflows.jobs import recent_jobs
@@ -32,7 +33,7 @@ def report_button(workspace: Workspace, corpus: Corpus, asked: ReportRequest) ->
         "Report", icon=":material/summarize:", help="The whole analysis, as one HTML file."
     ):
         address = re.sub(r"/[^/]*$", "", st.context.url or "") or None
-        job = start_report(workspace, corpus, replace(asked, app_address=address))
+        job = start_report(workspace, person(), corpus, replace(asked, app_address=address))
         st.session_state[f"report-{corpus.id}"] = job
 
 

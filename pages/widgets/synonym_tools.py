@@ -38,7 +38,7 @@ def queue_forms(workspace: Workspace, vocabulary: Vocabulary) -> None:
         with st.container(width=_WIDTH):
             upload = upload_preview("terms", files, TERM_LIST, partial(term_previews, uploads))
         if action.button("Queue these terms", type="primary", disabled=bool(upload.unreadable)):
-            start_term_queue(workspace, vocabulary.name, uploads, upload.layouts)
+            start_term_queue(workspace, person(), vocabulary.name, uploads, upload.layouts)
             clear_form("terms")
     others = [each.name for each in named_vocabularies(workspace) if each != vocabulary]
     other = st.selectbox(
@@ -49,13 +49,13 @@ def queue_forms(workspace: Workspace, vocabulary: Vocabulary) -> None:
         key=form_key("alignment"),
     )
     if other and st.button("Align", type="primary"):
-        start_alignment(workspace, vocabulary.name, other)
+        start_alignment(workspace, person(), vocabulary.name, other)
         clear_form("alignment")
     if person().is_admin and (lists := list_term_lists(workspace, vocabulary)):
         with st.expander("Remove a queue"):
             chosen = st.selectbox("Its verdicts stay", lists, format_func=lambda each: each.name)
             if st.button("Remove"):
-                delete_term_list(workspace, chosen)
+                delete_term_list(workspace, person(), chosen)
                 st.rerun()
 
 

@@ -13,6 +13,7 @@ from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time, notice
 from pages.widgets.ubert_form import choose_split, choose_synonymy_encoder
+from pages.widgets.visitor import person
 from pages.widgets.vocabulary_choice import choose_vocabulary
 from workflows.job_kinds import JobKind
 from workflows.model_jobs import start_comparison
@@ -43,7 +44,7 @@ def synonymy_comparison(workspace: Workspace) -> None:
         )
         busy = any(job.kind == JobKind.COMPARE_SYNONYMY for job in running)
         if st.button("Compare", type="primary", disabled=busy):
-            start_comparison(workspace, vocabulary.name, plan)
+            start_comparison(workspace, person(), vocabulary.name, plan)
             st.rerun()
     runs = {each.created_at: each for each in list_comparisons(workspace, vocabulary)}
     if not runs:

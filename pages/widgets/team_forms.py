@@ -36,14 +36,14 @@ def people(workspace: Workspace) -> None:
         st.caption("Admins also import, train, delete, assign and adjudicate.")
     if submitted:
         with showing_errors():
-            access.set_role(workspace, name, role)
+            access.set_role(workspace, person(), name, role)
     for member, own in access.team(workspace).items():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"{member} · {own}", width="stretch")
             remove = st.button("Remove", key=f"remove-{member}")
         if remove:
             with showing_errors():
-                access.set_role(workspace, member, None)
+                access.set_role(workspace, person(), member, None)
                 st.rerun()
 
 
@@ -79,7 +79,7 @@ def assignments(workspace: Workspace, corpus: Corpus) -> None:
         name = st.selectbox("From", names, label_visibility="collapsed", width=260)
         take_back = st.button("Take unfinished documents back")
     if take_back:
-        withdraw(workspace, corpus, reader.name, name)
+        withdraw(workspace, reader, corpus, name)
         st.rerun()
 
 
@@ -97,5 +97,6 @@ def _assign_form(workspace: Workspace, corpus: Corpus) -> None:
     if submitted:
         with showing_errors():
             listed = names.replace(",", " ").split()
-            by = person().name
-            assign(workspace, corpus, by, chosen, mode, names=listed, split=split, count=count)
+            assign(
+                workspace, person(), corpus, chosen, mode, names=listed, split=split, count=count
+            )

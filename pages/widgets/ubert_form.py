@@ -10,7 +10,7 @@ from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time, notice, showing_errors
 from pages.widgets.versions import confirm_deletion
-from pages.widgets.visitor import allowed_encoder
+from pages.widgets.visitor import allowed_encoder, person
 from pages.widgets.vocabulary_choice import choose_vocabulary
 from workflows.job_kinds import JobKind
 from workflows.model_jobs import start_ubert_training
@@ -112,7 +112,7 @@ def _start_form(workspace: Workspace, vocabulary: Vocabulary, *, busy: bool) -> 
         chosen = {"variant": variant, "encoder": encoder, "size": size, "minutes": minutes}
         settings = UbertSettings.from_json(chosen | more)
     if settings and (start or st.button("Resume the stopped run")):
-        start_ubert_training(workspace, vocabulary.name, settings)
+        start_ubert_training(workspace, person(), vocabulary.name, settings)
         st.rerun()
 
 
@@ -139,7 +139,7 @@ def _versions(workspace: Workspace, vocabulary: Vocabulary) -> None:
             )
             if st.button("Make active", key="activate-synonymy"):
                 with showing_errors(), st.spinner("Opening it"):
-                    activate_synonymy_model(workspace, vocabulary, chosen)
+                    activate_synonymy_model(workspace, person(), vocabulary, chosen)
                     st.rerun()
             if st.button("Delete", key="delete-synonymy"):
                 confirm_deletion(workspace, chosen)

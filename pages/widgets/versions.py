@@ -9,7 +9,7 @@ from db.models import ModelVersion
 from pages.widgets.model_offer import make_active
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time, notice, showing_errors
-from pages.widgets.visitor import admin
+from pages.widgets.visitor import admin, person
 from workflows.delete_versions import deletable_version, delete_version
 from workflows.models import model_name, suitable_models
 from workflows.workspace import Workspace
@@ -61,7 +61,7 @@ def confirm_deletion(workspace: Workspace, version: int) -> None:
     )
     if st.button("Delete for good", type="primary"):
         with st.spinner("Deleting"):
-            delete_version(workspace, version)
+            delete_version(workspace, person(), version)
         st.rerun()
 
 

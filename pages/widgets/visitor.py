@@ -7,8 +7,9 @@ import streamlit as st
 
 from core.teams import Person
 from workflows import access
-from workflows.access import AccessError, Method
-from workflows.workspace import Workspace, default_curator
+from workflows.access import Method
+from workflows.policy import AccessError, operator
+from workflows.workspace import Workspace
 
 
 class SignedOutError(AccessError):
@@ -32,7 +33,7 @@ def person() -> Person:
                 "This server can be reached from other machines, but has no sign-in. Start it "
                 "with `curalink serve`, after `curalink team sign-in` or with --allow-anyone."
             )
-        return Person(str(st.session_state.get("curator") or default_curator()))
+        return operator(st.session_state.get("curator"))
     if sign_in.method is Method.PROXY:
         values = st.context.headers.get_all
         name = access.name_from_proxy(

@@ -10,6 +10,7 @@ from core.formats.vocabulary_files import VocabularyFormat
 from pages.widgets.plain import showing_errors
 from pages.widgets.table_preview import upload_preview
 from pages.widgets.uploads import clear_form, file_stem, form_key
+from pages.widgets.visitor import person
 from workflows.corpora import corpus_types, list_corpora
 from workflows.upload_previews import vocabulary_previews
 from workflows.vocabularies import list_vocabularies
@@ -50,7 +51,9 @@ def vocabulary_form(workspace: Workspace) -> None:
     label = "Replace vocabulary" if replaces else "Import vocabulary"
     if st.button(label, type="primary", disabled=bool(upload.unreadable)):
         with showing_errors():
-            start_vocabulary_import(workspace, uploads, name, types, wanted, upload.layouts)
+            start_vocabulary_import(
+                workspace, person(), uploads, name, types, wanted, upload.layouts
+            )
             clear_form("vocabulary")
 
 

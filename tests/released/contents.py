@@ -5,8 +5,8 @@ import io
 import json
 
 from cli.main import run
-from core.teams import Person
 from db import predictions
+from tests.support import ADA
 from workflows.corpora import get_corpus
 from workflows.history import history
 from workflows.workspace import Workspace
@@ -24,7 +24,7 @@ def contents(folder, scratch):
     workspace = Workspace(folder)
     with contextlib.closing(workspace.database):
         corpus = get_corpus(workspace, "sample")
-        actions = history(workspace, corpus, Person("ada")).actions
+        actions = history(workspace, corpus, ADA).actions
         with workspace.database.read() as connection:
             runs = predictions.runs(connection, corpus.id).values()
             predicted = {each.model: predictions.answers(connection, each) for each in runs}

@@ -24,7 +24,7 @@ from core.linking.ngram_encoder import NgramEncoder
 from core.nen.settings import MINILM
 from db.database import REVISION
 from tests.released.contents import ask, contents
-from tests.support import SAMPLE, save, save_verdict, stored_mentions
+from tests.support import ADA, SAMPLE, save, save_verdict, stored_mentions
 from workflows.bulk_accept import bulk_accept, plan_bulk_accept
 from workflows.corpora import get_corpus
 from workflows.sample import load_sample
@@ -55,7 +55,7 @@ def curate(workspace, scratch):
         save(workspace, "no_concept", stored_mentions(workspace, "S05")[0].id, curator=name)
         save(workspace, "done", "S05", curator=name)
     corpus = get_corpus(workspace, "sample")
-    bulk_accept(workspace, corpus, "ada", plan_bulk_accept(workspace, corpus, 0.99, "Chemical"))
+    bulk_accept(workspace, ADA, corpus, plan_bulk_accept(workspace, corpus, 0.99, "Chemical"))
     for relation, term in (("same", "fitting spells"), ("different", "fit as a fiddle")):
         save_verdict(workspace, relation, term, "MESH:D012640", vocabulary="sample-diseases")
     (scratch / "terms.txt").write_text("ringing ears\nsore liver\n")
@@ -93,7 +93,7 @@ def main():
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         workspace, kept = Workspace(scratch / "made", ""), scratch / "kept"
-        load_sample(workspace)
+        load_sample(workspace, ADA)
         curate(workspace, scratch)
         workspace.database.close()
         shutil.copytree(workspace.models, kept / "models")

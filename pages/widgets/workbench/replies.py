@@ -57,7 +57,7 @@ class Reply:
         self.model = active_model(workspace, self.corpus)
         self.types = corpus_types(workspace, self.corpus)
         self.vocabularies = corpus_vocabularies(workspace, self.corpus, self.types)
-        self.desk = review.open_desk(workspace, self.corpus, person.name)
+        self.desk = review.open_desk(workspace, person, self.corpus)
         linked = str(self.view.get("mention") or "")
         self.focus = int(linked) if linked.isdecimal() and len(linked) < 18 else None
         self.problem: str | None = None
