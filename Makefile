@@ -3,7 +3,7 @@ VENV ?= .venv
 FAISS_GPU := faiss-gpu==1.15.1
 BIN := $(VENV)/bin
 
-.PHONY: run test lint gpu
+.PHONY: run test lint lint-python lint-js gpu
 
 run: $(VENV)/.app-installed
 	$(BIN)/python -m curalink serve $(ARGS)
@@ -11,11 +11,16 @@ run: $(VENV)/.app-installed
 test: $(VENV)/.dev-installed lint
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
-lint: $(VENV)/.dev-installed
+lint: lint-python lint-js
+
+lint-python: $(VENV)/.dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js: node_modules/.package-lock.json
+	npm run --silent lint
 
 # The two FAISS packages overwrite each other's files, so one must go before the other comes.
 gpu: $(VENV)/.app-installed
@@ -36,3 +41,6 @@ $(VENV)/.dev-installed: requirements-dev.txt requirements-peers.txt $(VENV)/.app
 	$(BIN)/python -m pip install $(PIP_OPTIONS) -r requirements-dev.txt
 	$(BIN)/python -m pip install $(PIP_OPTIONS) --no-deps -r requirements-peers.txt
 	touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
