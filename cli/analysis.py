@@ -66,8 +66,6 @@ def report(
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise CuralinkError(f"The report is HTML; name it {out.stem or 'report'}.html.")
-    if not out.parent.is_dir():
-        raise CuralinkError(f"The folder {out.parent} doesn't exist; create it, or choose another.")
     workspace = open_workspace(context)
     versions = (None if each is None else version_number(each) for each in (model, rival))
     asked = ReportRequest(next(versions), next(versions), subset, entity_type, spans)

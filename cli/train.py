@@ -2,12 +2,14 @@
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cli.common import AsJson, VocabularyName, group, open_workspace, progress_bar, show, show_table
 from core.errors import CuralinkError
+from core.formats.drafts import write_file
 from core.linking.retriever_choice import Transformer
 from core.nen.settings import BIOBERT, Context, Head, NenSettings, Pooling, Preset
 from core.synonymy.settings import PairSplit, Size, UbertSettings, Variant
@@ -16,6 +18,7 @@ from workflows import launched
 from workflows.corpora import get_corpus
 from workflows.experiments import grid_summary, run_grid
 from workflows.nen import train_nen
+from workflows.outputs import check_output
 from workflows.policy import operator
 from workflows.synonym_training import train_ubert
 from workflows.synonyms import named_vocabulary
@@ -156,13 +159,13 @@ def grid(
     threshold: Threshold = None,
     standardise: Standardise = None,
     seed: int | None = None,
-    out: Annotated[
-        typer.FileTextWrite | None, typer.Option(help="Write the scores here, as CSV.")
-    ] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the scores here, as CSV.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score the classifier with every head, pooling and context. Run it again to resume."""
     workspace = open_workspace(context)
+    if out:
+        check_output(workspace, out, [Path(encoder)])
     changes = {
         "learning_rate": learning_rate,
         "batch_size": batch_size,
@@ -178,7 +181,7 @@ def grid(
             workspace, operator(), get_corpus(workspace, corpus), encoder, preset, changes, progress
         )
     if out:
-        out.write(result.to_csv())
+        write_file(out, result.to_csv().encode())
     by_subset = [result.of(subset) for subset in result.subsets]
     rows = [
         (*cell, *(f"{own[cell].strict.f1:.4f}" for own in by_subset))

@@ -120,6 +120,7 @@ def _report(workspace: Workspace, arguments: dict[str, Any], progress: Progress)
     asked["spans"] = asked["spans"] and Spans(asked["spans"])
     name = uuid.uuid4().hex
     path = report_path(workspace, corpus, name)
+    path.parent.mkdir(parents=True, exist_ok=True)
     write_report(workspace, operator(), corpus, path, ReportRequest(**asked), progress)
     by_age = sorted(path.parent.glob("report-*.html"), key=lambda each: each.stat().st_mtime)
     for old in by_age[:-_REPORTS_KEPT]:

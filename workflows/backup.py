@@ -12,6 +12,7 @@ from pathlib import Path
 from core.encoder_paths import relocated
 from core.errors import CuralinkError
 from core.formats.backups import BackupWriter, Manifest, write_backup
+from core.formats.drafts import replace_file
 from core.model_cards import ModelKind
 from core.progress import Progress, silent, stage
 from core.teams import Person
@@ -24,6 +25,7 @@ from db.models import ModelVersion
 from workflows import policy
 from workflows.database_link import SQLITE_FILE
 from workflows.models import model_name
+from workflows.outputs import check_output
 from workflows.policy import Permission
 from workflows.workspace import Workspace
 
@@ -73,7 +75,7 @@ def back_up(
                     with (scratch / SQLITE_FILE).open("rb") as source:
                         writer.add(SQLITE_FILE, source)
                     _add_files(workspace, versions, writer, stage(progress, 0.6, 1))
-                (scratch / "backup.part").replace(out)
+                replace_file(out, scratch / "backup.part")
         except OSError as problem:
             raise CuralinkError(
                 f"No backup was written ({problem.filename or out}: {problem.strerror}); check "
@@ -87,14 +89,13 @@ def _checked_target(workspace: Workspace, out: Path, *, replace: bool) -> Path:
     out = out.expanduser().resolve()
     if out.is_dir() or not out.suffix:
         out /= f"curalink-{datetime.now():%Y%m%d-%H%M%S}.zip"
-    if not out.parent.is_dir():
-        raise CuralinkError(f"The folder {out.parent} doesn't exist; create it or choose another.")
     if out.is_relative_to(workspace.root):
         raise CuralinkError(
             f"{out} is inside the workspace, and would be lost with it; choose another --out."
         )
     if out.exists() and not (replace and out.is_file()):
         raise CuralinkError(f"{out} exists already; choose another name, or add --replace.")
+    check_output(workspace, out)
     return out
 
 

@@ -12,6 +12,7 @@ from core.downloads.files import fetch_files, split_files
 from core.downloads.mesh_branches import write_branch
 from core.errors import CuralinkError, FileFormatError
 from core.formats.archives import unpacked
+from core.formats.drafts import draft_of
 from core.progress import Progress, silent, stage
 from core.teams import Person
 from workflows import policy
@@ -19,6 +20,7 @@ from workflows.corpora import corpus_vocabularies, get_corpus, unserved_types
 from workflows.download_articles import download_articles
 from workflows.download_orders import DownloadReport, Order
 from workflows.import_corpus import OnConflict, import_corpus
+from workflows.outputs import check_output
 from workflows.policy import Permission
 from workflows.vocabularies import import_vocabulary
 from workflows.workspace import Workspace
@@ -69,7 +71,12 @@ def _download_files(
     )
     report = DownloadReport(order.source.key, from_cache=len(reused))
     if out:
-        report.saved = [str(shutil.copy(cache.file(each), out)) for each in order.files]
+        for remote in order.files:
+            cached = cache.file(remote)
+            check_output(workspace, out / cached.name, [cached])
+            with draft_of(out / cached.name) as draft:
+                shutil.copyfile(cached, draft)
+            report.saved.append(str(out / cached.name))
         report.lines.append(f"Saved {', '.join(report.saved)}.")
     else:
         with _forgetting_unreadable(cache, order.files):

@@ -7,7 +7,7 @@ from pathlib import Path
 from core.documents import Collection, Document, Infons, Split, infon_values
 from core.errors import CuralinkError
 from core.formats import spreadsheets
-from core.formats.corpus_files import EXTENSIONS, output_format, write_corpus_file
+from core.formats.corpus_files import EXTENSIONS, write_corpus_file
 from core.formats.losses import Losses
 from core.mentions import PARTIAL_INFON
 from core.progress import Progress, silent
@@ -21,6 +21,7 @@ from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies
 from workflows.exported_state import ExportedBatch, Predicted, decided_status, exported_batches
 from workflows.models import model_name
+from workflows.outputs import check_output
 from workflows.workspace import Workspace
 
 
@@ -43,6 +44,7 @@ def export_corpus(
     """`with_predictions` fills in mentions with neither a decision nor an imported link."""
     policy.check_may_see_links(workspace, person, corpus)
     as_table = _names_a_table(path)
+    check_output(workspace, path)
     with workspace.database.read() as connection:
         entries = [
             each for each in documents.entries(connection, corpus.id) if split in (None, each.split)
@@ -78,7 +80,6 @@ def _names_a_table(path: Path) -> bool:
             f"{path.name} names no format; end it in {', '.join(EXTENSIONS)}, "
             f"or for a table of links in {', '.join(spreadsheets.SUFFIXES)}."
         )
-    output_format(path)
     return False
 
 

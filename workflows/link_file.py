@@ -31,6 +31,7 @@ from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies, unserved_types
 from workflows.detectors import open_detector, uncovered_notes
 from workflows.models import active_model, load_linker, model_name
+from workflows.outputs import check_output
 from workflows.policy import Permission
 from workflows.predict import DecisionLayer, with_decision
 from workflows.vocabularies import open_lexicon
@@ -59,6 +60,7 @@ def link_file(
 ) -> LinkReport:
     """`detect` names the types of mentions to find first; an empty list stands for all."""
     policy.require(person, Permission.VIEW)
+    check_output(workspace, out, [path])
     with_confidence = output_format(out) is not CorpusFormat.PUBTATOR
     file = CorpusFile(path)
     # The file is read twice, so that a broken one fails before any linking, and none is held.

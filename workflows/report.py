@@ -10,18 +10,19 @@ from core.dashboards.audit import audit_dashboard
 from core.dashboards.blocks import Dashboard, Section
 from core.dashboards.report import report_html
 from core.errors import CuralinkError
+from core.formats.drafts import write_file
 from core.progress import Progress, silent, stage
 from core.teams import Person
 from db.corpora import Corpus
 from db.models import ModelVersion
 from workflows import policy
-from workflows.analysis_files import write_whole
 from workflows.audit import run_audit
 from workflows.case_ledger import analyse
 from workflows.corpora import corpus_vocabularies
 from workflows.error_analysis import Filters, Inquiry, View, usual_rival
 from workflows.library import AppLinks, CorpusLibrary
 from workflows.models import model_name
+from workflows.outputs import check_output
 from workflows.scoring import scored_versions, subsets_with_documents
 from workflows.subsets import Spans, Subset
 from workflows.suspects import selected
@@ -53,6 +54,7 @@ def write_report(
 ) -> list[str]:
     """Runs whatever analysis is still missing, and gives the names of the chapters."""
     policy.check_may_see_links(workspace, person, corpus)
+    check_output(workspace, out)
     links = AppLinks(f"{asked.app_address.rstrip('/')}/") if asked.app_address else None
     library = CorpusLibrary(workspace, corpus, links)
     library.check_filters(asked.subset, asked.type)
@@ -75,7 +77,7 @@ def write_report(
             f" The model is {model_name(filters.model.id)}, {filters.model.card.description}, on "
             f"the {filters.spans} spans of {filters.subset} documents."
         )
-    write_whole(out, report_html(f"Error analysis of {corpus.name}", about, chapters).encode())
+    write_file(out, report_html(f"Error analysis of {corpus.name}", about, chapters).encode())
     return list(chapters)
 
 

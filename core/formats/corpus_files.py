@@ -60,8 +60,6 @@ class CorpusFile:
 def output_format(path: Path) -> CorpusFormat:
     if path.suffix.lower() not in EXTENSIONS:
         raise CuralinkError(f"{path.name} names no format; end it in {', '.join(EXTENSIONS)}.")
-    if not path.parent.is_dir():
-        raise CuralinkError(f"The folder {path.parent} doesn't exist; create it or choose another.")
     return EXTENSIONS[path.suffix.lower()]
 
 
