@@ -1,5 +1,6 @@
 """MEDIC with a fifth of its concepts held out, for the synonymy benchmarks."""
 
+import csv
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,6 @@ from pathlib import Path
 from benchmarks.harness import CDR, NCBI
 from core.concepts import Concept
 from core.formats.source import Source
-from core.formats.term_files import tab_separated
 from core.formats.vocabulary_files import merge_concepts, read_concepts
 from core.identifiers import distinct
 from core.synonymy.pairs import Pair, PairGenerator
@@ -61,7 +61,8 @@ def write_vocabulary(path: Path, concepts: Sequence[Concept]) -> Path:
         for c in concepts
     ]
     header = ("id", "name", "synonyms", "alt_ids", "parents", "semantic_types")
-    path.write_bytes(tab_separated([header, *rows]))
+    with path.open("w", encoding="utf-8", newline="") as out:
+        csv.writer(out, delimiter="\t", lineterminator="\n").writerows([header, *rows])
     return path
 
 

@@ -7,6 +7,9 @@ from urllib.parse import quote
 Link = tuple[str, ...]
 """The concepts that a mention means. Empty is "has no concept"; None is "not linked yet"."""
 
+MISSING_VALUES = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "\\N"})
+"""What R, pandas, spreadsheets and databases write where nothing is given. "Na" is sodium."""
+
 _NO_CONCEPT = {"-", "-1", "none", "null", "nil", "cui-less", "mesh:-1", "mesh:-"}
 _SEPARATOR = re.compile(r"[|+,;]")
 _MESH = re.compile(r"[CD](\d{6}|\d{9})")
@@ -63,7 +66,7 @@ def means_no_concept(written: str) -> bool:
 
 
 def parse_link(written_ids: Iterable[str]) -> Link | None:
-    written = list(written_ids)
+    written = [each for each in written_ids if each not in MISSING_VALUES]
     if not written:
         return None
     return distinct(canonical_id(each) for each in written if not means_no_concept(each))

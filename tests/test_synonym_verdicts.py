@@ -262,7 +262,7 @@ def test_scoring_a_file_keeps_its_rows(vocabulary, cli, file, tmp_path):
     with (tmp_path / "out.tsv").open() as out:
         rows = list(csv.DictReader(out, delimiter="\t"))
     assert [(r["n"], r["term2"], r["synonymous"], r["ubert_score"]) for r in rows] == [
-        ("1", '-5" gap', "1", ""),
+        ("1", "'-5\" gap", "1", ""),
         ("2", "fever", "0", ""),
     ]
     for content, message in (

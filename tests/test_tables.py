@@ -84,7 +84,7 @@ def test_a_list_needs_no_header(file, content):
     ("content", "terms", "warning"),
     [
         ("term,count\nrash,2\nTotal,2\n", ["rash"], "line 3: the last row looks like a total"),
-        ("Mine\n\nrash\nitch\n", ["Mine", "rash", "itch"], "line 1: read as a term"),
+        ("Mine\n\nrash\nitch\n", ["rash", "itch"], "line 1: left out as a title"),
         ("Mine\nTerm\n\x1b[32mrash\x1b[0m\u200b\n", ["rash"], "line 2: this is the header"),
     ],
 )
@@ -114,7 +114,11 @@ names = st.text("aZ é,;\"'-#=+1.µ/<{", min_size=1, max_size=8).map(lambda s: "
 
 @given(
     st.lists(
-        st.lists(names.filter(bool), min_size=1, max_size=3, unique=True), min_size=1, max_size=4
+        st.lists(
+            names.filter(lambda name: name not in ("", "-")), min_size=1, max_size=3, unique=True
+        ),
+        min_size=1,
+        max_size=4,
     ),
     st.sampled_from(list(SAVED.values())),
     st.booleans(),

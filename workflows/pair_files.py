@@ -1,12 +1,13 @@
 """Scores a file of term pairs, and writes its rows out again with the scores."""
 
+from itertools import chain, count
 from pathlib import Path
 
 from core.errors import CuralinkError
 from core.formats.columns import Layout
 from core.formats.source import Source
-from core.formats.spreadsheets import SUFFIXES, Cell, write_table
-from core.formats.term_files import read_pairs, tab_separated
+from core.formats.spreadsheets import SUFFIXES, Cell, as_written, tab_separated, write_table
+from core.formats.term_files import read_pairs
 from core.progress import Progress, silent
 from core.teams import Person
 from db.vocabularies import Vocabulary
@@ -34,11 +35,10 @@ def score_file(
     source = Source(path)
     header, rows, pairs = read_pairs(source, layout)
     verdicts = score_pairs(workspace, vocabulary, pairs, progress)
-    kept = [n for n, column in enumerate(header) if column not in _SCORE_COLUMNS]
-    header = [*(header[n] for n in kept), *_SCORE_COLUMNS]
+    header = [*_apart_from_scores(source, header), *_SCORE_COLUMNS]
     scored: list[list[Cell]] = [
-        [*(row[n] for n in kept), each.score, int(each.synonymous), each.ubert_score]
-        for row, each in zip(rows, verdicts, strict=True)
+        [*map(as_written, row), verdict.score, int(verdict.synonymous), verdict.ubert_score]
+        for row, verdict in zip(rows, verdicts, strict=True)
     ]
     if out.suffix.lower() in set(SUFFIXES) - {".tsv"}:
         write_table(out, header, scored)
@@ -46,3 +46,17 @@ def score_file(
         out.write_bytes(tab_separated([header, *scored]))
     model = who_answers(active_synonymy_model(workspace, vocabulary))
     return ScoringReport(model, len(pairs), sum(v.synonymous for v in verdicts), source.warnings)
+
+
+def _apart_from_scores(source: Source, header: list[str]) -> list[str]:
+    """Rename the file's own columns that are headed like the model's, and say so."""
+    renamed = list(header)
+    for at, column in enumerate(header):
+        if column in _SCORE_COLUMNS:
+            names = chain([f"input_{column}"], (f"input_{column}_{n}" for n in count(2)))
+            renamed[at] = next(name for name in names if name not in renamed)
+            source.warn(
+                None,
+                f"its own column {column!r} is kept as {renamed[at]!r}, beside the model's.",
+            )
+    return renamed

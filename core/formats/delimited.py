@@ -18,6 +18,7 @@ _TOO_LONG = (
     f"a line or cell has over {CELL_CHARACTERS:,} characters, which is the limit; "
     "check the file's line ends and quotes."
 )
+_NEVER_CLOSED = "a cell opens a quote that is never closed; remove it."
 _CODE_FENCE = re.compile(r"```\w*")
 
 
@@ -34,6 +35,13 @@ def delimited_rows(source: Source, lines: Iterable[str], delimiter: str) -> Iter
             yield line, cells
 
 
+def parts_cells(line: str, delimiter: str) -> bool:
+    """Whether the delimiter does more than punctuate, as in "Anemia, Hemolytic" and "2,4-D"."""
+    mark = re.escape(delimiter)
+    parting = mark if delimiter == "\t" else rf"(?<!\d){mark}(?! )|{mark}(?![ \d])"
+    return bool(re.search(parting, line))
+
+
 def bounded(source: Source, lines: Iterable[str]) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         if len(line) > CELL_CHARACTERS:
@@ -48,7 +56,11 @@ def _tab_rows(source: Source, text: Iterable[str]) -> Iterator[Row]:
         if '"' in line:
             # Chemical names hold stray quotes, so only a cell that begins with one is quoted.
             line = _with_its_quotes_closed(source, number, line, lines)
-            cells = [_unquoted(cell.strip()) for cell in _CELL.findall(f"\t{line}")]
+            cells = [cell.strip() for cell in _CELL.findall(f"\t{line}")]
+            # The next quote may stand inside a later row's name, and close nothing.
+            if any("\n" in cell and not _QUOTED.fullmatch(cell) for cell in cells):
+                raise source.error(number, _NEVER_CLOSED)
+            cells = list(map(_unquoted, cells))
         else:
             cells = line.split("\t")
         if (
@@ -74,7 +86,7 @@ def _with_its_quotes_closed(
     while unclosed := _UNCLOSED.search(line):
         _, more = next(following, (0, ""))
         if not more or len(unclosed[0]) > CELL_CHARACTERS:
-            raise source.error(number, "a cell opens a quote that is never closed; remove it.")
+            raise source.error(number, _NEVER_CLOSED)
         line += more
     return line
 

@@ -4,13 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, takewhile
 
 from core.formats.cells import Row
 from core.formats.columns import Layout, Schema, header_key
-from core.formats.delimited import DELIMITERS
+from core.formats.delimited import DELIMITERS, parts_cells
 
 _TITLE_ROWS = 5
+_TITLE_LINES = 3
 _MOST = 0.6
+_SOUNDS_LIKE_A_TITLE = re.compile(
+    r"^#+ |^[=*_-]{3,}$|:$|\b(terms|synonyms|(term ?)?list|vocabulary|glossary|exported)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +39,7 @@ class Grid:
 
     def only_punctuates(self, line: int) -> bool:
         """As the comma does in "Anemia, Hemolytic" and in "2,4-D"."""
-        mark = re.escape(self.delimiter)
-        parting = rf"(?<!\d){mark}(?! )|{mark}(?![ \d])"
-        return self.delimiter != "\t" and not re.search(parting, self.lines[line - 1])
+        return self.delimiter != "\t" and not parts_cells(self.lines[line - 1], self.delimiter)
 
 
 def named_header(grids: Sequence[Grid], schema: Schema, layout: Layout) -> tuple[Grid, Row] | None:
@@ -93,6 +97,30 @@ def likeliest_header(grid: Grid) -> Row:
     full = counts[int(0.9 * (len(counts) - 1) + 0.5)]
     # pandas leaves the header of its index empty.
     return next(row for row in grid.start if _filled(row[1]) + (not row[1][0]) >= full)
+
+
+def title_of_a_list(grid: Grid) -> int:
+    """Find the last line of a title above a list that has no header. 0 if there is none.
+
+    A title says what follows, or stands apart from terms that have no gaps among them.
+    """
+    lines = [line for line, _ in grid.start]
+    titles = [
+        line
+        for line, cells in grid.start[: min(_TITLE_LINES, len(lines) - 1)]
+        if _SOUNDS_LIKE_A_TITLE.search("".join(cells))
+    ]
+    gaps = [n for n, (line, after) in enumerate(pairwise(lines), 1) if after > line + 1]
+    if len(gaps) == 1 and gaps[0] <= _TITLE_LINES and len(lines) - gaps[0] > gaps[0]:
+        above = lines[: gaps[0]]
+        # Several lines above a gap may be a group of terms.
+        if len(above) == 1 or any(line in titles for line in above):
+            return above[-1]
+    # An underline makes a title of the line above it, but a heading further down makes none.
+    is_underlined = len(lines) > 2 and not "".join(grid.start[1][1]).strip("=*_-")
+    if is_underlined and lines[1] in titles:
+        return lines[1]
+    return max(takewhile(titles.__contains__, lines), default=0)
 
 
 def _heads_a_list(grid: Grid, position: int, layout: Layout) -> bool:

@@ -81,7 +81,7 @@ def _previews(
 def _fill_with_concepts(
     wanted: UmlsFilter, preview: Preview, source: Source, layout: Layout
 ) -> None:
-    kind = preview.format = recognise(source)
+    kind = preview.format = recognise(source, layout)
     if kind is VocabularyFormat.TABLE:
         _fill_from_table(
             preview,
@@ -118,7 +118,7 @@ def _fill_from_table(
     with open_tables(source, schema, layout) as tables:
         sheets = [each.sheet for each in tables if each.sheet]
         asked = [each for each in tables if each.sheet == layout.sheet] or tables
-        shown = max(asked, key=lambda each: len(each.grid.start))
+        shown = max(asked, key=lambda each: (each.is_in_doubt, len(each.grid.start)))
         try:
             shown = tables_to_read(tables, layout)[0]
         finally:

@@ -17,7 +17,37 @@ Rows = Iterable[Sequence[Cell]]
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 ROWS_IN_A_SHEET = 1_048_576
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FIGURE = re.compile(r"[+-](\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?%?")
 _NOT_IN_A_WORKBOOK = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Figure(str):
+    """A number as a user's file wrote it. Its sign starts no formula."""
+
+    __slots__ = ()
+
+
+def as_written(text: str) -> str:
+    """Mark a cell of a user's table that is a number, so that it is written back unchanged."""
+    return Figure(text) if _FIGURE.fullmatch(text) else text
+
+
+def guarded(cell: Cell) -> Cell:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    is_text = isinstance(cell, str) and not isinstance(cell, Figure)
+    return f"'{cell}" if is_text and _FORMULA_START.match(str(cell)) else cell
+
+
+def unguarded(text: str) -> str:
+    """Take off the apostrophe that `guarded` puts on."""
+    return text[1:] if text.startswith("'") and _FORMULA_START.match(text, 1) else text
+
+
+def tab_separated(rows: Rows) -> bytes:
+    """Write rows as programs expect a TSV: without a byte-order mark, and with LF."""
+    out = io.StringIO()
+    csv.writer(out, delimiter="\t", lineterminator="\n").writerows(map(guarded, r) for r in rows)
+    return out.getvalue().encode()
 
 
 def table_bytes(suffix: str, header: Sequence[str], rows: Rows) -> bytes:
@@ -77,9 +107,5 @@ def _write(out: IO[bytes], suffix: str, header: Sequence[str], rows: Rows) -> No
     # Excel takes a file without the byte-order mark for the machine's own encoding.
     text = io.TextIOWrapper(out, "utf-8-sig", newline="")
     writer = csv.writer(text, delimiter="," if suffix.lower() == ".csv" else "\t")
-    writer.writerows([_guarded(cell) for cell in row] for row in chain([header], rows))
+    writer.writerows([guarded(cell) for cell in row] for row in chain([header], rows))
     text.detach()
-
-
-def _guarded(cell: Cell) -> Cell:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA_START.match(cell) else cell

@@ -8,6 +8,8 @@ from urllib.parse import quote
 
 import yaml
 
+from core.formats.cells import on_one_line
+from core.formats.spreadsheets import Cell, guarded
 from core.identifiers import canonical_id
 from core.synonymy.additions import Relation, SynonymVerdict
 
@@ -49,14 +51,15 @@ def write_sssom(
     rows = [
         {
             "subject_id": each.term_concept and curies.of(each.term_concept),
-            "subject_label": _on_one_line(each.term),
+            # A bare term's label is the subject itself, which an apostrophe would change.
+            "subject_label": _label(each.term) if each.term_concept else on_one_line(each.term),
             "subject_type": "" if each.term_concept else "rdfs literal",
             "predicate_id": _PREDICATES.get(each.relation, "skos:exactMatch"),
             "predicate_modifier": "Not" if each.relation is Relation.DIFFERENT else "",
             "object_id": curies.of(each.concept),
-            "object_label": _on_one_line(names.get(each.concept, "")),
+            "object_label": _label(names.get(each.concept, "")),
             "mapping_justification": "semapv:ManualMappingCuration",
-            "author_label": each.curator.replace("|", " "),
+            "author_label": _label(each.curator.replace("|", " ")),
             "mapping_date": each.created_at.date().isoformat(),
         }
         for each in verdicts
@@ -96,5 +99,5 @@ class _Curies:
         return f"{prefix}:{quote(local, safe='')}"
 
 
-def _on_one_line(text: str) -> str:
-    return " ".join(text.split())
+def _label(text: str) -> Cell:
+    return guarded(on_one_line(text))

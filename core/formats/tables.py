@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -10,8 +10,15 @@ from core.errors import FileFormatError
 from core.formats.cells import Row, is_a_total, is_mangled, is_suspect, looks_like_a_date
 from core.formats.columns import UNREAD, Layout, Positions, Schema, find_column
 from core.formats.delimited import DELIMITERS, delimited_rows
-from core.formats.headers import Grid, likeliest_grid, likeliest_header, named_header
+from core.formats.headers import (
+    Grid,
+    likeliest_grid,
+    likeliest_header,
+    named_header,
+    title_of_a_list,
+)
 from core.formats.source import ForeignFileError, Source
+from core.formats.stray_quotes import STRAY_QUOTE, joined_at
 from core.formats.workbooks import is_workbook, open_sheets
 from core.text.plurals import counted
 
@@ -33,6 +40,10 @@ class Table:
     missing: list[str]
     """The required fields that have no column."""
     header_is_guessed: bool = False
+    has_title: bool = False
+    """It is a plain list, and what counts as its header is a title."""
+    is_in_doubt: bool = False
+    """A required field has only a stand-in, while a column that isn't read might hold it."""
 
     @property
     def place(self) -> str:
@@ -55,7 +66,8 @@ class Table:
         read = [at for field, own in self.positions.items() if field != UNREAD for at in own]
         mangled: list[tuple[int, str]] = []
         dates: list[tuple[int, str]] = []
-        for line, cells in self._without_a_total():
+        key = self.positions.get("id", [None])[0]
+        for line, cells in self._without_a_total(_whole_rows(self.source, self.grid, width, key)):
             # Files that were joined repeat their header.
             if line <= self.header_line or cells == self.header:
                 continue
@@ -91,9 +103,9 @@ class Table:
                     found.setdefault(field, []).append(cells[at])
         return found
 
-    def _without_a_total(self) -> Iterator[Row]:
+    def _without_a_total(self, rows: Iterator[Row]) -> Iterator[Row]:
         last = None
-        for row in self.grid.rows():
+        for row in rows:
             if last:
                 yield last
             last = row
@@ -117,8 +129,9 @@ def read_table(source: Source, is_header: Callable[[list[str]], bool]) -> Iterat
     """The first header row, then the rows under it. Nothing if there is no header."""
     with _open_grids(source) as sheets:
         for grid in (grid for grids in sheets.values() for grid in grids):
-            if first := next((line for line, cells in grid.start if is_header(cells)), None):
-                yield from ((line, cells) for line, cells in grid.rows() if line >= first)
+            if header := next((row for row in grid.start if is_header(row[1])), None):
+                rows = _whole_rows(source, grid, len(header[1]), None)
+                yield from ((line, cells) for line, cells in rows if line >= header[0])
                 return
 
 
@@ -140,11 +153,14 @@ def tables_to_read(tables: Sequence[Table], layout: Layout) -> list[Table]:
             raise source.error(
                 None, f"it has no sheet {layout.sheet!r}; choose from {listed(titles)}."
             )
+    if doubtful := next((each for each in tables if each.is_in_doubt), None):
+        raise _which_column(doubtful)
     complete = [each for each in tables if not each.missing]
     if not complete:
         raise _columns_not_found(max(tables, key=lambda each: len(each.grid.start)), layout)
     # Any sheet of notes would pass for a list without a header.
-    chosen = [each for each in complete if each.header_line] or complete[:1]
+    chosen = [each for each in complete if each.header_line and not each.has_title]
+    chosen = chosen or complete[:1]
     if len(tables) > 1:
         read = [str(each.sheet) for each in chosen]
         rest = [str(each.sheet) for each in tables if each.sheet not in read]
@@ -153,9 +169,26 @@ def tables_to_read(tables: Sequence[Table], layout: Layout) -> list[Table]:
     for table in chosen:
         if absent := _absent_columns(table, layout):
             table.warn(None, f"it has no column {listed(absent)}.")
-        if table.header_is_guessed:
+        if table.has_title:
+            table.warn(
+                table.header_line,
+                "left out as a title, with what is above it; if it is a term, choose no header "
+                "under Columns, or add --header-row 0.",
+            )
+        elif table.header_is_guessed:
             table.warn(table.header_line, "taken as the header; if it is data, add --header-row 0.")
     return chosen
+
+
+def _whole_rows(source: Source, grid: Grid, width: int, key: int | None) -> Iterator[Row]:
+    """Yield the grid's rows, and stop at one that stray quotes have made of several."""
+    for line, cells in grid.rows():
+        # Only a text has lines; a workbook's cells are what they are.
+        if grid.lines and not "".join(cells).isprintable():
+            breaks = joined_at(cells, grid.delimiter, width, key)
+            if breaks is not None:
+                raise source.error(line + breaks, STRAY_QUOTE)
+        yield line, cells
 
 
 @contextmanager
@@ -206,20 +239,37 @@ def _table(
     if found := named_header(grids, schema, layout):
         grid, (line, header) = found
         positions = schema.positions(header, layout)
-        return Table(source, sheet, grid, line, header, positions, [])
+        return _checked_for_doubt(Table(source, sheet, grid, line, header, positions, []), schema)
     grid = likeliest_grid(grids, schema)
     is_bare_list = schema.is_a_list and len(grid.filled_columns) == 1
     if layout.header_row is not None:
         line, header = layout.header_row, dict(grid.start).get(layout.header_row, [])
     else:
-        line, header = (0, []) if is_bare_list else likeliest_header(grid)
+        line, header = (title_of_a_list(grid), []) if is_bare_list else likeliest_header(grid)
     header = header + [""] * (grid.width - len(header))
     positions = schema.positions(header, layout)
     if is_bare_list and not layout.columns:
         positions = {schema.fields[0].name: grid.filled_columns}
     is_guessed = bool(line) and layout.header_row is None
-    return Table(
-        source, sheet, grid, line, header, positions, schema.missing(positions), is_guessed
+    has_title, missing = is_guessed and is_bare_list, schema.missing(positions)
+    table = Table(source, sheet, grid, line, header, positions, missing, is_guessed, has_title)
+    return _checked_for_doubt(table, schema)
+
+
+def _checked_for_doubt(table: Table, schema: Schema) -> Table:
+    stood_in_for = [first for first, *_ in schema.required if first not in table.positions]
+    if table.missing or not stood_in_for or not table.unread_columns:
+        return table
+    return replace(table, missing=stood_in_for, is_in_doubt=True)
+
+
+def _which_column(table: Table) -> FileFormatError:
+    field = table.missing[0]
+    return table.error(
+        table.header_line,
+        f"it has no column {field!r}, and doesn't say what is in {listed(table.unread_columns)}. "
+        f"Choose the {field}s' column in the upload's preview or with --column {field}=HEADER; "
+        "that of the synonyms will do.",
     )
 
 

@@ -1,8 +1,6 @@
 """Files of terms: a list of new ones, or pairs to be scored."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,7 +8,10 @@ from core.formats.archives import unpacked
 from core.formats.cells import on_one_line
 from core.formats.columns import Field, Layout, Layouts, Schema, layout_of
 from core.formats.file_sets import FileSet
+from core.formats.missing_values import rows_without_markers
 from core.formats.source import Source
+from core.formats.spreadsheets import unguarded
+from core.formats.stray_quotes import STRAY_QUOTE
 from core.formats.tables import Table, listed, open_tables, tables_to_read
 from core.formats.workbooks import is_workbook
 
@@ -62,13 +63,10 @@ def check_is_a_term_list(source: Source) -> None:
 
 
 def terms_of(table: Table) -> Iterator[str]:
-    lines = [line for line, _ in table.grid.start]
-    if len(table.grid.filled_columns) == 1 and lines[0] < table.header_line:
+    is_plain_list = len(table.grid.filled_columns) == 1 and not table.has_title
+    if is_plain_list and table.grid.start[0][0] < table.header_line:
         table.warn(table.header_line, "this is the header, so the lines above it are no terms.")
-    stands_apart = len(lines) > 2 and lines[1] > lines[0] + 1 and lines[2] == lines[1] + 1
-    if not table.header_line and stands_apart:
-        table.warn(lines[0], "read as a term; if it is a title, put the header 'term' under it.")
-    for line, cells in table.rows():
+    for line, cells in rows_without_markers(table, ("term",)):
         for term in table.values(cells).get("term", ()):
             yield _checked(table, line, term)
 
@@ -95,16 +93,11 @@ def read_pairs(
     return [header[at] for at in kept], [[row[at] for at in kept] for _, row in rows], pairs
 
 
-def tab_separated(rows: Iterable[Sequence[object]]) -> bytes:
-    """For programs: the cells stay as they are."""
-    out = io.StringIO()
-    csv.writer(out, delimiter="\t", lineterminator="\n").writerows(rows)
-    return out.getvalue().encode()
-
-
 def _checked(table: Table, line: int, term: str) -> str:
     if not term:
         raise table.error(line, "a term is missing; give it or remove the row.")
     if len(term) > LONGEST_TERM:
         raise table.error(line, f"a term has over {LONGEST_TERM:,} characters; is it running text?")
-    return on_one_line(term)
+    if table.grid.lines and term.count("\n") > 1:
+        raise table.error(line, STRAY_QUOTE)
+    return on_one_line(unguarded(term))

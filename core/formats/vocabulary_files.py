@@ -12,7 +12,7 @@ from core.formats.archives import unpacked
 from core.formats.columns import Layout, Layouts, layout_of
 from core.formats.file_sets import FileSet
 from core.formats.source import Source
-from core.formats.vocabularies import mesh, obo, parents_map, rrf, table, umls_release
+from core.formats.vocabularies import gene_info, mesh, obo, parents_map, rrf, table, umls_release
 from core.formats.vocabularies.merging import merge_concepts as merge_concepts
 from core.formats.vocabularies.rrf import UmlsFilter
 from core.formats.workbooks import is_workbook
@@ -32,6 +32,7 @@ class VocabularyFormat(StrEnum):
     MESH_XML = "MeSH XML"
     MESH_ASCII = "MeSH ASCII"
     RRF = "UMLS RRF"
+    GENE_INFO = "NCBI gene_info"
     PARENTS = "Map of parents"
 
 
@@ -58,7 +59,7 @@ def open_vocabulary_files(
         yield FileSet.of([each for each in files if each not in clutter], unopened)
 
 
-def recognise(source: Source) -> VocabularyFormat:
+def recognise(source: Source, layout: Layout) -> VocabularyFormat:
     if is_workbook(source):
         return VocabularyFormat.TABLE
     head = source.head()
@@ -72,6 +73,9 @@ def recognise(source: Source) -> VocabularyFormat:
         return VocabularyFormat.MESH_ASCII
     if _PUBTATOR.match(head):
         raise source.foreign("these are PubTator documents; import them as a corpus.")
+    # Whoever chooses its columns gets those.
+    if gene_info.recognises(head) and not layout.columns:
+        return VocabularyFormat.GENE_INFO
     return VocabularyFormat.OBO if obo.recognises(head) else VocabularyFormat.TABLE
 
 
@@ -87,12 +91,12 @@ def read_file_set(
     mesh_reader = mesh.MeshReader()
     for source in files.sources:
         with files.passing_over_if_foreign(source):
-            kind = recognise(source)
+            layout = layout_of(layouts, source.name)
+            kind = recognise(source, layout)
             if kind is VocabularyFormat.RRF:
                 rrf.check_is_read(source)
                 umls.append(source)
             else:
-                layout = layout_of(layouts, source.name)
                 yield from _bounded(source, read_records(source, kind, layout, mesh_reader))
     files.check_any_used()
     yield from mesh_reader.parents()
@@ -115,6 +119,8 @@ def read_records(
             return mesh_reader.read_ascii(source)
         case VocabularyFormat.OBO:
             return obo.read(source)
+        case VocabularyFormat.GENE_INFO:
+            return gene_info.read(source)
         case _:
             return table.read(source, layout)
 

@@ -14,6 +14,7 @@ _TABLES = {
     "anatomyid": ("CTD anatomy", "anatomy"),
 }
 _PAGE_KINDS = dict(_TABLES.values())
+_NAME_COLUMNS = {"diseasename", "chemicalname", "genesymbol", "anatomyname"}
 _OWN_COLUMNS = {"parenttreenumbers", "slimmappings", "ctdcuratedsynonyms", "biogridids"}
 
 ID_HEADERS = tuple(_TABLES)
@@ -26,7 +27,8 @@ def id_columns(header: Sequence[str]) -> list[str]:
 def source_of(header: Sequence[str]) -> str:
     """Empty unless the table is CTD's, whose header is a comment and has columns of its own."""
     keys = [header_key(cell) for cell in header]
-    is_ctd = header[0].startswith("#") or not _OWN_COLUMNS.isdisjoint(keys)
+    is_commented = header[0].startswith("#") and not _NAME_COLUMNS.isdisjoint(keys)
+    is_ctd = is_commented or not _OWN_COLUMNS.isdisjoint(keys)
     return next((_TABLES[key][0] for key in keys if is_ctd and key in _TABLES), "")
 
 

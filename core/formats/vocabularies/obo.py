@@ -14,7 +14,18 @@ Stanza = dict[str, list[tuple[int, str]]]
 """Each tag's values, with their lines."""
 
 _START = re.compile(r"^(format-version:|\[Term\][ \t]*+[\r\n!])", re.MULTILINE)
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*(\w*)\s*([^\s\[]*)')
+_UP_TO_A_QUOTE = re.compile(r'(?:[^"\\]|\\.)*+"')
+_TWO_WORDS = re.compile(r"\s*(\w*)\s*([^\s\[]*)")
+_SCOPE = r"(?i:exact|broad|narrow|related)\b"
+# What may follow the closing quote: a scope and a type, references, modifiers and a comment.
+_WHOLE_TAIL = re.compile(
+    rf'\s*+({_SCOPE}\s*+[^\s\["]*+\s*+)?(\[(?:[^\]"\\]|\\.|"(?:[^"\\]|\\.)*+")*+\]\s*+)?'
+    r"(\{[^{}]*+\}\s*+)?(!( .*)?)?"
+)
+_START_OF_A_TAIL = re.compile(rf"\s+({_SCOPE}|\[)")
+_MOST_QUOTES = 100
+_SURE_TERMS, _SURE_PARENTS = 20, 3
+_CUT_SHORT = "The file is cut short; download it again."
 _TRAILER = re.compile(r"( \{[^{}=]*+=[^{}]*+\})?( !( .*)?)?$")
 _ID = re.compile(r"(?:[^\s!{\\]|\\.)*+")
 _HEADING = re.compile(r"\[(\w+)\]\s*(!.*)?")
@@ -28,14 +39,28 @@ def recognises(head: str) -> bool:
 
 
 def read(source: Source) -> Iterator[Concept]:
-    found = obsolete = 0
-    for line, stanza in terms(source):
-        concept = _concept(source, line, stanza)
-        found += 1
-        obsolete += _is_obsolete(stanza)
+    ids: list[str] = []
+    parents: set[str] = set()
+    nameless: list[int] = []
+    obsolete = last_term = line = 0
+    for line, kind, stanza in stanzas(source):
+        if kind != "Term":
+            continue
+        concept, last_term = _concept(source, line, stanza), line
+        ids.append(concept.id)
+        parents.update(concept.parents)
+        if _is_obsolete(stanza):
+            obsolete += 1
+        elif not concept.name:
+            nameless.append(line)
         yield concept
-    if not found:
+    if not ids:
         raise source.error(1, "this OBO file has no [Term]; check that it is the whole file.")
+    # Relations come after the terms, so a file that has them has all its terms.
+    if last_term == line:
+        if nameless == [last_term] and len(ids) > 1:
+            raise source.error(line, f"the last term has no name. {_CUT_SHORT}")
+        _check_parents(source, ids, parents)
     if obsolete:
         source.warn(
             None,
@@ -44,24 +69,38 @@ def read(source: Source) -> Iterator[Concept]:
         )
 
 
-def terms(source: Source) -> Iterator[tuple[int, Stanza]]:
-    start = 0
-    stanza: Stanza | None = None
+def _check_parents(source: Source, ids: list[str], parents: set[str]) -> None:
+    """OBO has no end mark, but a file that is cut names parents that it never reaches."""
+    prefixes = {concept.partition(":")[0] for concept in ids}
+    absent = sorted(p for p in parents.difference(ids) if p.partition(":")[0] in prefixes)
+    if not absent:
+        return
+    problem = f"it names {counted(len(absent), 'parent')} that it lacks, such as {absent[0]}"
+    is_enough = len(ids) >= _SURE_TERMS and len(absent) >= _SURE_PARENTS
+    if is_enough and absent[0] > ids[-1] and ids == sorted(ids):
+        raise source.error(None, f"{problem}, all past its last term, {ids[-1]}. {_CUT_SHORT}")
+    source.warn(None, f"{problem}; check that it is the whole file.")
+
+
+def stanzas(source: Source) -> Iterator[tuple[int, str, Stanza]]:
+    """Yield each stanza's line, kind and tags. Only a term's tags are read."""
+    start, kind = 0, ""
+    stanza: Stanza = {}
     for number, line in enumerate(bounded(source, source.lines()), 1):
         line = on_one_line(tidy(line))
         if line.startswith("["):
             if not (heading := _HEADING.fullmatch(line)):
                 raise source.error(number, "a stanza's heading is cut short; download it again.")
-            if stanza is not None:
-                yield start, stanza
-            start, stanza = number, {} if heading[1] == "Term" else None
-        elif stanza is not None and line and not line.startswith("!"):
+            if kind:
+                yield start, kind, stanza
+            start, kind, stanza = number, heading[1], {}
+        elif kind == "Term" and line and not line.startswith("!"):
             tag, colon, value = line.partition(":")
             if not colon:
                 raise source.error(number, "the line isn't 'tag: value'; is the file cut short?")
             stanza.setdefault(tag.strip(), []).append((number, value.strip()))
-    if stanza is not None:
-        yield start, stanza
+    if kind:
+        yield start, kind, stanza
 
 
 def _concept(source: Source, line: int, stanza: Stanza) -> Concept:
@@ -106,10 +145,19 @@ def _plain(stanza: Stanza, tag: str) -> list[str]:
 
 def _quoted(source: Source, line: int, value: str) -> tuple[str, str, str]:
     """The text, and the two words after it."""
-    match = _QUOTED.match(value)
-    if not match:
+    ends = [1]
+    while len(ends) <= _MOST_QUOTES and (quote := _UP_TO_A_QUOTE.match(value, ends[-1])):
+        ends.append(quote.end())
+    del ends[0]
+    if len(ends) > 1:
+        # ChEBI leaves the double prime of 2,2',2"-nitrilotriacetic acid unescaped.
+        whole = [end for end in ends if _WHOLE_TAIL.fullmatch(value, end)]
+        ends = whole or [end for end in ends if _START_OF_A_TAIL.match(value, end)]
+    words = _TWO_WORDS.match(value, ends[0]) if ends else None
+    # A line that is cut after a double prime goes on with the rest of the name.
+    if not words or not value.startswith('"') or value.startswith(("-", ","), ends[0]):
         raise source.error(line, "the text must stand in quotes; is the file cut short?")
-    return _unescaped(match[1]), match[2], match[3]
+    return _unescaped(value[1 : ends[0] - 1]), words[1], words[2]
 
 
 def _unescaped(text: str) -> str:

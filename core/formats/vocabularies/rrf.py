@@ -29,7 +29,14 @@ _SECOND_CELLS = {
 _FIRST_ROW = re.compile(r"[A-Z]{1,2}\d{6,8}\|([^|\r\n]*\|){4}")
 # A source's code spans several CUIs. It belongs to the one that has its main term.
 _CODED_SOURCES = {"MSH": ("MESH:", {"MH", "NM"}), "OMIM": ("OMIM:", {"PT"}), "HPO": ("", {"PT"})}
+# For a source that a cut-down MRCONSO lacks: a translation is named after its language, as MSHFRE.
+_TRANSLATION = re.compile(
+    r"(?<=...)(ARA|BAQ|BPO|CHI|CZE|DAN|DUT|EST|FIN|FRE|GER|GRE|HEB|HUN|ISL|ITA|JPN|KOR|LAV|LIT|NOR"
+    r"|POL|POR|RUS|SCR|SPA|SWE|TUR|UKR)$"
+)
 
+_Present = Counter[tuple[str, str]]
+"""MRCONSO's rows, by language and source."""
 _Kept = dict[str, str]
 """The CUIs that have a name, with their canonical ids, which all the records then share."""
 
@@ -48,6 +55,10 @@ class UmlsFilter:
             return distinct(" ".join(typed).replace(",", " ").upper().split())
 
         return cls(codes(languages) or cls().languages, codes(sources), suppressed)
+
+    @property
+    def first_language(self) -> str:
+        return self.languages[0].replace(ALL_LANGUAGES, "ENG")
 
     def keeps(self, source: str, suppress: str) -> bool:
         wanted = not self.sources or source.upper() in self.sources
@@ -88,7 +99,7 @@ def check_is_read(source: Source) -> None:
 
 def first_concepts(source: Source, wanted: UmlsFilter) -> Iterator[Concept] | None:
     """For a preview. None for a file that only adds to MRCONSO's concepts."""
-    return _names([source], wanted, {}) if _width(source) == _MRCONSO else None
+    return _names([source], wanted, {}, Counter()) if _width(source) == _MRCONSO else None
 
 
 def read(sources: Sequence[Source], wanted: UmlsFilter) -> Iterator[Concept]:
@@ -97,10 +108,15 @@ def read(sources: Sequence[Source], wanted: UmlsFilter) -> Iterator[Concept]:
     if _MRCONSO not in widths.values():
         raise sources[0].error(1, "this UMLS file has no names; import MRCONSO.RRF with it.")
     kept: _Kept = {}
-    yield from _names([each for each in sources if widths[each] == _MRCONSO], wanted, kept)
+    present: _Present = Counter()
+    names = [each for each in sources if widths[each] == _MRCONSO]
+    yield from _names(names, wanted, kept, present)
+    languages = {origin: language for (language, origin), _ in reversed(present.most_common())}
     for source, width in widths.items():
         if width == _MRCUI:
             yield from _merged_cuis(source, kept)
+        elif width == _MRDEF:
+            yield from _definitions(source, wanted, kept, languages)
         elif width != _MRCONSO:
             needed = _rows(source, width, "|PAR|" if width == _MRREL else "")
             for cui, rows in groupby(needed, itemgetter(0)):
@@ -133,8 +149,9 @@ def _rows(source: Source, width: int, holding: str = "") -> Iterator[list[str]]:
             )
 
 
-def _names(sources: Sequence[Source], wanted: UmlsFilter, kept: _Kept) -> Iterator[Concept]:
-    present: Counter[tuple[str, str]] = Counter()
+def _names(
+    sources: Sequence[Source], wanted: UmlsFilter, kept: _Kept, present: _Present
+) -> Iterator[Concept]:
     owners: dict[str, tuple[bool, str]] = {}
 
     @lru_cache(maxsize=4096)
@@ -165,9 +182,8 @@ def _names(sources: Sequence[Source], wanted: UmlsFilter, kept: _Kept) -> Iterat
 
 
 def _preference(row: _Name, wanted: UmlsFilter) -> tuple[bool, ...]:
-    language = wanted.languages[0].replace(ALL_LANGUAGES, "ENG")
     return (
-        row.lat != language,
+        row.lat != wanted.first_language,
         row.suppress != "N",
         row.ts != "P",
         row.stt != "PF",
@@ -182,9 +198,7 @@ def _codes(rows: list[_Name]) -> Iterator[tuple[str, bool]]:
             yield canonical_id(prefix + code), row.tty in main_terms
 
 
-def _check_filter(
-    source: Source, wanted: UmlsFilter, present: Counter[tuple[str, str]], any_kept: bool
-) -> None:
+def _check_filter(source: Source, wanted: UmlsFilter, present: _Present, any_kept: bool) -> None:
     languages = distinct(language for (language, _), _ in present.most_common())
     origins = distinct(origin.upper() for (_, origin), _ in present.most_common())
     if not any_kept:
@@ -204,13 +218,27 @@ def _merged_cuis(source: Source, kept: _Kept) -> Iterator[Concept]:
             yield Concept(kept[heir], heir, "", alt_ids=(canonical_id(retired),))
 
 
+def _definitions(
+    source: Source, wanted: UmlsFilter, kept: _Kept, languages: dict[str, str]
+) -> Iterator[Concept]:
+    """Give each concept one definition. MRDEF states no language, but a source has only one."""
+
+    @lru_cache(maxsize=4096)
+    def language(origin: str) -> str:
+        translation = _TRANSLATION.search(origin)
+        return languages.get(origin) or (translation[0] if translation else "ENG")
+
+    for cui, rows in groupby(_rows(source, _MRDEF), itemgetter(0)):
+        fitting = [r for r in rows if wanted.keeps(r[4], r[6]) and wanted.reads(language(r[4]))]
+        if cui in kept and fitting:
+            best = min(fitting, key=lambda row: language(row[4]) != wanted.first_language)
+            yield Concept(kept[cui], cui, "", definition=best[5])
+
+
 def _addition(cui: str, rows: list[list[str]], wanted: UmlsFilter, kept: _Kept) -> Concept:
     concept = kept[cui]
     if len(rows[0]) == _MRSTY:
         return Concept(concept, cui, "", semantic_types=distinct(sys.intern(r[3]) for r in rows))
-    if len(rows[0]) == _MRDEF:
-        definitions = (row[5] for row in rows if wanted.keeps(row[4], row[6]))
-        return Concept(concept, cui, "", definition=next(definitions, ""))
     parents = distinct(
         kept[row[4]]
         for row in rows

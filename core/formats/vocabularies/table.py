@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from core.concepts import Atom, Concept
 from core.formats.cells import on_one_line
-from core.formats.columns import Field, Layout, Schema
+from core.formats.columns import Field, Layout, Schema, header_key
+from core.formats.missing_values import rows_without_markers
 from core.formats.source import ForeignFileError, Source
 from core.formats.tables import Table, listed, open_tables, tables_to_read
 from core.formats.vocabularies import ctd
-from core.identifiers import canonical_id, distinct, means_no_concept, split_ids
+from core.identifiers import canonical_id, distinct, means_no_concept, parse_link, split_ids
 
 _ID_HEADERS = (
     "id", "identifier", "conceptid", "curie", "classid", "termid", *ctd.ID_HEADERS,
@@ -68,10 +70,11 @@ def concepts_of(table: Table, layout: Layout) -> Iterator[Concept]:
     """A row with synonyms alone gives a concept without a name; see `merge_concepts`."""
     origin = ctd.source_of(table.header)
     _check_columns(table, layout, origin)
+    table = _with_synonyms_apart(table)
     named: set[str] = set()
     nameless: dict[str, tuple[int, str]] = {}
     joined = with_semicolons = 0
-    for line, cells in table.rows():
+    for line, cells in rows_without_markers(table, ("name", "synonyms")):
         if cells[0].startswith("# ") or (cells[0].startswith("#") and not any(cells[1:])):
             continue
         values = table.values(cells)
@@ -99,6 +102,15 @@ def concepts_of(table: Table, layout: Layout) -> Iterator[Concept]:
             f"no synonyms are joined by {layout.separator!r}, but some hold ';'. If that joins "
             "them, import again with ';' as the separator.",
         )
+
+
+def _with_synonyms_apart(table: Table) -> Table:
+    """Read synonyms that were chosen as the names as synonyms, of which the first is the name."""
+    chosen = table.positions.get("name", [])
+    if not chosen or any(header_key(table.header[at]) not in _SYNONYM_HEADERS for at in chosen):
+        return table
+    others = {field: own for field, own in table.positions.items() if field != "name"}
+    return replace(table, positions=others | {"synonyms": [*chosen, *others.get("synonyms", ())]})
 
 
 def _check_columns(table: Table, layout: Layout, origin: str) -> None:
@@ -180,5 +192,5 @@ def _parsed_ids(cell: str) -> tuple[str, ...]:
     """Cached, since many rows have the same parents."""
     # CTD writes the Disease Ontology's ids as DO:DOID:4.
     pieces = _BETWEEN_IDS.split(cell.replace("DO:DOID:", "DOID:"))
-    written = [each for each in map(str.strip, pieces) if each and not means_no_concept(each)]
-    return distinct(map(canonical_id, written))
+    written = [each for each in map(str.strip, pieces) if each]
+    return parse_link(written) or ()
