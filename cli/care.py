@@ -16,9 +16,10 @@ from workflows import prune as pruning
 from workflows import restore as restoring
 from workflows.backup import back_up
 from workflows.database_link import DATABASE_VARIABLE
-from workflows.doctor import Health, examine, has_workspace
+from workflows.doctor import Health, examine
 from workflows.policy import operator
 from workflows.prune import KEPT_VERSIONS, USUAL_PARTS, Part
+from workflows.restore_journal import has_workspace
 from workflows.workspace import Workspace, workspace_folder
 
 

@@ -8,9 +8,10 @@ import typer
 from cli.common import DATABASE_URL, AsJson, announced, group, progress_bar, show, without_password
 from core.errors import CuralinkError
 from db.postgresql.address import Address
-from workflows.database_link import DATABASE_VARIABLE, LINK_FILE, SQLITE_FILE
+from workflows.database_link import DATABASE_VARIABLE, SQLITE_FILE
 from workflows.move import move_to_server, use_server
 from workflows.policy import operator
+from workflows.restore_journal import has_workspace
 from workflows.workspace import Workspace, workspace_folder
 
 app = group("Keep the workspace's data in PostgreSQL.")
@@ -28,7 +29,7 @@ Url = Annotated[
 def move(context: typer.Context, url: Url = None, as_json: AsJson = False) -> None:
     """Move the data from SQLite to an empty PostgreSQL database. The SQLite file is kept."""
     address, root = _address(context, url), workspace_folder(context.obj)
-    if not any((root / each).exists() for each in (SQLITE_FILE, LINK_FILE)):
+    if not has_workspace(root):
         raise CuralinkError(f"There is no workspace in {root}; name one with --workspace.")
     workspace = announced(context, Workspace(root, ""))
     with progress_bar() as progress:

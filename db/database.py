@@ -1,10 +1,11 @@
 """The connection to a workspace's database: a SQLite file, or a PostgreSQL server."""
 
+import uuid
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect, select, text
+from sqlalchemy import Connection, insert, inspect, select, text, update
 
 from core.errors import CuralinkError
 from db.backend import Backend, Lock, MovedError, StorageError
@@ -97,7 +98,25 @@ def open_backend(location: Path | Address, superseded_by: Path | None = None) ->
 
 
 def workspace_id(connection: Connection) -> str:
-    return str(connection.scalar(select(settings.c.value).where(settings.c.key == "workspace_id")))
+    return str(_setting(connection, "workspace_id"))
+
+
+def first_workspace_id(connection: Connection) -> str:
+    """The id that the workspace had before any restore."""
+    return _setting(connection, "first_workspace_id") or workspace_id(connection)
+
+
+def renew_workspace_id(connection: Connection) -> None:
+    if _setting(connection, "first_workspace_id") is None:
+        first = workspace_id(connection)
+        connection.execute(insert(settings).values(key="first_workspace_id", value=first))
+    renewed = update(settings).where(settings.c.key == "workspace_id")
+    connection.execute(renewed.values(value=uuid.uuid4().hex))
+
+
+def _setting(connection: Connection, key: str) -> str | None:
+    value: str | None = connection.scalar(select(settings.c.value).where(settings.c.key == key))
+    return value
 
 
 def now() -> datetime:

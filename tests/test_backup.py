@@ -48,7 +48,7 @@ def files_of(root):
 
 def rows_of(root):
     with closing(sqlite3.connect(root / "curalink.sqlite")) as connection:
-        return list(connection.iterdump())
+        return [row for row in connection.iterdump() if "workspace_id" not in row]
 
 
 def corpus_names(cli, *more):

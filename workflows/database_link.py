@@ -5,8 +5,6 @@ So a folder is never opened with another database than its own.
 """
 
 import json
-import os
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from core.errors import CuralinkError
 from db.copy import is_blank
 from db.database import Database, workspace_id
 from db.postgresql.address import Address
+from workflows.durable_files import write_whole
 
 DATABASE_VARIABLE = "CURALINK_DATABASE_URL"
 SQLITE_FILE = "curalink.sqlite"
@@ -41,16 +40,14 @@ class DatabaseLink:
 
     def write(self, path: Path) -> None:
         content = {"url": self.url, "workspace_id": self.workspace_id}
-        _write_whole(path, json.dumps(content, indent=2) + "\n", 0o666)
+        write_whole(path, json.dumps(content, indent=2) + "\n", 0o666)
 
 
 def open_database(root: Path, given: Address | None, backups: Path) -> Database:
     """The given server, else the folder's own server, else its SQLite file."""
     link = DatabaseLink.read(root / LINK_FILE)
     if link:
-        address = given or Address(link.url)
-        if address.url == link.url and not address.password:
-            address = Address(link.url, _stored_password(root))
+        address = server_address(root, link, given)
     elif given is None:
         return Database(root / SQLITE_FILE, backups=backups, superseded_by=root / LINK_FILE)
     elif (root / SQLITE_FILE).exists():
@@ -69,10 +66,18 @@ def open_database(root: Path, given: Address | None, backups: Path) -> Database:
     return database
 
 
+def server_address(root: Path, link: DatabaseLink, given: Address | None) -> Address:
+    """The given address, else the link's. The link's server gets the stored password."""
+    address = given or Address(link.url)
+    if address.url == link.url and not address.password:
+        return Address(link.url, _stored_password(root))
+    return address
+
+
 def store_password(root: Path, address: Address) -> None:
     """Only the folder's owner can read it."""
     if address.password:
-        _write_whole(root / PASSWORD_FILE, address.password, 0o600)
+        write_whole(root / PASSWORD_FILE, address.password, 0o600)
     else:
         (root / PASSWORD_FILE).unlink(missing_ok=True)
 
@@ -104,22 +109,3 @@ def _stored_password(root: Path) -> str | None:
         return (root / PASSWORD_FILE).read_text(encoding="utf-8").rstrip("\r\n")
     except (FileNotFoundError, PermissionError):
         return None
-
-
-def _write_whole(path: Path, content: str, mode: int) -> None:
-    draft = path.with_name(f".draft-{uuid.uuid4().hex}")
-    try:
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
-            stream.write(content.encode())
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    if os.name == "posix":
-        # After a power cut without it, the folder would fall back on a stale SQLite file.
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)

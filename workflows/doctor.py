@@ -23,8 +23,8 @@ from core.text.sizes import in_units
 from db import care, pruning
 from db.models import ModelVersion
 from db.vocabularies import Vocabulary
-from workflows.database_link import LINK_FILE, SQLITE_FILE
 from workflows.models import damaged_model, get_model, load_linker, model_name
+from workflows.restore_journal import has_workspace
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
 
@@ -73,10 +73,6 @@ def examine(root: Path, database_url: str | None = None) -> Iterator[Check]:
             yield _checked(f"model {model_name(version)}", _model, workspace, version)
         for vocabulary in list_vocabularies(workspace):
             yield _checked(f"index {vocabulary.name}", _index, workspace, vocabulary)
-
-
-def has_workspace(root: Path) -> bool:
-    return (root / SQLITE_FILE).exists() or (root / LINK_FILE).exists()
 
 
 _Finding = tuple[Health, str, dict[str, Any]]

@@ -13,6 +13,7 @@ from workflows import policy
 from workflows.database_link import LINK_FILE, SQLITE_FILE, DatabaseLink, store_password
 from workflows.jobs import WORKER_LOCK
 from workflows.policy import Permission
+from workflows.restore_journal import restore_lock, settle
 from workflows.workspace import Workspace
 
 _UNFINISHED_FILE = "database.moving.json"
@@ -52,6 +53,9 @@ def move_to_server(
 
 def use_server(root: Path, address: Address) -> None:
     """For a database whose address or password has changed, or whose folder was lost."""
+    root.mkdir(parents=True, exist_ok=True)
+    with restore_lock(root):
+        settle(root, address)
     try:
         earlier = DatabaseLink.read(root / LINK_FILE)
     except CuralinkError:
@@ -60,7 +64,6 @@ def use_server(root: Path, address: Address) -> None:
         raise CuralinkError(
             f"The workspace {root} keeps its data in SQLite; use `curalink database move`."
         )
-    root.mkdir(parents=True, exist_ok=True)
     with closing(Database(address, backups=root / "backups")) as database, database.read() as own:
         link = DatabaseLink(address.url, workspace_id(own))
     if earlier and earlier.workspace_id != link.workspace_id:

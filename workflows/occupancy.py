@@ -13,6 +13,7 @@ from core.errors import CuralinkError
 from db import care
 from db.database import Database
 from workflows.database_link import SQLITE_FILE
+from workflows.restore_journal import RESTORE_LOCK
 from workflows.workspace import Workspace
 
 _LINGERING_SECONDS = 2
@@ -40,7 +41,7 @@ def holding_all_locks(root: Path) -> Iterator[None]:
     locks = root / "locks"
     locks.mkdir(parents=True, exist_ok=True)
     with ExitStack() as held:
-        for path in sorted({locks / "restore.lock", *locks.glob("*.lock")}):
+        for path in sorted({locks / RESTORE_LOCK, *locks.glob("*.lock")}):
             try:
                 lock = FileLock(path).acquire(timeout=0)
             except Timeout:

@@ -22,6 +22,7 @@ from workflows.jobs import output_path
 from workflows.models import list_models, model_name
 from workflows.own_files import own_files
 from workflows.policy import Permission
+from workflows.restore_journal import FINISHED
 from workflows.workspace import Workspace
 
 KEPT_VERSIONS = 2
@@ -177,7 +178,7 @@ def _abandoned(workspace: Workspace) -> list[Path]:
     awaited = {job.arguments.get("upload") for job in _open_jobs(workspace)}
     drafts = [
         *(each for each in uploads if each.name not in awaited),
-        *workspace.root.glob(".restoring"),
+        *workspace.root.glob(FINISHED),
         *workspace.backups.glob(".draft-*"),
         *workspace.vectors.glob("*/*.part"),
         *analysis_folder(workspace, "").glob("*/.draft-*"),

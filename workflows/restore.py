@@ -1,12 +1,12 @@
 """Makes a workspace what a backup holds."""
 
 import shutil
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from tempfile import mkdtemp
 
 from core.errors import CuralinkError
 from core.formats.backups import BackupReader, damaged_backup, from_newer_release
@@ -14,12 +14,13 @@ from core.progress import Progress, silent, stage
 from core.teams import Person
 from core.text.sizes import in_units
 from db import care
-from db.database import REVISION, Database
+from db.database import REVISION, Database, renew_workspace_id
 from db.postgresql.address import Address
 from workflows import policy
 from workflows.backup import FOLDERS, SIGN_IN
 from workflows.database_link import SQLITE_FILE
 from workflows.policy import Permission
+from workflows.restore_journal import STAGING, finish, settle
 from workflows.restore_target import unused_target
 
 
@@ -52,7 +53,7 @@ def restore(
     backup = BackupReader(file, _belongs_in_a_backup)
     if backup.manifest.revision > REVISION:
         raise from_newer_release(file)
-    with unused_target(root, server) as target, _staging(root, backup.size) as staged:
+    with unused_target(root, server) as target, _staging(root, server, backup.size) as staged:
         has_data = target.has_data()
         if has_data and not replace:
             raise CuralinkError(
@@ -62,15 +63,9 @@ def restore(
         backup.unpack(staged, stage(progress, 0, 0.5))
         progress(0.5, "Checking the database")
         _prepare(staged, file, backup.manifest.revision)
-        prefix = f"replaced-{datetime.now():%Y%m%d-%H%M%S}-"
-        aside = Path(mkdtemp(prefix=prefix, dir=root if has_data else staged))
-        try:
-            target.take(staged, aside, stage(progress, 0.6, 1))
-        finally:
-            with suppress(OSError):
-                # Only if it is empty.
-                aside.rmdir()
-    return RestoreReport(root, backup.manifest.created_at, aside if has_data else None)
+        name = f"replaced-{datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}"
+        target.take(name if has_data else f"{STAGING}/{name}", stage(progress, 0.6, 1))
+    return RestoreReport(root, backup.manifest.created_at, root / name if has_data else None)
 
 
 def _belongs_in_a_backup(name: str) -> bool:
@@ -79,8 +74,9 @@ def _belongs_in_a_backup(name: str) -> bool:
 
 
 @contextmanager
-def _staging(root: Path, size: int) -> Iterator[Path]:
-    staged = root / ".restoring"
+def _staging(root: Path, server: Address | None, size: int) -> Iterator[Path]:
+    """Give a folder to unpack into. The restore is final after the block, unless that fails."""
+    staged = root / STAGING
     shutil.rmtree(staged, ignore_errors=True)
     if (free := shutil.disk_usage(root).free) < size:
         raise CuralinkError(
@@ -90,8 +86,11 @@ def _staging(root: Path, size: int) -> Iterator[Path]:
     staged.mkdir(mode=0o700)
     try:
         yield staged
-    finally:
+    except BaseException:
+        settle(root, server)
         shutil.rmtree(staged, ignore_errors=True)
+        raise
+    finish(root)
 
 
 def _prepare(staged: Path, file: Path, revision: str) -> None:
@@ -101,6 +100,7 @@ def _prepare(staged: Path, file: Path, revision: str) -> None:
     if damage := care.damage_in(database):
         raise damaged_backup(file, damage)
     # An older release's is migrated here, where a failure harms nothing.
-    Database(database).close()
+    with closing(Database(database)) as restored, restored.write() as connection:
+        renew_workspace_id(connection)
     if (staged / SIGN_IN).exists():
         (staged / SIGN_IN).chmod(0o600)

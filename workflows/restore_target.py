@@ -1,7 +1,7 @@
 """The workspace that a backup goes into: what it holds, and how that is replaced."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,11 +19,15 @@ from workflows.database_link import (
     PASSWORD_FILE,
     SQLITE_FILE,
     DatabaseLink,
+    server_address,
     store_password,
 )
 from workflows.occupancy import holding_all_locks, refuse_if_open
+from workflows.restore_journal import STAGING, Journal, is_there, settle
 
 _SQLITE = (SQLITE_FILE, f"{SQLITE_FILE}-wal", f"{SQLITE_FILE}-shm")
+_LINK = (PASSWORD_FILE, LINK_FILE)
+_SNAPSHOT = f"{STAGING}/snapshot"
 _BESIDE_THE_DATABASE = (SIGN_IN, *FOLDERS)
 # These go by the database's ids, which will mean other things.
 _OUTDATED = ("logs", "uploads", "cache/analysis")
@@ -36,15 +40,18 @@ class SqliteTarget:
     def has_data(self) -> bool:
         return _folder_has_data(self.root)
 
-    def take(self, staged: Path, aside: Path, progress: Progress) -> None:
-        """The database leaves first and comes last, so that it never meets another's models."""
-        leaving = (*_SQLITE, *_BESIDE_THE_DATABASE, *_OUTDATED)
+    def take(self, aside: str, progress: Progress) -> None:
+        """Move the present data into the folder `aside`, and the staged data into its place."""
         # Every process takes this lock to open the database, so none gets in meanwhile.
-        with FileLock((self.root / SQLITE_FILE).with_suffix(".lock")), ExitStack() as undo:
+        with FileLock((self.root / SQLITE_FILE).with_suffix(".lock")):
             refuse_if_open(self.root, None)
-            _move(leaving, self.root, aside, undo)
-            _move((*_BESIDE_THE_DATABASE, SQLITE_FILE), staged, self.root, undo)
-            undo.pop_all()
+            renames = [
+                (_SNAPSHOT, aside),
+                *_renames(self.root, (*_SQLITE, *_BESIDE_THE_DATABASE, *_OUTDATED), ".", aside),
+                *_renames(self.root, (*_BESIDE_THE_DATABASE, SQLITE_FILE), STAGING, "."),
+            ]
+            (self.root / _SNAPSHOT).mkdir(mode=0o700)
+            Journal(renames).apply(self.root)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,24 +64,30 @@ class ServerTarget:
     def has_data(self) -> bool:
         return self.is_filled or _folder_has_data(self.root)
 
-    def take(self, staged: Path, aside: Path, progress: Progress) -> None:
-        """The server's data changes in one transaction. If that fails, the files move back."""
-        leaving = [*_BESIDE_THE_DATABASE, *_OUTDATED]
-        with self.server.backend.opening(), ExitStack() as undo:
-            refuse_if_open(self.root, self.server, own_locks=1)
+    def take(self, aside: str, progress: Progress) -> None:
+        """Move the files as for SQLite. Then the server's data changes, in one transaction."""
+        root, staged = self.root, self.root / STAGING
+        leaving = (*_BESIDE_THE_DATABASE, *_OUTDATED, *(() if self.is_filled else _SQLITE))
+        # With a link, the folder aside would open the server, and not its snapshot.
+        former_link = f"{STAGING}/former" if self.is_filled else aside
+        with self.server.backend.opening(), closing(Database(staged / SQLITE_FILE)) as restored:
+            refuse_if_open(root, self.server, own_locks=1)
+            (root / _SNAPSHOT).mkdir(mode=0o700)
             if self.is_filled:
-                care.write_snapshot(self.server, aside / SQLITE_FILE, stage(progress, 0, 0.5))
-            else:
-                leaving += [*_SQLITE, LINK_FILE, PASSWORD_FILE]
-            _move(leaving, self.root, aside, undo)
-            _move(_BESIDE_THE_DATABASE, staged, self.root, undo)
-            with closing(Database(staged / SQLITE_FILE)) as restored:
-                with restored.read() as connection:
-                    link = DatabaseLink(self.address.url, workspace_id(connection))
-                copy_database(restored, self.server, stage(progress, 0.5, 1), replace=True)
-            undo.pop_all()
-            store_password(self.root, self.address)
-            link.write(self.root / LINK_FILE)
+                snapshot = root / _SNAPSHOT / SQLITE_FILE
+                care.write_snapshot(self.server, snapshot, stage(progress, 0, 0.5))
+            with restored.read() as connection:
+                link = DatabaseLink(self.address.url, workspace_id(connection))
+            store_password(staged, self.address)
+            link.write(staged / LINK_FILE)
+            renames = [
+                (_SNAPSHOT, aside),
+                *_renames(root, leaving, ".", aside),
+                *_renames(root, _LINK, ".", former_link),
+                *_renames(root, (*_BESIDE_THE_DATABASE, *_LINK), STAGING, "."),
+            ]
+            Journal(renames, link.workspace_id, self.is_filled).apply(root)
+            copy_database(restored, self.server, stage(progress, 0.5, 1), replace=True)
 
 
 @contextmanager
@@ -82,8 +95,9 @@ def unused_target(root: Path, given: Address | None) -> Iterator[SqliteTarget | 
     """On the given server, else on the folder's own, else in SQLite."""
     with holding_all_locks(root):
         refuse_if_open(root, None)
+        settle(root, given)
         link = DatabaseLink.read(root / LINK_FILE)
-        own = link and Address(link.url, _password(root))
+        own = link and server_address(root, link, None)
         address = own if own and given in (None, Address(own.url)) else given
         if address is None:
             yield SqliteTarget(root)
@@ -104,12 +118,6 @@ def unused_target(root: Path, given: Address | None) -> Iterator[SqliteTarget | 
             yield ServerTarget(root, address, server, is_filled)
 
 
-def _password(root: Path) -> str | None:
-    with suppress(FileNotFoundError, PermissionError):
-        return (root / PASSWORD_FILE).read_text(encoding="utf-8").rstrip("\r\n")
-    return None
-
-
 def _folder_has_data(root: Path) -> bool:
     if (root / SIGN_IN).exists() or any(any((root / each).glob("*")) for each in FOLDERS):
         return True
@@ -125,8 +133,6 @@ def _folder_has_data(root: Path) -> bool:
         return True
 
 
-def _move(names: Sequence[str], source: Path, target: Path, undo: ExitStack) -> None:
-    for name in names:
-        if (source / name).exists() or (source / name).is_symlink():
-            (target / name).parent.mkdir(exist_ok=True)
-            undo.callback((source / name).rename(target / name).rename, source / name)
+def _renames(root: Path, names: Sequence[str], source: str, target: str) -> list[tuple[str, str]]:
+    present = (name for name in names if is_there(root / source / name))
+    return [(f"{source}/{name}", f"{target}/{name}") for name in present]

@@ -45,7 +45,7 @@ def mapping_set(workspace: Workspace, vocabulary: Vocabulary, *, negative: bool)
     verdicts = mappings(workspace, vocabulary, negative=negative)
     title = f"{'Rejected mappings' if negative else 'Mappings'} to {vocabulary.name}"
     names = _names(workspace, vocabulary, verdicts)
-    return write_sssom(verdicts, names, f"urn:curalink:{workspace.id}", title)
+    return write_sssom(verdicts, names, f"urn:curalink:{workspace.lasting_id}", title)
 
 
 def verdict_table(workspace: Workspace, vocabulary: Vocabulary, suffix: str) -> bytes:

@@ -8,16 +8,16 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from core.errors import CuralinkError
 from core.progress import Progress, silent
-from db.database import Database, Lock, workspace_id
+from db.database import Lock, first_workspace_id, workspace_id
 from db.postgresql.address import Address
-from workflows.database_link import DATABASE_VARIABLE, open_database
+from workflows.database_link import DATABASE_VARIABLE
+from workflows.restore_journal import open_settled
 
 WORKSPACE_VARIABLE = "CURALINK_WORKSPACE"
 APP_FOLDER = Path(__file__).resolve().parent.parent
@@ -46,7 +46,9 @@ class Workspace:
         self.locks = self.root / "locks"
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            self.database: Database = open_database(self.root, self._address, self.backups)
+            self.database, self._restore_notice = open_settled(
+                self.root, self._address, self.backups
+            )
             for folder in (
                 self.indexes,
                 self.models,
@@ -64,18 +66,27 @@ class Workspace:
                 "choose a folder that you may write to, with --workspace."
             ) from problem
 
-    @cached_property
+    @property
     def id(self) -> str:
-        """Tells workspaces apart that are served at one address in turn."""
+        """Tells workspaces apart that are served at one address in turn. A restore changes it."""
         with self.database.read() as connection:
             return workspace_id(connection)
 
     @property
+    def lasting_id(self) -> str:
+        """Names the workspace in what it publishes. A restore keeps it."""
+        with self.database.read() as connection:
+            return first_workspace_id(connection)
+
+    @property
     def notice(self) -> str | None:
         """What opening it did, that its user should know."""
+        notices = [self._restore_notice] if self._restore_notice else []
         if backup := self.database.backup_before_migration:
-            return f"The workspace was migrated; its database as it was before is {backup}."
-        return None
+            notices.append(
+                f"The workspace was migrated; its database as it was before is {backup}."
+            )
+        return " ".join(notices) or None
 
     def environment(self) -> dict[str, str]:
         """For a child process. Unlike its arguments, no other user can read it."""
