@@ -102,7 +102,7 @@ def train(workspace: Workspace, _: str) -> Started:
     def is_done() -> bool:
         corpus = get_corpus(workspace, SAMPLE_CORPUS)
         model = active_model(workspace, corpus)
-        if model is None or needs_predicting(workspace, corpus, model):
+        if model is None or needs_predicting(workspace, operator(), corpus, model):
             raise HalfDoneError("the active model lacks predictions")
         return len(list_models(workspace)) > before
 

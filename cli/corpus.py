@@ -64,7 +64,7 @@ def list_all(context: typer.Context, as_json: AsJson = False) -> None:
 def stats(context: typer.Context, name: CorpusName, as_json: AsJson = False) -> None:
     """Count a corpus's documents, annotations, composites and decisions."""
     workspace = open_workspace(context)
-    figures = corpus_statistics(workspace, corpora.get_corpus(workspace, name))
+    figures = corpus_statistics(workspace, operator(), corpora.get_corpus(workspace, name))
     splits = figures["splits"]
     rows = [
         (
@@ -98,9 +98,9 @@ def predict(context: typer.Context, name: CorpusName, as_json: AsJson = False) -
     model = active_model(workspace, corpus)
     if model is None:
         raise CuralinkError(f"{name} has no active model; train one, or see `curalink model list`.")
-    if was_due := needs_predicting(workspace, corpus, model):
+    if was_due := needs_predicting(workspace, operator(), corpus, model):
         with progress_bar() as progress:
-            predict_corpus(workspace, corpus, model, progress)
+            predict_corpus(workspace, operator(), corpus, model, progress)
     value = {"model": model_name(model.id), "predicted": was_due}
     show(as_json, value, f"The predictions of {model_name(model.id)} are up to date.")
 
@@ -149,7 +149,7 @@ def delete(context: typer.Context, name: CorpusName, yes: Yes = False) -> None:
     """Delete a corpus with its decisions. Its models stay."""
     workspace = open_workspace(context)
     corpus = corpora.get_corpus(workspace, name)
-    decisions = decisions_since(workspace, corpus, None)
+    decisions = decisions_since(workspace, operator(), corpus, None)
     confirm(f"Delete the corpus {name} and its {counted(decisions, 'decision')} for good?", yes)
     corpora.delete_corpus(workspace, operator(), corpus)
     print(f"Deleted {name}.")

@@ -66,10 +66,10 @@ def import_files(
         )
     corpus = corpora.get_corpus(workspace, name.strip())
     lines = report_summary(reports)
-    if offered := offered_model(workspace, corpus):
+    if offered := offered_model(workspace, operator(), corpus):
         command = f"curalink model activate {offered.id} --corpus {shlex.quote(corpus.name)}"
         lines.append(f"Model {model_name(offered.id)} suits this corpus: {command}")
-    if blank := count_unsearched(workspace, corpus):
+    if blank := count_unsearched(workspace, operator(), corpus):
         command = f"curalink corpus detect {shlex.quote(corpus.name)}"
         lines.append(f"To find the mentions of {counted(blank, 'document')} without any: {command}")
     value = {

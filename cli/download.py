@@ -84,7 +84,7 @@ def download(
 
 
 def _next_step(workspace: Workspace, corpus: str) -> list[str]:
-    blank = count_unsearched(workspace, get_corpus(workspace, corpus))
+    blank = count_unsearched(workspace, operator(), get_corpus(workspace, corpus))
     command = f"curalink corpus detect {shlex.quote(corpus)}"
     hint = f"To find the mentions of {counted(blank, 'document')} without any: {command}"
     return [hint] if blank else []

@@ -9,6 +9,7 @@ import typer
 from cli.common import AsJson, open_workspace, show
 from core.text.plurals import counted
 from workflows.evaluate import evaluate_files
+from workflows.policy import operator
 from workflows.vocabularies import get_vocabulary
 
 
@@ -39,6 +40,7 @@ def evaluate(
     workspace = open_workspace(context)
     result = evaluate_files(
         workspace,
+        operator(),
         gold,
         predicted,
         entity_type=entity_type,

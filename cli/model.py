@@ -73,9 +73,9 @@ def activate(
         return
     corpus = get_corpus(workspace, corpus_name)
     model = activate_model(workspace, operator(), corpus, version)
-    if needs_predicting(workspace, corpus, model):
+    if needs_predicting(workspace, operator(), corpus, model):
         with progress_bar() as progress:
-            predict_corpus(workspace, corpus, model, progress)
+            predict_corpus(workspace, operator(), corpus, model, progress)
     print(f"{model_name(version)} is active in {corpus.name}.")
 
 

@@ -167,7 +167,7 @@ with screen("Audit") as workspace:
     library = CorpusLibrary(workspace, corpus, app_links())
     with st.spinner("Checking the labels"):
         audit = current_audit(workspace, corpus)
-    is_linked = has_links(workspace, corpus)
+    is_linked = has_links(workspace, person(), corpus)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         present = [each for each in Subset if any(map(each.has, audit.entries.values()))]
         subset = choose_subset(sorted(present, key=lambda each: each is not Subset.ALL))

@@ -54,7 +54,7 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
         for each in queue
     ]
     st.dataframe(pd.DataFrame(rows), hide_index=True)
-    changes = relabelling_in_bulk(workspace, corpus).items()
+    changes = relabelling_in_bulk(workspace, person(), corpus).items()
     effect = "; ".join(f"{head}: {describe_change(change)}" for head, change in changes)
     st.caption(
         "Training examples of the NEN paper's heads, outside the test split. "

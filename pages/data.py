@@ -12,10 +12,11 @@ from pages.widgets.plain import local_time, notice, showing_errors
 from pages.widgets.public_data import public_data_form
 from pages.widgets.retired_notice import retired_notice
 from pages.widgets.screen import choose_corpus, screen
-from pages.widgets.visitor import admin, person
+from pages.widgets.visitor import may, person
 from pages.widgets.vocabulary_form import vocabulary_form
 from workflows.corpora import corpus_vocabularies, list_corpora
 from workflows.job_kinds import JobKind
+from workflows.policy import Permission
 from workflows.vocabularies import delete_vocabulary, list_vocabularies
 from workflows.workspace import Workspace
 
@@ -23,7 +24,6 @@ from workflows.workspace import Workspace
 @st.dialog("Delete a vocabulary?")
 @showing_errors()
 def confirm_vocabulary_deletion(workspace: Workspace) -> None:
-    admin()
     name = st.selectbox(
         "Vocabulary", [each.name for each in list_vocabularies(workspace)], index=None
     )
@@ -44,8 +44,7 @@ def confirm_vocabulary_deletion(workspace: Workspace) -> None:
 
 with screen("Data") as workspace:
     st.title("Data", anchor=False)
-    is_admin = person().is_admin
-    if is_admin:
+    if may(Permission.IMPORT):
         left, right = st.columns(2)
         with left.container(border=True, height="stretch", key="add-vocabulary"):
             vocabulary_form(workspace)
@@ -77,13 +76,13 @@ with screen("Data") as workspace:
         with right:
             corpus_details.files_and_splits(workspace, corpus)
             corpus_details.vocabulary_choice(workspace, corpus)
-            if is_admin:
+            if may(Permission.TRAIN):
                 detection_form(workspace, corpus)
             corpus_details.export_form(workspace, corpus)
             with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
                 link_to("Training", "Train on it", corpus.name)
                 link_to("Review", "Review it", corpus.name)
-                if is_admin and st.button(
+                if may(Permission.DELETE) and st.button(
                     "Delete corpus…", icon=":material/delete:", type="tertiary"
                 ):
                     corpus_details.confirm_deletion(workspace, corpus)
@@ -105,11 +104,11 @@ with screen("Data") as workspace:
             ("Concepts", "Names"), st.column_config.NumberColumn(format="localized")
         )
         st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=counts)
-        if is_admin and st.button(
+        if may(Permission.DELETE) and st.button(
             "Delete a vocabulary…", icon=":material/delete:", type="tertiary"
         ):
             confirm_vocabulary_deletion(workspace)
     else:
         st.caption("A vocabulary gives the concepts to link to. Add one above.")
-    if is_admin:
+    if may(Permission.TRAIN):
         job_history(workspace)

@@ -27,7 +27,7 @@ def grid_label(grid: Grid) -> str:
     return f"{when} · {grid.encoder.rpartition('/')[2]} · {grid.preset}{changes} · {cells}"
 
 
-with screen("Experiments", for_admins=True) as workspace:
+with screen("Experiments") as workspace:
     corpus = corpus_or_synonymy(workspace, "Experiments")
     if corpus is None:
         synonymy_comparison(workspace)
@@ -50,7 +50,7 @@ with screen("Experiments", for_admins=True) as workspace:
                 start_grid(workspace, person(), corpus, encoder, preset, {})
                 st.rerun()
 
-    grids = {each.id: each for each in list_grids(workspace, corpus)}
+    grids = {each.id: each for each in list_grids(workspace, person(), corpus)}
     if not grids:
         st.caption("The results appear here.")
         st.stop()

@@ -7,12 +7,13 @@ from db.corpora import Corpus
 from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to, script
 from pages.widgets.screen import screen
-from pages.widgets.visitor import person
+from pages.widgets.visitor import may, person
 from workflows.corpora import list_corpora
 from workflows.corpus_jobs import start_sample
 from workflows.document_status import Status, document_statuses
 from workflows.job_kinds import JobKind
 from workflows.models import model_name
+from workflows.policy import Permission
 from workflows.review import queued_composites
 from workflows.sample import SAMPLE_CORPUS
 from workflows.workspace import Workspace
@@ -35,7 +36,7 @@ def corpus_card(workspace: Workspace, corpus: Corpus) -> None:
             link_to("Queue", "Likely errors first", corpus.name)
             link_to(
                 "Composites",
-                f"{len(queued_composites(workspace, corpus)):,} composites to check",
+                f"{len(queued_composites(workspace, person(), corpus)):,} composites to check",
                 corpus.name,
             )
             link_to("Training", "Retrain" if corpus.active_model else "Train", corpus.name)
@@ -54,7 +55,7 @@ with screen("Home") as workspace:
     for corpus in corpora:
         corpus_card(workspace, corpus)
 
-    if not person().is_admin:
+    if not may(Permission.IMPORT):
         if not corpora:
             st.caption("Corpora appear here once an admin has loaded them.")
         st.stop()

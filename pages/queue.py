@@ -23,7 +23,7 @@ from workflows.workspace import Workspace
 
 
 def show_sample(workspace: Workspace, corpus: Corpus, plan: BulkPlan, seed: int) -> None:
-    sample = in_context(workspace, corpus, plan.sample(seed))
+    sample = in_context(workspace, person(), corpus, plan.sample(seed))
     ids = {concept for each in sample for concept in each.member.link}
     concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
     rows = "".join(
@@ -98,7 +98,7 @@ def measured_threshold(workspace: Workspace, corpus: Corpus, model: ModelVersion
     """In percent, where the errors have been analysed already."""
     from workflows.error_analysis import known_threshold
 
-    threshold = known_threshold(workspace, corpus, model)
+    threshold = known_threshold(workspace, person(), corpus, model)
     return threshold and round(100 * threshold, 1)
 
 

@@ -5,7 +5,8 @@ import streamlit as st
 from pages.widgets import team_forms
 from pages.widgets.adjudication import adjudication, agreement
 from pages.widgets.screen import choose_corpus, curator_field, explain_missing_corpus, screen
-from pages.widgets.visitor import admin, person
+from pages.widgets.visitor import may, person
+from workflows.policy import Permission, require
 
 _VIEWS = ("assignments", "agreement", "adjudication", "people")
 
@@ -15,7 +16,7 @@ with screen("Team") as workspace:
         st.title("Team", anchor=False)
         curator_field()
         corpus = choose_corpus(workspace)
-    if person().is_admin:
+    if may(Permission.MANAGE_TEAM):
         st.session_state["team-view"] = view if view in _VIEWS else _VIEWS[0]
         st.segmented_control(
             "View",
@@ -26,7 +27,7 @@ with screen("Team") as workspace:
             label_visibility="collapsed",
         )
     if view in _VIEWS[1:]:
-        admin()
+        require(person(), Permission.MANAGE_TEAM)
     if view == "people":
         team_forms.people(workspace)
     elif corpus is None:

@@ -67,7 +67,7 @@ def choose_retriever(active: ModelVersion | None) -> Transformer | None:
     return Transformer(allowed_encoder(encoder), minutes)
 
 
-with screen("Training", for_admins=True) as workspace:
+with screen("Training") as workspace:
     corpus = corpus_or_synonymy(workspace, "Training")
     if corpus is None:
         ubert_training(workspace)
@@ -89,7 +89,7 @@ with screen("Training", for_admins=True) as workspace:
 
     with linker_tab, showing_errors():
         trained = model if model and model.card.kind is not ModelKind.IMPORTED else None
-        new = decisions_since(workspace, corpus, trained)
+        new = decisions_since(workspace, person(), corpus, trained)
         since = f" since {model_name(trained.id)} was trained" if trained else " so far"
         st.write(
             "Finds mentions and links them against the whole vocabulary. It learns from imported "

@@ -25,11 +25,11 @@ def test_a_stopped_run_goes_on_where_it_was(sample, cli, corpus_file, monkeypatc
             raise StopError
 
     with pytest.raises(StopError):
-        predict_corpus(sample, corpus, model, stop_at_the_third)
+        predict_corpus(sample, ADA, corpus, model, stop_at_the_third)
     assert current_run(sample, corpus, 1) is None
     save(sample, "add", "0", corpus="c", type="Disease", fragments=[[24, 29]])
 
-    predict_corpus(sample, corpus, model, lambda share, _: shares.append(share))
+    predict_corpus(sample, ADA, corpus, model, lambda share, _: shares.append(share))
     assert shares == [0, 0.3, 0.6, 0.5, 0.8]
     with sample.database.read() as connection:
         answers = predictions.answers(connection, current_run(sample, corpus, 1))

@@ -29,7 +29,7 @@ def decision_rows(workspace):
 
 
 def queue(workspace):
-    found = queued_composites(workspace, get_corpus(workspace, "sample"))
+    found = queued_composites(workspace, ADA, get_corpus(workspace, "sample"))
     return {each.mention.imported.text: each.problem for each in found}
 
 
@@ -115,7 +115,7 @@ def test_accept_and_keep_save_the_parts_that_their_cards_show(sample, cli):
 def test_a_decision_is_offered_for_a_repeat_at_once(sample):
     save(sample, "choose", lay_phrase(sample).id, link=[SEIZURES])
     corpus = get_corpus(sample, "sample")
-    state = document_state(sample, corpus, None, find_document(sample, corpus, "S22"))
+    state = document_state(sample, ADA, corpus, None, find_document(sample, ADA, corpus, "S22"))
     offered = state.from_decisions[lay_phrase(sample, "S22").id]
     assert (offered.link, offered.reason) == (
         (SEIZURES,),
@@ -130,12 +130,12 @@ def test_status_search_and_next(sample):
     statuses = document_statuses(sample, corpus)
     assert statuses[0].status is Status.DONE
     assert next_unfinished(statuses, statuses[-1].entry).name == "S02"
-    found = documents_containing(sample, corpus, "FUNNY turns")
+    found = documents_containing(sample, ADA, corpus, "FUNNY turns")
     assert [(each.entry.name, each.status) for each in statuses if each.entry.id in found] == [
         ("S21", Status.STARTED),
         ("S22", Status.NEW),
     ]
-    assert documents_containing(sample, corpus, "fun%y") == set()
+    assert documents_containing(sample, ADA, corpus, "fun%y") == set()
 
 
 def test_each_verdict_takes_a_composite_off_the_queue(sample):
@@ -171,8 +171,8 @@ def test_single_ids_that_look_composite_are_queued_with_proposed_parts(sample, c
     cli("corpus", "import", corpus_file({"1": text}), "--name", "c", "--vocab", "sample-diseases")
     for _ in ("by its words", "by the model"):
         corpus = get_corpus(sample, "c")
-        (queued,) = queued_composites(sample, corpus)
-        parts = proposed_parts(sample, corpus, active_model(sample, corpus), queued.mention)
+        (queued,) = queued_composites(sample, ADA, corpus)
+        parts = proposed_parts(sample, ADA, corpus, active_model(sample, corpus), queued.mention)
         assert queued.problem == "suspected"
         assert {each.text: each.link for each in parts} == {
             "hearing loss": ("MESH:D034381",),
@@ -180,7 +180,7 @@ def test_single_ids_that_look_composite_are_queued_with_proposed_parts(sample, c
         }
         cli("model", "activate", 1, "--corpus", "c")
     save(sample, "not_composite", queued.mention.id, corpus="c", link=["MESH:D034381"])
-    assert queued_composites(sample, corpus) == []
+    assert queued_composites(sample, ADA, corpus) == []
 
 
 def test_coordinations_lead_the_single_ids_that_look_composite(sample, cli, corpus_file):
@@ -188,7 +188,7 @@ def test_coordinations_lead_the_single_ids_that_look_composite(sample, cli, corp
     cli("corpus", "import", corpus_file({"1": text.format("X:1")}), "--name", "c")
     theirs = corpus_file({"1": text.format("X:1,X:2")}, "theirs.xml")
     cli("model", "import", theirs, "--corpus", "c", "--activate")
-    queued = queued_composites(sample, get_corpus(sample, "c"))
+    queued = queued_composites(sample, ADA, get_corpus(sample, "c"))
     assert [each.mention.curated.text for each in queued] == [
         "hearing or vision loss",
         "toxic hepatitis",

@@ -11,6 +11,7 @@ from core.linking.lexicon import Lexicon, ServedIndex
 from core.linking.name_index import NameIndex
 from core.mentions import Mention, read_mentions
 from tests.support import (
+    ADA,
     annotated,
     find_annotations,
     read_documents,
@@ -172,7 +173,7 @@ def test_a_second_run_keeps_all_that_curators_touched(workspace, vocabulary, cli
     report = cli("corpus", "detect", "c", "--json").json
     assert (report["added"], report["skipped"], texts(workspace, "2")) == (5, 1, ["A fever"])
     corpus = get_corpus(workspace, "c")
-    assert not needs_predicting(workspace, corpus, active_model(workspace, corpus))
+    assert not needs_predicting(workspace, ADA, corpus, active_model(workspace, corpus))
     fever, rash, renal, hepatic, _ = (each.id for each in stored_mentions(workspace, "1", "c"))
     save(workspace, "choose", fever, corpus="c", link=["X:2"])
     save(workspace, "not_entity", rash, corpus="c")

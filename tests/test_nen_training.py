@@ -55,16 +55,16 @@ def test_each_head_trains_on_its_own_side_of_a_composite(sample):
 def test_what_relabelling_gains_and_loses_is_known_beforehand(sample, cli):
     corpus = get_corpus(sample, "sample")
     split_renal_and_hepatic(sample)
-    assert relabelling_so_far(sample, corpus) == {
+    assert relabelling_so_far(sample, ADA, corpus) == {
         Head.ONE_TO_ONE: ExampleChange(2, 2),
         Head.ONE_TO_MANY: ExampleChange(1, 2),
     }
-    assert relabelling_in_bulk(sample, corpus) == {
+    assert relabelling_in_bulk(sample, ADA, corpus) == {
         Head.ONE_TO_ONE: ExampleChange(0, 12),
         Head.ONE_TO_MANY: ExampleChange(6, 12),
     }
     cli("corpus", "relabel-composites", "sample")
-    assert relabelling_so_far(sample, corpus)[Head.ONE_TO_MANY] == ExampleChange(7, 14)
+    assert relabelling_so_far(sample, ADA, corpus)[Head.ONE_TO_MANY] == ExampleChange(7, 14)
 
 
 @pytest.mark.parametrize(
@@ -197,10 +197,10 @@ def test_the_grid_resumes_where_it_stopped(sample, cli, tiny_encoder, tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         run_grid(sample, ADA, corpus, tiny_encoder, Preset.TUNED, {}, progress)
-    assert len(list_grids(sample, corpus)[0].finished_cells) == 4
+    assert len(list_grids(sample, ADA, corpus)[0].finished_cells) == 4
     grid = run_grid(sample, ADA, corpus, tiny_encoder, Preset.TUNED, {}, progress)
     assert (grid.finished_cells, len(trained)) == (set(CELLS), 19)
-    assert list_grids(sample, corpus) == [grid]
+    assert list_grids(sample, ADA, corpus) == [grid]
     cli(
         "train",
         "grid",

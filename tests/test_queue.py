@@ -144,7 +144,7 @@ def test_the_corpus_scope_is_bulk_elsewhere_and_spares_reviewed_repeats(sample, 
         (("X:1",), False),
         (("X:1",), True),
     ]
-    use = concept_use(sample, corpus, ["X:1"])
+    use = concept_use(sample, ADA, corpus, ["X:1"])
     assert (use.mentions, use.documents, use.strings) == (3, 2, [("zzyzx", 2), ("Zzyzx", 1)])
     undo_action(sample, ADA, last_action(sample, corpus))
     assert [each.id for each in zzyzx(sample) if each.is_open] == [second.id, third.id, fourth.id]

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from benchmarks.harness import CDR
-from tests.support import save, stored_mention, stored_mentions
+from tests.support import ADA, save, stored_mention, stored_mentions
 from workflows.corpora import get_corpus
 from workflows.retired import count_still_linked
 
@@ -45,7 +45,7 @@ def test_a_release_keeps_decisions_and_proposes_successors(workspace, cli, corpu
     ran = release(NEW)
     assert ran.json["retired"] == ["X:2", "X:3", "X:4", "X:5"]
     assert "retires 4 linked concepts: rash (X:2)" in ran.err
-    assert (links(workspace), count_still_linked(workspace, corpus)) == (before, 4)
+    assert (links(workspace), count_still_linked(workspace, ADA, corpus)) == (before, 4)
     listed = cli("corpus", "retired", "c", "--json").json
     assert [(e["name"], e["replacement"], e["grounds"], e["sure"]) for e in listed] == [
         ("rash", "Y:2", "named", True),

@@ -29,7 +29,7 @@ def corpus(workspace, cli, corpus_file):
 @pytest.fixture
 def annotated(workspace, corpus):
     """They differ on "three" and "four", both add "five", and only cy adds "six"."""
-    document = find_document(workspace, corpus, "1").id
+    document = find_document(workspace, ADA, corpus, "1").id
     for name, answers, added in (
         ("bo", "ABAAB", [[19, 23]]),
         ("cy", "ABB-BA", [[19, 23], [24, 27]]),
@@ -46,9 +46,9 @@ def test_blind_work_reaches_nobody_else(workspace, corpus, cli, tmp_path):
     def state(name, document):
         viewer, entry = (
             open_desk(workspace, operator(name), corpus).viewer,
-            find_document(workspace, corpus, document),
+            find_document(workspace, ADA, corpus, document),
         )
-        return document_state(workspace, corpus, None, entry, viewer)
+        return document_state(workspace, ADA, corpus, None, entry, viewer)
 
     first = stored_mentions(workspace, "1", "c")[0]
     save(workspace, "choose", first.id, "bo", corpus="c", link=["X:1"], everywhere=True)

@@ -9,6 +9,7 @@ from core.model_cards import ModelKind
 from core.neural.bi_encoder import BiEncoder
 from core.progress import silent
 from tests.support import (
+    ADA,
     SAMPLE,
     errors_of,
     find_annotations,
@@ -36,9 +37,9 @@ VOCABULARIES = ("--vocab", "sample-diseases", "--vocab", "sample-chemicals")
 def predicted(workspace, document, text, corpus="sample"):
     """The active model's own answer, with no decisions laid over it."""
     found = get_corpus(workspace, corpus)
-    entry = find_document(workspace, found, document)
+    entry = find_document(workspace, ADA, found, document)
     opened, _ = open_document(
-        workspace, found, entry, document_state(workspace, found, None, entry)
+        workspace, ADA, found, entry, document_state(workspace, ADA, found, None, entry)
     )
     predictions = model_predictions(workspace, found, active_model(workspace, found), [opened])
     return predictions[stored_mention(workspace, document, text, corpus).id]
@@ -85,7 +86,7 @@ def test_a_clearly_worse_model_is_kept_but_not_promoted(sample):
         return {}
 
     recipe = Recipe(ModelKind.LINKER, "Mistaught", {}, fit)
-    report = train_model(sample, ["sample"], recipe, True, Promotion.UNLESS_WORSE, silent)
+    report = train_model(sample, ADA, ["sample"], recipe, True, Promotion.UNLESS_WORSE, silent)
     corpus = get_corpus(sample, "sample")
     assert (report.active_in, corpus.active_model) == ([], 1)
     wrong = {n: len(errors_of(inquiry(sample, "sample", n, Subset.HELD_OUT))) for n in (1, 2)}

@@ -101,7 +101,9 @@ def test_training_goes_to_the_remote_worker_until_it_dies(sample, start_worker):
         remote.kill()
         assert ended(sample, second).state is JobState.FAILED
         wait_until(lambda: all(map(is_gone, family)))
-        assert [each.pid for each, alive in roster(sample).items() if not alive] == [remote.pid]
+        assert [each.pid for each, alive in roster(sample, ADA).items() if not alive] == [
+            remote.pid
+        ]
         stuck(sample, third)
         cancel_job(sample, ADA, third)
         ended(sample, third)
@@ -127,7 +129,7 @@ def test_a_worker_outlasts_a_restart_of_the_database(workspace, start_worker, po
         worker.terminate()
         assert worker.wait() == 0
     assert "worker was stopped" in job(workspace, number).step
-    assert roster(workspace) == {}
+    assert roster(workspace, ADA) == {}
 
 
 @pytest.mark.parametrize("victim", ["worker", "job"])

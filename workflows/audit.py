@@ -15,14 +15,17 @@ from core.documents import Split
 from core.identifiers import LOCAL_PREFIX, distinct
 from core.linking.lexicon import Lexicon
 from core.progress import Progress, silent
+from core.teams import Person
 from core.text.plurals import counted
 from db import actions, assignments, documents, mentions, retired, splits
 from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
 from db.mentions import StoredMention
+from workflows import policy
 from workflows.analysis_files import corpus_folder, read_json, write_json, written_at
 from workflows.corpora import corpus_vocabularies
+from workflows.policy import Permission
 from workflows.vocabularies import fingerprints, open_lexicon
 from workflows.workspace import Workspace
 
@@ -79,7 +82,8 @@ def run_audit(workspace: Workspace, corpus: Corpus, progress: Progress = silent)
         return current_audit(workspace, corpus)
 
 
-def has_links(workspace: Workspace, corpus: Corpus) -> bool:
+def has_links(workspace: Workspace, person: Person, corpus: Corpus) -> bool:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         return mentions.any_linked(connection, corpus.id)
 

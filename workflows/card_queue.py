@@ -13,6 +13,7 @@ from core.deck import Deck
 from core.identifiers import Link
 from core.linking.interface import Prediction, predicted_link
 from core.offsets import Block
+from core.teams import Person
 from core.text.contexts import context
 from db import actions, assignments, documents, mentions, outlines, predictions, synonym_verdicts
 from db.corpora import Corpus
@@ -20,8 +21,10 @@ from db.database import Connection
 from db.mentions import StoredMention
 from db.outlines import Outline
 from db.predictions import ByMention, Run
+from workflows import policy
 from workflows.corpora import corpus_vocabularies, curated_documents, document_text
 from workflows.models import active_model
+from workflows.policy import Permission
 from workflows.predict import DecisionLayer, model_predictions, with_decision
 from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import fingerprints, open_lexicon
@@ -59,8 +62,9 @@ def card_queue(workspace: Workspace, corpus: Corpus, wanted: CardFilter | None =
 
 
 def in_context(
-    workspace: Workspace, corpus: Corpus, members: Collection[Member]
+    workspace: Workspace, person: Person, corpus: Corpus, members: Collection[Member]
 ) -> list[InContext]:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         stored = mentions.by_ids(connection, corpus.id, (each.mention for each in members))
         ids = list({each.document for each in members})
@@ -76,8 +80,11 @@ def in_context(
     ]
 
 
-def card_prediction(workspace: Workspace, corpus: Corpus, first: InContext) -> Prediction:
+def card_prediction(
+    workspace: Workspace, person: Person, corpus: Corpus, first: InContext
+) -> Prediction:
     """A card's answer and alternatives are those of its first mention."""
+    policy.require(person, Permission.VIEW)
     mention = first.mention
     with workspace.database.read() as connection:
         run = _run(connection, corpus)

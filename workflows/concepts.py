@@ -7,10 +7,13 @@ from functools import lru_cache
 
 from core.concepts import Concept, serves
 from core.identifiers import canonical_id, pasted_id
+from core.teams import Person
 from core.text.words import term_key
 from db import assignments, mentions, vocabularies
 from db.corpora import Corpus
 from db.vocabularies import Vocabulary
+from workflows import policy
+from workflows.policy import Permission
 from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import open_index
 from workflows.workspace import Workspace
@@ -99,15 +102,21 @@ def search_concepts(
     return list(hits.values())[:limit]
 
 
-def concepts_named(workspace: Workspace, vocabulary: Vocabulary, text: str) -> list[Concept]:
+def concepts_named(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary, text: str
+) -> list[Concept]:
     """Those with this name, whatever its case and punctuation."""
+    policy.require(person, Permission.VIEW)
     hits = search_concepts(workspace, [vocabulary], None, text)
     ids = [hit.concept for hit in hits if term_key(hit.matched) == term_key(text)]
     return list(describe_concepts(workspace, [vocabulary], ids).values())
 
 
-def concept_use(workspace: Workspace, corpus: Corpus, ids: Sequence[str]) -> ConceptUse:
+def concept_use(
+    workspace: Workspace, person: Person, corpus: Corpus, ids: Sequence[str]
+) -> ConceptUse:
     """In the curated state, outside documents under blind annotation. `ids` are all of its ids."""
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         blind = assignments.blind_documents(connection, corpus.id)
         linked = [

@@ -103,7 +103,8 @@ def choose_vocabularies(
         corpora.set_vocabularies(connection, corpus.id, names or None)
 
 
-def imported_files(workspace: Workspace, corpus: Corpus) -> list[ImportedFile]:
+def imported_files(workspace: Workspace, person: Person, corpus: Corpus) -> list[ImportedFile]:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         return corpora.imported_files(connection, corpus.id)
 

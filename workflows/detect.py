@@ -54,7 +54,8 @@ class DetectionReport:
         return " ".join(sentences)
 
 
-def count_unsearched(workspace: Workspace, corpus: Corpus) -> int:
+def count_unsearched(workspace: Workspace, person: Person, corpus: Corpus) -> int:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         return detections.count_unsearched(connection, corpus.id)
 
@@ -101,8 +102,8 @@ def detect_mentions(
     report.skipped = len(entries) - report.documents - uncovered
     report.warnings += uncovered_notes(corpus, uncovered)
     model = active_model(workspace, corpus)
-    if model and needs_predicting(workspace, corpus, model):
-        predict_corpus(workspace, corpus, model, stage(progress, 0.6, 1))
+    if model and needs_predicting(workspace, person, corpus, model):
+        predict_corpus(workspace, person, corpus, model, stage(progress, 0.6, 1))
     return report
 
 

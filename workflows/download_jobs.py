@@ -29,14 +29,16 @@ def start_download(workspace: Workspace, person: Person, order: Order) -> int:
     return enqueue(workspace, JobKind.DOWNLOAD, title, asdict(order) | {"ids": list(order.ids)})
 
 
-def ids_not_returned(workspace: Workspace) -> list[str]:
+def ids_not_returned(workspace: Workspace, person: Person) -> list[str]:
     """Of the latest download."""
+    policy.require(person, Permission.IMPORT)
     latest = next(_downloads(workspace), None)
     return list(latest.result["missing"]) if latest and latest.result else []
 
 
-def unfinished_order(workspace: Workspace, key: str) -> Order | None:
+def unfinished_order(workspace: Workspace, person: Person, key: str) -> Order | None:
     """The source's latest, if it failed or was cancelled, so that nothing is typed twice."""
+    policy.require(person, Permission.IMPORT)
     latest = next((job for job in _downloads(workspace) if job.arguments["key"] == key), None)
     if latest and latest.state in (JobState.FAILED, JobState.CANCELLED):
         return _order(latest.arguments)

@@ -14,12 +14,15 @@ from core.dashboards.overview import overview
 from core.dashboards.slices import slices
 from core.documents import Split
 from core.model_cards import ModelKind
+from core.teams import Person
 from db.corpora import Corpus
 from db.documents import DocumentEntry
 from db.models import ModelVersion
+from workflows import policy
 from workflows.case_ledger import Ledger, analysis_state
 from workflows.library import CorpusLibrary
 from workflows.models import model_name
+from workflows.policy import Permission
 from workflows.scoring import scored_versions
 from workflows.subsets import Spans, Subset
 from workflows.workspace import Workspace
@@ -165,8 +168,11 @@ def usual_rival(versions: Sequence[ModelVersion], model: ModelVersion) -> ModelV
     return next(earlier, next(iter(others), None))
 
 
-def known_threshold(workspace: Workspace, corpus: Corpus, model: ModelVersion) -> float | None:
+def known_threshold(
+    workspace: Workspace, person: Person, corpus: Corpus, model: ModelVersion
+) -> float | None:
     """For bulk accept, if that takes no long work."""
+    policy.require(person, Permission.VIEW)
     if model not in scored_versions(workspace, corpus):
         return None
     filters = Filters(model, Subset.ALL, Spans.of(model)[0])

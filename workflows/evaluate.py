@@ -22,12 +22,15 @@ from core.evaluation.metrics import (
 from core.formats.corpus_files import CorpusFile
 from core.identifiers import Link, distinct
 from core.mentions import AnnotatedText, read_mentions
+from core.teams import Person
 from core.text.plurals import counted
 from db import documents, vocabularies
 from db.corpora import Corpus
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_types, corpus_vocabularies, curated_documents
+from workflows.policy import Permission
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
 
@@ -43,6 +46,7 @@ class Evaluation:
 
 def evaluate_files(
     workspace: Workspace,
+    person: Person,
     gold_path: Path,
     predicted_path: Path,
     *,
@@ -52,6 +56,7 @@ def evaluate_files(
     per_passage: bool = False,
 ) -> Evaluation:
     """The vocabularies resolve alternate ids, and give the approximate scores their hierarchy."""
+    policy.require(person, Permission.VIEW)
     (gold, warnings), (predicted, more) = _read(gold_path), _read(predicted_path)
     warnings += more + _compare_documents(gold, predicted, predicted_path.name)
     outcomes = align(gold, predicted)
@@ -84,9 +89,16 @@ def evaluate_files(
 
 
 def evaluate_against_corpus(
-    workspace: Workspace, corpus: Corpus, path: Path, *, count_no_concept: bool, per_passage: bool
+    workspace: Workspace,
+    person: Person,
+    corpus: Corpus,
+    path: Path,
+    *,
+    count_no_concept: bool,
+    per_passage: bool,
 ) -> tuple[list[TypeScore], list[str]]:
     """Scores and warnings, over the documents and types that the file has."""
+    policy.check_may_see_links(workspace, person, corpus)
     predicted, warnings = _read(path)
     names = {each.id for each in predicted}
     with workspace.database.read() as connection:

@@ -26,8 +26,9 @@ from workflows.training_data import TrainingData, count_labels, data_fingerprint
 from workflows.workspace import Workspace
 
 
-def list_grids(workspace: Workspace, corpus: Corpus) -> list[Grid]:
+def list_grids(workspace: Workspace, person: Person, corpus: Corpus) -> list[Grid]:
     """Newest first, unfinished ones too."""
+    policy.require(person, Permission.TRAIN)
     grids = (
         Grid.from_json(json.loads(each.read_bytes()))
         for each in workspace.experiments.glob("*.json")
@@ -67,7 +68,7 @@ def run_grid(
         )
         grid_id = hashlib.sha256(identity.encode()).hexdigest()[:12]
         grid = next(
-            (each for each in list_grids(workspace, corpus) if each.id == grid_id), None
+            (each for each in list_grids(workspace, person, corpus) if each.id == grid_id), None
         ) or Grid(grid_id, corpus.name, encoder, preset, changes, now().isoformat(), list(scored))
         _save(workspace, grid)
         waiting = [c for c in cells if (c.head, c.pooling, c.context) not in grid.finished_cells]

@@ -92,7 +92,9 @@ def import_predictions(
         {},
         {},
     )
-    model = _publish(workspace, corpus, predictions, card, activate, stage(progress, 0.3, 0.6))
+    model = _publish(
+        workspace, person, corpus, predictions, card, activate, stage(progress, 0.3, 0.6)
+    )
     summary = (
         f"{model_name(model.id)} holds {counted(mentions, 'prediction')} of {system} for "
         f"{counted(card.documents, 'document')}."
@@ -185,6 +187,7 @@ def _confidence(annotation: Annotation) -> float | None:
 
 def _publish(
     workspace: Workspace,
+    person: Person,
     corpus: Corpus,
     predictions: ImportedPredictions,
     card: ModelCard,
@@ -197,7 +200,7 @@ def _publish(
             with draft_folder(workspace.models) as draft:
                 predictions.save(draft)
                 model = begin_version(workspace, draft, card, last_action=0)
-            predict_corpus(workspace, corpus, model, progress)
+            predict_corpus(workspace, person, corpus, model, progress)
             with workspace.database.write() as connection:
                 models.publish(connection, model.id)
                 if activate:

@@ -14,6 +14,7 @@ from db import jobs
 from db.jobs import Job, JobState
 from db.workers import Duty
 from workflows import policy
+from workflows.job_kinds import ANALYSIS_KINDS
 from workflows.policy import Permission
 from workflows.roster import live_workers, takers
 from workflows.workspace import APP_FOLDER, Workspace
@@ -74,8 +75,10 @@ def end_dead_job(workspace: Workspace, job: int, outcome: str = _DIED) -> None:
 
 
 def cancel_job(workspace: Workspace, person: Person, job: int) -> None:
-    policy.require(person, Permission.TRAIN)
     with workspace.database.write() as connection:
+        found = jobs.by_id(connection, job)
+        is_analysis = found is not None and found.kind in ANALYSIS_KINDS
+        policy.require(person, Permission.CURATE if is_analysis else Permission.TRAIN)
         jobs.request_cancel(connection, job)
         found = jobs.by_id(connection, job)
         if found and found.state is JobState.QUEUED:

@@ -9,11 +9,14 @@ from functools import lru_cache
 from core.concepts import serves
 from core.formats.term_files import LONGEST_TERM
 from core.synonymy.terms import Suggestion, Term
+from core.teams import Person
 from core.text.words import repeat_key
 from db import synonym_verdicts
 from db.mentions import StoredMention
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.models import get_model, version_of
+from workflows.policy import Permission
 from workflows.synonym_models import active_synonymy_model, open_suggester, suggester_if_ready
 from workflows.synonyms import suggest
 from workflows.workspace import Workspace
@@ -31,9 +34,10 @@ class Suggested:
 
 
 def suggest_soon(
-    workspace: Workspace, chosen: Sequence[Vocabulary], mention: StoredMention
+    workspace: Workspace, person: Person, chosen: Sequence[Vocabulary], mention: StoredMention
 ) -> Suggested | None:
     """Starts the work, unless it was started before. None while a model is being opened."""
+    policy.require(person, Permission.VIEW)
     serving = [each for each in chosen if serves(each.types, mention.curated.type)]
     active = [(each, active_synonymy_model(workspace, each)) for each in serving]
     if None in [suggester_if_ready(workspace, *each) for each in active]:

@@ -149,7 +149,9 @@ def _grid(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -
 
 def _predict(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     corpus = get_corpus(workspace, arguments["corpora"][0])
-    predict_corpus(workspace, corpus, get_model(workspace, arguments["version"]), progress)
+    predict_corpus(
+        workspace, operator(), corpus, get_model(workspace, arguments["version"]), progress
+    )
     return f"The predictions of {model_name(arguments['version'])} are up to date.", {}
 
 

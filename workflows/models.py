@@ -46,15 +46,19 @@ def model_name(version: int | None) -> str:
     return "untrained" if version is None else f"v{version}"
 
 
-def decisions_since(workspace: Workspace, corpus: Corpus, model: ModelVersion | None) -> int:
+def decisions_since(
+    workspace: Workspace, person: Person, corpus: Corpus, model: ModelVersion | None
+) -> int:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         return actions.count_decisions(
             connection, corpus.id, after=model.last_action if model else 0
         )
 
 
-def suitable_models(workspace: Workspace, corpus: Corpus) -> list[ModelVersion]:
+def suitable_models(workspace: Workspace, person: Person, corpus: Corpus) -> list[ModelVersion]:
     """Those trained on this corpus, or with all of its vocabularies. Newest first."""
+    policy.require(person, Permission.VIEW)
     needed = {each.name for each in corpus_vocabularies(workspace, corpus)}
     return [
         each
@@ -68,8 +72,9 @@ def suitable_models(workspace: Workspace, corpus: Corpus) -> list[ModelVersion]:
     ]
 
 
-def offered_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
+def offered_model(workspace: Workspace, person: Person, corpus: Corpus) -> ModelVersion | None:
     """For a corpus without a model, the suitable one that scored best on its own held-out data."""
+    policy.require(person, Permission.VIEW)
 
     def merit(model: ModelVersion) -> tuple[float, int, int]:
         scores = model.card.held_out.values()
@@ -80,7 +85,7 @@ def offered_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
 
     if corpus.active_model is not None:
         return None
-    suitable = suitable_models(workspace, corpus)
+    suitable = suitable_models(workspace, person, corpus)
     trained = (each for each in suitable if each.card.kind is not ModelKind.IMPORTED)
     return max(trained, key=merit, default=None)
 
@@ -92,7 +97,7 @@ def activate_model(
     model = get_model(workspace, version)
     if model.card.kind is ModelKind.UBERT:
         raise CuralinkError(f"{model_name(version)} is a synonymy model; activate it with --vocab.")
-    if model.id not in {each.id for each in suitable_models(workspace, corpus)}:
+    if model.id not in {each.id for each in suitable_models(workspace, person, corpus)}:
         if model.card.kind is ModelKind.IMPORTED:
             raise CuralinkError(
                 f"{model_name(version)} holds predictions for {model.card.corpora[0]}; import its "

@@ -49,7 +49,7 @@ def train_nen(
 
     recipe = Recipe(ModelKind.NEN, settings.description, settings.to_json(), fit)
     promotion = Promotion.ALWAYS if activate else Promotion.NEVER
-    return train_model(workspace, corpus_names, recipe, holdout, promotion, progress)
+    return train_model(workspace, person, corpus_names, recipe, holdout, promotion, progress)
 
 
 def encoder_name(given: str) -> str:
@@ -71,8 +71,11 @@ def check_labels(train: Sequence[AnnotatedText], heads: Sequence[Head], corpus: 
             )
 
 
-def relabelling_so_far(workspace: Workspace, corpus: Corpus) -> dict[Head, ExampleChange]:
+def relabelling_so_far(
+    workspace: Workspace, person: Person, corpus: Corpus
+) -> dict[Head, ExampleChange]:
     """The examples that decisions on composites have changed, outside the test split."""
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         in_test = {e.id for e in documents.entries(connection, corpus.id) if e.split is Split.TEST}
         composites = mentions.possible_composites(connection, corpus.id)
@@ -81,8 +84,11 @@ def relabelling_so_far(workspace: Workspace, corpus: Corpus) -> dict[Head, Examp
     )
 
 
-def relabelling_in_bulk(workspace: Workspace, corpus: Corpus) -> dict[Head, ExampleChange]:
+def relabelling_in_bulk(
+    workspace: Workspace, person: Person, corpus: Corpus
+) -> dict[Head, ExampleChange]:
     """The examples that relabelling the remaining unlabeled composites would change."""
+    policy.require(person, Permission.VIEW)
     waiting = [
         each.mention.curated
         for each in unlabeled_composites(workspace, corpus)

@@ -8,6 +8,7 @@ from core.documents import Split
 from core.identifiers import Link, same_link
 from core.linking.interface import Candidate, Linker, Prediction
 from core.progress import Progress, silent
+from core.teams import Person
 from db import documents, mentions, predictions, unfinished_runs
 from db.corpora import Corpus
 from db.database import Connection
@@ -15,8 +16,10 @@ from db.mentions import EVERYONE, StoredMention, Viewer
 from db.models import ModelVersion
 from db.predictions import ByMention, Run
 from db.rows import chunked
+from workflows import policy
 from workflows.corpora import CuratedDocument, corpus_vocabularies, curated_documents
 from workflows.models import load_linker
+from workflows.policy import Permission
 from workflows.synonym_verdicts import additions_to
 from workflows.training_data import is_held_out
 from workflows.vocabularies import fingerprints, open_lexicon
@@ -27,12 +30,17 @@ _DOCUMENTS_AT_ONCE = 100
 
 
 def predict_corpus(
-    workspace: Workspace, corpus: Corpus, model: ModelVersion, progress: Progress = silent
+    workspace: Workspace,
+    person: Person,
+    corpus: Corpus,
+    model: ModelVersion,
+    progress: Progress = silent,
 ) -> None:
     """Store the model's predictions for every document, in place of its earlier ones.
 
     A run that was stopped goes on where it was. Nothing of it shows until it is whole.
     """
+    policy.require(person, Permission.TRAIN)
     chosen = corpus_vocabularies(workspace, corpus)
     linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
     database = workspace.database
@@ -68,7 +76,10 @@ def current_run(workspace: Workspace, corpus: Corpus, model: int | None) -> Run 
     return run if fresh else None
 
 
-def needs_predicting(workspace: Workspace, corpus: Corpus, model: ModelVersion) -> bool:
+def needs_predicting(
+    workspace: Workspace, person: Person, corpus: Corpus, model: ModelVersion
+) -> bool:
+    policy.require(person, Permission.VIEW)
     run = current_run(workspace, corpus, model.id)
     with workspace.database.read() as connection:
         return run is None or predictions.count_unpredicted(connection, run) > 0

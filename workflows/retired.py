@@ -10,14 +10,17 @@ from core.decisions import Decision, Verdict
 from core.identifiers import Link, distinct
 from core.linking.lexicon import Lexicon
 from core.mentions import Label, Role
+from core.teams import Person
 from core.text.abbreviations import is_short_form
 from core.text.plurals import counted
 from core.text.words import fold
 from db import retired
 from db.corpora import Corpus
 from db.mentions import StoredMention
+from workflows import policy
 from workflows.audit import Audit, current_audit
 from workflows.corpora import corpus_vocabularies
+from workflows.policy import Permission
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
 
@@ -81,8 +84,9 @@ def retired_ids(
     return sorted(found, key=lambda each: (-len(each.mentions), each.id))
 
 
-def count_still_linked(workspace: Workspace, corpus: Corpus) -> int:
+def count_still_linked(workspace: Workspace, person: Person, corpus: Corpus) -> int:
     """Of the concepts that a release has retired since they were linked."""
+    policy.require(person, Permission.VIEW)
     names = [each.name for each in corpus_vocabularies(workspace, corpus)]
     with workspace.database.read() as connection:
         gone = retired.names(connection, names).keys()

@@ -76,18 +76,25 @@ def open_desk(workspace: Workspace, person: Person, corpus: Corpus) -> Desk:
         )
 
 
-def queued_composites(workspace: Workspace, corpus: Corpus) -> list[QueuedComposite]:
+def queued_composites(
+    workspace: Workspace, person: Person, corpus: Corpus
+) -> list[QueuedComposite]:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         suspected = suspected_composites(workspace, connection, corpus)
         return composite_queue(connection, corpus) + suspected
 
 
-def documents_containing(workspace: Workspace, corpus: Corpus, words: str) -> set[int]:
+def documents_containing(
+    workspace: Workspace, person: Person, corpus: Corpus, words: str
+) -> set[int]:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         return {each.id for each in documents.entries(connection, corpus.id, containing=words)}
 
 
-def find_document(workspace: Workspace, corpus: Corpus, name: str) -> DocumentEntry:
+def find_document(workspace: Workspace, person: Person, corpus: Corpus, name: str) -> DocumentEntry:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         entry = documents.find(connection, corpus.id, name)
     if entry is None:
@@ -96,17 +103,19 @@ def find_document(workspace: Workspace, corpus: Corpus, name: str) -> DocumentEn
 
 
 def find_mentions(
-    workspace: Workspace, corpus: Corpus, ids: Sequence[int], viewer: Viewer
+    workspace: Workspace, person: Person, corpus: Corpus, ids: Sequence[int], viewer: Viewer
 ) -> dict[int, StoredMention]:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         found = mentions.by_ids(connection, corpus.id, ids, viewer)
     return {key: each for key, each in found.items() if each.exists}
 
 
 def open_document(
-    workspace: Workspace, corpus: Corpus, entry: DocumentEntry, state: DocumentState
+    workspace: Workspace, person: Person, corpus: Corpus, entry: DocumentEntry, state: DocumentState
 ) -> tuple[CuratedDocument, dict[tuple[str, str], int]]:
     """With how often the corpus repeats each of its mentions, by type and key."""
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         (stored,) = documents.load(connection, [entry.id])
         repeats = mentions.repeat_counts(connection, corpus.id, {m.key for m in state.mentions})
@@ -115,11 +124,13 @@ def open_document(
 
 def document_state(
     workspace: Workspace,
+    person: Person,
     corpus: Corpus,
     model: ModelVersion | None,
     entry: DocumentEntry,
     viewer: Viewer = EVERYONE,
 ) -> DocumentState:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         revision = documents.revision(connection, corpus.id)
         stored = _followed(workspace, corpus.id, entry.id, viewer, revision).current(connection)
@@ -130,9 +141,14 @@ def document_state(
 
 
 def proposed_parts(
-    workspace: Workspace, corpus: Corpus, model: ModelVersion | None, mention: StoredMention
+    workspace: Workspace,
+    person: Person,
+    corpus: Corpus,
+    model: ModelVersion | None,
+    mention: StoredMention,
 ) -> tuple[Part, ...]:
     """The model's split, if it suits the mention's concepts. Else the one that suits them best."""
+    policy.require(person, Permission.VIEW)
     lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
     link = lexicon.resolve(mention.curated.type, mention.label.link or ())
     with workspace.database.read() as connection:

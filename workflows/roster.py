@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
+from core.teams import Person
 from db import workers
 from db.database import now
 from db.workers import Duty, Worker
+from workflows import policy
 from workflows.job_kinds import JobKind
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 TRAINING_KINDS = (
@@ -19,8 +22,9 @@ TRAINING_KINDS = (
 _REMEMBERED = timedelta(days=1)
 
 
-def roster(workspace: Workspace) -> dict[Worker, bool]:
+def roster(workspace: Workspace, person: Person) -> dict[Worker, bool]:
     """Whether each is alive. One that died is listed for a day, unless it was the app's own."""
+    policy.require(person, Permission.TRAIN)
     found = _registered(workspace)
     return {each: alive for each, alive in found.items() if alive or _is_missed(each)}
 

@@ -5,9 +5,12 @@ from typing import Any
 
 from core.documents import Split
 from core.mentions import Role
+from core.teams import Person
 from db import actions, documents
 from db.corpora import Corpus
 from db.label_counts import Alike, label_counts
+from workflows import policy
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 
@@ -18,8 +21,9 @@ def corpus_revision(workspace: Workspace, corpus: Corpus) -> tuple[object, ...]:
         return workspace.id, corpus.id, actions.count_decisions(connection, corpus.id), *files
 
 
-def corpus_statistics(workspace: Workspace, corpus: Corpus) -> dict[str, Any]:
+def corpus_statistics(workspace: Workspace, person: Person, corpus: Corpus) -> dict[str, Any]:
     """The whole corpus's figures, and each split's under `splits`. Labels are the curated ones."""
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         totals = documents.totals(connection, corpus.id)
         everything = label_counts(connection, corpus.id)

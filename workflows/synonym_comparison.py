@@ -38,8 +38,11 @@ class ComparisonPlan:
     """For training LexLM."""
 
 
-def list_comparisons(workspace: Workspace, vocabulary: Vocabulary) -> list[Comparison]:
+def list_comparisons(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary
+) -> list[Comparison]:
     """Newest first."""
+    policy.require(person, Permission.TRAIN)
     found = map(_read, _folder(workspace).glob("*.json"))
     own = [each for each in found if each.vocabulary == vocabulary.name]
     return sorted(own, key=lambda each: each.created_at, reverse=True)

@@ -15,6 +15,7 @@ from core.evaluation.metrics import accuracy, clearly_worse, scored_mentions, st
 from core.mentions import AnnotatedText
 from core.model_cards import HeldOutScore, ModelCard, ModelKind
 from core.progress import Progress, stage
+from core.teams import Person
 from core.text.plurals import counted
 from db import corpora, models
 from db.corpora import Corpus
@@ -71,6 +72,7 @@ class TrainingReport:
 
 def train_model(
     workspace: Workspace,
+    person: Person,
     corpus_names: Sequence[str],
     recipe: Recipe,
     holdout: bool,
@@ -87,7 +89,7 @@ def train_model(
             model = _build(workspace, data, recipe, stage(progress, 0.03, 0.85))
             for n, corpus in enumerate(chosen):
                 own = stage(stage(progress, 0.85, 1), n / len(chosen), (n + 1) / len(chosen))
-                predict_corpus(workspace, corpus, model, own)
+                predict_corpus(workspace, person, corpus, model, own)
             promoted = [corpus for corpus in chosen if _is_promoted(model.card, corpus, promotion)]
             with workspace.database.write() as connection:
                 models.publish(connection, model.id)

@@ -52,7 +52,9 @@ def train_linker(
         asdict(settings) | {"transformer": transformer and asdict(transformer)},
         fit,
     )
-    return train_model(workspace, corpus_names, recipe, holdout, Promotion.UNLESS_WORSE, progress)
+    return train_model(
+        workspace, person, corpus_names, recipe, holdout, Promotion.UNLESS_WORSE, progress
+    )
 
 
 def _write_detector(

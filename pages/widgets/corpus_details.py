@@ -14,10 +14,10 @@ from core.text.plurals import counted
 from db.corpora import Corpus
 from pages.widgets.plain import local_time, notice, showing_errors, warnings
 from pages.widgets.screen import forget_corpus
-from pages.widgets.visitor import admin, person
+from pages.widgets.visitor import may, person
 from workflows import corpora
 from workflows.export import export_corpus
-from workflows.policy import check_may_see_links
+from workflows.policy import Permission, check_may_see_links
 from workflows.statistics import corpus_revision, corpus_statistics
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
@@ -35,7 +35,7 @@ _EXTENSIONS: dict[str, str] = {
 def _figures(
     _workspace: Workspace, _corpus: Corpus, revision: tuple[object, ...]
 ) -> dict[str, Any]:
-    return corpus_statistics(_workspace, _corpus)
+    return corpus_statistics(_workspace, person(), _corpus)
 
 
 def statistics(workspace: Workspace, corpus: Corpus) -> None:
@@ -57,8 +57,8 @@ def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
     st.markdown("**Files and splits**")
     st.caption("Train and dev are trained on. Test is only ever scored.")
     splits: list[Split] = list(Split)
-    is_admin = person().is_admin
-    for file in corpora.imported_files(workspace, corpus):
+    may_change = may(Permission.IMPORT)
+    for file in corpora.imported_files(workspace, person(), corpus):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"{file.file} · {counted(file.documents, 'document')}", width="stretch")
             split = st.selectbox(
@@ -68,7 +68,7 @@ def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
                 key=f"split-{file.id}-{file.split}",
                 label_visibility="collapsed",
                 width=100,
-                disabled=not is_admin,
+                disabled=not may_change,
             )
             with st.popover("Report"):
                 st.text(
@@ -77,7 +77,7 @@ def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
                     "annotations."
                 )
                 st.text("\n".join(file.report["warnings"]) or "No warnings.")
-        if is_admin and split != file.split:
+        if may_change and split != file.split:
             corpora.move_to_split(workspace, person(), file, split)
             st.rerun()
 
@@ -92,9 +92,9 @@ def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
         current,
         placeholder=f"Those that serve its types: {serving or 'none yet'}",
         key=f"vocabularies-{corpus.id}-{current}",
-        disabled=not person().is_admin,
+        disabled=not may(Permission.IMPORT),
     )
-    if person().is_admin and chosen != current:
+    if may(Permission.IMPORT) and chosen != current:
         corpora.choose_vocabularies(workspace, person(), corpus, chosen)
         st.rerun()
 
@@ -106,7 +106,7 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
     check_may_see_links(workspace, person(), corpus)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Format", list(_EXTENSIONS))
-        present = {each.split for each in corpora.imported_files(workspace, corpus)}
+        present = {each.split for each in corpora.imported_files(workspace, person(), corpus)}
         split = st.selectbox(
             "Documents",
             [None, *(each for each in Split if each in present)],
@@ -145,7 +145,6 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
 @st.dialog("Delete the corpus?")
 @showing_errors()
 def confirm_deletion(workspace: Workspace, corpus: Corpus) -> None:
-    admin()
     figures = _figures(workspace, corpus, corpus_revision(workspace, corpus))
     notice(
         "warning",

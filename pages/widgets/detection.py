@@ -6,20 +6,21 @@ from core.text.plurals import counted
 from db.corpora import Corpus
 from pages.widgets.job_panel import job_panel
 from pages.widgets.plain import notice
-from pages.widgets.visitor import person
+from pages.widgets.visitor import may, person
 from workflows.corpora import corpus_types
 from workflows.detect import count_unsearched
 from workflows.job_kinds import JobKind
 from workflows.jobs import open_jobs
 from workflows.model_jobs import start_detection
 from workflows.models import model_name
+from workflows.policy import Permission
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
 
 
 def detection_offer(workspace: Workspace, corpus: Corpus) -> None:
     """For Review, where documents without mentions would leave a curator with nothing to do."""
-    blank = count_unsearched(workspace, corpus)
+    blank = count_unsearched(workspace, person(), corpus)
     if _is_running(workspace, corpus) or (blank and st.session_state.get("detecting") == corpus.id):
         running = job_panel(workspace, [JobKind.DETECT], corpus.name)
         if any(each.kind == JobKind.DETECT for each in running):
@@ -29,7 +30,7 @@ def detection_offer(workspace: Workspace, corpus: Corpus) -> None:
             verb = "has" if blank == 1 else "have"
             how = "" if corpus.active_model else " Without a model, names alone are looked for."
             notice("info", f"{counted(blank, 'document')} {verb} no mentions yet.{how}")
-            if person().is_admin and st.button("Find mentions", type="primary"):
+            if may(Permission.TRAIN) and st.button("Find mentions", type="primary"):
                 start_detection(workspace, person(), corpus)
                 st.session_state["detecting"] = corpus.id
                 st.rerun()

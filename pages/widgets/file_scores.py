@@ -13,10 +13,11 @@ from db.corpora import Corpus
 from pages.widgets.dashboard import draw_section
 from pages.widgets.navigation import script
 from pages.widgets.plain import showing_errors, warnings
-from pages.widgets.visitor import person
+from pages.widgets.visitor import may, person
 from workflows.corpus_jobs import start_predictions_import
 from workflows.evaluate import evaluate_against_corpus
 from workflows.job_uploads import safe_file_name
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 
@@ -54,11 +55,16 @@ def file_scores(workspace: Workspace, corpus: Corpus) -> None:
         path = Path(folder) / safe_file_name(upload.name)
         path.write_bytes(upload.getvalue())
         scores, notes = evaluate_against_corpus(
-            workspace, corpus, path, count_no_concept=count_no_concept, per_passage=per_passage
+            workspace,
+            person(),
+            corpus,
+            path,
+            count_no_concept=count_no_concept,
+            per_passage=per_passage,
         )
         draw_section(Section("Scores", table=_score_table(scores)))
         warnings(notes)
-        if person().is_admin:
+        if may(Permission.IMPORT):
             _keep_as_version(workspace, corpus, upload)
 
 

@@ -8,9 +8,10 @@ import streamlit as st
 from db.database import now
 from db.jobs import Job, JobState
 from pages.widgets.plain import Tone, local_time, notice, showing_errors, warnings
-from pages.widgets.visitor import person
+from pages.widgets.visitor import may, person
 from workflows.job_kinds import ANALYSIS_KINDS
 from workflows.jobs import cancel_job, recent_jobs
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 _NEWS = timedelta(hours=1)
@@ -65,7 +66,7 @@ def job_history(workspace: Workspace) -> None:
 @st.fragment(run_every=1)
 def _progress(workspace: Workspace, shown: list[int]) -> None:
     with showing_errors():
-        is_admin = person().is_admin
+        may_manage = may(Permission.TRAIN)
         running = _shown(recent_jobs(workspace))
         if [job.id for job in running] != shown:
             st.rerun()
@@ -74,12 +75,12 @@ def _progress(workspace: Workspace, shown: list[int]) -> None:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     step = "Cancelling" if job.cancel_requested else job.step
                     st.text(f"{job.title} · {step} · {job.progress:.0%}", width="stretch")
-                    if is_admin and st.button(
+                    if may_manage and st.button(
                         "Cancel", key=f"cancel-{job.id}", disabled=job.cancel_requested
                     ):
                         cancel_job(workspace, person(), job.id)
                 st.progress(min(job.progress, 1.0))
-                if is_admin and job.state is JobState.RUNNING:
+                if may_manage and job.state is JobState.RUNNING:
                     st.expander("Log").code(job.log or "Starting", language=None, wrap_lines=True)
 
 
@@ -98,7 +99,6 @@ def _shown(jobs: list[Job]) -> list[Job]:
 def awaiting(workspace: Workspace, job_id: int, meanwhile: str = "") -> None:
     """One job's progress. The page runs again when it ends."""
     with showing_errors():
-        person()
         job = next((each for each in recent_jobs(workspace) if each.id == job_id), None)
         if job is None or not job.is_open:
             st.rerun()

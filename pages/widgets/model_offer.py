@@ -6,23 +6,24 @@ from db.corpora import Corpus
 from db.models import ModelVersion
 from pages.widgets.navigation import link_to, script
 from pages.widgets.plain import notice
-from pages.widgets.visitor import person
+from pages.widgets.visitor import may, person
 from workflows.corpora import corpus_types, corpus_vocabularies, unserved_types
 from workflows.model_jobs import start_prediction
 from workflows.models import activate_model, model_name, offered_model
+from workflows.policy import Permission
 from workflows.predict import needs_predicting
 from workflows.workspace import Workspace
 
 
 def make_active(workspace: Workspace, corpus: Corpus, version: int) -> None:
     model = activate_model(workspace, person(), corpus, version)
-    if needs_predicting(workspace, corpus, model):
+    if needs_predicting(workspace, person(), corpus, model):
         start_prediction(workspace, person(), corpus, version)
     st.rerun()
 
 
 def model_offer(workspace: Workspace, corpus: Corpus) -> None:
-    if person().is_admin and (offered := offered_model(workspace, corpus)):
+    if may(Permission.TRAIN) and (offered := offered_model(workspace, person(), corpus)):
         name = model_name(offered.id)
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(
@@ -34,7 +35,7 @@ def model_offer(workspace: Workspace, corpus: Corpus) -> None:
 
 
 def stale_predictions(workspace: Workspace, corpus: Corpus, model: ModelVersion) -> None:
-    if needs_predicting(workspace, corpus, model):
+    if needs_predicting(workspace, person(), corpus, model):
         with st.container(horizontal=True, vertical_alignment="center"):
             name = model_name(model.id)
             notice(
@@ -42,7 +43,7 @@ def stale_predictions(workspace: Workspace, corpus: Corpus, model: ModelVersion)
                 f"Documents or vocabularies have changed since {name} predicted this corpus, "
                 "so its predictions and scores are out of date.",
             )
-            if person().is_admin and st.button("Predict again"):
+            if may(Permission.TRAIN) and st.button("Predict again"):
                 start_prediction(workspace, person(), corpus, model.id)
                 st.switch_page(script("Training"), query_params={"corpus": corpus.name})
 

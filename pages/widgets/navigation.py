@@ -6,7 +6,8 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from core.errors import CuralinkError
-from pages.widgets.visitor import person
+from pages.widgets.visitor import may
+from workflows.policy import Permission
 
 NAVIGATED = "navigated"
 _ICON = Path(__file__).with_name("icon.svg")
@@ -24,11 +25,15 @@ _SCREENS = {
     "History": "history",
     "Team": "group",
 }
-_FOR_ADMINS = ("Training", "Experiments")
+_NEEDED = {"Training": Permission.TRAIN, "Experiments": Permission.TRAIN}
 
 
 def script(screen: str) -> str:
     return f"pages/{screen.lower()}.py"
+
+
+def needed_for(screen: str) -> Permission:
+    return _NEEDED.get(screen, Permission.VIEW)
 
 
 def navigate() -> StreamlitPage:
@@ -58,6 +63,6 @@ def link_to(screen: str, label: str, corpus: str | None = None, **more: str | No
 
 def _is_offered(screen: str) -> bool:
     try:
-        return screen not in _FOR_ADMINS or person().is_admin
+        return screen not in _NEEDED or may(_NEEDED[screen])
     except CuralinkError:
         return False

@@ -8,7 +8,7 @@ import streamlit as st
 from core.nen.examples import ExampleChange
 from core.nen.settings import ENCODERS, Context, Head, NenSettings, Pooling, Preset
 from db.corpora import Corpus
-from pages.widgets.visitor import allowed_encoder
+from pages.widgets.visitor import allowed_encoder, person
 from workflows.nen import relabelling_in_bulk, relabelling_so_far
 from workflows.workspace import Workspace
 
@@ -83,7 +83,10 @@ def choose_settings() -> dict[str, Any]:
 
 
 def relabelling_table(workspace: Workspace, corpus: Corpus) -> None:
-    so_far, in_bulk = relabelling_so_far(workspace, corpus), relabelling_in_bulk(workspace, corpus)
+    so_far, in_bulk = (
+        relabelling_so_far(workspace, person(), corpus),
+        relabelling_in_bulk(workspace, person(), corpus),
+    )
     rows = [
         {
             "Training examples of": f"{head} head",

@@ -43,7 +43,7 @@ def public_data_form(workspace: Workspace) -> None:
             key=f"{form_key(_FORM)}-source",
             width=380,
         )
-        if missing := ids_not_returned(workspace):
+        if missing := ids_not_returned(workspace, person()):
             st.download_button(
                 f"Save the {counted(len(missing), 'id')} that the last download didn't return",
                 "".join(f"{each}\n" for each in missing),
@@ -77,7 +77,7 @@ def _terms(source: PublicSource) -> None:
 
 def _order_form(workspace: Workspace, source: PublicSource) -> None:
     is_vocabulary = source.kind is Kind.VOCABULARY
-    order = unfinished_order(workspace, source.key) or Order(source.key, source.key)
+    order = unfinished_order(workspace, person(), source.key) or Order(source.key, source.key)
     if source.kind is Kind.ARTICLES:
         order = _with_articles(order)
     with st.container(horizontal=True):

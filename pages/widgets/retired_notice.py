@@ -6,12 +6,13 @@ from core.text.plurals import counted
 from db.corpora import Corpus
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import notice
+from pages.widgets.visitor import person
 from workflows.retired import count_still_linked
 from workflows.workspace import Workspace
 
 
 def retired_notice(workspace: Workspace, corpus: Corpus) -> None:
-    if still := count_still_linked(workspace, corpus):
+    if still := count_still_linked(workspace, person(), corpus):
         with st.container(horizontal=True, vertical_alignment="center"):
             concepts = counted(still, "concept")
             notice("warning", f"{corpus.name} links to {concepts} that a new release has retired.")

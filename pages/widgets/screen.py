@@ -13,10 +13,11 @@ import streamlit as st
 from core.dashboards.markup import asset
 from core.errors import CuralinkError
 from db.corpora import Corpus
-from pages.widgets.navigation import NAVIGATED, link_to, navigate
+from pages.widgets.navigation import NAVIGATED, link_to, navigate, needed_for
 from pages.widgets.plain import notice, showing_errors
-from pages.widgets.visitor import SignedOutError, admin, open_workspace, person, signs_in
+from pages.widgets.visitor import SignedOutError, may, open_workspace, person, signs_in
 from workflows.corpora import list_corpora
+from workflows.policy import Permission, require
 from workflows.workspace import Workspace, default_curator
 
 _STYLE = Path(__file__).with_suffix(".css")
@@ -30,7 +31,7 @@ if (link && link !== location.href) location.replace(link);
 
 
 @contextmanager
-def screen(title: str, *, for_admins: bool = False) -> Iterator[Workspace]:
+def screen(title: str) -> Iterator[Workspace]:
     # The first visit after a start runs a linked page without app.py. Navigating once mends that.
     if not st.session_state.get(NAVIGATED):
         navigate()
@@ -41,7 +42,7 @@ def screen(title: str, *, for_admins: bool = False) -> Iterator[Workspace]:
     try:
         if not signs_in():
             _keep_curator(st.session_state.get("curator") or st.query_params.get("curator", ""))
-        admin() if for_admins else person()
+        require(person(), needed_for(title))
     except CuralinkError as problem:
         _turn_away(problem)
     if title == "Home" and st.user.get("is_logged_in"):
@@ -97,7 +98,7 @@ def explain_missing_corpus(workspace: Workspace) -> NoReturn:
     asked = st.query_params.get("corpus")
     if asked and list_corpora(workspace):
         notice("error", f"There is no corpus named {asked!r}; choose one above.")
-    elif not person().is_admin:
+    elif not may(Permission.IMPORT):
         notice("info", "There is no corpus yet. An admin can load one.")
     else:
         notice("info", "There is no corpus yet. Load your files, or try the sample.")

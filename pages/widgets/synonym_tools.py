@@ -9,11 +9,12 @@ from db.vocabularies import Vocabulary
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.table_preview import upload_preview
 from pages.widgets.uploads import clear_form, form_key
-from pages.widgets.visitor import person
+from pages.widgets.visitor import may, person
 from pages.widgets.vocabulary_choice import named_vocabularies
 from workflows import synonym_export
 from workflows.concepts import concepts_named
 from workflows.job_uploads import safe_file_name
+from workflows.policy import Permission
 from workflows.synonym_models import active_synonymy_model, who_answers
 from workflows.synonyms import score_pairs
 from workflows.term_queues import delete_term_list, list_term_lists
@@ -51,7 +52,7 @@ def queue_forms(workspace: Workspace, vocabulary: Vocabulary) -> None:
     if other and st.button("Align", type="primary"):
         start_alignment(workspace, person(), vocabulary.name, other)
         clear_form("alignment")
-    if person().is_admin and (lists := list_term_lists(workspace, vocabulary)):
+    if may(Permission.DELETE) and (lists := list_term_lists(workspace, vocabulary)):
         with st.expander("Remove a queue"):
             chosen = st.selectbox("Its verdicts stay", lists, format_func=lambda each: each.name)
             if st.button("Remove"):
@@ -73,7 +74,9 @@ def pair_form(workspace: Workspace, vocabulary: Vocabulary) -> None:
         model = who_answers(active_synonymy_model(workspace, vocabulary))
         lines = [f"{said}: {verdict.score:.0%}, by {model}.{own}"]
         for term in terms:
-            named = [f"{c.name} ({c.id})" for c in concepts_named(workspace, vocabulary, term)]
+            named = [
+                f"{c.name} ({c.id})" for c in concepts_named(workspace, person(), vocabulary, term)
+            ]
             lines.append(f"“{term}” names {', '.join(named) or 'no concept'} in {vocabulary.name}.")
         with st.container(width=_WIDTH):
             notice("success" if verdict.synonymous else "info", "\n".join(lines))

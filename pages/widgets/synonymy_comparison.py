@@ -46,7 +46,7 @@ def synonymy_comparison(workspace: Workspace) -> None:
         if st.button("Compare", type="primary", disabled=busy):
             start_comparison(workspace, person(), vocabulary.name, plan)
             st.rerun()
-    runs = {each.created_at: each for each in list_comparisons(workspace, vocabulary)}
+    runs = {each.created_at: each for each in list_comparisons(workspace, person(), vocabulary)}
     if not runs:
         st.caption("The results appear here.")
         link_to("Training", "Train a model to compare", vocabulary=vocabulary.name)

@@ -10,10 +10,11 @@ from core.teams import AssignmentMode, TeamRole
 from db.corpora import Corpus
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import notice, showing_errors
-from pages.widgets.visitor import person, signs_in
+from pages.widgets.visitor import may, person, signs_in
 from workflows import access
 from workflows.assign import Task, assign, tasks, withdraw
 from workflows.history import everyone
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 _ROLES: list[TeamRole] = list(TeamRole)
@@ -49,11 +50,11 @@ def people(workspace: Workspace) -> None:
 
 def assignments(workspace: Workspace, corpus: Corpus) -> None:
     reader = person()
-    if reader.is_admin:
+    if may(Permission.MANAGE_TEAM):
         _assign_form(workspace, corpus)
     groups: dict[tuple[str, AssignmentMode], list[Task]] = defaultdict(list)
     for task in tasks(workspace, corpus):
-        if reader.is_admin or task.curator == reader.name:
+        if may(Permission.MANAGE_TEAM) or task.curator == reader.name:
             groups[task.curator, task.mode].append(task)
     if not groups:
         st.caption("Nothing is assigned. Anyone may work on any document.")
@@ -73,7 +74,7 @@ def assignments(workspace: Workspace, corpus: Corpus) -> None:
     st.dataframe(pd.DataFrame(rows), hide_index=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         link_to("Review", "Review starts with your own documents", corpus.name)
-        if not reader.is_admin:
+        if not may(Permission.MANAGE_TEAM):
             return
         names = list(dict.fromkeys(curator for curator, _ in groups))
         name = st.selectbox("From", names, label_visibility="collapsed", width=260)

@@ -9,7 +9,7 @@ from db.models import ModelVersion
 from pages.widgets.model_offer import make_active
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time, notice, showing_errors
-from pages.widgets.visitor import admin, person
+from pages.widgets.visitor import person
 from workflows.delete_versions import deletable_version, delete_version
 from workflows.models import model_name, suitable_models
 from workflows.workspace import Workspace
@@ -21,7 +21,7 @@ def version_label(model: ModelVersion, corpus: Corpus) -> str:
 
 
 def versions(workspace: Workspace, corpus: Corpus) -> None:
-    models = {each.id: each for each in suitable_models(workspace, corpus)}
+    models = {each.id: each for each in suitable_models(workspace, person(), corpus)}
     st.header("Versions", anchor=False)
     if not models:
         st.caption("Each training run adds a version here. Until then, Review matches names alone.")
@@ -52,7 +52,6 @@ def versions(workspace: Workspace, corpus: Corpus) -> None:
 @st.dialog("Delete the version?")
 @showing_errors()
 def confirm_deletion(workspace: Workspace, version: int) -> None:
-    admin()
     card = deletable_version(workspace, version).card
     notice(
         "warning",

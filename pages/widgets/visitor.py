@@ -8,7 +8,7 @@ import streamlit as st
 from core.teams import Person
 from workflows import access
 from workflows.access import Method
-from workflows.policy import AccessError, operator
+from workflows.policy import AccessError, Permission, allows, operator
 from workflows.workspace import Workspace
 
 
@@ -48,11 +48,9 @@ def person() -> Person:
     return access.admit(workspace, name)
 
 
-def admin() -> Person:
-    found = person()
-    if not found.is_admin:
-        raise AccessError(f"This is for admins, and {found.name} is a curator.")
-    return found
+def may(permission: Permission) -> bool:
+    """Say whether to offer a control. The use case behind it asks the policy itself."""
+    return allows(person(), permission)
 
 
 def signs_in() -> bool:

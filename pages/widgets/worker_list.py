@@ -5,7 +5,7 @@ import streamlit as st
 from db.database import now
 from db.workers import Duty, Worker
 from pages.widgets.plain import local_time, showing_errors
-from pages.widgets.visitor import admin
+from pages.widgets.visitor import person
 from workflows.job_kinds import JobKind
 from workflows.roster import roster, takers
 from workflows.workspace import Workspace
@@ -16,8 +16,7 @@ _DUTIES = {Duty.ALL: "All jobs", Duty.TRAINING: "Training", Duty.LEFTOVERS: "Wha
 @st.fragment(run_every=3)
 def worker_list(workspace: Workspace) -> None:
     with showing_errors():
-        admin()
-        found = roster(workspace)
+        found = roster(workspace, person())
         st.subheader("Workers", anchor=False)
         trainers = takers((each for each in found if found[each]), JobKind.TRAIN_LINKER)
         if hosts := {each.host: None for each in trainers if each.duty is not Duty.LEFTOVERS}:

@@ -79,7 +79,7 @@ def test_behind_a_proxy_every_page_checks_the_secret_and_the_role(
     )
     for link in ("/training", "/experiments", "/team?view=adjudication", "/team?view=people"):
         curator.goto(link)
-        expect(notice(curator, "This is for admins")).to_be_visible()
+        expect(notice(curator, "Only an admin can")).to_be_visible()
     for page, offered in ((curator, 0), (admin, 1)):
         page.goto("/data")
         expect(page.get_by_role("heading", name="Vocabularies")).to_be_visible()

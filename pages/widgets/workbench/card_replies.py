@@ -97,10 +97,13 @@ class _CardReply(Reply):
         }
 
     def _card(self, card: Card) -> Json:
-        shown = in_context(self.workspace, self.corpus, card.members[:_MENTIONS_ON_A_CARD])
+        shown = in_context(
+            self.workspace, self.person, self.corpus, card.members[:_MENTIONS_ON_A_CARD]
+        )
         try:
             candidates = [
-                self.candidate(c) for c in card_prediction(self.workspace, self.corpus, shown[0])
+                self.candidate(c)
+                for c in card_prediction(self.workspace, self.person, self.corpus, shown[0])
             ]
         except CuralinkError as problem:
             candidates, self.problem = [], str(problem)

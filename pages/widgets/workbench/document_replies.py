@@ -49,7 +49,7 @@ class _DocumentReply(Reply):
         query, wanted = self.view.get("query", ""), self.view.get("filter")
         everything = matching = document_statuses(self.workspace, self.corpus, self.desk.viewer)
         if query:
-            found = review.documents_containing(self.workspace, self.corpus, query)
+            found = review.documents_containing(self.workspace, self.person, self.corpus, query)
             matching = [each for each in everything if each.entry.id in found]
         mine = [each for each in matching if self._is_mine(each)] if self.desk.assigned else []
         listed = mine if wanted == _MINE else matching
@@ -88,7 +88,7 @@ class _DocumentReply(Reply):
         }, entry
 
     def composites(self) -> tuple[Json, DocumentEntry | None]:
-        queue = review.queued_composites(self.workspace, self.corpus)
+        queue = review.queued_composites(self.workspace, self.person, self.corpus)
         counts = Counter(each.problem for each in queue)
         wanted = self.view.get("filter") or next(
             (each for each in CompositeProblem if counts[each]), CompositeProblem.UNLABELED
@@ -119,7 +119,7 @@ class _DocumentReply(Reply):
         mode = self.desk.assigned.get(entry.id)
         aided = mode is not AssignmentMode.UNAIDED
         state = review.document_state(
-            self.workspace, self.corpus, self.model, entry, self.desk.viewer
+            self.workspace, self.person, self.corpus, self.model, entry, self.desk.viewer
         )
         edits = [(each.id, each.edited.id if each.edited else 0) for each in state.mentions]
         token = f"{entry.id} {entry.split} {mode} {hash(tuple(edits))} {self.shown()}"
@@ -141,7 +141,9 @@ class _DocumentReply(Reply):
     def _document(
         self, entry: DocumentEntry, state: DocumentState, mode: AssignmentMode | None
     ) -> Json:
-        document, repeats = review.open_document(self.workspace, self.corpus, entry, state)
+        document, repeats = review.open_document(
+            self.workspace, self.person, self.corpus, entry, state
+        )
         aided, predictions = mode is not AssignmentMode.UNAIDED, {}
         try:
             if aided:
@@ -172,7 +174,11 @@ class _DocumentReply(Reply):
     def _wanted_document(self) -> DocumentEntry | None:
         name = self.view.get("document")
         try:
-            return review.find_document(self.workspace, self.corpus, name) if name else None
+            return (
+                review.find_document(self.workspace, self.person, self.corpus, name)
+                if name
+                else None
+            )
         except CuralinkError as problem:
             self.problem = str(problem)
             return None

@@ -51,6 +51,7 @@ class Reply:
         self._receipt = receive(workspace, person, message.get("operations", []))
         self._mentioned: set[str] = set()
         self.workspace = workspace
+        self.person = person
         self.message = message
         self.view: Json = message["view"]
         self.corpus = get_corpus(workspace, corpus_name)
@@ -151,9 +152,9 @@ class Reply:
     def _asked_about(self, identity: int | None) -> StoredMention | None:
         if not identity:
             return None
-        return review.find_mentions(self.workspace, self.corpus, [identity], self.desk.viewer).get(
-            identity
-        )
+        return review.find_mentions(
+            self.workspace, self.person, self.corpus, [identity], self.desk.viewer
+        ).get(identity)
 
     def _search(self) -> Json | None:
         asked = self.message.get("search")
@@ -188,7 +189,9 @@ class Reply:
             return None
         aided = mention.document not in self.desk.unaided
         parts = (
-            review.proposed_parts(self.workspace, self.corpus, self.model, mention) if aided else ()
+            review.proposed_parts(self.workspace, self.person, self.corpus, self.model, mention)
+            if aided
+            else ()
         )
         return {"mention": mention.id, "parts": self._parts(parts)}
 
@@ -196,7 +199,7 @@ class Reply:
         """By mention, those that are ready. It waits only for the one where the cursor rests."""
         wanted = self.message.get("suggest") or {"mentions": []}
         found = review.find_mentions(
-            self.workspace, self.corpus, wanted["mentions"], self.desk.viewer
+            self.workspace, self.person, self.corpus, wanted["mentions"], self.desk.viewer
         )
         return {
             str(key): answer
@@ -207,7 +210,7 @@ class Reply:
 
     def _suggested(self, mention: StoredMention, *, wait: bool) -> Json | None:
         try:
-            suggested = suggest_soon(self.workspace, self.vocabularies, mention)
+            suggested = suggest_soon(self.workspace, self.person, self.vocabularies, mention)
             if suggested is None:
                 return {"opening": True}
             if not (wait or suggested.found.done()):
@@ -232,7 +235,7 @@ class Reply:
         card = {
             "asked": self.link((asked,)) and asked,
             "url": (concept and ctd.page_of(concept)) or source_url(ids[0]),
-            "use": asdict(concept_use(self.workspace, self.corpus, ids)),
+            "use": asdict(concept_use(self.workspace, self.person, self.corpus, ids)),
         }
         if concept is None:
             return card
