@@ -4,18 +4,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from db.database import Database, now
 from db.rows import delete_in_chunks, insert_many, insert_one, pack, unpack
-from db.schema import Visibility, listed_terms, term_lists
+from db.schema import Visibility, listed_terms, settings, term_lists
+
+Row = tuple[str, str, float, Any]
+"""A term's key, text, best score and details."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ranker:
+    """What ranks concepts for a term: a model, on one release of the vocabulary."""
+
+    model: int | None
+    release: str
 
 
 @dataclass(frozen=True, slots=True)
 class TermList:
     id: int
     name: str
-    model: int | None
+    ranker: Ranker | None
+    """None unless one ranker is known to have ranked all of its terms."""
 
 
 def listed(connection: Connection, vocabulary: str) -> list[TermList]:
@@ -24,25 +36,21 @@ def listed(connection: Connection, vocabulary: str) -> list[TermList]:
         term_lists.c.vocabulary == vocabulary, term_lists.c.visibility == Visibility.READY
     )
     rows = connection.execute(ready.order_by(term_lists.c.id.desc()))
-    return [TermList(row.id, row.name, row.model_id) for row in rows]
+    return [_term_list(connection, row) for row in rows.all()]
 
 
-def begin(connection: Connection, vocabulary: str, name: str, model: int | None) -> int:
+def begin(connection: Connection, vocabulary: str, name: str) -> int:
     return insert_one(
         connection,
         term_lists,
         vocabulary=vocabulary,
         name=name,
         visibility=Visibility.PENDING,
-        model_id=model,
         created_at=now(),
     )
 
 
-def add(
-    connection: Connection, term_list: int, terms: Sequence[tuple[str, str, float, Any]]
-) -> None:
-    """Each term's key, text, best score and details."""
+def add(connection: Connection, term_list: int, terms: Sequence[Row]) -> None:
     rows = [
         {"list_id": term_list, "key": key, "term": term, "score": score, "details": pack(details)}
         for key, term, score, details in terms
@@ -50,10 +58,24 @@ def add(
     insert_many(connection, listed_terms, rows)
 
 
-def publish(connection: Connection, term_list: int, vocabulary: str, name: str) -> None:
-    """It takes the place of an earlier list of that name."""
-    earlier = (term_lists.c.vocabulary == vocabulary, term_lists.c.name == name)
-    connection.execute(update(term_lists).where(*earlier).values(visibility=Visibility.DISCARDED))
+def replace_rankings(connection: Connection, term_list: int, terms: Sequence[Row]) -> None:
+    for key, _, score, details in terms:
+        own = (listed_terms.c.list_id == term_list, listed_terms.c.key == key)
+        connection.execute(
+            update(listed_terms).where(*own).values(score=score, details=pack(details))
+        )
+
+
+def set_ranker(connection: Connection, term_list: int, ranker: Ranker | None) -> None:
+    connection.execute(delete(settings).where(settings.c.key == _release_key(term_list)))
+    if ranker:
+        own = update(term_lists).where(term_lists.c.id == term_list)
+        connection.execute(own.values(model_id=ranker.model))
+        release = {"key": _release_key(term_list), "value": ranker.release}
+        connection.execute(insert(settings).values(release))
+
+
+def publish(connection: Connection, term_list: int) -> None:
     own = update(term_lists).where(term_lists.c.id == term_list)
     connection.execute(own.values(visibility=Visibility.READY))
 
@@ -71,6 +93,7 @@ def purge(database: Database) -> None:
     for each in found:
         delete_in_chunks(database, listed_terms, listed_terms.c.list_id == each, 5000)
         with database.write() as connection:
+            set_ranker(connection, each, None)
             connection.execute(delete(term_lists).where(term_lists.c.id == each))
 
 
@@ -88,3 +111,13 @@ def details(connection: Connection, term_list: int, keys: Sequence[str]) -> dict
     own = listed_terms.c
     rows = select(own.key, own.details).where(own.list_id == term_list, own.key.in_(keys))
     return {key: unpack(packed) for key, packed in connection.execute(rows)}
+
+
+def _term_list(connection: Connection, row: Any) -> TermList:
+    stored = select(settings.c.value).where(settings.c.key == _release_key(row.id))
+    release = connection.scalar(stored)
+    return TermList(row.id, row.name, Ranker(row.model_id, release) if release else None)
+
+
+def _release_key(term_list: int) -> str:
+    return f"release of term list {term_list}"

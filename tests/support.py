@@ -93,10 +93,12 @@ def save(workspace, verdict, item, curator="ada", **fields):
     return {"client": sent["client"], "seq": sent["seq"]}
 
 
-def save_verdict(workspace, relation, term=None, concept=None, item="", vocabulary="v", **fields):
-    identity = {"client": "test", "seq": next(_seq)}
+def save_verdict(
+    workspace, relation, term=None, concept=None, item="", vocabulary="v", person=ADA, **fields
+):
+    identity = {"client": "test" if person is ADA else person.name, "seq": next(_seq)}
     about = {"vocabulary": vocabulary, "term": term, "concept": concept, "item": item}
-    receipt = receive(workspace, ADA, [identity | about | {"verdict": relation} | fields])
+    receipt = receive(workspace, person, [identity | about | {"verdict": relation} | fields])
     assert (receipt.refused, receipt.failure) == ([], None)
     return identity
 

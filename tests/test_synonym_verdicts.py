@@ -122,8 +122,8 @@ def test_additions_reach_search_and_the_linker_at_once(
     assert describe_concepts(workspace, [vocabulary], [HEART])[HEART].synonyms == (
         "Cardiac Failure",
     )
-    save_verdict(workspace, "same", "striped fever", local)
-    for each in (again, made):
+    synonym = save_verdict(workspace, "same", "striped fever", local)
+    for each in (synonym, again, made):
         save_verdict(workspace, "undo", item=each)
     late = {"client": "c", "seq": 1, "vocabulary": "v", "item": "", "verdict": "same"}
     assert receive(workspace, ADA, [late | {"term": "a", "concept": local}]).refused
@@ -155,6 +155,9 @@ def test_a_queue_follows_a_new_release(workspace, vocabulary, cli, file):
     cli("synonyms", "align", "2nd list", "--vocab", "v")
     cli("vocab", "import", file("v.tsv", "id\tname\talt_ids\nX:1\tA\tD000001\n"), "--name", "v")
     release = get_vocabulary(workspace, "v")
+    term_queues.rank_again(
+        workspace, ADA, release, term_queues.list_term_lists(workspace, release)[0].id
+    )
     (queue,) = term_queues.list_term_lists(workspace, release)
 
     def offered():
@@ -242,7 +245,7 @@ def test_the_queue_of_mention_strings(workspace, vocabulary, cli, corpus_file):
     )
 
     def queued():
-        terms = term_queues.missing_mention_strings(workspace, vocabulary).values()
+        terms = term_queues.missing_mention_strings(workspace, ADA, vocabulary).values()
         return [(each.term.text, each.links) for each in terms]
 
     assert queued() == [("Weak pump", [(HEART, 2)]), ("nephropathy", [("MESH:D000003", 1)])]

@@ -12,9 +12,10 @@ from core.audit.findings import Finding, Problem
 from core.batches import collection_paused
 from core.decisions import Verdict, composite_problem
 from core.documents import Split
-from core.identifiers import LOCAL_PREFIX, distinct
+from core.identifiers import distinct
 from core.linking.lexicon import Lexicon
 from core.progress import Progress, silent
+from core.synonymy.additions import is_local
 from core.teams import Person
 from core.text.plurals import counted
 from db import actions, assignments, documents, mentions, retired, splits
@@ -26,10 +27,11 @@ from workflows import policy
 from workflows.analysis_files import corpus_folder, read_json, write_json, written_at
 from workflows.corpora import corpus_vocabularies
 from workflows.policy import Permission
+from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import fingerprints, open_lexicon
 from workflows.workspace import Workspace
 
-_FINDINGS_FORMAT = 3
+_FINDINGS_FORMAT = 4
 _OPINIONS_FORMAT = 2
 _TWO_SPLITS_SCORE = 0.95
 
@@ -101,6 +103,11 @@ def current_audit(workspace: Workspace, corpus: Corpus) -> Audit:
     chosen = corpus_vocabularies(workspace, corpus)
     path = corpus_folder(workspace, corpus.id) / "findings.json"
     opinions = _opinions(workspace, corpus)
+    local = frozenset(
+        concept
+        for vocabulary in chosen
+        for concept in additions_to(workspace, vocabulary).local_concepts
+    )
     with workspace.database.read() as connection, collection_paused():
         blind = assignments.blind_documents(connection, corpus.id)
         last_action = actions.last_id(connection, corpus.id)
@@ -109,6 +116,7 @@ def current_audit(workspace: Workspace, corpus: Corpus) -> Audit:
             [(each.id, each.types) for each in chosen],
             documents.revision(connection, corpus.id),
             sorted(blind),
+            sorted(local),
             written_at(_opinions_path(workspace, corpus)),
         )
         copies = splits.copies(connection, corpus.id)
@@ -120,7 +128,7 @@ def current_audit(workspace: Workspace, corpus: Corpus) -> Audit:
         audit = kept if shared == kept.on_documents else replace(kept, on_documents=shared)
         if audit.last_action != last_action:
             gone = retired.names(connection, [each.name for each in chosen])
-            checker = _Checker(audit, open_lexicon(workspace, chosen), set(gone), blind)
+            checker = _Checker(audit, open_lexicon(workspace, chosen), set(gone), local, blind)
             found = checker.findings(connection, corpus.id)
             audit = replace(audit, last_action=last_action, on_mentions=found)
     if kept.last_action < 0:
@@ -144,6 +152,8 @@ class _Checker:
     earlier: Audit
     lexicon: Lexicon
     retired: set[str]
+    local: frozenset[str]
+    """The concepts that editors have added to the corpus's vocabularies."""
     blind: frozenset[int]
 
     def findings(self, connection: Connection, corpus: int) -> list[Finding]:
@@ -172,8 +182,9 @@ class _Checker:
         written = (*(label.link or ()), *(c for part in label.parts for c in part.link or ()))
         doubtful = [
             each
-            for each in distinct(written if self.lexicon.indexes(mention.type) else ())
-            if not self.lexicon.index_of(mention.type, each) and not each.startswith(LOCAL_PREFIX)
+            for each in distinct(written)
+            if (self.lexicon.indexes(mention.type) or is_local(each))
+            and not (self.lexicon.index_of(mention.type, each) or each in self.local)
         ]
         if doubtful:
             mention = replace(mention, label=self.lexicon.resolve_label(mention.type, label))

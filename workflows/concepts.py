@@ -8,7 +8,6 @@ from functools import lru_cache
 from core.concepts import Concept, serves
 from core.identifiers import canonical_id, pasted_id
 from core.teams import Person
-from core.text.words import term_key
 from db import assignments, mentions, vocabularies
 from db.corpora import Corpus
 from db.vocabularies import Vocabulary
@@ -100,16 +99,6 @@ def search_concepts(
     ):
         hits.setdefault(concept, SearchHit(concept, name))
     return list(hits.values())[:limit]
-
-
-def concepts_named(
-    workspace: Workspace, person: Person, vocabulary: Vocabulary, text: str
-) -> list[Concept]:
-    """Those with this name, whatever its case and punctuation."""
-    policy.require(person, Permission.VIEW)
-    hits = search_concepts(workspace, [vocabulary], None, text)
-    ids = [hit.concept for hit in hits if term_key(hit.matched) == term_key(text)]
-    return list(describe_concepts(workspace, [vocabulary], ids).values())
 
 
 def concept_use(

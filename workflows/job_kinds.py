@@ -26,6 +26,7 @@ class JobKind(StrEnum):
     COMPARE_SYNONYMY = "compare_synonymy"
     QUEUE_TERMS = "queue_terms"
     ALIGN = "align"
+    RANK_TERMS = "rank_terms"
     DOWNLOAD = "download"
     AUDIT = "audit"
     ANALYSE = "analyse"

@@ -86,6 +86,12 @@ def check_may_see_links(workspace: Workspace, person: Person, corpus: Corpus) ->
         )
 
 
+def hidden_documents(connection: Connection, person: Person, corpus: int) -> frozenset[int]:
+    """Find the documents whose curated links the person may not see, as their blind annotator."""
+    require(person, Permission.VIEW)
+    return assignments.blind_documents(connection, corpus, person.name)
+
+
 def check_may_change(
     connection: Connection, person: Person, corpus: int, changed: Collection[int]
 ) -> None:

@@ -1,11 +1,11 @@
 """Saves editors' verdicts on terms, and gives what they add to a vocabulary."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from core.errors import CuralinkError
 from core.formats.term_files import LONGEST_TERM
-from core.identifiers import LOCAL_PREFIX
 from core.synonymy.additions import (
     Additions,
     Relation,
@@ -38,6 +38,18 @@ class TermRuling:
     term_concept: str | None = None
     shown_model: int | None = None
     shown_release: str = ""
+    seen_verdicts: Collection[int] = ()
+    """The actions of the verdicts on this term that its sender had seen."""
+    known_clients: Collection[str] = ()
+    """Earlier loads of the sender's tab, whose verdicts were on its screen too."""
+
+
+class TermConflictError(CuralinkError):
+    """A verdict would replace others that its sender hadn't seen."""
+
+    def __init__(self, unseen: Sequence[SynonymVerdict]) -> None:
+        self.unseen = unseen
+        super().__init__(f"{unseen[-1].curator} has judged “{unseen[-1].term}” meanwhile.")
 
 
 def checked_term(text: str) -> str:
@@ -57,13 +69,25 @@ def judge_term(connection: Connection, origin: Origin, ruling: TermRuling) -> in
     if needs_concept and not ruling.concept:
         raise CuralinkError(f"The verdict “{relation}” needs a concept.")
     concept = ruling.concept if needs_concept else None
-    if relation is Relation.NEW or (concept or "").startswith(LOCAL_PREFIX):
-        known = Additions(synonym_verdicts.standing(connection, ruling.vocabulary))
-        if concept and known.is_gone(concept):
-            raise CuralinkError(f"The local concept {concept} was undone; choose another.")
+    subject = subject_key(term, ruling.term_concept)
+    earlier = synonym_verdicts.bearing_on(connection, ruling.vocabulary, subject, concept)
+    known = Additions(_with_current_ids(connection, ruling.vocabulary, earlier))
+    if concept and known.is_gone(concept):
+        raise CuralinkError(f"The local concept {concept} was undone; choose another.")
+    if relation is Relation.NEW:
         # A term that is made new again gets the concept that it had.
-        concept = concept or known.made_for(subject_key(term, ruling.term_concept))
+        concept = known.made_for(subject)
+    own_clients = {origin.client, *ruling.known_clients} - {None}
+    overruled = known.overruled_by(subject, relation, concept)
+    if unseen := [
+        verdict
+        for verdict in overruled
+        if verdict.action not in ruling.seen_verdicts and verdict.client not in own_clients
+    ]:
+        raise TermConflictError(unseen)
     summary = verdict_summary(relation, term, concept)
+    if colleagues := sorted({verdict.curator for verdict in overruled} - {origin.curator}):
+        summary += f", overruling {' and '.join(colleagues)}"
     action = actions.record(connection, origin, None, ActionKind.SYNONYM, summary)
     if relation is Relation.NEW:
         concept = concept or local_id(action)
@@ -89,12 +113,21 @@ def additions_to(workspace: Workspace, vocabulary: Vocabulary) -> Additions:
 def _additions(workspace: Workspace, vocabulary: Vocabulary, _last_change: int) -> Additions:
     with workspace.database.read() as connection:
         verdicts = synonym_verdicts.standing(connection, vocabulary.name)
-        ids = {each.concept for each in verdicts if each.concept}
-        # A later release may have merged the concept that was judged.
-        current = vocabularies.current_ids(connection, vocabulary.id, ids)
+        return Additions(_with_current_ids(connection, vocabulary.name, verdicts))
 
-    def updated(verdict: SynonymVerdict) -> SynonymVerdict:
-        moved = current.get(verdict.concept or "")
-        return replace(verdict, concept=moved) if moved else verdict
 
-    return Additions([updated(each) for each in verdicts])
+def _with_current_ids(
+    connection: Connection, vocabulary: str, verdicts: list[SynonymVerdict]
+) -> list[SynonymVerdict]:
+    """Follow each judged concept that a later release has merged into another."""
+    releases = {release.name: release.id for release in vocabularies.listed(connection)}
+    if vocabulary not in releases:
+        return verdicts
+    ids = {verdict.concept for verdict in verdicts if verdict.concept}
+    current = vocabularies.current_ids(connection, releases[vocabulary], ids)
+    return [
+        replace(verdict, concept=current[verdict.concept])
+        if verdict.concept in current
+        else verdict
+        for verdict in verdicts
+    ]

@@ -4,17 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from core.concepts import Concept
 from core.errors import CuralinkError
 from core.progress import Progress, silent
+from core.synonymy.known_pairs import DecidedBy, PairAnswer, known_pair, named_concepts
 from core.synonymy.terms import Suggestion, Term
+from core.teams import Person
 from db.rows import chunked
 from db.vocabularies import Vocabulary
+from workflows import policy
+from workflows.concepts import describe_concepts
+from workflows.policy import Permission
 from workflows.synonym_models import (
     active_synonymy_model,
     open_synonymy_model,
 )
 from workflows.synonym_verdicts import additions_to, checked_term
-from workflows.vocabularies import get_vocabulary
+from workflows.vocabularies import get_vocabulary, open_index
 from workflows.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -28,6 +34,7 @@ class PairVerdict:
     score: float
     synonymous: bool
     ubert_score: float | None
+    decided_by: DecidedBy
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,18 +72,32 @@ def score_pairs(
     pairs: Sequence[tuple[str, str]],
     progress: Progress = silent,
 ) -> list[PairVerdict]:
-    """By the active model alone: whether the vocabulary lists the two together isn't looked up."""
+    """Score each pair with the active model, and say whether its terms are synonyms.
+
+    The model decides that only where the vocabulary and the editors' verdicts don't.
+    """
     model = open_synonymy_model(workspace, vocabulary, active_synonymy_model(workspace, vocabulary))
+    names, additions = open_index(workspace, vocabulary), additions_to(workspace, vocabulary)
     verdicts: list[PairVerdict] = []
     for chunk in chunked(pairs, _PAIRS_AT_ONCE):
         progress(len(verdicts) / len(pairs), "Scoring pairs")
-        scores = model.score([(checked_term(a), checked_term(b)) for a, b in chunk])
-        verdicts += [
-            PairVerdict(
-                round(score, 6),
-                score >= model.calibration.threshold,
-                None if scores.ubert is None else round(float(scores.ubert[n]), 6),
+        checked = [(checked_term(first), checked_term(second)) for first, second in chunk]
+        scores = model.score(checked)
+        for row, score in enumerate(scores.ensemble.tolist()):
+            guess = PairAnswer(score >= model.calibration.threshold, DecidedBy.MODEL)
+            answer = known_pair(names, additions, *checked[row]) or guess
+            ubert = None if scores.ubert is None else round(float(scores.ubert[row]), 6)
+            verdicts.append(
+                PairVerdict(round(score, 6), answer.synonymous, ubert, answer.decided_by)
             )
-            for n, score in enumerate(scores.ensemble.tolist())
-        ]
     return verdicts
+
+
+def concepts_named(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary, term: str
+) -> list[Concept]:
+    """List the concepts that have the term as a name, accepted synonyms included."""
+    policy.require(person, Permission.VIEW)
+    names, additions = open_index(workspace, vocabulary), additions_to(workspace, vocabulary)
+    ids = named_concepts(names, additions, term)
+    return list(describe_concepts(workspace, [vocabulary], ids).values())

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -20,17 +20,16 @@ from core.teams import Person
 from core.text.plurals import counted
 from core.text.words import repeat_key
 from db import actions, documents, mentions, term_lists, vocabularies
+from db.models import ModelVersion
 from db.rows import chunked
-from db.term_lists import TermList
+from db.term_lists import Ranker, TermList
 from db.vocabularies import Vocabulary
 from workflows import policy
-from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies, list_corpora
 from workflows.models import version_of
 from workflows.policy import Permission
 from workflows.synonym_models import active_synonymy_model, open_suggester, who_answers
 from workflows.synonym_verdicts import additions_to
-from workflows.synonyms import suggest
 from workflows.vocabularies import open_index
 from workflows.workspace import Workspace, checked_name
 
@@ -135,44 +134,53 @@ def listed_terms(workspace: Workspace, term_list: TermList) -> list[tuple[str, s
 def term_details(
     workspace: Workspace, vocabulary: Vocabulary, term_list: TermList, keys: Sequence[str]
 ) -> list[QueuedTerm]:
-    """Their suggestions follow merged ids, and lose the concepts that are gone or rejected."""
-    with workspace.database.read() as connection:
-        stored = term_lists.details(connection, term_list.id, keys)
-    terms = [QueuedTerm.from_json(each) for each in stored.values()]
-    ids = {one.concept for each in terms for one in each.suggestions}
-    concepts, additions = (
-        describe_concepts(workspace, [vocabulary], ids),
-        additions_to(workspace, vocabulary),
-    )
+    """Load terms with their suggestions, apart from concepts that are undone or rejected.
+
+    They have none where another model or release ranked the queue.
+    """
+    terms = stored_terms(workspace, term_list, keys)
+    if term_list.ranker != ranker_of(vocabulary, active_synonymy_model(workspace, vocabulary)):
+        return [replace(term, suggestions=()) for term in terms]
+    additions = additions_to(workspace, vocabulary)
 
     def current(queued: QueuedTerm) -> QueuedTerm:
         rejected = additions.rejected(queued.term.text, queued.term_concept)
-        kept: dict[str, Suggestion] = {}
-        for each in queued.suggestions:
-            if each.concept in concepts and (concept := concepts[each.concept].id) not in rejected:
-                kept.setdefault(concept, replace(each, concept=concept))
-        return replace(queued, suggestions=list(kept.values()))
+        kept = [
+            offer
+            for offer in queued.suggestions
+            if offer.concept not in rejected and not additions.is_gone(offer.concept)
+        ]
+        return replace(queued, suggestions=kept)
 
     return list(map(current, terms))
 
 
-def missing_mention_strings(workspace: Workspace, vocabulary: Vocabulary) -> dict[str, QueuedTerm]:
+def missing_mention_strings(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary
+) -> dict[str, QueuedTerm]:
     """Strings that are linked to one of its concepts but are none of its names, commonest first.
 
     Abbreviations that a document defines are left out, and so is the test split, since verdicts
-    are trained on.
+    are trained on. So are the documents that the person is annotating blind.
     """
-    corpora = tuple(
-        (each.id, each.name)
-        for each in list_corpora(workspace)
-        if vocabulary in corpus_vocabularies(workspace, each)
-    )
+    policy.require(person, Permission.VIEW)
+    served = [
+        corpus
+        for corpus in list_corpora(workspace)
+        if vocabulary in corpus_vocabularies(workspace, corpus)
+    ]
+    corpora = tuple((corpus.id, corpus.name) for corpus in served)
     with workspace.database.read() as connection:
+        hidden = frozenset(
+            document
+            for corpus in served
+            for document in policy.hidden_documents(connection, person, corpus.id)
+        )
         state = tuple(
             (actions.last_id(connection, corpus), str(documents.totals(connection, corpus)))
             for corpus, _ in corpora
         )
-    return _missing_strings(workspace, vocabulary, corpora, state)
+    return _missing_strings(workspace, vocabulary, corpora, hidden, state)
 
 
 @lru_cache(maxsize=4)
@@ -180,6 +188,7 @@ def _missing_strings(
     workspace: Workspace,
     vocabulary: Vocabulary,
     corpora: tuple[tuple[int, str], ...],
+    hidden: frozenset[int],
     _state: object,
 ) -> dict[str, QueuedTerm]:
     index = open_index(workspace, vocabulary)
@@ -191,7 +200,11 @@ def _missing_strings(
     with workspace.database.read() as connection:
         for corpus, corpus_name in corpora:
             entries = documents.entries(connection, corpus)
-            names = {each.id: each.name for each in entries if each.split is not Split.TEST}
+            names = {
+                entry.id: entry.name
+                for entry in entries
+                if entry.split is not Split.TEST and entry.id not in hidden
+            }
             for each in mentions.of_corpus(connection, corpus):
                 link, text = each.label.link or (), each.curated.text
                 if each.document not in names or len(link) != 1 or folded(text) != each.key:
@@ -212,6 +225,52 @@ def _missing_strings(
     return {each.key: each for each in terms}
 
 
+def ranker_of(vocabulary: Vocabulary, model: ModelVersion | None) -> Ranker:
+    return Ranker(version_of(model), vocabulary.fingerprint)
+
+
+def rank_again(
+    workspace: Workspace,
+    person: Person,
+    vocabulary: Vocabulary,
+    term_list: int,
+    progress: Progress = silent,
+) -> str:
+    """Rank a queue's terms with the active model and release, unless it has their ranking."""
+    policy.require(person, Permission.CURATE)
+    database = workspace.database
+    with workspace.exclusive("term list", progress):
+        model = active_synonymy_model(workspace, vocabulary)
+        ranker = ranker_of(vocabulary, model)
+        queues = {queue.id: queue for queue in list_term_lists(workspace, vocabulary)}
+        if term_list not in queues:
+            return "The queue was removed."
+        queue = queues[term_list]
+        if queue.ranker != ranker:
+            with database.write() as connection:
+                term_lists.set_ranker(connection, term_list, None)
+            keys = [key for key, _, _ in listed_terms(workspace, queue)]
+            terms = (
+                term
+                for chunk in chunked(keys, _TERMS_PER_TRANSACTION)
+                for term in stored_terms(workspace, queue, chunk)
+            )
+            for rows in _ranked(workspace, vocabulary, model, terms, len(keys), progress):
+                with database.write() as connection:
+                    term_lists.replace_rankings(connection, term_list, rows)
+            with database.write() as connection:
+                term_lists.set_ranker(connection, term_list, ranker)
+    return f"The queue {queue.name} was ranked again, by {who_answers(model)}."
+
+
+def stored_terms(
+    workspace: Workspace, term_list: TermList, keys: Sequence[str]
+) -> list[QueuedTerm]:
+    with workspace.database.read() as connection:
+        stored = term_lists.details(connection, term_list.id, keys)
+    return [QueuedTerm.from_json(details) for details in stored.values()]
+
+
 def _fill(
     workspace: Workspace,
     vocabulary: Vocabulary,
@@ -219,33 +278,60 @@ def _fill(
     terms: Sequence[QueuedTerm],
     progress: Progress,
 ) -> str:
-    first_of_each = list({each.key: each for each in reversed(terms)}.values())[::-1]
-    progress(0.0, f"Opening the index of {vocabulary.name}")
-    model = active_synonymy_model(workspace, vocabulary)
-    suggester = open_suggester(workspace, vocabulary, model)
-    database, done = workspace.database, 0
+    distinct = list({term.key: term for term in reversed(terms)}.values())[::-1]
+    model, database = active_synonymy_model(workspace, vocabulary), workspace.database
     with workspace.exclusive("term list", progress):
+        name, twin = _free_name(workspace, vocabulary, name, {term.key for term in distinct})
         try:
             with database.write() as connection:
-                term_list = term_lists.begin(connection, vocabulary.name, name, version_of(model))
-            for chunk in chunked(first_of_each, _TERMS_PER_TRANSACTION):
-                progress(done / len(first_of_each), f"Suggesting concepts for {name}")
-                rows = []
-                for each in chunk:
-                    found = suggest(
-                        workspace, vocabulary, suggester, each.term, SUGGESTIONS, each.term_concept
-                    )
-                    details = asdict(each) | {"suggestions": [asdict(one) for one in found]}
-                    rows.append((each.key, each.term.text, found[0].score if found else 0, details))
+                term_list = term_lists.begin(connection, vocabulary.name, name)
+            for rows in _ranked(workspace, vocabulary, model, distinct, len(distinct), progress):
                 with database.write() as connection:
                     term_lists.add(connection, term_list, rows)
-                done += len(chunk)
             with database.write() as connection:
-                term_lists.publish(connection, term_list, vocabulary.name, name)
+                term_lists.set_ranker(connection, term_list, ranker_of(vocabulary, model))
+                term_lists.publish(connection, term_list)
+                if twin:
+                    term_lists.discard(connection, twin.id)
         finally:
             term_lists.purge(database)
-    repeats = len(terms) - done
+    repeats = len(terms) - len(distinct)
     left_out = f" Left out: {counted(repeats, 'repeat')}." if repeats else ""
-    return (
-        f"The queue {name} has {counted(done, 'term')}, ranked by {who_answers(model)}.{left_out}"
-    )
+    size = counted(len(distinct), "term")
+    return f"The queue {name} has {size}, ranked by {who_answers(model)}.{left_out}"
+
+
+def _free_name(
+    workspace: Workspace, vocabulary: Vocabulary, wanted: str, keys: set[str]
+) -> tuple[str, TermList | None]:
+    """Number a name that is taken. A namesake with the very same terms gives way instead."""
+    taken = {queue.name: queue for queue in list_term_lists(workspace, vocabulary)}
+    name, number = wanted, 1
+    while name in taken and keys != {key for key, _, _ in listed_terms(workspace, taken[name])}:
+        number += 1
+        name = f"{wanted} ({number})"
+    return name, taken.get(name)
+
+
+def _ranked(
+    workspace: Workspace,
+    vocabulary: Vocabulary,
+    model: ModelVersion | None,
+    terms: Iterable[QueuedTerm],
+    total: int,
+    progress: Progress,
+) -> Iterator[list[term_lists.Row]]:
+    """Rank the terms, a transaction's worth at a time."""
+    progress(0.0, f"Opening the index of {vocabulary.name}")
+    suggester = open_suggester(workspace, vocabulary, model)
+    for number, chunk in enumerate(chunked(terms, _TERMS_PER_TRANSACTION)):
+        progress(number * _TERMS_PER_TRANSACTION / total, "Suggesting concepts")
+        additions, rows = additions_to(workspace, vocabulary), []
+        for queued in chunk:
+            # A rejected concept is stored too, so that an undo puts it back in its place.
+            rejected = additions.rejected(queued.term.text, queued.term_concept)
+            found = suggester.suggest(queued.term, SUGGESTIONS + len(rejected))
+            best = next((offer.score for offer in found if offer.concept not in rejected), 0.0)
+            details = asdict(replace(queued, suggestions=found))
+            rows.append((queued.key, queued.term.text, best, details))
+        yield rows

@@ -8,13 +8,17 @@ from core.formats.columns import Layout
 from core.formats.vocabularies.rrf import UmlsFilter
 from core.progress import Progress
 from core.teams import Person
+from db.jobs import JobState
+from db.term_lists import TermList
+from db.vocabularies import Vocabulary
 from workflows import policy
 from workflows.job_kinds import JobKind, Outcome, Performer
 from workflows.job_uploads import Upload, keep_uploads, upload_folder, upload_paths
-from workflows.jobs import enqueue
+from workflows.jobs import enqueue, recent_jobs
 from workflows.policy import Permission, operator
+from workflows.synonym_models import active_synonymy_model
 from workflows.synonyms import named_vocabulary
-from workflows.term_queues import queue_alignment, queue_terms
+from workflows.term_queues import queue_alignment, queue_terms, rank_again, ranker_of
 from workflows.vocabularies import import_vocabulary
 from workflows.workspace import Workspace, checked_name
 
@@ -52,6 +56,23 @@ def start_alignment(workspace: Workspace, person: Person, vocabulary: str, other
     policy.require(person, Permission.CURATE)
     arguments = {"vocabulary": vocabulary, "other": other}
     return enqueue(workspace, JobKind.ALIGN, f"Align {other} with {vocabulary}", arguments)
+
+
+def keep_ranked(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary, queue: TermList
+) -> None:
+    """Start ranking a queue again, if another model or release ranked it.
+
+    The screen asks with each message, so a job that failed or was cancelled isn't repeated.
+    """
+    policy.require(person, Permission.CURATE)
+    ranker = ranker_of(vocabulary, active_synonymy_model(workspace, vocabulary))
+    if queue.ranker == ranker:
+        return
+    arguments = {"vocabulary": vocabulary.name, "queue": queue.id, "ranker": asdict(ranker)}
+    last = next((job for job in recent_jobs(workspace) if job.arguments == arguments), None)
+    if last is None or last.state is JobState.SUCCEEDED:
+        enqueue(workspace, JobKind.RANK_TERMS, f"Rank {queue.name} again", arguments)
 
 
 def _stored(layouts: Mapping[str, Layout]) -> dict[str, Any]:
@@ -95,8 +116,14 @@ def _align(workspace: Workspace, arguments: dict[str, Any], progress: Progress) 
     return queue_alignment(workspace, operator(), vocabulary, other, progress), {}
 
 
+def _rank_terms(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
+    vocabulary = named_vocabulary(workspace, arguments["vocabulary"])
+    return rank_again(workspace, operator(), vocabulary, arguments["queue"], progress), {}
+
+
 PERFORMERS: dict[str, Performer] = {
     JobKind.IMPORT_VOCABULARY: _import_vocabulary,
     JobKind.QUEUE_TERMS: _queue_terms,
     JobKind.ALIGN: _align,
+    JobKind.RANK_TERMS: _rank_terms,
 }

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from core.concepts import Concept
 from core.identifiers import LOCAL_PREFIX, distinct
@@ -42,12 +43,14 @@ class SynonymVerdict:
     relation: Relation
     curator: str
     created_at: datetime
+    client: str | None
 
     @cached_property
     def subject(self) -> str:
         return subject_key(self.term, self.term_concept)
 
 
+@lru_cache(maxsize=1 << 16)
 def subject_key(term: str, term_concept: str | None) -> str:
     """Bare terms that differ only in case or punctuation are one subject."""
     return f"id {term_concept}" if term_concept else f"term {term_key(term)}"
@@ -57,23 +60,49 @@ def local_id(action: int) -> str:
     return f"{LOCAL_PREFIX}:{action}"
 
 
+def is_local(concept: str) -> bool:
+    return concept.startswith(f"{LOCAL_PREFIX}:")
+
+
 class Additions:
     """The standing verdicts on one vocabulary. Of those on one pair, the newest counts."""
 
     def __init__(self, verdicts: Sequence[SynonymVerdict]) -> None:
         """The verdicts come oldest first. Those on a local concept that was undone don't count."""
-        self._by_subject: dict[str, list[SynonymVerdict]] = {}
+        self.given = verdicts
+        """Also those that a later one has replaced."""
         self._concepts_made = {str(v.concept): v for v in verdicts if v.relation is Relation.NEW}
+        newest: dict[str, list[SynonymVerdict]] = {}
         for verdict in verdicts:
-            if not self.is_gone(verdict.concept or ""):
-                kept = (each for each in self.on(verdict.subject) if _survives(each, verdict))
-                self._by_subject[verdict.subject] = [*kept, verdict]
-        self.verdicts = sorted(
-            (each for own in self._by_subject.values() for each in own), key=lambda v: v.action
-        )
+            kept = (
+                earlier
+                for earlier in newest.get(verdict.subject, ())
+                if _survives(earlier, verdict.relation, verdict.concept)
+            )
+            newest[verdict.subject] = [*kept, verdict]
+        self.verdicts: list[SynonymVerdict] = []
+        self.stranded: list[SynonymVerdict] = []
+        """Those that would count, if their local concept weren't undone."""
+        self._by_subject: dict[str, list[SynonymVerdict]] = {}
+        for verdict in sorted(chain.from_iterable(newest.values()), key=lambda v: v.action):
+            if self.is_gone(verdict.concept or ""):
+                self.stranded.append(verdict)
+            else:
+                self.verdicts.append(verdict)
+                self._by_subject.setdefault(verdict.subject, []).append(verdict)
 
     def on(self, subject: str) -> Sequence[SynonymVerdict]:
         return self._by_subject.get(subject, ())
+
+    def overruled_by(
+        self, subject: str, relation: Relation, concept: str | None
+    ) -> list[SynonymVerdict]:
+        """List the verdicts that a new one would replace, apart from any that says the same."""
+        return [
+            earlier
+            for earlier in self.on(subject)
+            if not _survives(earlier, relation, concept) and not _agrees(earlier, relation, concept)
+        ]
 
     def rejected(self, term: str, term_concept: str | None = None) -> set[str]:
         """Two concepts of another vocabulary may share a name, but not their rejections."""
@@ -99,8 +128,8 @@ class Additions:
         return next((c for c, made in self._concepts_made.items() if made.subject == subject), None)
 
     def is_gone(self, concept: str) -> bool:
-        prefix, _, number = concept.partition(":")
-        return prefix == LOCAL_PREFIX and number.isdecimal() and concept not in self._concepts_made
+        is_numbered = is_local(concept) and concept.partition(":")[2].isdecimal()
+        return is_numbered and concept not in self._concepts_made
 
     @cached_property
     def names(self) -> list[tuple[str, str]]:
@@ -116,7 +145,7 @@ class Additions:
 
     @cached_property
     def local_concepts(self) -> dict[str, Concept]:
-        """Only an undo removes one, since mentions may be linked to it."""
+        """Only an undo removes one, and only while nothing is linked to it."""
         return {
             concept: Concept(
                 concept,
@@ -125,7 +154,7 @@ class Additions:
                 tuple(name for name in self.synonyms.get(concept, ()) if name != made.term),
                 parents=distinct(
                     str(each.concept)
-                    for each in self._by_subject[made.subject]
+                    for each in self.on(made.subject)
                     if each.relation is Relation.BROADER
                 ),
             )
@@ -135,7 +164,18 @@ class Additions:
     @cached_property
     def by_key(self) -> dict[str, SynonymVerdict]:
         """The newest accepted name for each `repeat_key`."""
-        return {repeat_key(each.term): each for each in self.accepted}
+        return {key: verdicts[-1] for key, verdicts in self._acceptances.items()}
+
+    def accepting(self, term: str) -> list[SynonymVerdict]:
+        """List the verdicts that accept a name with the term's `repeat_key`."""
+        return self._acceptances.get(repeat_key(term), [])
+
+    @cached_property
+    def _acceptances(self) -> dict[str, list[SynonymVerdict]]:
+        by_key: dict[str, list[SynonymVerdict]] = {}
+        for verdict in self.accepted:
+            by_key.setdefault(repeat_key(verdict.term), []).append(verdict)
+        return by_key
 
     def search(self, text: str, limit: int) -> list[tuple[str, str, float]]:
         """Concepts with the added name that matched, and its cosine."""
@@ -147,11 +187,16 @@ class Additions:
         return TrigramIndex.build([fold(name) for _, name in self.names])
 
 
-def _survives(earlier: SynonymVerdict, later: SynonymVerdict) -> bool:
+def _survives(earlier: SynonymVerdict, relation: Relation, concept: str | None) -> bool:
     """A term has one concept at most, and any verdict ends an "unsure"."""
-    if earlier.relation is Relation.UNSURE or earlier.concept == later.concept:
+    if earlier.relation is Relation.UNSURE or earlier.concept == concept:
         return False
-    return not (earlier.relation.accepts and later.relation in _ENDS_AN_ACCEPTANCE)
+    return not (earlier.relation.accepts and relation in _ENDS_AN_ACCEPTANCE)
+
+
+def _agrees(earlier: SynonymVerdict, relation: Relation, concept: str | None) -> bool:
+    both_accept = earlier.relation.accepts and relation.accepts
+    return earlier.concept == concept and (both_accept or earlier.relation is relation)
 
 
 _ENDS_AN_ACCEPTANCE = (Relation.SAME, Relation.NEW, Relation.UNSURE)

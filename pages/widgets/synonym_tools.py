@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core.formats.term_files import TERM_LIST
+from core.synonymy.known_pairs import DecidedBy
 from db.vocabularies import Vocabulary
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.table_preview import upload_preview
@@ -12,11 +13,10 @@ from pages.widgets.uploads import clear_form, form_key
 from pages.widgets.visitor import may, person
 from pages.widgets.vocabulary_choice import named_vocabularies
 from workflows import synonym_export
-from workflows.concepts import concepts_named
 from workflows.job_uploads import safe_file_name
 from workflows.policy import Permission
 from workflows.synonym_models import active_synonymy_model, who_answers
-from workflows.synonyms import score_pairs
+from workflows.synonyms import PairVerdict, concepts_named, score_pairs
 from workflows.term_queues import delete_term_list, list_term_lists
 from workflows.upload_previews import term_previews
 from workflows.vocabulary_jobs import start_alignment, start_term_queue
@@ -69,10 +69,8 @@ def pair_form(workspace: Workspace, vocabulary: Vocabulary) -> None:
     with showing_errors(), st.spinner("Comparing"):
         person()
         (verdict,) = score_pairs(workspace, vocabulary, [terms])
-        said = "Synonyms" if verdict.synonymous else "Not synonyms"
-        own = "" if verdict.ubert_score is None else f" UBERT alone: {verdict.ubert_score:.0%}."
         model = who_answers(active_synonymy_model(workspace, vocabulary))
-        lines = [f"{said}: {verdict.score:.0%}, by {model}.{own}"]
+        lines = [_answer(verdict, vocabulary, model)]
         for term in terms:
             named = [
                 f"{c.name} ({c.id})" for c in concepts_named(workspace, person(), vocabulary, term)
@@ -80,6 +78,17 @@ def pair_form(workspace: Workspace, vocabulary: Vocabulary) -> None:
             lines.append(f"“{term}” names {', '.join(named) or 'no concept'} in {vocabulary.name}.")
         with st.container(width=_WIDTH):
             notice("success" if verdict.synonymous else "info", "\n".join(lines))
+
+
+def _answer(verdict: PairVerdict, vocabulary: Vocabulary, model: str) -> str:
+    said = "Synonyms" if verdict.synonymous else "Not synonyms"
+    if verdict.decided_by is DecidedBy.MODEL:
+        ubert = "" if verdict.ubert_score is None else f" UBERT alone: {verdict.ubert_score:.0%}."
+        return f"{said}: {verdict.score:.0%}, by {model}.{ubert}"
+    if verdict.decided_by is DecidedBy.VERDICT:
+        return f"{said}: an editor's verdict says so."
+    named = "one concept" if verdict.synonymous else "different concepts"
+    return f"{said}: {vocabulary.name} has them as names of {named}."
 
 
 def downloads(workspace: Workspace, vocabulary: Vocabulary) -> None:

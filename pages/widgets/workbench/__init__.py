@@ -27,7 +27,8 @@ __all__ = ["Mode", "above_workbench", "card_workbench", "term_workbench", "workb
 _FOLDER = Path(__file__).parent
 # Each comes after those that it builds on.
 _MODULES = (
-    *("dom", "outbox", "concepts", "search", "conflicts", "channel", "held-keys", "shell"),
+    *("dom", "outbox", "concepts", "search", "term-verdicts", "conflicts", "channel"),
+    *("held-keys", "shell"),
     *("list", "text", "editor", "note", "concept-card", "panel", "rulings"),
     *("spans", "session", "documents", "card-session", "card-filters", "cards"),
     *("term-session", "terms", "main"),

@@ -1,6 +1,7 @@
 // Saves that someone else's decision got ahead of. Each waits, also across a reload, for a choice.
 
 import { button, count, h } from "./dom.js";
+import { termConflictInWords } from "./term-verdicts.js";
 
 export class Conflicts {
   constructor(session, storage) {
@@ -10,10 +11,14 @@ export class Conflicts {
   }
 
   add(operation, theirs) {
+    const text = theirs.verdicts ? termConflictInWords(operation, theirs.verdicts, this.session.concepts) : this.onMentions(operation, theirs);
+    this.store([...this.open, { operation, theirs, text }]);
+  }
+
+  onMentions(operation, theirs) {
     const among = operation.also?.length ? ` (${count(theirs.mentions.length, "mention")} of ${operation.also.length + 1})` : "";
     const place = `“${operation.about.text}” in ${operation.about.document}${among}`;
-    const text = `Conflict on ${place}. ${theirs.curator} saved meanwhile: ${this.said(theirs)}. Yours isn't saved: ${this.said(operation)}.`;
-    this.store([...this.open, { operation, theirs, text }]);
+    return `Conflict on ${place}. ${theirs.curator} saved meanwhile: ${this.said(theirs)}. Yours isn't saved: ${this.said(operation)}.`;
   }
 
   said({ verdict, link, note, shape, type, words }) {
@@ -23,12 +28,15 @@ export class Conflicts {
   }
 
   useMine(conflict) {
-    this.resolve(conflict, { ...conflict.operation, seen: conflict.theirs.seen });
+    const { operation, theirs } = conflict;
+    const seen = theirs.verdicts ? { seenVerdicts: [...(operation.seenVerdicts ?? []), ...theirs.verdicts.map((verdict) => verdict.action)] } : { seen: theirs.seen };
+    this.resolve(conflict, { ...operation, ...seen });
   }
 
   // The mentions that nobody else touched still get the decision.
   keepTheirs(conflict) {
     const { operation, theirs } = conflict;
+    if (theirs.verdicts) return this.resolve(conflict, null);
     const [item, ...also] = [operation.item, ...(operation.also ?? [])].filter((id) => !theirs.mentions.includes(id));
     const verdict = ["split", "keep"].includes(operation.verdict) ? "choose" : operation.verdict;
     const moved = item !== operation.item && { verdict, parts: [], everywhere: false };

@@ -3,21 +3,16 @@
 import { Channel, OPENING_POLL_MS } from "./channel.js";
 import { isSame } from "./outbox.js";
 import { ConceptSearch } from "./search.js";
+import { VERDICTS, verdictInWords } from "./term-verdicts.js";
 
-export const VERDICTS = {
-  same: { key: "a", label: "Same", said: "same as" },
-  broader: { key: "b", label: "Concept is broader", said: "under the broader" },
-  narrower: { key: "w", label: "Concept is narrower", said: "above the narrower" },
-  different: { key: "x", label: "Not the same", said: "not the same as" },
-  new: { key: "n", label: "New concept", said: "a new concept", alone: true },
-  unsure: { key: "u", label: "Unsure", said: "unsure", alone: true },
-};
 const REJECTING = ["broader", "narrower", "different"];
 
 export class TermSession extends Channel {
   // By key: each term with its context and its candidates.
   terms = new Map();
   selected = null;
+  // The verdicts that were there when the cursor came to their term. One that slips in later is easily missed.
+  noticed = new Set();
   loading = true;
   // Where in the list the cursor goes once it has loaded.
   landing = 0;
@@ -55,8 +50,10 @@ export class TermSession extends Channel {
     };
   }
 
-  show(data) {
+  show(data, before) {
     for (const term of data.terms) if (!this.terms.has(term.key)) this.terms.set(term.key, term);
+    this.dropOutdatedRankings();
+    this.reportOutcome(data, before);
     if (data.newestQueue > this.newestQueue) {
       this.newestQueue = data.newestQueue;
       // A queue mustn't change under the keys of an editor who is at work.
@@ -76,20 +73,52 @@ export class TermSession extends Channel {
     }
   }
 
+  // The term on the screen keeps another model's ranking, under that model's name, until the new one comes.
+  dropOutdatedRankings() {
+    const { model, release } = this.data.ranker;
+    for (const term of this.terms.values()) {
+      if (!term.ranker || (term.ranker.model === model && term.ranker.release === release)) continue;
+      Object.assign(term, { complete: false, awaitsNewOrder: true });
+      if (term === this.term) this.rest(() => this.needsSuggestions());
+      else Object.assign(term, { ranker: null, candidates: term.candidates.filter((each) => each.links).map((each) => ({ ...each, score: null })) });
+    }
+  }
+
+  reportOutcome(data, before) {
+    // After a refused undo, `z` mustn't go on to older work. The server knows what is still the last.
+    if (this.undoing && data.receipt.refused.some((refusal) => isSame(refusal, this.undoing))) this.history = [];
+    const last = this.history.at(-1);
+    const standing = last && data.verdicts[last.key];
+    if (!standing || data.receipt.acknowledged[last.client] !== last.seq || this.message?.tone === "error") return;
+    const replaced = before.verdicts[last.key]?.find((old) => old.curator !== data.curator && !standing.some((verdict) => verdict.action === old.action));
+    if (replaced) this.message = { tone: "info", text: `${last.summary}. This takes the place of ${replaced.curator}'s verdict: ${verdictInWords(replaced, this.concepts)}.` };
+  }
+
   // What is on the screen keeps its order, so that a key can't land on another concept.
   merge({ key, candidates, opening, problem }) {
     const term = this.terms.get(key);
     if (!term || term.complete) return;
+    // These were ranked before the undo.
+    if (this.outbox.pending.some((operation) => operation.verdict === "undo" && operation.key === key)) return;
     this.isOpening = Boolean(opening);
     this.dropsHeldKeys ||= this.isOpening;
     if (opening) return this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
+    if (term.awaitsNewOrder && !problem) this.reorder(term, candidates);
     const known = new Map(term.candidates.map((each) => [each.concept, each]));
     for (const each of candidates) {
       const old = known.get(each.concept);
       if (old && old.score === null) Object.assign(old, { score: each.score, matched: each.matched });
       if (!old && (!term.ranked || each.score >= 0.05)) term.candidates.push(each);
     }
-    Object.assign(term, { complete: true, problem });
+    Object.assign(term, { complete: true, problem, ranker: problem ? term.ranker : this.data.ranker });
+  }
+
+  // The selected concept stays selected, wherever the new ranking puts it.
+  reorder(term, ranking) {
+    if (term === this.term) this.selected = this.candidate?.concept ?? null;
+    const isUnranked = (concept) => !ranking.some((candidate) => candidate.concept === concept);
+    const leading = term.candidates.filter(({ concept, links }) => links || (term === this.term && concept === this.selected && isUnranked(concept)));
+    Object.assign(term, { awaitsNewOrder: false, ranked: false, candidates: leading.map((candidate) => ({ ...candidate, score: null })) });
   }
 
   // The server's verdicts, with the operations that it hasn't seen yet on top.
@@ -128,6 +157,7 @@ export class TermSession extends Channel {
   moveTo(key) {
     this.cursor = key;
     this.selected = null;
+    for (const verdict of this.data.verdicts[key] ?? []) this.noticed.add(verdict.action);
     this.search.reset();
     this.rest(() => this.needsSuggestions());
     if (this.isBlank()) {
@@ -183,11 +213,13 @@ export class TermSession extends Channel {
     if (!term || concept === undefined) return;
     if (this.verdicts().some((each) => each.relation === relation && (!concept || each.concept === concept))) return;
     const position = this.listed().findIndex((item) => item.key === term.key);
-    const { vocabulary, release, model } = this.data;
+    const { vocabulary } = this.data;
+    const { release, model } = term.ranker ?? this.data.ranker;
+    const seenVerdicts = (this.data.verdicts[term.key] ?? []).map((verdict) => verdict.action).filter((action) => this.noticed.has(action));
     const about = { key: term.key, relation, concept };
     const fields = { verdict: relation, item: term.key, term: term.term, termConcept: term.termConcept };
-    const { client, seq } = this.outbox.add({ vocabulary, release, model, ...about, ...fields });
-    const summary = `“${term.term}” is ${VERDICTS[relation].said}${concept ? ` ${this.concepts.name(concept)}` : ""}`;
+    const { client, seq } = this.outbox.add({ vocabulary, release, model, seenVerdicts, ...about, ...fields });
+    const summary = `“${term.term}” is ${verdictInWords(about, this.concepts)}`;
     this.history.push({ client, seq, summary, ...about, ...fields });
     if (relation === "new") this.refreshLocalConcepts();
     this.message = { tone: "info", text: `${summary}.` };
@@ -220,13 +252,21 @@ export class TermSession extends Channel {
     const isTarget = (each) => (action ? each.key === key && each.relation === relation && (!each.concept || each.concept === concept) : isSame(each, target));
     this.history = this.history.filter((each) => !isTarget(each));
     const item = action ? { action } : { client, seq };
-    this.outbox.add({ vocabulary: this.data.vocabulary, verdict: "undo", item, key, relation, concept });
+    this.undoing = this.outbox.add({ vocabulary: this.data.vocabulary, verdict: "undo", item, key, relation, concept });
     this.message = { tone: "info", text: `Undone: ${target.summary}.` };
     if (!this.terms.has(key)) this.terms.set(key, { key, term: target.term, termConcept: target.termConcept, candidates: [] });
-    this.terms.get(key).complete = false;
+    const term = this.terms.get(key);
+    term.complete = false;
     if (relation === "new") this.refreshLocalConcepts();
     this.send();
     this.loading = false;
     this.moveTo(key);
+    // A concept that was rejected before its term was loaded has no place among the candidates yet.
+    if (REJECTING.includes(relation) && !term.candidates.some((candidate) => candidate.concept === concept)) {
+      term.awaitsNewOrder = true;
+      this.offer(concept, null);
+      this.isResting = true;
+      this.changed();
+    }
   }
 }

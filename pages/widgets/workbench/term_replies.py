@@ -1,22 +1,36 @@
 """The server's answer to one message from the Synonyms screen."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from core.errors import CuralinkError
-from core.identifiers import LOCAL_PREFIX
 from core.synonymy.additions import Relation, SynonymVerdict
 from core.synonymy.terms import Suggestion, Term
 from core.teams import Person
 from pages.widgets.workbench.paging import page_of
+from pages.widgets.workbench.term_messages import (
+    QueueName,
+    QueuePage,
+    QueueRow,
+    ShownCandidate,
+    ShownConcept,
+    ShownRanker,
+    ShownTerm,
+    ShownVerdict,
+    Suggestions,
+    TermHit,
+    TermHits,
+    TermReply,
+    TermRequest,
+)
 from workflows import term_queues
 from workflows.concepts import describe_concepts, search_concepts
-from workflows.outbox import receive
+from workflows.outbox import Receipt, receive
 from workflows.synonym_models import active_synonymy_model, suggester_if_ready, who_answers
 from workflows.synonym_verdicts import additions_to, checked_term, verdict_summary
 from workflows.synonyms import named_vocabulary, suggest
 from workflows.term_queues import QueuedTerm
+from workflows.vocabulary_jobs import keep_ranked
 from workflows.workspace import Workspace
 
 Json = dict[str, Any]
@@ -27,181 +41,205 @@ _MOST_NAMES = 30
 
 
 def term_reply(workspace: Workspace, vocabulary: str, person: Person, message: Json) -> Json:
-    """Operations are saved first, so that all else in the answer includes them."""
+    """Save the message's operations, and then answer, so that the answer includes them."""
     receipt = receive(workspace, person, message.get("operations", []))
-    answer = _TermReply(workspace, vocabulary, message)
-    listing, terms = answer.queue()
-    looked_up = answer.looked_up()
-    keys = [*(each["key"] for each in listing["items"]), message.get("focus")]
-    own = [each for each in answer.additions.verdicts if each.curator == person.name.strip()]
-    data = {
-        "mode": "synonyms",
-        "workspace": workspace.id,
-        "vocabulary": vocabulary,
-        "localPrefix": f"{LOCAL_PREFIX}:",
-        "release": answer.vocabulary.fingerprint,
-        "model": answer.model and answer.model.id,
-        "modelName": who_answers(answer.model),
-        "nonce": message.get("nonce"),
-        "receipt": asdict(receipt),
-        "list": listing,
-        "newestQueue": max(answer.lists, default=0),
-        "terms": [answer.term(each) for each in terms],
-        "lookedUp": looked_up and answer.term(looked_up),
-        "verdicts": {
-            key: [answer.verdict(each) for each in answer.additions.on(key)]
-            for key in filter(None, (*keys, looked_up.key if looked_up else None))
-        },
-        "undoable": answer.verdict(own[-1]) if own else None,
-        "suggestions": answer.suggestions(),
-        "search": answer.search(),
-    }
-    return data | {"concepts": answer.concepts(), "problem": answer.problem}
+    builder = _ReplyBuilder(workspace, vocabulary, person, TermRequest.model_validate(message))
+    return builder.reply(receipt).model_dump(mode="json", by_alias=True)
 
 
-class _TermReply:
-    def __init__(self, workspace: Workspace, vocabulary: str, message: Json) -> None:
-        self._workspace = workspace
-        self._message = message
-        self._view: Json = message["view"]
-        self._mentioned: set[str] = set()
-        self.vocabulary = named_vocabulary(workspace, vocabulary)
-        self.model = active_synonymy_model(workspace, self.vocabulary)
-        self.additions = additions_to(workspace, self.vocabulary)
-        self.lists = {
-            each.id: each for each in term_queues.list_term_lists(workspace, self.vocabulary)
-        }
-        self.problem: str | None = None
-
-    def queue(self) -> tuple[Json, Sequence[QueuedTerm]]:
-        """One page of the chosen queue, and those of its terms that the browser lacks."""
-        names: dict[int | str, str] = {key: each.name for key, each in self.lists.items()}
-        names |= {MENTIONS: "Curated mentions that it lacks", JUDGED: "All judged terms"}
-        queue = next(
-            (key for key in names if str(key) == str(self._view.get("queue"))), next(iter(names))
+class _ReplyBuilder:
+    def __init__(
+        self, workspace: Workspace, vocabulary: str, person: Person, request: TermRequest
+    ) -> None:
+        self._workspace, self._person, self._request = workspace, person, request
+        self._vocabulary = named_vocabulary(workspace, vocabulary)
+        self._model = active_synonymy_model(workspace, self._vocabulary)
+        self._ranker = term_queues.ranker_of(self._vocabulary, self._model)
+        self._shown_ranker = ShownRanker(
+            model=self._ranker.model, release=self._ranker.release, name=who_answers(self._model)
         )
+        self._additions = additions_to(workspace, self._vocabulary)
+        self._lists = {
+            queue.id: queue for queue in term_queues.list_term_lists(workspace, self._vocabulary)
+        }
+        self._mentioned: set[str] = set()
+        self._problem: str | None = None
+
+    def reply(self, receipt: Receipt) -> TermReply:
+        page, terms = self._queue()
+        looked_up = self._looked_up()
+        keys = [*(row.key for row in page.items), self._request.focus, looked_up and looked_up.key]
+        name = self._person.name.strip()
+        last = next((v for v in reversed(self._additions.given) if v.curator == name), None)
+        return TermReply(
+            workspace=self._workspace.id,
+            vocabulary=self._vocabulary.name,
+            curator=name,
+            ranker=self._shown_ranker,
+            nonce=self._request.nonce,
+            receipt=receipt,
+            list=page,
+            newest_queue=max(self._lists, default=0),
+            terms=[self._term(term) for term in terms],
+            looked_up=self._term(looked_up) if looked_up else None,
+            verdicts={
+                key: [self._verdict(verdict) for verdict in self._additions.on(key)]
+                for key in keys
+                if key
+            },
+            undoable=self._verdict(last) if last else None,
+            suggestions=self._suggestions(),
+            search=self._search(),
+            # Last, since it describes the concepts that the others have mentioned.
+            concepts=self._concepts(),
+            problem=self._problem,
+        )
+
+    def _queue(self) -> tuple[QueuePage, Sequence[QueuedTerm]]:
+        """Give one page of the chosen queue, and those of its terms that the browser lacks."""
+        workspace, vocabulary, view = self._workspace, self._vocabulary, self._request.view
+        names: dict[int | str, str] = {key: queue.name for key, queue in self._lists.items()}
+        names |= {MENTIONS: "Curated mentions that it lacks", JUDGED: "All judged terms"}
+        queue = next((key for key in names if str(key) == str(view.queue)), next(iter(names)))
         known: dict[str, QueuedTerm] = {}
+        outdated = False
         if isinstance(queue, int):
-            listed = term_queues.listed_terms(self._workspace, self.lists[queue])
-            rows = [(key, term, f"{score:.0%}") for key, term, score in listed]
+            if outdated := self._lists[queue].ranker != self._ranker:
+                self._rank_again(queue)
+            listed = term_queues.listed_terms(workspace, self._lists[queue])
+            rows = [(key, term, "" if outdated else f"{score:.0%}") for key, term, score in listed]
         elif queue == MENTIONS:
-            known = term_queues.missing_mention_strings(self._workspace, self.vocabulary)
-            rows = [(k, e.term.text, f"{sum(n for _, n in e.links)}×") for k, e in known.items()]
+            known = term_queues.missing_mention_strings(workspace, self._person, vocabulary)
+            rows = [
+                (key, queued.term.text, f"{sum(times for _, times in queued.links)}×")
+                for key, queued in known.items()
+            ]
         else:
-            newest_first = reversed(self.additions.verdicts)
+            newest_first = reversed(self._additions.verdicts)
             known = {v.subject: QueuedTerm(Term(v.term), v.term_concept) for v in newest_first}
-            rows = [(key, each.term.text, "") for key, each in known.items()]
+            rows = [(key, queued.term.text, "") for key, queued in known.items()]
         settled = {
-            v.subject for v in self.additions.verdicts if v.relation is not Relation.DIFFERENT
+            v.subject for v in self._additions.verdicts if v.relation is not Relation.DIFFERENT
         }
         parts = {
             "open": [row for row in rows if row[0] not in settled],
             "done": [row for row in rows if row[0] in settled],
         }
-        shown = rows if queue == JUDGED else parts[self._view.get("filter", "open")]
-        listing = page_of(shown, self._view.get("page", 0))
-        lacking = [
-            key for key, _, _ in listing["items"] if key not in self._message.get("have", ())
-        ]
+        page = page_of(rows if queue == JUDGED else parts[view.filter], view.page)
+        lacking = [key for key, _, _ in page["items"] if key not in self._request.have]
         terms = (
-            term_queues.term_details(self._workspace, self.vocabulary, self.lists[queue], lacking)
+            term_queues.term_details(workspace, vocabulary, self._lists[queue], lacking)
             if isinstance(queue, int)
             else [known[key] for key in lacking]
         )
-        return listing | {
-            "items": [
-                dict(zip(("key", "term", "note"), row, strict=True)) for row in listing["items"]
-            ],
-            "queue": queue,
-            "queues": [{"id": key, "name": name} for key, name in names.items()],
-            "counts": {} if queue == JUDGED else {key: len(own) for key, own in parts.items()},
-        }, terms
+        return QueuePage(
+            items=[QueueRow(key=key, term=term, note=note) for key, term, note in page["items"]],
+            page=page["page"],
+            pages=page["pages"],
+            queue=queue,
+            queues=[QueueName(id=key, name=name) for key, name in names.items()],
+            counts={} if queue == JUDGED else {key: len(part) for key, part in parts.items()},
+            outdated=outdated,
+        ), terms
 
-    def looked_up(self) -> QueuedTerm | None:
+    def _rank_again(self, queue: int) -> None:
         try:
-            text = self._view.get("lookup")
+            keep_ranked(self._workspace, self._person, self._vocabulary, self._lists[queue])
+        except CuralinkError as problem:
+            self._problem = str(problem)
+
+    def _looked_up(self) -> QueuedTerm | None:
+        try:
+            text = self._request.view.lookup
             return QueuedTerm(Term(checked_term(text))) if text else None
         except CuralinkError as problem:
-            self.problem = str(problem)
+            self._problem = str(problem)
             return None
 
-    def term(self, queued: QueuedTerm) -> Json:
+    def _term(self, queued: QueuedTerm) -> ShownTerm:
         self._mentioned.update(concept for concept, _ in queued.links)
-        linked = [{"concept": concept, "links": n, "score": None} for concept, n in queued.links]
-        return {
-            "key": queued.key,
-            "term": queued.term.text,
-            "termConcept": queued.term_concept,
-            "synonyms": queued.term.synonyms[:_MOST_NAMES],
-            "parents": queued.term.parents,
-            "types": queued.term.semantic_types,
-            "definition": queued.definition,
-            "places": queued.places,
-            "ranked": bool(queued.suggestions),
-            "candidates": [*linked, *self._candidates(queued.suggestions)],
-        }
+        linked = [ShownCandidate(concept=concept, links=times) for concept, times in queued.links]
+        return ShownTerm(
+            key=queued.key,
+            term=queued.term.text,
+            term_concept=queued.term_concept,
+            synonyms=queued.term.synonyms[:_MOST_NAMES],
+            parents=queued.term.parents,
+            types=queued.term.semantic_types,
+            definition=queued.definition,
+            places=queued.places,
+            ranked=bool(queued.suggestions),
+            ranker=self._shown_ranker if queued.suggestions else None,
+            candidates=[*linked, *self._candidates(queued.suggestions)],
+        )
 
-    def verdict(self, verdict: SynonymVerdict) -> Json:
+    def _verdict(self, verdict: SynonymVerdict) -> ShownVerdict:
         self._mentioned.update(filter(None, [verdict.concept]))
-        return {
-            "action": verdict.action,
-            "key": verdict.subject,
-            "term": verdict.term,
-            "termConcept": verdict.term_concept,
-            "relation": verdict.relation,
-            "concept": verdict.concept,
-            "curator": verdict.curator,
-            "summary": verdict_summary(verdict.relation, verdict.term, verdict.concept),
-        }
+        return ShownVerdict(
+            action=verdict.action,
+            key=verdict.subject,
+            term=verdict.term,
+            term_concept=verdict.term_concept,
+            relation=verdict.relation,
+            concept=verdict.concept,
+            curator=verdict.curator,
+            summary=verdict_summary(verdict.relation, verdict.term, verdict.concept),
+        )
 
-    def suggestions(self) -> Json | None:
-        asked = self._message.get("suggest")
-        answer: Json = {"key": asked and asked["key"], "candidates": []}
+    def _suggestions(self) -> Suggestions | None:
+        workspace, vocabulary, asked = self._workspace, self._vocabulary, self._request.suggest
         try:
             # Asking at every visit has the model ready by the time that it is needed.
-            suggester = suggester_if_ready(self._workspace, self.vocabulary, self.model)
-            if asked and suggester:
-                term, subject = Term(asked["term"]), asked.get("termConcept")
-                found = suggest(
-                    self._workspace, self.vocabulary, suggester, term, _SUGGESTIONS, subject
-                )
-                answer["candidates"] = self._candidates(found)
-            answer["opening"] = suggester is None
+            suggester = suggester_if_ready(workspace, vocabulary, self._model)
+            if not asked:
+                return None
+            if suggester is None:
+                return Suggestions(key=asked.key, opening=True)
+            term = self._with_context(asked.key) or Term(asked.term)
+            found = suggest(
+                workspace, vocabulary, suggester, term, _SUGGESTIONS, asked.term_concept
+            )
+            return Suggestions(key=asked.key, candidates=self._candidates(found))
         except CuralinkError as problem:
-            answer["problem"] = str(problem)
-        return answer if asked else None
+            return Suggestions(key=asked.key, problem=str(problem)) if asked else None
 
-    def search(self) -> Json | None:
-        asked = self._message.get("search")
+    def _with_context(self, key: str) -> Term | None:
+        """Find a term of the open queue, which may have synonyms, parents and types to rank by."""
+        chosen = self._request.view.queue
+        queue = self._lists.get(chosen) if isinstance(chosen, int) else None
+        stored = term_queues.stored_terms(self._workspace, queue, [key]) if queue else []
+        return stored[0].term if stored else None
+
+    def _search(self) -> TermHits | None:
+        asked = self._request.search
         if not asked:
             return None
-        hits = search_concepts(self._workspace, [self.vocabulary], None, asked["text"])
+        hits = search_concepts(self._workspace, [self._vocabulary], None, asked.text)
         self._mentioned.update(hit.concept for hit in hits)
-        found = [{"link": [hit.concept], "matched": hit.matched} for hit in hits]
-        return {"text": asked["text"], "mention": asked["mention"], "hits": found}
+        found = [TermHit(link=[hit.concept], matched=hit.matched) for hit in hits]
+        return TermHits(text=asked.text, mention=asked.mention, hits=found)
 
-    def concepts(self) -> Json:
-        found = describe_concepts(self._workspace, [self.vocabulary], self._mentioned)
-        above = {parent for each in found.values() for parent in each.parents}
-        parents = describe_concepts(self._workspace, [self.vocabulary], above)
-        return dict.fromkeys(self._mentioned) | {
-            key: {
-                "id": each.id,
-                "name": each.name,
-                "definition": each.definition,
-                "synonyms": [
-                    name
-                    for name in dict.fromkeys(
-                        (*self.additions.synonyms.get(each.id, ()), *each.synonyms)
-                    )
-                    if name != each.name
-                ][:_MOST_NAMES],
-                "parents": [parents[parent].name for parent in each.parents if parent in parents],
-                "types": each.semantic_types,
-            }
-            for key, each in found.items()
-        }
+    def _concepts(self) -> dict[str, ShownConcept | None]:
+        found = describe_concepts(self._workspace, [self._vocabulary], self._mentioned)
+        above = {parent for concept in found.values() for parent in concept.parents}
+        parents = describe_concepts(self._workspace, [self._vocabulary], above)
+        shown: dict[str, ShownConcept | None] = dict.fromkeys(self._mentioned)
+        for key, concept in found.items():
+            added = self._additions.synonyms.get(concept.id, ())
+            names = dict.fromkeys((*added, *concept.synonyms))
+            shown[key] = ShownConcept(
+                id=concept.id,
+                name=concept.name,
+                definition=concept.definition,
+                synonyms=[name for name in names if name != concept.name][:_MOST_NAMES],
+                parents=[parents[parent].name for parent in concept.parents if parent in parents],
+                types=concept.semantic_types,
+            )
+        return shown
 
-    def _candidates(self, suggestions: Sequence[Suggestion]) -> list[Json]:
-        self._mentioned.update(each.concept for each in suggestions)
-        return [asdict(each) for each in suggestions]
+    def _candidates(self, suggestions: Sequence[Suggestion]) -> list[ShownCandidate]:
+        self._mentioned.update(offer.concept for offer in suggestions)
+        return [
+            ShownCandidate(concept=offer.concept, matched=offer.matched, score=offer.score)
+            for offer in suggestions
+        ]

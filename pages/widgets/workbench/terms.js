@@ -4,7 +4,8 @@ import { confidence } from "./concepts.js";
 import { button, count, fact, fill, fillRows, h, reviewLink } from "./dom.js";
 import { pager, revealCurrent } from "./list.js";
 import { Shell } from "./shell.js";
-import { TermSession, VERDICTS } from "./term-session.js";
+import { TermSession } from "./term-session.js";
+import { VERDICTS } from "./term-verdicts.js";
 
 export class TermScreen extends Shell {
   keys = /^([abwxnujklsz1-9]|ArrowUp|ArrowDown)$/;
@@ -37,12 +38,12 @@ export class TermScreen extends Shell {
         this.queues.blur();
       },
     });
-    for (const name of ["filters", "items", "pager", "reader"]) this[name] = h(`.${name}`);
+    for (const name of ["filters", "outdated", "items", "pager", "reader"]) this[name] = h(`.${name}`);
     [this.top, this.bottom] = [h(".stack"), h(".stack")];
     this.element = h(
       ".workbench.synonyms",
       {},
-      h("nav.list", {}, this.queues, this.filters, this.items, this.pager),
+      h("nav.list", {}, this.queues, this.filters, this.outdated, this.items, this.pager),
       h("main", {}, h(".row", {}, h(".grow", {}, this.lookup), this.toolbar), this.reader, this.notices),
       h("aside.panel", {}, this.top, session.search.element, this.bottom),
     );
@@ -81,7 +82,7 @@ export class TermScreen extends Shell {
     search.element.hidden = !term;
     search.render();
     fill(this.top, term && this.verdictButtons());
-    fill(this.bottom, term && this.verdictsSoFar(term), h("p.hint", {}, `Ranked by ${session.data.modelName}.`));
+    fill(this.bottom, term && this.verdictsSoFar(term), h("p.hint", {}, `Ranked by ${(term?.ranker ?? session.data.ranker).name}.`));
   }
 
   renderToolbar() {
@@ -111,6 +112,7 @@ export class TermScreen extends Shell {
         h("span.hint", {}, session.isSettled(item.key) ? `✓ ${session.verdicts(item.key).at(-1).relation}` : item.note),
       ),
     );
+    fill(this.outdated, session.data.list.outdated && h("p.hint", {}, "This order is that of an earlier model or release, until the queue is ranked again."));
     fillRows(this.items, rows, h("p.hint", {}, "None here."));
     fill(this.pager, pager(session.data.list, (by) => session.reload({ page: session.data.list.page + by })));
     revealCurrent(this.items);

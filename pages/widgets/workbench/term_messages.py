@@ -1,0 +1,152 @@
+"""What the Synonyms screen asks of the server, and what it gets back."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+from core.identifiers import LOCAL_PREFIX
+from core.synonymy.additions import Relation
+from workflows.outbox import Receipt
+
+
+class Wire(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, frozen=True)
+
+
+class TermView(Wire):
+    queue: int | str | None = None
+    filter: Literal["open", "done"] = "open"
+    page: int = 0
+    lookup: str | None = None
+
+
+class SuggestionRequest(Wire):
+    key: str
+    term: str
+    term_concept: str | None = None
+
+
+class TermSearch(Wire):
+    text: str
+    mention: str | None
+    """The key of the term that the search is for."""
+
+
+class TermRequest(Wire):
+    view: TermView
+    nonce: Any = None
+    have: frozenset[str] = frozenset()
+    """The keys of the terms that the browser has already."""
+    focus: str | None = None
+    suggest: SuggestionRequest | None = None
+    search: TermSearch | None = None
+
+
+class ShownRanker(Wire):
+    model: int | None
+    release: str
+    name: str
+
+
+class ShownCandidate(Wire):
+    concept: str
+    matched: str | None = None
+    score: float | None = None
+    links: int | None = None
+    """How many mentions of the term are linked to it."""
+
+
+class ShownTerm(Wire):
+    key: str
+    term: str
+    term_concept: str | None
+    synonyms: Sequence[str]
+    parents: Sequence[str]
+    types: Sequence[str]
+    definition: str
+    places: Sequence[tuple[str, str, int]]
+    ranked: bool
+    """Whether its queue has a ranking for it."""
+    ranker: ShownRanker | None
+    candidates: list[ShownCandidate]
+
+
+class ShownVerdict(Wire):
+    action: int
+    key: str
+    term: str
+    term_concept: str | None
+    relation: Relation
+    concept: str | None
+    curator: str
+    summary: str
+
+
+class ShownConcept(Wire):
+    id: str
+    name: str
+    definition: str
+    synonyms: list[str]
+    parents: list[str]
+    types: Sequence[str]
+
+
+class QueueRow(Wire):
+    key: str
+    term: str
+    note: str
+
+
+class QueueName(Wire):
+    id: int | str
+    name: str
+
+
+class QueuePage(Wire):
+    items: list[QueueRow]
+    page: int
+    pages: int
+    queue: int | str
+    queues: list[QueueName]
+    counts: dict[str, int]
+    outdated: bool
+    """Whether its order is that of another model or release."""
+
+
+class Suggestions(Wire):
+    key: str
+    candidates: Sequence[ShownCandidate] = ()
+    opening: bool = False
+    problem: str | None = None
+
+
+class TermHit(Wire):
+    link: list[str]
+    matched: str
+
+
+class TermHits(TermSearch):
+    hits: list[TermHit]
+
+
+class TermReply(Wire):
+    mode: Literal["synonyms"] = "synonyms"
+    local_prefix: str = f"{LOCAL_PREFIX}:"
+    workspace: str
+    vocabulary: str
+    curator: str
+    ranker: ShownRanker
+    nonce: Any
+    receipt: Receipt
+    list: QueuePage
+    newest_queue: int
+    terms: Sequence[ShownTerm]
+    looked_up: ShownTerm | None
+    verdicts: dict[str, Sequence[ShownVerdict]]
+    undoable: ShownVerdict | None
+    suggestions: Suggestions | None
+    search: TermHits | None
+    concepts: dict[str, ShownConcept | None]
+    problem: str | None
