@@ -1,0 +1,110 @@
+"""Keeps each local concept for as long as a mention or a verdict names it."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+
+from core.errors import CuralinkError
+from core.mentions import Label
+from core.synonymy.additions import Additions, Relation, SynonymVerdict, is_local
+from core.text.plurals import counted
+from db import assignments, corpora, local_concepts, mentions, synonym_verdicts
+from db.actions import Action, ActionKind
+from db.database import Connection
+from db.mentions import EVERYONE, Viewer
+
+_TERMS_NAMED = 3
+
+
+def check_not_undone(connection: Connection, concepts: Iterable[str]) -> None:
+    """Refuse a link to a local concept that was undone, perhaps while it was on the screen."""
+    if local := set(filter(is_local, concepts)):
+        undone = local_concepts.undone(connection)
+        for concept in sorted(local & undone.keys()):
+            raise CuralinkError(
+                f"The new concept “{undone[concept]}” ({concept}) was undone; restore it in "
+                "History first, or choose another."
+            )
+
+
+@contextmanager
+def keeping_concepts_in_use(connection: Connection, action: Action) -> Iterator[None]:
+    """Refuse the enclosed undo or restore, if it leaves anything on a concept that is undone.
+
+    The refusal comes after the writing, which the caller rolls back.
+    """
+    if action.corpus is not None:
+        undone = local_concepts.undone(connection)
+        changed = local_concepts.mentions_of_action(connection, action.id) if undone else ()
+        before = _links_to(connection, action.corpus, changed, undone)
+        yield
+        revived = _links_to(connection, action.corpus, changed, undone) - before
+        check_not_undone(connection, (concept for _, concept in revived))
+    elif action.kind is ActionKind.SYNONYM:
+        vocabulary, verdict = synonym_verdicts.of_action(connection, action.id)
+        # Any other verdict bears on its own term alone.
+        subject = None if verdict.relation is Relation.NEW else verdict.subject
+        stranded_before = _stranded(connection, vocabulary, subject)
+        yield
+        stranded = _stranded(connection, vocabulary, subject) - stranded_before
+        if verdict.relation is Relation.NEW and not action.undone:
+            _check_unused(
+                connection, verdict, [v for v in stranded if v.concept == verdict.concept]
+            )
+        check_not_undone(connection, (str(v.concept) for v in stranded))
+    else:
+        yield
+
+
+def _check_unused(
+    connection: Connection, made: SynonymVerdict, verdicts: list[SynonymVerdict]
+) -> None:
+    concept = str(made.concept)
+    if concept not in local_concepts.undone(connection):
+        return
+    terms = [f"“{verdict.term}”" for verdict in sorted(verdicts, key=lambda v: v.action)]
+    named = ", ".join(terms[:_TERMS_NAMED]) + ", …" * (len(terms) > _TERMS_NAMED)
+    uses = [f"{counted(len(terms), 'term')} ({named})"] if terms else []
+    ever_linked = local_concepts.ever_linked(connection, concept)
+    for corpus in corpora.listed(connection):
+        if links := _links_to(connection, corpus.id, ever_linked.get(corpus.id, ()), [concept]):
+            uses.append(f"{counted(len(links), 'mention')} in {corpus.name}")
+    if uses:
+        raise CuralinkError(
+            f"The new concept “{made.term}” ({concept}) is in use, by {' and '.join(uses)}. "
+            "Undo those first, or give them another concept."
+        )
+
+
+def _stranded(connection: Connection, vocabulary: str, subject: str | None) -> set[SynonymVerdict]:
+    """Find the verdicts that are lost with an undone concept. A "not the same" is no loss."""
+    verdicts = (
+        synonym_verdicts.bearing_on(connection, vocabulary, subject, None)
+        if subject
+        else synonym_verdicts.standing(connection, vocabulary)
+    )
+    return {v for v in Additions(verdicts).stranded if v.relation is not Relation.DIFFERENT}
+
+
+def _links_to(
+    connection: Connection, corpus: int, ids: Collection[int], concepts: Collection[str]
+) -> set[tuple[int, str]]:
+    """Pair the mentions with those of the concepts that they have, in anyone's blind work too."""
+    if not ids:
+        return set()
+    blind: dict[str, set[int]] = {}
+    for task in assignments.standing(connection, corpus):
+        if task.mode.is_blind:
+            blind.setdefault(task.curator, set()).add(task.document)
+    annotators = (Viewer(name, frozenset(documents)) for name, documents in blind.items())
+    return {
+        (mention.id, concept)
+        for viewer in (EVERYONE, *annotators)
+        for mention in mentions.by_ids(connection, corpus, ids, viewer).values()
+        if mention.is_entity
+        for concept in _concepts(mention.label)
+        if concept in concepts
+    }
+
+
+def _concepts(label: Label) -> list[str]:
+    return [*(label.link or ()), *(concept for part in label.parts for concept in part.link or ())]
