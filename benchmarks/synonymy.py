@@ -119,7 +119,8 @@ def alignment(workspace: Workspace, trained: Suggester, rankers: dict[str, Ranke
         stanza["id"][0][1]: {
             trained.names.resolve(canonical_id(x)) for _, x in stanza.get("xref", ())
         }
-        for _, stanza in obo.terms(Source(_SLIM))
+        for _, kind, stanza in obo.stanzas(Source(_SLIM))
+        if kind == "Term"
     }
     full: Task = [
         (each.term, concepts)
