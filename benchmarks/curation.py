@@ -93,6 +93,7 @@ def curate(workspace: Workspace, name: str, split: str, order: Order) -> Iterato
             by_answer[tuple(sorted(gold[each.mention]))].append(each.mention)
         operations = [
             {"client": "simulated", "seq": next(seq), "corpus": corpus.id}
+            | {"kind": "decide", "workspace": workspace.id}
             | {"verdict": "accept" if same_link(link, card.link) else "choose", "link": list(link)}
             | {"item": first, "also": others}
             for link, (first, *others) in by_answer.items()

@@ -68,7 +68,10 @@ def _while_saving(root: Path, command: list[object]) -> tuple[Measured, Figures]
             receipt = receive(
                 workspace,
                 operator("curator"),
-                [verdict | {"client": client, "seq": seq, "item": ""}],
+                [
+                    verdict
+                    | {"kind": "judge", "workspace": workspace.id, "client": client, "seq": seq}
+                ],
             )
             waits.append(1000 * (time.perf_counter() - began))
             if receipt.failure or receipt.refused:

@@ -22,6 +22,7 @@ class Member(NamedTuple):
 
     mention: int
     document: int
+    type: str
     text: str
     link: Link
     """As predicted."""
@@ -29,6 +30,7 @@ class Member(NamedTuple):
     imported: Link | None
     composite: bool
     unsure: bool
+    withheld: bool
     decided: Candidate | None = None
     """The decision on the same words elsewhere, which it repeats."""
 

@@ -1,9 +1,10 @@
 """What a curator says about a mention, and which composites still need a look."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from core.mentions import Label, Role
+from core.mentions import Label, Mention, Role
 from core.offsets import Span
 
 
@@ -21,24 +22,50 @@ class Verdict(StrEnum):
     """It is a composite; its parts are still open."""
     NOT_ENTITY = "not_entity"
     UNSURE = "unsure"
+    WITHHOLD = "withhold"
+    """It was left out of a card's answer, so no answer in bulk may reach it."""
+    REPLACE_IDS = "replace_ids"
     ADD = "add"
     RESHAPE = "reshape"
     """Other words, or another type."""
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
-    """Which words a mention is, and of what type."""
+class Effect(StrEnum):
+    """How much of the label a decision gives."""
 
-    type: str
+    SET = "set"
+    """All of it."""
+    LINK = "link"
+    """The concepts. Where the mention has those already, its role and its parts stay."""
+    AMEND = "amend"
+    """Its role, its parts or its ids. What it means, and who vouches for that, stays."""
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """Which words of its document a mention is."""
+
     fragments: tuple[Span, ...]
     text: str
     key: str
 
 
 @dataclass(frozen=True, slots=True)
+class Shape:
+    """A mention's type and words."""
+
+    type: str
+    fragments: tuple[Span, ...]
+    text: str
+
+    @classmethod
+    def of(cls, mention: Mention) -> "Shape":
+        return cls(mention.type, mention.fragments, mention.text)
+
+
+@dataclass(frozen=True, slots=True)
 class Decision:
-    """A mention's whole label, or its whole shape, or a doubt. The newest of each kind counts."""
+    """One change to one mention. It holds only what it changes, so that it can be undone alone."""
 
     verdict: Verdict
     label: Label = field(default_factory=Label)
@@ -46,12 +73,19 @@ class Decision:
     """A curator has ruled on its parts, which takes it off the composites queue."""
     bulk: bool = False
     """Nobody looked at this very mention."""
-    shape: Shape | None = None
+    effect: Effect = Effect.SET
+    new_type: str | None = None
+    new_words: Words | None = None
+    new_ids: Mapping[str, str] | None = None
+    """By the id that each replaces."""
     note: str | None = None
+    shown: Shape | None = field(default=None, compare=False)
+    """The mention when this was decided. A label without it is for the imported mention, and
+    words without it move both boundaries."""
 
     @property
-    def only_gives_role(self) -> bool:
-        return self.bulk and self.verdict in (Verdict.ONE_ENTITY, Verdict.ROLE_ONLY)
+    def is_edit(self) -> bool:
+        return self.verdict in (Verdict.ADD, Verdict.RESHAPE)
 
 
 class CompositeProblem(StrEnum):

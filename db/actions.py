@@ -1,19 +1,21 @@
 """Curators' actions and the decisions in them. Nothing here changes or removes a row."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, select
 
-from core.decisions import Decision
+from core.decisions import Decision, Effect, Shape, Verdict, Words
+from core.identifiers import Link
 from core.teams import Person
 from db import people
 from db.database import now
-from db.rows import insert_many, insert_one, label_columns
-from db.schema import actions, curators, decisions, documents
+from db.rows import insert_many, insert_one, label_columns, link_reader, read_fragments, read_label
+from db.schema import actions, curators, decisions, documents, mentions
 
 
 class ActionKind(StrEnum):
@@ -27,6 +29,8 @@ class ActionKind(StrEnum):
     MOVE = "move"
     """Of documents to another split."""
     DONE = "done"
+    REOPEN = "reopen"
+    """A document that was marked done."""
     ASSIGN = "assign"
     ADJUDICATE = "adjudicate"
     SYNONYM = "synonym"
@@ -109,19 +113,44 @@ def add_decisions(
             "verdict": decision.verdict,
             "settled": decision.settled,
             "bulk": decision.bulk,
+            "effect": decision.effect,
+            "new_type": decision.new_type,
+            "new_ids": decision.new_ids,
+            "shown_shape": decision.shown and astuple(decision.shown),
             "note": decision.note,
             "replaces_id": replaces,
             "shown_model_id": shown_model,
             "shown_vocabularies": dict(shown_vocabularies or {}),
             **label_columns(decision.label),
             **{
-                f"new_{field}": getattr(decision.shape, field, None)
-                for field in ("type", "fragments", "text", "key")
+                f"new_{field}": getattr(decision.new_words, field, None)
+                for field in ("fragments", "text", "key")
             },
         }
         for mention, decision, replaces in made
     ]
     insert_many(connection, decisions, rows)
+
+
+def read_decision(row: Any) -> Decision:
+    words = shown = None
+    if row.new_key is not None:
+        words = Words(read_fragments(row.new_fragments), row.new_text, row.new_key)
+    if row.shown_shape is not None:
+        kind, fragments, text = row.shown_shape
+        shown = Shape(kind, read_fragments(fragments), text)
+    return Decision(
+        Verdict(row.verdict),
+        read_label(row.link, row.role, row.parts),
+        row.settled,
+        row.bulk,
+        Effect(row.effect),
+        row.new_type,
+        words,
+        row.new_ids,
+        row.note,
+        shown,
+    )
 
 
 def by_id(connection: Connection, action: int) -> Action | None:
@@ -133,41 +162,73 @@ def by_operation(connection: Connection, client: str, seq: int) -> Action | None
 
 
 def last_undoable(
-    connection: Connection, corpus: int, curator: str | None = None, *kinds: ActionKind
+    connection: Connection,
+    corpus: int,
+    curator: str | None = None,
+    *kinds: ActionKind,
+    blind: Collection[int] | None = None,
 ) -> Action | None:
+    """With the curator's `blind` documents, only an action whose effect they can see."""
     where = [actions.c.corpus_id == corpus, actions.c.kind != ActionKind.UNDO, ~is_undone]
     if curator:
         where.append(curators.c.name == curator)
     if kinds:
         where.append(actions.c.kind.in_(kinds))
+    if blind is not None:
+        where.append(actions.c.private == func.coalesce(actions.c.document_id, 0).in_(blind))
     return _newest(connection, *where)
 
 
 def history(
     connection: Connection,
     corpus: int,
-    reader: Person,
+    reader: str,
     blind: Collection[int],
     *,
+    with_private: bool,
     curator: str | None,
-    containing: str,
+    before: int | None,
     limit: int,
-    offset: int,
 ) -> list[Action]:
-    """The corpus's actions and the verdicts on terms, newest first."""
+    """The corpus's actions and the verdicts on terms, newest first.
+
+    Other people's are left out in the reader's `blind` documents.
+    """
     where = [or_(actions.c.corpus_id == corpus, actions.c.corpus_id.is_(None))]
     if curator:
         where.append(curators.c.name == curator)
-    is_own = curators.c.name == reader.name
-    if not reader.is_admin:
+    if before:
+        where.append(actions.c.id < before)
+    is_own = curators.c.name == reader
+    if not with_private:
         where.append(or_(is_own, ~actions.c.private))
     if blind:
         where.append(or_(is_own, func.coalesce(actions.c.document_id, 0).not_in(blind)))
-    where += [
-        or_(actions.c.summary.icontains(word, autoescape=True), documents.c.name == word)
-        for word in containing.split()
-    ]
-    return _listed(connection, where, limit, offset)
+    return _listed(connection, where, limit)
+
+
+class Touched(NamedTuple):
+    """A mention that an action decided."""
+
+    document: int
+    document_name: str
+    text: str
+    link: Link | None
+
+
+def touched(connection: Connection, ids: Collection[int]) -> dict[int, list[Touched]]:
+    """By action, without repeats."""
+    link, read = cast(decisions.c.link, Text), link_reader()
+    rows = connection.execute(
+        select(decisions.c.action_id, documents.c.id, documents.c.name, mentions.c.text, link)
+        .select_from(decisions.join(mentions).join(documents))
+        .where(decisions.c.action_id.in_(ids), decisions.c.verdict != Verdict.WITHHOLD)
+        .distinct()
+    )
+    found = defaultdict(list)
+    for action, document, name, text, concepts in rows:
+        found[action].append(Touched(document, name, text, read(concepts)))
+    return found
 
 
 def first_mention(connection: Connection, action: int) -> int | None:
@@ -181,35 +242,53 @@ def last_id(connection: Connection, corpus: int | None = None) -> int:
     return connection.scalar(newest.where(actions.c.corpus_id == corpus) if corpus else newest) or 0
 
 
-def count_decisions(connection: Connection, corpus: int, *, after: int = 0) -> int:
-    """Actions that decide, edit or undo."""
-    counted = select(func.count()).where(
-        actions.c.corpus_id == corpus,
-        actions.c.kind.not_in((ActionKind.DONE, ActionKind.ASSIGN, ActionKind.MOVE)),
-        actions.c.id > after,
-    )
-    return connection.scalar(counted) or 0
+def count_decisions(connection: Connection, corpus: int) -> int:
+    """Count the actions that decide or edit, and aren't undone."""
+    return connection.scalar(select(func.count()).where(*_deciding(corpus), ~is_undone)) or 0
+
+
+def count_changes(connection: Connection, corpus: int, after: int) -> int:
+    """Count the deciding actions that count now and didn't at that action, or the other way."""
+    later_undos = select(func.count()).where(_undo.c.undoes_id == actions.c.id, _undo.c.id > after)
+    is_new = and_(actions.c.id > after, ~is_undone)
+    has_turned = and_(actions.c.id <= after, later_undos.scalar_subquery() % 2 == 1)
+    changed = select(func.count()).where(*_deciding(corpus), or_(is_new, has_turned))
+    return connection.scalar(changed) or 0
 
 
 def done_marks(connection: Connection, corpus: int) -> dict[tuple[int, str | None], int]:
     """The action that marked a document done: for everyone, or for one blind annotator."""
+    kinds = (ActionKind.DONE, ActionKind.REOPEN)
     marks = (
-        select(actions.c.document_id, actions.c.private, curators.c.name, actions.c.id)
+        select(actions.c.document_id, actions.c.private, curators.c.name)
+        .add_columns(actions.c.id, actions.c.kind)
         .join(curators)
-        .where(actions.c.corpus_id == corpus, actions.c.kind == ActionKind.DONE, ~is_undone)
+        .where(actions.c.corpus_id == corpus, actions.c.kind.in_(kinds), ~is_undone)
         .order_by(actions.c.id)
     )
-    return {
-        (document, name if private else None): action
-        for document, private, name, action in connection.execute(marks)
+    newest = {
+        (document, name if private else None): (action, kind)
+        for document, private, name, action, kind in connection.execute(marks)
     }
+    return {place: action for place, (action, kind) in newest.items() if kind == ActionKind.DONE}
+
+
+def _deciding(corpus: int) -> tuple[ColumnElement[bool], ...]:
+    other = (
+        ActionKind.DONE,
+        ActionKind.REOPEN,
+        ActionKind.ASSIGN,
+        ActionKind.MOVE,
+        ActionKind.UNDO,
+    )
+    return actions.c.corpus_id == corpus, actions.c.kind.not_in(other)
 
 
 def _newest(connection: Connection, *where: Any) -> Action | None:
-    return next(iter(_listed(connection, where, 1, 0)), None)
+    return next(iter(_listed(connection, where, 1)), None)
 
 
-def _listed(connection: Connection, where: Iterable[Any], limit: int, offset: int) -> list[Action]:
+def _listed(connection: Connection, where: Iterable[Any], limit: int) -> list[Action]:
     rows = connection.execute(
         select(actions, curators.c.name, documents.c.name.label("place"), is_undone.label("undone"))
         .select_from(
@@ -218,7 +297,6 @@ def _listed(connection: Connection, where: Iterable[Any], limit: int, offset: in
         .where(*where)
         .order_by(actions.c.id.desc())
         .limit(limit)
-        .offset(offset)
     )
     return [
         Action(

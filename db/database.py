@@ -15,7 +15,7 @@ from db.sqlite import SqliteFile
 
 __all__ = ["Connection", "Database", "Lock", "MovedError", "StorageError", "now", "workspace_id"]
 
-REVISION = "0003"
+REVISION = "0004"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 MIGRATIONS = Path(__file__).parent / "migrations"

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select, update
 
+from core.curated_state import Detection
 from core.mentions import Mention
 from db.documents import in_corpus
 from db.rows import insert_many
-from db.schema import Detection, corpora, decisions, documents, imports, mentions
+from db.schema import corpora, decisions, documents, imports, mentions
 
 
 @dataclass(frozen=True, slots=True)

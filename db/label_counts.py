@@ -1,4 +1,4 @@
-"""A corpus's mentions, counted by what they say. Those that nobody decided are counted in SQL."""
+"""A corpus's mentions, counted by what they say. SQL groups those that nobody decided."""
 
 import json
 from collections import Counter
@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Text, cast, func, select
 
+from core.curated_state import StoredMention
 from core.documents import Split
 from core.mentions import Label
 from db.documents import entries, in_corpus
-from db.mentions import by_ids, changed_since
+from db.mentions import by_ids, changed_since, undecided
 from db.rows import chunked, read_label
-from db.schema import Detection, decisions, documents, mentions
+from db.schema import decisions, documents, mentions
 
 _DECIDED_AT_ONCE = 5000
 
@@ -23,6 +24,10 @@ class Alike(NamedTuple):
     is_detected: bool
     is_decided: bool
 
+    @classmethod
+    def of(cls, split: Split, text: str, state: StoredMention) -> "Alike":
+        return cls(split, text, state.label, bool(state.detection), bool(state.decided))
+
 
 def label_counts(connection: Connection, corpus: int) -> Counter[Alike]:
     """Of the entities in the curated state."""
@@ -33,22 +38,16 @@ def label_counts(connection: Connection, corpus: int) -> Counter[Alike]:
         select(*alike, func.count())
         .select_from(mentions.join(documents, documents.c.id == own.document_id))
         .where(in_corpus(corpus), own.id.not_in(select(decisions.c.mention_id)))
-        .where(own.detection.is_distinct_from(Detection.WITHDRAWN))
         .group_by(*alike)
     )
     for split, text, ids, role, pieces, detection, count in rows:
         label = read_label(json.loads(ids or "null"), role, json.loads(pieces or "null"))
-        counts[Alike(Split(split), text, label, detection is not None, False)] += count
+        if (state := undecided(detection, label)).is_entity:
+            counts[Alike.of(Split(split), text, state)] += count
     split_of = {each.id: each.split for each in entries(connection, corpus)}
     for chunk in chunked(changed_since(connection, corpus, 0), _DECIDED_AT_ONCE):
         counts.update(
-            Alike(
-                split_of[each.document],
-                each.curated.text,
-                each.label,
-                each.detection is not None,
-                each.decided is not None,
-            )
+            Alike.of(split_of[each.document], each.curated.text, each)
             for each in by_ids(connection, corpus, chunk).values()
             if each.is_entity
         )

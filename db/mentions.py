@@ -1,128 +1,36 @@
 """Mentions in their curated state: what was imported, with the standing decisions laid over it."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, select, true
 
-from core.decisions import Decision, Shape, Verdict
+from core.curated_state import EVERYONE, Detection, StoredDecision, StoredMention, Viewer, derive
+from core.decisions import Verdict, Words
 from core.mentions import Label, Mention
-from db.actions import is_undone, last_undo
+from db.actions import is_undone, last_undo, read_decision
 from db.documents import in_corpus
-from db.rows import chunked, insert_one, read_fragments, read_label
-from db.schema import Detection, actions, curators, decisions, documents, mentions
+from db.rows import chunked, insert_one, read_fragments, read_label, read_parts
+from db.schema import actions, curators, decisions, documents, mentions
+
+__all__ = ["EVERYONE", "StoredDecision", "StoredMention", "Viewer"]
 
 _IDS_PER_QUERY = 5000
 
 
-@dataclass(frozen=True, slots=True)
-class Viewer:
-    """In its blind documents a viewer sees their own private work alone; elsewhere, none."""
-
-    curator: str = ""
-    blind: frozenset[int] = frozenset()
-
-    def sees(self, document: int, curator: str, private: bool) -> bool:
-        return private and curator == self.curator if document in self.blind else not private
-
-
-EVERYONE = Viewer()
-
-
-@dataclass(frozen=True, slots=True)
-class StoredDecision:
-    id: int
-    action: int
-    curator: str
-    client: str | None
-    decision: Decision
-    counts_since: int
-    """Its action, or the one that restored it."""
-    made_in: int | None
-    """The document that the curator was in."""
-
-    @property
-    def bulk(self) -> bool:
-        return self.decision.bulk
-
-
-@dataclass(frozen=True, slots=True)
-class StoredMention:
-    id: int
-    document: int
-    key: str
-    """Its text with abbreviations written out, folded. Mentions with one key are repeats."""
-    imported: Mention
-    """For one that a curator added, as it was added."""
-    curated: Mention
-    decided: StoredDecision | None = None
-    unsure: StoredDecision | None = None
-    edited: StoredDecision | None = None
-    exists: bool = True
-    """False for an added one that was undone or is another annotator's, and for a detected one
-    that was withdrawn before any decision."""
-    was_reshaped: bool = False
-    """At any time, by anyone. A stored prediction may then be for other words."""
-    detection: Detection | None = None
-
-    @property
-    def label(self) -> Label:
-        return self.curated.label
-
-    @property
-    def was_added(self) -> bool:
-        return self.imported.annotation is None and self.detection is None
-
-    @property
-    def is_withdrawn(self) -> bool:
-        return self.detection is Detection.WITHDRAWN
-
-    @property
-    def settled(self) -> bool:
-        return self.decided is not None and self.decided.decision.settled
-
-    @property
-    def is_entity(self) -> bool:
-        return self.exists and self._verdict is not Verdict.NOT_ENTITY
-
-    @property
-    def is_decided(self) -> bool:
-        """A role that was given in bulk says nothing about the link."""
-        return bool(self.decided and not self.decided.decision.only_gives_role and not self.unsure)
-
-    @property
-    def is_open(self) -> bool:
-        return self.exists and not self.is_decided and not self.unsure
-
-    @property
-    def gold(self) -> Mention:
-        """To score against. A prediction that was accepted unseen would flatter its model."""
-        unseen = self.decided and self.decided.bulk and self._verdict is Verdict.ACCEPT
-        return replace(self.curated, label=self.imported.label) if unseen else self.curated
-
-    @property
-    def standing(self) -> list[StoredDecision]:
-        return [each for each in (self.edited, self.decided, self.unsure) if each]
-
-    @property
-    def _verdict(self) -> Verdict | None:
-        return self.decided.decision.verdict if self.decided else None
-
-
-def add(connection: Connection, action: int, document: int, shape: Shape) -> int:
+def add(connection: Connection, action: int, document: int, kind: str, words: Words) -> int:
     """It exists for those who see a standing decision that adds it."""
     return insert_one(
         connection,
         mentions,
         document_id=document,
         added_by_action_id=action,
-        type=shape.type,
-        fragments=shape.fragments,
-        text=shape.text,
-        key=shape.key,
+        type=kind,
+        fragments=words.fragments,
+        text=words.text,
+        key=words.key,
         misplaced=False,
         is_compound=False,
     )
@@ -182,31 +90,67 @@ def with_keys(
     *,
     only_decided: bool = False,
 ) -> list[StoredMention]:
-    found = []
-    for chunk in chunked(keys, _IDS_PER_QUERY):
-        as_imported = select(mentions.c.id).where(mentions.c.key.in_(chunk))
-        if only_decided:
-            has_one = select(decisions.c.id).where(decisions.c.mention_id == mentions.c.id)
-            as_imported = as_imported.where(has_one.exists())
-        as_edited = select(decisions.c.mention_id).where(decisions.c.new_key.in_(chunk))
-        either = mentions.c.id.in_(as_imported.union(as_edited))
-        wanted = set(chunk)
-        loaded = _load(connection, and_(either, _is_of(corpus)), viewer)
-        found += [each for each in loaded if each.exists and each.key in wanted]
-    return [each for each in found if each.decided or not only_decided]
+    has_decision = select(decisions.c.id).where(decisions.c.mention_id == mentions.c.id).exists()
+    found = _with_keys(connection, corpus, keys, viewer, has_decision if only_decided else true())
+    return [mention for mention in found if mention.decided or not only_decided]
 
 
-def repeat_counts(
-    connection: Connection, corpus: int, keys: Collection[str]
-) -> dict[tuple[str, str], int]:
-    """By type and key, as imported."""
+def repeats_elsewhere(
+    connection: Connection, corpus: int, keys: Collection[str], left_out: Collection[int]
+) -> Counter[tuple[str, str]]:
+    """By type and key, the mentions outside those documents that a bulk decision would reach."""
+    has_decision = select(decisions.c.id).where(decisions.c.mention_id == mentions.c.id).exists()
+    alike = (mentions.c.type, mentions.c.key, mentions.c.detection)
     rows = connection.execute(
-        select(mentions.c.type, mentions.c.key, func.count())
-        .where(mentions.c.key.in_(keys), _is_of(corpus))
-        .where(mentions.c.detection.is_distinct_from(Detection.WITHDRAWN))
-        .group_by(mentions.c.type, mentions.c.key)
+        select(*alike, func.count())
+        .where(mentions.c.key.in_(keys), _is_of(corpus), ~has_decision)
+        .where(mentions.c.document_id.not_in(left_out))
+        .group_by(*alike)
     )
-    return {(kind, key): count for kind, key, count in rows}
+    counts = Counter[tuple[str, str]]()
+    for kind, key, detection, count in rows:
+        counts[kind, key] += count * undecided(detection).takes_bulk
+    counts.update(
+        (mention.curated.type, mention.key)
+        for mention in _with_keys(connection, corpus, keys, EVERYONE, has_decision)
+        if mention.takes_bulk and mention.document not in left_out
+    )
+    return counts
+
+
+def undecided(
+    detection: str | None, label: Label | None = None, *, added: bool = False
+) -> StoredMention:
+    """The state of every mention that has these columns and no decision."""
+    found = Detection(detection) if detection else None
+    return derive(0, 0, "", Mention((), "", "", label or Label()), added=added, detection=found)
+
+
+def imported_ids(connection: Connection, corpus: int) -> Counter[str]:
+    """How many of the corpus's imported mentions and parts have each id."""
+    link, parts = cast(mentions.c.link, Text), cast(mentions.c.parts, Text)
+    rows = connection.execute(
+        select(link, parts, func.count())
+        .where(mentions.c.link.is_not(None), _in_corpus(corpus))
+        .group_by(link, parts)
+    )
+    uses = Counter[str]()
+    for ids, pieces, count in rows:
+        of_parts = [i for part in read_parts(json.loads(pieces or "null")) for i in part.link or ()]
+        uses.update(dict.fromkeys([*json.loads(ids), *of_parts], count))
+    return uses
+
+
+def of_action(connection: Connection, action: int, viewer: Viewer) -> list[StoredMention]:
+    """The action's mentions that were ever added, edited, removed or withdrawn."""
+    other = decisions.alias("other")
+    reshaping = select(other.c.id).where(
+        other.c.mention_id == mentions.c.id,
+        other.c.verdict.in_((Verdict.ADD, Verdict.RESHAPE, Verdict.NOT_ENTITY)),
+    )
+    decided = select(decisions.c.mention_id).where(decisions.c.action_id == action)
+    may_come_or_go = or_(reshaping.exists(), mentions.c.detection == Detection.WITHDRAWN)
+    return _load(connection, and_(mentions.c.id.in_(decided), may_come_or_go), viewer)
 
 
 def possibly_linked_to(
@@ -257,6 +201,29 @@ def documents_changed_since(connection: Connection, corpus: int, action: int) ->
     return found
 
 
+def _with_keys(
+    connection: Connection,
+    corpus: int,
+    keys: Collection[str],
+    viewer: Viewer,
+    condition: ColumnElement[bool],
+) -> list[StoredMention]:
+    # Where one of several edits was undone, the words may be those of none of them.
+    undone = select(actions.c.undoes_id).where(actions.c.undoes_id > 0)
+    mixed = select(decisions.c.mention_id).where(
+        decisions.c.action_id.in_(undone), decisions.c.new_key.is_not(None)
+    )
+    found = []
+    for chunk in chunked(keys, _IDS_PER_QUERY):
+        as_imported = select(mentions.c.id).where(mentions.c.key.in_(chunk), condition)
+        as_edited = select(decisions.c.mention_id).where(decisions.c.new_key.in_(chunk))
+        candidates = mentions.c.id.in_(as_imported.union(as_edited, mixed))
+        wanted = set(chunk)
+        loaded = _load(connection, and_(candidates, _is_of(corpus)), viewer)
+        found += [mention for mention in loaded if mention.exists and mention.key in wanted]
+    return found
+
+
 def _entities(found: Iterable[StoredMention]) -> list[StoredMention]:
     return [each for each in found if each.is_entity]
 
@@ -290,72 +257,40 @@ def _load(
         .where(decisions.c.mention_id.in_(select(mentions.c.id).where(where)))
         .order_by(decisions.c.id)
     ):
-        trails[row.mention_id].append(row)
+        trails[row.mention_id].append(_stored_decision(row))
     rows = connection.execute(select(mentions).where(where).order_by(mentions.c.id))
-    found = [_stored(row, trails.get(row.id, ()), viewer) for row in rows]
-    if any(each.edited or each.detection for each in found):
+    found = [
+        derive(
+            row.id,
+            row.document_id,
+            row.key,
+            _imported(row),
+            added=row.added_by_action_id is not None,
+            detection=Detection(row.detection) if row.detection else None,
+            trail=trails.get(row.id, ()),
+            viewer=viewer,
+        )
+        for row in rows
+    ]
+    if any(each.edits or each.detection for each in found):
         found.sort(key=lambda each: (each.document, each.curated.start, -each.curated.end))
     return found
 
 
-def _stored(row: Any, trail: Sequence[Any], viewer: Viewer) -> StoredMention:
-    label = read_label(row.link, row.role, row.parts)
-    imported = Mention(
-        read_fragments(row.fragments), row.text, row.type, label, row.annotation, row.misplaced
-    )
-    detection = Detection(row.detection) if row.detection else None
-    curated = replace(imported, unconfirmed=True) if detection else imported
-    exists = row.added_by_action_id is None and detection is not Detection.WITHDRAWN
-    if not trail:
-        return StoredMention(
-            row.id, row.document_id, row.key, imported, curated, exists=exists, detection=detection
-        )
-    decided = unsure = edited = None
-    for each in trail:
-        if each.undone or not viewer.sees(row.document_id, each.name, each.private):
-            continue
-        since = each.last_undo or each.action_id
-        stored = StoredDecision(
-            each.id, each.action_id, each.name, each.client, _decision(each), since, each.made_in
-        )
-        exists = exists or stored.decision.verdict is Verdict.ADD or detection is not None
-        if stored.decision.shape:
-            edited = stored
-        elif stored.decision.verdict is Verdict.UNSURE:
-            unsure = stored
-        else:
-            decided, unsure = stored, unsure if stored.decision.only_gives_role else None
-    key = row.key
-    if detection and not unsure and (edited or (decided and not decided.bulk)):
-        curated = imported
-    if decided:
-        curated = replace(curated, label=decided.decision.label, reviewed=not decided.bulk)
-    if edited and (shape := edited.decision.shape):
-        key = shape.key
-        curated = replace(
-            curated, type=shape.type, fragments=shape.fragments, text=shape.text, misplaced=False
-        )
-    was_reshaped = any(each.new_key is not None for each in trail)
-    if was_reshaped:
-        curated = curated.without_stray_parts()
-    return StoredMention(
+def _imported(row: Any) -> Mention:
+    fragments, label = read_fragments(row.fragments), read_label(row.link, row.role, row.parts)
+    return Mention(fragments, row.text, row.type, label, row.annotation, row.misplaced)
+
+
+def _stored_decision(row: Any) -> StoredDecision:
+    return StoredDecision(
         row.id,
-        row.document_id,
-        key,
-        imported,
-        curated,
-        decided,
-        unsure,
-        edited,
-        exists,
-        was_reshaped,
-        detection,
+        row.action_id,
+        row.name,
+        row.client,
+        read_decision(row),
+        row.last_undo or row.action_id,
+        row.made_in,
+        row.private,
+        bool(row.undone),
     )
-
-
-def _decision(row: Any) -> Decision:
-    shape = None
-    if row.new_key is not None:
-        shape = Shape(row.new_type, read_fragments(row.new_fragments), row.new_text, row.new_key)
-    label = read_label(row.link, row.role, row.parts)
-    return Decision(Verdict(row.verdict), label, row.settled, row.bulk, shape, row.note)

@@ -1,16 +1,19 @@
 """The little of a mention that the queue needs, which is quick to read for a whole corpus."""
 
+import json
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Text, cast, select
 
+from core.curated_state import StoredMention
 from core.identifiers import Link
 from core.mentions import Role
 from db.documents import in_corpus
-from db.mentions import StoredMention
-from db.rows import link_reader
-from db.schema import Detection, documents, mentions
+from db.mentions import undecided
+from db.rows import read_label
+from db.schema import documents, mentions
 
 
 class Outline(NamedTuple):
@@ -22,6 +25,7 @@ class Outline(NamedTuple):
     imported: Link | None
     is_composite: bool
     is_unsure: bool = False
+    is_withheld: bool = False
 
     @classmethod
     def of(cls, stored: StoredMention) -> "Outline":
@@ -34,18 +38,30 @@ class Outline(NamedTuple):
             stored.imported.label.link,
             stored.label.role is Role.COMPOSITE,
             stored.unsure is not None,
+            stored.withheld,
         )
 
 
 def before_decisions(connection: Connection, corpus: int) -> Iterator[Outline]:
-    """The imported and the detected mentions, as if nobody had decided anything."""
-    own, read = mentions.c, link_reader()
+    """The mentions as if nobody had decided anything."""
+
+    @cache
+    def state(
+        link: str | None, role: str | None, detection: str | None, added: bool
+    ) -> tuple[Link | None, bool] | None:
+        label = read_label(json.loads(link or "null"), role, None)
+        stored = undecided(detection, label, added=added)
+        outline = Outline.of(stored)
+        return (outline.imported, outline.is_composite) if stored.exists else None
+
+    column = mentions.c
+    place = column.id, column.document_id, column.key, column.type, column.text
+    was_added = column.added_by_action_id.is_not(None)
     rows = connection.execute(
-        select(own.id, own.document_id, own.key, own.type, own.text, cast(own.link, Text), own.role)
-        .where(own.document_id.in_(select(documents.c.id).where(in_corpus(corpus))))
-        .where(own.added_by_action_id + 0 == None)  # noqa: E711 - adding 0 avoids a poor index
-        .where(own.detection.is_distinct_from(Detection.WITHDRAWN))
+        select(*place, cast(column.link, Text), column.role, column.detection, was_added).where(
+            column.document_id.in_(select(documents.c.id).where(in_corpus(corpus)))
+        )
     )
-    composite = Role.COMPOSITE.value
-    for identity, document, key, kind, text, link, role in rows.all():
-        yield Outline(identity, document, key, kind, text, read(link), role == composite)
+    for identity, document, key, kind, text, link, role, detection, added in rows.all():
+        if found := state(link, role, detection, added):
+            yield Outline(identity, document, key, kind, text, *found)

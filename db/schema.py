@@ -19,6 +19,8 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from core.curated_state import Detection as Detection
+
 
 class Visibility(StrEnum):
     """Long work writes in chunks under a pending row, and one last step makes it ready."""
@@ -26,13 +28,6 @@ class Visibility(StrEnum):
     PENDING = "pending"
     READY = "ready"
     DISCARDED = "discarded"
-
-
-class Detection(StrEnum):
-    """Of a mention that a detector found. Its row stays, since a decision may be on its way."""
-
-    FOUND = "found"
-    WITHDRAWN = "withdrawn"
 
 
 metadata = MetaData(
@@ -263,12 +258,15 @@ decisions = _table(
     Column("parts", _JSON),
     _required("settled", Boolean),
     _required("bulk", Boolean),
+    _required("effect", Text, server_default="set"),
     Column("new_type", Text, index=True),
     Column("new_fragments", _JSON),
     Column("new_text", Text),
     Column("new_key", Text),
+    Column("new_ids", _JSON),
     Column("note", Text),
     Column("replaces_id", Integer),
+    Column("shown_shape", _JSON),
     Column("shown_model_id", Integer),
     _required("shown_vocabularies", _JSON),
     _index_of_long_text("new_key"),

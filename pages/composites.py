@@ -5,17 +5,15 @@ import streamlit as st
 
 from core.decisions import Verdict
 from core.text.plurals import counted
-from db.actions import ActionKind
 from db.corpora import Corpus
 from pages.widgets.nen_form import describe_change
-from pages.widgets.plain import notice, showing_errors
+from pages.widgets.plain import notice, report_skipped, showing_errors
 from pages.widgets.screen import header, screen
 from pages.widgets.visitor import person
-from pages.widgets.workbench import Mode, workbench
+from pages.widgets.workbench import Mode, above_workbench, workbench
 from workflows.composites import relabel_composites, unlabeled_composites
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies
-from workflows.history import last_action, undo_action
 from workflows.nen import relabelling_in_bulk
 from workflows.workspace import Workspace
 
@@ -30,7 +28,10 @@ _BECOMES = {
 def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
     if st.session_state.get("relabel"):
         with showing_errors():
-            relabel_composites(workspace, person(), corpus, st.session_state["previewed"])
+            previewed = st.session_state["previewed"]
+            report_skipped(
+                len(previewed) - relabel_composites(workspace, person(), corpus, previewed)
+            )
             st.rerun()
     queue = unlabeled_composites(workspace, corpus)
     if not queue:
@@ -66,13 +67,7 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
 
 with screen("Composites") as workspace:
     corpus = header(workspace, "Composites", with_curator=True)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with above_workbench():
         if st.button("Relabel the unlabeled in bulk…", icon=":material/done_all:"):
             preview_bulk(workspace, corpus)
-        if bulk := last_action(workspace, corpus, ActionKind.RELABEL):
-            st.text(f"{bulk.summary}.")
-            if st.button("Undo bulk relabelling", icon=":material/undo:", key=f"undo-{bulk.id}"):
-                with showing_errors():
-                    undo_action(workspace, person(), bulk)
-                    st.rerun()
     workbench(workspace, corpus, Mode.COMPOSITES)

@@ -41,7 +41,7 @@ with screen("History") as workspace:
     corpus = header(workspace, "History", with_curator=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         words = st.text_input(
-            "Find", placeholder="A mention's words, a concept's id or a document's id"
+            "Find", placeholder="A mention's words, a concept's name or id, or a document's id"
         )
         who = st.selectbox("By", everyone(workspace), index=None, placeholder="Anyone", width=260)
         page = st.number_input("Page", 1, key=f"page-{corpus.id}-{words}-{who}", width=130)

@@ -10,7 +10,7 @@ from db.corpora import Corpus
 from db.models import ModelVersion
 from pages.widgets.model_offer import missing_vocabularies, model_offer, stale_predictions
 from pages.widgets.navigation import link_to, script
-from pages.widgets.plain import marked, notice, showing_errors
+from pages.widgets.plain import marked, notice, report_skipped, showing_errors
 from pages.widgets.screen import choose_corpus, curator_field, explain_missing_corpus, screen
 from pages.widgets.visitor import person
 from pages.widgets.workbench import above_workbench, card_workbench
@@ -18,19 +18,22 @@ from workflows.bulk_accept import BulkPlan, bulk_accept, plan_bulk_accept
 from workflows.card_queue import in_context
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_types, corpus_vocabularies
+from workflows.corpus_ids import corpus_ids
 from workflows.models import active_model
 from workflows.workspace import Workspace
 
 
 def show_sample(workspace: Workspace, corpus: Corpus, plan: BulkPlan, seed: int) -> None:
     sample = in_context(workspace, person(), corpus, plan.sample(seed))
-    ids = {concept for each in sample for concept in each.member.link}
-    concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
+    ids = corpus_ids(workspace, corpus)
+    links = [ids.link(row.member.link, row.mention.curated, row.mention.imported) for row in sample]
+    named = {concept for link in links for concept in link}
+    concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), named)
     rows = "".join(
         f"<tr><td>{marked(each.words, each.mention.curated.fragments)}</td>"
-        f'<td width="32%">{escape(name_link(each.member.link, concepts))} '
+        f'<td width="32%">{escape(name_link(link, concepts))} '
         f"<small>{each.member.confidence:.1%}</small></td></tr>"
-        for each in sample
+        for each, link in zip(sample, links, strict=True)
     )
     with st.container(height=380):
         st.html(f'<table class="excerpt">{rows}</table>')
@@ -50,7 +53,8 @@ def close_bulk() -> None:
 def preview_bulk(workspace: Workspace, corpus: Corpus, suggested: float | None) -> None:
     if st.session_state.get("accept") and "bulk_plan" in st.session_state:
         with st.spinner("Accepting"):
-            bulk_accept(workspace, person(), corpus, st.session_state.pop("bulk_plan"))
+            shown = st.session_state.pop("bulk_plan")
+            report_skipped(len(shown.members) - bulk_accept(workspace, person(), corpus, shown))
         close_bulk()
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -71,13 +75,14 @@ def preview_bulk(workspace: Workspace, corpus: Corpus, suggested: float | None) 
         }
         st.switch_page(script("Errors"), query_params={k: v for k, v in place.items() if v})
     plan = st.session_state["bulk_plan"] = plan_bulk_accept(workspace, corpus, percent / 100, kind)
-    left_out = f" Left out, since the imported link differs: {plan.disagreeing:,}."
+    reasons = {"the imported link differs": plan.disagreeing, "a card left them out": plan.withheld}
+    left_out = "".join(f" Left out, since {why}: {n:,}." for why, n in reasons.items() if n)
     if not plan.members:
-        notice("info", f"No open mention reaches that.{left_out * bool(plan.disagreeing)}")
+        notice("info", f"No open mention reaches that.{left_out}")
         return
     st.write(
         f"**{counted(len(plan.members), 'mention')}**, with about **{plan.expected_errors:,.1f}** "
-        f"errors expected among them.{left_out * bool(plan.disagreeing)} A random sample:"
+        f"errors expected among them.{left_out} A random sample:"
     )
     show_sample(workspace, corpus, plan, st.session_state.get("bulk_seed", 0))
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -83,7 +83,14 @@ def stored_mention(workspace, document, text, corpus="sample"):
 
 def operation(workspace, verdict, item, corpus="sample", **fields):
     identity = {"client": "test", "seq": next(_seq), "corpus": get_corpus(workspace, corpus).id}
-    return identity | {"verdict": verdict, "item": item} | fields
+    return identity | kind_of(workspace, verdict, "decide") | {"item": item} | fields
+
+
+def kind_of(workspace, verdict, kind):
+    """`verdict` may be a kind of operation, such as "undo"."""
+    if verdict in ("add", "reshape", "done", "reopen", "undo"):
+        return {"workspace": workspace.id, "kind": verdict}
+    return {"workspace": workspace.id, "kind": kind, "verdict": verdict}
 
 
 def save(workspace, verdict, item, curator="ada", **fields):
@@ -98,7 +105,8 @@ def save_verdict(
 ):
     identity = {"client": "test" if person is ADA else person.name, "seq": next(_seq)}
     about = {"vocabulary": vocabulary, "term": term, "concept": concept, "item": item}
-    receipt = receive(workspace, person, [identity | about | {"verdict": relation} | fields])
+    sent = identity | about | kind_of(workspace, relation, "judge") | fields
+    receipt = receive(workspace, person, [sent])
     assert (receipt.refused, receipt.failure) == ([], None)
     return identity
 

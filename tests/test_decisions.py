@@ -51,14 +51,14 @@ def test_an_operation_sent_again_is_stored_once_with_what_was_shown(sample):
         {"verdict": "keep"},
         {"verdict": "one_entity", "link": [SEIZURES]},
         {"verdict": "split", "parts": [{"fragments": [[0, 1]], "link": []}] * 2},
-        {"verdict": "undo", "item": {"action": 99}},
+        {"kind": "undo", "item": {"action": 99}},
     ],
 )
 def test_a_refused_operation_holds_up_none_after_it(sample, fault):
     bad = operation(sample, "choose", lay_phrase(sample).id) | fault
     good = operation(sample, "no_concept", lay_phrase(sample, "S22").id)
     receipt = receive(sample, ADA, [bad, good])
-    assert [each["seq"] for each in receipt.refused] == [bad["seq"]]
+    assert [each.seq for each in receipt.refused] == [bad["seq"]]
     assert receipt.acknowledged == {"test": good["seq"]}
     assert [row.mention_id for row in decision_rows(sample)] == [good["item"]]
 
@@ -162,7 +162,7 @@ def test_bulk_relabelling_is_one_action_and_one_undo(sample, cli):
     assert queue(sample)["renal and hepatic failure"] is CompositeProblem.NO_PARTS
     assert "HC" not in queue(sample)
     cli("corpus", "undo", "sample")
-    assert figures() == (7, 13, 2)
+    assert figures() == (7, 13, 0)
     assert "nothing to undo" in cli("corpus", "undo", "sample", fails=True).err
 
 

@@ -100,7 +100,7 @@ def test_a_mention_that_can_t_be_is_refused_with_the_cause(workspace, load, fiel
     corpus = load(Segment(0, "one two", {}, (one,)), Segment(8, "four", {}))
     sent = operation(workspace, "add", "1", corpus, type="Gene", fragments=[[4, 7]]) | fields
     (refusal,) = receive(workspace, ADA, [sent]).refused
-    assert reason in refusal["reason"]
+    assert reason in refusal.reason
     assert len(stored_mentions(workspace, "1", corpus)) == 1
 
 

@@ -151,6 +151,7 @@ def test_a_moved_workspace_has_everything_and_goes_on(
     save(sample, "undo", save(sample, "unsure", mention, note="a\x00\x01b"))
     with sample.database.write() as connection:
         connection.exec_driver_sql("UPDATE sqlite_sequence SET seq = 500 WHERE name = 'actions'")
+    unsaved = operation(sample, "unsure", mention) | {"client": "open tab", "seq": 1}
     before = contents(sample.database)
     cli("corpus", "export", "sample", "--predictions", "--out", tmp_path / "before.xml")
 
@@ -162,7 +163,6 @@ def test_a_moved_workspace_has_everything_and_goes_on(
     assert "s3cr" not in ran.out + ran.err + (sample.root / "database.json").read_text()
     assert (sample.root / "database.password").stat().st_mode & 0o077 == 0
 
-    unsaved = {"client": "open tab", "seq": 1, "corpus": 1, "verdict": "unsure", "item": mention}
     assert "has moved" in receive(sample, ADA, [unsaved]).failure
     with closing((moved := Workspace(sample.root)).database):
         assert contents(moved.database) == before

@@ -175,10 +175,10 @@ def test_a_stale_save_is_a_conflict_unless_it_says_the_same(sample):
         return receive(sample, ADA, [operation(sample, "choose", first.id) | fields]).refused
 
     (refusal,) = refusals(["X:2"])
-    conflict = refusal["conflict"]
-    assert (conflict["curator"], conflict["mentions"]) == ("bo", [second.id])
+    conflict = refusal.conflict
+    assert (conflict.curator, conflict.mentions) == ("bo", [second.id])
     assert stored_mentions(sample, "S01")[0].decided is None
-    assert refusals(["X:2"], verdict="reshape", item=second.id, type="A", fragments=[[0, 2]])
+    assert refusals(["X:2"], kind="reshape", item=second.id, type="A", fragments=[[0, 2]])
     assert refusals(["X:1"]) == []
     assert refusals(["X:2"]) == []
 
@@ -191,7 +191,7 @@ def test_a_restored_decision_is_news_too(sample):
     sent = operation(sample, "no_concept", mention.id, seen=open_desk(sample, ADA, corpus).seen)
     undo_action(sample, ADA, action, redo=True)
     (refusal,) = receive(sample, ADA, [sent]).refused
-    save(sample, "no_concept", mention.id, seen=refusal["conflict"]["seen"])
+    save(sample, "no_concept", mention.id, seen=refusal.conflict.seen)
 
 
 def test_history_lists_undoes_and_restores_any_action_within_the_role(sample):

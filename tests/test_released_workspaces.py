@@ -34,6 +34,9 @@ def test_it_opens_whole_and_works(released, folder, tmp_path, cli, monkeypatch):
     with zipfile.ZipFile(released) as archive:
         archive.extractall(tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_bytes())
+    if released.stem == "format-0003":
+        # Its count has one undo, and the decision that this undid.
+        expected["statistics"]["decisions"] -= 2
     assert as_far_as(expected, contents(folder, tmp_path)) == expected
 
     checks = {each["subject"]: each["health"] for each in cli("doctor", "--json").json["checks"]}

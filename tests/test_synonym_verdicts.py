@@ -15,6 +15,7 @@ from tests.support import (
     ADA,
     find_annotations,
     invented_concepts,
+    kind_of,
     save,
     save_verdict,
     stored_mention,
@@ -125,7 +126,8 @@ def test_additions_reach_search_and_the_linker_at_once(
     synonym = save_verdict(workspace, "same", "striped fever", local)
     for each in (synonym, again, made):
         save_verdict(workspace, "undo", item=each)
-    late = {"client": "c", "seq": 1, "vocabulary": "v", "item": "", "verdict": "same"}
+    late = {"client": "c", "seq": 1, "vocabulary": "v", "item": ""}
+    late |= kind_of(workspace, "same", "judge")
     assert receive(workspace, ADA, [late | {"term": "a", "concept": local}]).refused
     assert local not in (*linked(), *suggested(cli, "striped fever"))
 
@@ -188,7 +190,8 @@ def test_verdicts_outlive_a_release_and_follow_a_merged_id(workspace, vocabulary
     "fields", [{"term": " "}, {"term": 5}, {"concept": None}, {"verdict": "x"}]
 )
 def test_a_bad_verdict_is_refused_without_a_trace(workspace, vocabulary, fields):
-    sent = {"client": "c", "seq": 1, "vocabulary": "v", "item": "", "verdict": "same"}
+    sent = {"client": "c", "seq": 1, "vocabulary": "v", "item": ""}
+    sent |= kind_of(workspace, "same", "judge")
     receipt = receive(workspace, ADA, [sent | {"term": "a", "concept": HEART} | fields])
     assert len(receipt.refused) == 1
     assert additions_to(workspace, vocabulary).verdicts == []

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 from core.agreement import Agreement
-from core.decisions import Decision, Shape, Verdict
+from core.decisions import Decision, Verdict, Words
 from core.errors import CuralinkError
 from core.identifiers import Link
 from core.linking.lexicon import Lexicon
@@ -154,7 +154,7 @@ def give_answer(
         own = decision_on(
             base, Ruling(base.id, Verdict.CHOOSE if link else Verdict.NO_CONCEPT, link)
         )
-        made = [*(each for each in _adopted(item, base) if each.shape), own]
+        made = [*(each for each in _adopted(item, base) if each.is_edit), own]
         said = " + ".join(link) or "no concept"
     _settle(
         workspace, person, corpus, item, f"Settled “{item.public.curated.text}” as {said}", made
@@ -300,13 +300,13 @@ def _adopted(item: Item, answer: StoredMention | None) -> list[Decision]:
         differs = (own.type, own.fragments) != (old.type, old.fragments)
         if differs or not public.exists or not answer.decided:
             verdict = Verdict.RESHAPE if public.exists else Verdict.ADD
-            made.append(
-                Decision(verdict, shape=Shape(own.type, own.fragments, own.text, answer.key))
-            )
+            words = Words(own.fragments, own.text, answer.key)
+            made.append(Decision(verdict, new_type=own.type, new_words=words))
         if answer.decided:
-            made.append(replace(answer.decided.decision, label=answer.label))
+            verdict = answer.decided.decision.verdict
+            made.append(Decision(verdict, answer.label, answer.settled, shown=answer.shape))
         elif public.decided and not public.is_entity:
-            made.append(Decision(Verdict.KEEP, answer.label))
+            made.append(Decision(Verdict.KEEP, answer.label, shown=answer.shape))
         if answer.unsure:
             made.append(answer.unsure.decision)
     return made

@@ -6,27 +6,29 @@ from dataclasses import dataclass, replace
 from core.audit.checks import parts_link
 from core.audit.findings import Finding, Problem
 from core.audit.offsets import repaired, repaired_parts
-from core.decisions import Decision, Shape, Verdict
+from core.curated_state import EVERYONE, StoredMention
+from core.decisions import Decision, Effect, Verdict, Words
 from core.documents import Split
 from core.errors import CuralinkError
 from core.identifiers import Link, same_link
 from core.linking.split_proposals import propose_parts
-from core.mentions import Label, Part, Role
+from core.mentions import Label, Part
 from core.offsets import DocumentText, Span
 from core.teams import Person
 from core.text.plurals import counted
-from core.text.splitting import readings
 from core.text.words import repeat_key
 from db import actions, mentions, splits
 from db.actions import ActionKind, Origin
 from db.corpora import Corpus
 from db.documents import DocumentEntry
-from db.mentions import StoredMention
 from workflows import policy
 from workflows.audit import Audit
+from workflows.composites import composite_role
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies, document_text
+from workflows.corpus_ids import corpus_ids
 from workflows.decide import Ruling, decision_on
+from workflows.duplicate_mentions import check_no_duplicates
 from workflows.policy import Permission
 from workflows.retired import RetiredId, replacement_summary, replacing, retired_ids
 from workflows.vocabularies import fingerprints, open_lexicon
@@ -59,6 +61,7 @@ class Fixer:
         self._workspace, self._corpus, self._audit = workspace, corpus, audit
         self._vocabularies = corpus_vocabularies(workspace, corpus)
         self._lexicon = open_lexicon(workspace, self._vocabularies)
+        self._ids = corpus_ids(workspace, corpus)
 
     def stored(self, ids: Iterable[int]) -> list[StoredMention]:
         with self._workspace.database.read() as connection:
@@ -77,7 +80,7 @@ class Fixer:
             case Problem.UNKNOWN_ID:
                 return self._replace(finding, own)
             case Problem.UNLABELED_COMPOSITE:
-                made = [(each, _with_role(each)) for each in own]
+                made = [(each, composite_role(each)) for each in own]
                 return _about(own, "Give it the composite role", "Gave the composite role to", made)
             case Problem.ONE_ID:
                 plain = [
@@ -101,7 +104,7 @@ class Fixer:
             return None
         own = self.stored(finding.mentions)
         settles = finding.problem in (Problem.ONE_ID, Problem.NO_PARTS)
-        kept = [(each, Decision(Verdict.KEEP, each.label, settles or each.settled)) for each in own]
+        kept = [(each, _kept(each.label, settles)) for each in own]
         return _about(own, "Keep the label", "Kept the label of", kept)
 
     def replacement(self, chosen: Sequence[RetiredId]) -> Fix:
@@ -119,10 +122,10 @@ class Fixer:
         )
 
     def together(self, findings: Sequence[Finding]) -> Fix:
-        """Nobody looked at each of these, so their links are marked as bulk."""
+        """Nobody looked at each of these, so they are marked as bulk."""
         fixes = [self.fix(each) for each in findings]
         made = [
-            (mention, replace(decision, bulk=not mention.curated.reviewed))
+            (mention, replace(decision, bulk=True))
             for each in fixes
             for mention, decision in each.decisions
         ]
@@ -148,16 +151,25 @@ class Fixer:
                 fix.summary,
                 document_id=places.pop() if len(places) == 1 else None,
             )
-            rows = [(m.id, made, _replaced(m, made)) for m, made in fix.decisions]
+            rows = [
+                (mention.id, replace(made, shown=mention.shape), _replaced(mention, made))
+                for mention, made in fix.decisions
+            ]
             actions.add_decisions(connection, action, rows, None, shown)
+            moved = [mention for mention, made in fix.decisions if made.is_edit]
+            check_no_duplicates(connection, moved, EVERYONE)
             if fix.moves:
                 splits.move(connection, action, corpus, fix.moves)
 
     def _relink(self, own: Sequence[StoredMention], link: Link) -> Fix:
         verdict = Verdict.CHOOSE if link else Verdict.NO_CONCEPT
-        made = [(m, decision_on(m, Ruling(m.id, verdict, link), self._parts(m, link))) for m in own]
-        chosen = " + ".join(link) or "no concept"
-        return _about(own, f"Link it to {self.name(link)}", f"Chose {chosen} for", made)
+        made = []
+        for mention in own:
+            ruling = Ruling(mention.id, verdict, self._ids.link(link, mention.curated))
+            made.append((mention, decision_on(mention, ruling, self._parts(mention, ruling.link))))
+        written = made[0][1].label.link
+        chosen = " + ".join(written or ()) or "no concept"
+        return _about(own, f"Link it to {self.name(written)}", f"Chose {chosen} for", made)
 
     def _replace(self, finding: Finding, own: Sequence[StoredMention]) -> Fix:
         gone = retired_ids(self._workspace, self._corpus, self._audit, finding.other)
@@ -177,7 +189,9 @@ class Fixer:
 
     def _parts(self, stored: StoredMention, link: Link) -> tuple[Part, ...]:
         """Only a split that gives exactly these concepts."""
-        parts = propose_parts(stored.curated, link, self._lexicon) if len(link) > 1 else ()
+        concepts = self._lexicon.resolve(stored.curated.type, link)
+        parts = propose_parts(stored.curated, concepts, self._lexicon) if len(link) > 1 else ()
+        parts = self._ids.parts(parts, replace(stored.curated, label=Label(link)))
         return parts if same_link(parts_link(Label(parts=parts)), link) else ()
 
     def _realign(self, own: Sequence[StoredMention]) -> Fix:
@@ -187,11 +201,11 @@ class Fixer:
         if first.verdict is Verdict.NOT_ENTITY:
             return _about(own, "Remove it, since the text lacks its words", "Removed", made)
         offer = "Move its parts to their words"
-        if first.shape:
-            distance = abs(first.shape.fragments[0][0] - own[0].curated.start)
+        if words := first.new_words:
+            distance = abs(words.fragments[0][0] - own[0].curated.start)
             offer = f"Move it by {counted(distance, 'character')} to" if distance else "Read it as"
-            start, end = first.shape.fragments[0][0], first.shape.fragments[-1][1]
-            offer += f" “{first.shape.text}”, at {start}–{end}"
+            start, end = words.fragments[0][0], words.fragments[-1][1]
+            offer += f" “{words.text}”, at {start}–{end}"
         return _about(own, offer, "Repaired the offsets of", made)
 
     def _move(self, finding: Finding, split: Split) -> Fix:
@@ -212,16 +226,14 @@ def _about(own: Sequence[StoredMention], offer: str, did: str, made: Made) -> Fi
 
 
 def _replaced(stored: StoredMention, decision: Decision) -> int | None:
-    earlier = stored.edited if decision.shape else stored.decided
+    earlier = stored.edited if decision.is_edit else stored.decided
     return earlier.id if earlier else None
 
 
-def _with_role(stored: StoredMention) -> Decision:
-    """It says nothing about the link. A single word has no parts to find."""
-    whole = not readings(stored.curated.text)
-    verdict = Verdict.ONE_ENTITY if whole else Verdict.ROLE_ONLY
-    label = Label(stored.label.link, Role.COMPOSITE)
-    return Decision(verdict, label, settled=whole, bulk=not stored.curated.reviewed)
+def _kept(label: Label, settles: bool) -> Decision:
+    if label.is_unlabeled_composite:
+        return Decision(Verdict.KEEP, label, settles)
+    return Decision(Verdict.KEEP, replace(label, parts=()), settles, effect=Effect.LINK)
 
 
 def _as_its_parts(label: Label) -> Decision:
@@ -238,9 +250,9 @@ def _realigned(text: DocumentText, stored: StoredMention) -> list[Decision]:
     if mention.misplaced:
         words = text.words(fragments)
         key = stored.key if repeat_key(words) == repeat_key(mention.text) else repeat_key(words)
-        made.append(Decision(Verdict.RESHAPE, shape=Shape(mention.type, fragments, words, key)))
+        made.append(Decision(Verdict.RESHAPE, new_words=Words(fragments, words, key)))
     if any(part.misplaced for part in mention.label.parts):
         parts = repaired_parts(text, (fragments[0][0], fragments[-1][1]), mention.label.parts)
         label = replace(mention.label, parts=parts)
-        made.append(Decision(Verdict.ROLE_ONLY, label, stored.settled, bulk=not mention.reviewed))
+        made.append(Decision(Verdict.ROLE_ONLY, label, bulk=True, effect=Effect.AMEND))
     return made

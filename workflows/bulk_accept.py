@@ -7,12 +7,13 @@ from core.cards import CardFilter, Member
 from core.decisions import Verdict
 from core.teams import Person
 from core.text.plurals import counted
-from db import actions, mentions
+from db import actions, assignments, mentions
 from db.actions import ActionKind, Origin
 from db.corpora import Corpus
 from workflows import policy
 from workflows.card_queue import card_queue
 from workflows.corpora import corpus_vocabularies
+from workflows.corpus_ids import corpus_ids
 from workflows.decide import Ruling, decision_on
 from workflows.policy import Permission
 from workflows.vocabularies import fingerprints
@@ -27,6 +28,8 @@ class BulkPlan:
     members: list[Member]
     disagreeing: int
     """Left out, since their imported link says otherwise."""
+    withheld: int
+    """Left out, since a curator left them out of a card's answer."""
     model: int | None
 
     @property
@@ -42,32 +45,35 @@ def plan_bulk_accept(
 ) -> BulkPlan:
     queue = card_queue(workspace, corpus, CardFilter(entity_type, (threshold, 1.0)))
     above = [member for card in queue.cards for member in card.members]
-    kept = [each for each in above if not each.disagrees]
-    return BulkPlan(threshold, kept, len(above) - len(kept), corpus.active_model)
+    agreeing = [member for member in above if not member.disagrees]
+    kept = [member for member in agreeing if not member.withheld]
+    disagreeing, withheld = len(above) - len(agreeing), len(agreeing) - len(kept)
+    return BulkPlan(threshold, kept, disagreeing, withheld, corpus.active_model)
 
 
 def bulk_accept(workspace: Workspace, person: Person, corpus: Corpus, plan: BulkPlan) -> int:
     """Gives the links that the plan showed, to those of its mentions that are unchanged."""
     policy.require(person, Permission.CURATE)
-    origin = Origin(person)
+    origin, ids = Origin(person), corpus_ids(workspace, corpus)
     shown = fingerprints(corpus_vocabularies(workspace, corpus))
     with workspace.database.read() as connection:
         seen = actions.last_id(connection)
         stored = mentions.by_ids(connection, corpus.id, (each.mention for each in plan.members))
     # The decisions are made before the transaction, which holds up everyone's saves.
-    made = [
-        (
-            mention.id,
-            replace(decision_on(mention, Ruling(mention.id, Verdict.ACCEPT, each.link)), bulk=True),
-            mention.decided.id if mention.decided else None,
-        )
-        for each in plan.members
-        if (mention := stored.get(each.mention)) and mention.is_open
-        if mention.curated.text == each.text
-    ]
+    made = []
+    for member in plan.members:
+        mention = stored.get(member.mention)
+        if not (mention and mention.is_open and mention.takes_bulk):
+            continue
+        if (mention.curated.text, mention.curated.type) == (member.text, member.type):
+            link = ids.link(member.link, mention.curated, mention.imported)
+            decision = decision_on(mention, Ruling(mention.id, Verdict.ACCEPT, link))
+            replaced = mention.decided.id if mention.decided else None
+            made.append((mention.id, replace(decision, bulk=True), replaced))
     with workspace.database.write() as connection:
         changed = set(mentions.changed_since(connection, corpus.id, seen))
-        made = [each for each in made if each[0] not in changed]
+        blind = assignments.blind_documents(connection, corpus.id)
+        made = [r for r in made if r[0] not in changed and stored[r[0]].document not in blind]
         if made:
             summary = f"Accepted {counted(len(made), 'prediction')} of {plan.threshold:.1%} or more"
             action = actions.record(

@@ -204,7 +204,7 @@ class _Index:
         return [card for kind, own in by_type.items() for card in cards.group(kind, key, own)]
 
     def _member(self, mention: Outline, layer: DecisionLayer | None) -> Member:
-        identity, document, key, kind, text, imported, is_composite, is_unsure = mention
+        identity, document, key, kind, text, imported, is_composite, is_unsure, withheld = mention
         link, confidence = self._answers[identity]
         if decided := layer.find(kind, key, document) if layer else None:
             link, confidence = cards.live_answer(
@@ -213,12 +213,14 @@ class _Index:
         return Member(
             identity,
             document,
+            kind,
             text,
             link,
             confidence,
             imported and self._resolve(kind, imported),
             is_composite or len(link) > 1 or len(imported or ()) > 1,
             is_unsure,
+            withheld,
             decided,
         )
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.decisions import CompositeProblem, Decision, Verdict, composite_problem
+from core.decisions import CompositeProblem, Decision, Effect, Verdict, composite_problem
 from core.mentions import Label, Role
 from core.teams import Person
 from core.text.plurals import counted
@@ -28,8 +28,22 @@ class QueuedComposite:
 
     @property
     def bulk_verdict(self) -> Verdict:
-        """A single word has no parts to find. Longer mentions stay queued for theirs."""
-        return Verdict.ROLE_ONLY if readings(self.mention.curated.text) else Verdict.ONE_ENTITY
+        return composite_role(self.mention).verdict
+
+
+def composite_role(mention: StoredMention) -> Decision:
+    """Give the role, and say nothing about the link.
+
+    A single word has no parts to find. Longer mentions stay queued for theirs.
+    """
+    is_whole = not readings(mention.curated.text)
+    return Decision(
+        Verdict.ONE_ENTITY if is_whole else Verdict.ROLE_ONLY,
+        Label(mention.label.link, Role.COMPOSITE),
+        settled=is_whole,
+        bulk=True,
+        effect=Effect.AMEND,
+    )
 
 
 def composite_queue(connection: Connection, corpus: Corpus) -> list[QueuedComposite]:
@@ -63,18 +77,9 @@ def relabel_composites(
     shown = fingerprints(corpus_vocabularies(workspace, corpus))
     with workspace.database.write() as connection:
         made = [
-            (
-                each.mention.id,
-                Decision(
-                    each.bulk_verdict,
-                    Label(each.mention.label.link, Role.COMPOSITE),
-                    settled=each.bulk_verdict is Verdict.ONE_ENTITY,
-                    bulk=True,
-                ),
-                each.mention.decided.id if each.mention.decided else None,
-            )
-            for each in _unlabeled(connection, corpus)
-            if only is None or each.mention.id in only
+            (mention.id, composite_role(mention), mention.decided.id if mention.decided else None)
+            for mention in (queued.mention for queued in _unlabeled(connection, corpus))
+            if only is None or mention.id in only
         ]
         if made:
             summary = f"Relabelled {counted(len(made), 'composite')} in bulk"

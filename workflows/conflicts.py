@@ -1,12 +1,12 @@
 """Notices a save that rests on a view which someone else's decision has outdated."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from core.decisions import Decision
+from core.curated_state import StoredDecision, StoredMention
+from core.decisions import Decision, Effect
 from core.errors import CuralinkError
 from core.identifiers import same_link
-from db.mentions import StoredDecision, StoredMention
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,9 +18,10 @@ class Basis:
 
 
 class ConflictError(CuralinkError):
-    def __init__(self, text: str, unseen: dict[int, StoredDecision]) -> None:
-        self.unseen = unseen
-        self.newest = max(unseen.values(), key=lambda each: each.counts_since)
+    def __init__(self, unseen: Sequence[tuple[StoredMention, StoredDecision]]) -> None:
+        self.mentions = list(dict.fromkeys(mention.id for mention, _ in unseen))
+        self.mention, self.newest = max(unseen, key=lambda pair: pair[1].counts_since)
+        text = self.mention.curated.text
         super().__init__(f"{self.newest.curator} has changed “{text}” meanwhile.")
 
 
@@ -28,19 +29,20 @@ def check_basis(basis: Basis | None, made: Iterable[tuple[StoredMention, Decisio
     """Someone who did the very same meanwhile is no conflict."""
     if basis is None:
         return
-    text, unseen = "", {}
-    for mention, decision in made:
-        for other in mention.standing:
-            is_news = other.counts_since > basis.seen and other.client not in basis.clients
-            if is_news and not _says_the_same(other.decision, decision):
-                text, unseen[mention.id] = mention.curated.text, other
+    unseen = [
+        (mention, other)
+        for mention, decision in made
+        for other in mention.standing
+        if other.counts_since > basis.seen and other.client not in basis.clients
+        if other.decision.effect is not Effect.AMEND and not _is_the_same(mention, other, decision)
+    ]
     if unseen:
-        raise ConflictError(text, unseen)
+        raise ConflictError(unseen)
 
 
-def _says_the_same(first: Decision, second: Decision) -> bool:
-    if first.label.link is None or second.label.link is None:
-        return first == second
-    return same_link(first.label.link, second.label.link) and (
-        first.label.parts == second.label.parts
-    )
+def _is_the_same(mention: StoredMention, other: StoredDecision, mine: Decision) -> bool:
+    theirs = other.decision
+    if theirs.label.link is None or mine.label.link is None:
+        return theirs == mine
+    keeps_parts = mine.effect is Effect.LINK or mine.label.parts == mention.label.parts
+    return same_link(theirs.label.link, mine.label.link) and keeps_parts

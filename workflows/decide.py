@@ -1,20 +1,24 @@
 """Saves what curators decide about mentions and documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from core.decisions import Decision, Verdict
+from core.corpus_ids import CorpusIds
+from core.curated_state import StoredMention, Viewer
+from core.decisions import Decision, Effect, Verdict
 from core.errors import CuralinkError
 from core.identifiers import Link, distinct, same_link
 from core.mentions import Label, Mention, Part, Role
 from core.offsets import DocumentText, Span
+from core.teams import AssignmentMode
 from core.text.plurals import counted
 from db import actions, assignments, documents, mentions
 from db.actions import ActionKind, Origin
 from db.database import Connection
 from db.documents import DocumentEntry
-from db.mentions import StoredMention, Viewer
+from workflows import policy
 from workflows.conflicts import Basis, check_basis
+from workflows.duplicate_mentions import check_no_duplicates
 
 LONGEST_NOTE = 2000
 _SUMMARIES = {
@@ -25,7 +29,6 @@ _SUMMARIES = {
     Verdict.SPLIT: "Split {words} into {link}",
     Verdict.ONE_ENTITY: "Marked {words} as one entity, {link}",
     Verdict.NOT_COMPOSITE: "Marked {words} as not a composite",
-    Verdict.ROLE_ONLY: "Marked {words} as a composite",
     Verdict.NOT_ENTITY: "Marked {words} as not an entity",
     Verdict.UNSURE: "Was unsure of {words}{note}",
 }
@@ -47,6 +50,8 @@ class Ruling:
     everywhere: bool = False
     """So do the repeats in other documents that nobody has reviewed, in bulk."""
     basis: Basis | None = None
+    left_out: Sequence[int] = ()
+    """Repeats that were on the screen, and that the curator kept the verdict from."""
 
 
 def viewer_for(connection: Connection, corpus: int, curator: str) -> Viewer:
@@ -67,68 +72,106 @@ def existing(found: Mapping[int, StoredMention], mention: int) -> StoredMention:
     return found[mention]
 
 
-def decide(connection: Connection, origin: Origin, corpus: int, ruling: Ruling) -> int:
-    if ruling.verdict not in _SUMMARIES:
-        raise ValueError(ruling.verdict)
+def check_may_work_on(
+    connection: Connection, origin: Origin, corpus: int, viewer: Viewer, changed: Collection[int]
+) -> bool:
+    """Refuse a change to those documents unless it is allowed, and say whether it is private."""
+    private = len(changed) == 1 and viewer.blind.issuperset(changed)
+    policy.check_may_change(connection, origin.person, corpus, () if private else changed)
+    return private
+
+
+def decide(
+    connection: Connection, origin: Origin, corpus: int, ruling: Ruling, ids: CorpusIds
+) -> int:
     viewer = viewer_for(connection, corpus, origin.curator)
-    found = mentions.by_ids(connection, corpus, {ruling.mention, *ruling.also}, viewer)
+    listed = {ruling.mention, *ruling.also}
+    found = mentions.by_ids(connection, corpus, listed.union(ruling.left_out), viewer)
     mention = existing(found, ruling.mention)
-    private = mention.document in viewer.blind
-    parts = _parts(connection, mention, ruling)
-    own = decision_on(mention, ruling, parts)
-    shown = [
-        each
-        for each in found.values()
-        if (each.exists or each.is_withdrawn)
-        and each is not mention
-        and (each.document in viewer.blind) == private
+    shown = [mention] + [
+        repeat
+        for repeat in found.values()
+        if repeat.id in listed and repeat is not mention and (repeat.exists or repeat.is_withdrawn)
     ]
-    made = [(mention, own), *((each, _repeated(each, mention, ruling, own)) for each in shown)]
+    private = check_may_work_on(connection, origin, corpus, viewer, {m.document for m in shown})
+    aided = not (private and _is_unaided(connection, corpus, origin.curator, mention.document))
+    if ruling.verdict is Verdict.KEEP and not aided:
+        raise CuralinkError("This document's imported links are hidden from you.")
+    labeller = _Labeller(ruling, mention, _parts(connection, mention, ruling), ids, aided)
+    made = [(target, decision) for target in shown if (decision := labeller.decision(target))]
+    if not made:
+        raise CuralinkError(f"“{mention.curated.text}” has no imported link to keep.")
     check_basis(ruling.basis, made)
     if ruling.everywhere and not private and ruling.verdict is not Verdict.UNSURE:
         made += [
-            (each, replace(_repeated(each, mention, ruling, own), bulk=True))
-            for each in _unreviewed_repeats(connection, corpus, mention)
-            if each.id not in found
+            (repeat, replace(decision, bulk=True))
+            for repeat in _unreviewed_repeats(connection, corpus, mention)
+            if repeat.id not in found and (decision := labeller.decision(repeat))
         ]
-    summary = _SUMMARIES[ruling.verdict].format(
-        words=f"“{mention.curated.text}”",
-        link=" + ".join(own.label.link or ()) or "no concept",
-        note=f": {own.note}" if own.note else "",
-    )
-    if len(made) > 1:
-        places = counted(len({each.document for each, _ in made}), "document")
-        summary += f" ({len(made):,} mentions in {places})"
+    withheld = [
+        (repeat, Decision(Verdict.WITHHOLD))
+        for repeat in found.values()
+        if repeat.id not in listed and repeat.exists and repeat.document not in viewer.blind
+    ]
     action = actions.record(
         connection,
         origin,
         corpus,
         ActionKind.DECIDE,
-        summary,
+        _summary(ruling.verdict, made),
         private=private,
-        document_id=mention.document,
+        document_id=made[0][0].document,
     )
     rows = [
-        (each.id, decision, each.decided.id if each.decided else None) for each, decision in made
+        (target.id, decision, target.decided.id if target.decided else None)
+        for target, decision in made + withheld
     ]
     actions.add_decisions(connection, action, rows, ruling.shown_model, ruling.shown_vocabularies)
+    check_no_duplicates(connection, [target for target, _ in made if not target.is_entity], viewer)
     return action
 
 
 def mark_done(connection: Connection, origin: Origin, corpus: int, document_name: str) -> int:
     entry = find_entry(connection, corpus, document_name)
+    viewer = viewer_for(connection, corpus, origin.curator)
     return actions.record(
         connection,
         origin,
         corpus,
         ActionKind.DONE,
         f"Marked document {entry.name} done",
-        private=entry.id in viewer_for(connection, corpus, origin.curator).blind,
+        private=check_may_work_on(connection, origin, corpus, viewer, {entry.id}),
+        document_id=entry.id,
+    )
+
+
+def reopen(connection: Connection, origin: Origin, corpus: int, document_name: str) -> int:
+    """Take a document's mark as done away, in an action that can itself be undone."""
+    entry = find_entry(connection, corpus, document_name)
+    viewer = viewer_for(connection, corpus, origin.curator)
+    private = check_may_work_on(connection, origin, corpus, viewer, {entry.id})
+    marks = actions.done_marks(connection, corpus)
+    mark = actions.by_id(connection, marks.get((entry.id, origin.curator if private else None), 0))
+    if mark is None:
+        raise CuralinkError(f"Document {entry.name} isn't marked done.")
+    policy.check_may_undo(origin.person, mark)
+    return actions.record(
+        connection,
+        origin,
+        corpus,
+        ActionKind.REOPEN,
+        f"Reopened document {entry.name}",
+        private=private,
         document_id=entry.id,
     )
 
 
 def decision_on(mention: StoredMention, ruling: Ruling, parts: tuple[Part, ...] = ()) -> Decision:
+    """The decision that gives the mention the ruling's verdict and link, with these parts."""
+    return replace(_labelling(mention, ruling, parts), shown=mention.shape)
+
+
+def _labelling(mention: StoredMention, ruling: Ruling, parts: tuple[Part, ...]) -> Decision:
     verdict, link, current = ruling.verdict, ruling.link, mention.label
     if verdict is Verdict.UNSURE:
         if len(ruling.note) > LONGEST_NOTE:
@@ -138,48 +181,76 @@ def decision_on(mention: StoredMention, ruling: Ruling, parts: tuple[Part, ...] 
         return Decision(verdict)
     if verdict is Verdict.KEEP:
         imported = mention.imported.label
-        if imported.link is None:
-            raise CuralinkError(f"“{mention.curated.text}” has no imported link to keep.")
-        if imported.parts or not same_link(imported.link, current.link):
-            return Decision(verdict, imported)
-        return Decision(verdict, current, mention.settled)
+        return Decision(verdict, imported, effect=Effect.SET if imported.parts else Effect.LINK)
     if verdict is Verdict.NO_CONCEPT:
         link = ()
     elif verdict is Verdict.SPLIT:
         if len(parts) < 2:
             raise CuralinkError("A split needs at least two parts.")
         of_parts = distinct(concept for part in parts for concept in part.link or ())
-        return Decision(verdict, Label(of_parts, Role.COMPOSITE, parts), settled=True)
-    elif verdict in (Verdict.ONE_ENTITY, Verdict.ROLE_ONLY):
+        in_order = current.link if same_link(of_parts, current.link) else of_parts
+        return Decision(verdict, Label(in_order, Role.COMPOSITE, parts), settled=True)
+    elif verdict is Verdict.ONE_ENTITY:
         if len(link) < 2:
             raise CuralinkError("One entity with several ids needs at least two concepts.")
-        return Decision(verdict, Label(link, Role.COMPOSITE), settled=verdict is Verdict.ONE_ENTITY)
+        return Decision(verdict, Label(link, Role.COMPOSITE), settled=True)
     elif verdict is Verdict.NOT_COMPOSITE:
         if len(link) > 1:
             raise CuralinkError("A mention that isn't a composite has one concept at most.")
         return Decision(verdict, Label(link), settled=True)
+    if len(link) < 2:
+        role = Role.INDIVIDUAL if current.role is Role.INDIVIDUAL else None
+        return Decision(verdict, Label(link, role), effect=Effect.LINK)
     # Agreeing on the concepts is no reason to give up parts that a person made.
-    adds_to_it = current.is_unlabeled_composite or (parts and not current.parts)
-    if same_link(link, current.link) and not adds_to_it:
-        return Decision(verdict, current, mention.settled)
-    if len(link) > 1:
+    if parts and not (current.parts and same_link(link, current.link)):
         return Decision(verdict, Label(link, Role.COMPOSITE, parts))
-    return Decision(
-        verdict, Label(link, Role.INDIVIDUAL if current.role is Role.INDIVIDUAL else None)
+    return Decision(verdict, Label(link, Role.COMPOSITE), effect=Effect.LINK)
+
+
+@dataclass(frozen=True, slots=True)
+class _Labeller:
+    """Gives one ruling to its mention and to repeats, which may be spelled otherwise."""
+
+    ruling: Ruling
+    first: StoredMention
+    parts: tuple[Part, ...]
+    ids: CorpusIds
+    aided: bool
+    """Whether the curator sees imported links."""
+
+    def decision(self, target: StoredMention) -> Decision | None:
+        """None where there is no imported link to keep."""
+        verdict, link, parts = self.ruling.verdict, self.ruling.link, self.parts
+        if verdict is Verdict.KEEP and target.imported.label.link is None:
+            return None
+        if verdict is Verdict.SPLIT:
+            link = distinct(concept for part in parts for concept in part.link or ())
+        if target is not self.first:
+            parts = _moved_parts(parts, self.first.curated, target.curated)
+            verdict = Verdict.CHOOSE if verdict is Verdict.SPLIT and not parts else verdict
+        known = (target.curated, target.imported) if self.aided else ()
+        ruling = replace(self.ruling, verdict=verdict, link=self.ids.link(link, *known))
+        return decision_on(target, ruling, self.ids.parts(parts, *known))
+
+
+def _summary(verdict: Verdict, made: Sequence[tuple[StoredMention, Decision]]) -> str:
+    mention, decision = made[0]
+    summary = _SUMMARIES[verdict].format(
+        words=f"“{mention.curated.text}”",
+        link=" + ".join(decision.label.link or ()) or "no concept",
+        note=f": {decision.note}" if decision.note else "",
     )
+    if len(made) > 1:
+        places = counted(len({target.document for target, _ in made}), "document")
+        summary += f" ({len(made):,} mentions in {places})"
+    return summary
 
 
-def _repeated(
-    repeat: StoredMention, first: StoredMention, ruling: Ruling, own: Decision
-) -> Decision:
-    """The first mention's decision for a repeat, which may be spelled otherwise, or abbreviated."""
-    link = own.label.link or ()
-    parts = _moved_parts(own.label.parts, first.curated, repeat.curated)
-    verdict = ruling.verdict
-    keeps_another = verdict is Verdict.KEEP and not same_link(repeat.imported.label.link, link)
-    if keeps_another or (verdict is Verdict.SPLIT and not parts):
-        verdict = Verdict.CHOOSE
-    return decision_on(repeat, replace(ruling, verdict=verdict, link=link), parts)
+def _is_unaided(connection: Connection, corpus: int, curator: str, document: int) -> bool:
+    return any(
+        (task.document, task.mode) == (document, AssignmentMode.UNAIDED)
+        for task in assignments.standing(connection, corpus, curator)
+    )
 
 
 def _moved_parts(parts: tuple[Part, ...], source: Mention, target: Mention) -> tuple[Part, ...]:
@@ -207,8 +278,7 @@ def _unreviewed_repeats(
         if each.curated.type == mention.curated.type
         and each.document != mention.document
         and each.document not in blind
-        and not each.unsure
-        and (each.decided is None or each.decided.bulk)
+        and each.takes_bulk
     ]
 
 

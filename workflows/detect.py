@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.concepts import same_type
+from core.curated_state import Detection
 from core.detection.interface import clear_of
 from core.mentions import Mention
 from core.progress import Progress, silent, stage
@@ -16,7 +17,6 @@ from db.corpora import Corpus
 from db.database import Connection
 from db.mentions import StoredMention
 from db.rows import chunked, yield_to_writers
-from db.schema import Detection
 from workflows import policy
 from workflows.completeness import Completeness
 from workflows.corpora import CuratedDocument, curated_documents

@@ -3,7 +3,7 @@
 import threading
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -62,13 +62,13 @@ def position_of(statuses: Sequence[DocumentStatus], entry: DocumentEntry) -> int
 
 
 def next_unfinished(
-    statuses: Sequence[DocumentStatus], after: DocumentEntry | None
+    statuses: Sequence[DocumentStatus], after: DocumentEntry | None, locked: Collection[int] = ()
 ) -> DocumentEntry | None:
     """The next with mentions left to decide, going round to the start. Else one without any."""
     own, empty = after.id if after else 0, None
     at = bisect_left(statuses, own, key=_document)
     for each in chain(statuses[at:], statuses[:at]):
-        if not each.is_finished and each.entry.id != own:
+        if not each.is_finished and each.entry.id != own and each.entry.id not in locked:
             if each.mentions:
                 return each.entry
             empty = empty or each.entry

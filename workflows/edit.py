@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from core.concepts import entity_type
-from core.decisions import Decision, Shape, Verdict
+from core.curated_state import StoredMention
+from core.decisions import Decision, Verdict, Words
 from core.errors import CuralinkError
 from core.mentions import AnnotatedText, Mention
 from core.offsets import DocumentText, Span
@@ -11,9 +12,8 @@ from core.text.abbreviations import mention_keys
 from db import actions, documents, mentions
 from db.actions import ActionKind, Origin
 from db.database import Connection
-from db.mentions import StoredMention
 from workflows.conflicts import Basis, check_basis
-from workflows.decide import existing, find_entry, viewer_for
+from workflows.decide import check_may_work_on, existing, find_entry, viewer_for
 from workflows.workspace import checked_name
 
 _LONGEST_MENTION = 1000
@@ -29,19 +29,23 @@ def add_mention(
 ) -> int:
     document = find_entry(connection, corpus, document_name).id
     viewer = viewer_for(connection, corpus, origin.curator)
+    private = check_may_work_on(connection, origin, corpus, viewer, {document})
     others = mentions.of_documents(connection, [document], viewer)
-    shape = _shape(connection, document, others, kind, fragments)
+    kind = _checked_type(kind)
+    words = _words(connection, document, others, kind, fragments)
+    _check_is_free(others, kind, words.fragments, words.text)
     action = actions.record(
         connection,
         origin,
         corpus,
         ActionKind.EDIT,
-        f"Added “{shape.text}” as {shape.type}",
-        private=document in viewer.blind,
+        f"Added “{words.text}” as {kind}",
+        private=private,
         document_id=document,
     )
-    mention = mentions.add(connection, action, document, shape)
-    actions.add_decisions(connection, action, [(mention, Decision(Verdict.ADD, shape=shape), None)])
+    mention = mentions.add(connection, action, document, kind, words)
+    decision = Decision(Verdict.ADD, new_type=kind, new_words=words)
+    actions.add_decisions(connection, action, [(mention, decision, None)])
     return action
 
 
@@ -50,26 +54,40 @@ def reshape(
     origin: Origin,
     corpus: int,
     mention_id: int,
-    kind: str,
-    fragments: Sequence[Span],
+    kind: str | None,
+    fragments: Sequence[Span] | None,
     basis: Basis | None,
 ) -> int:
-    """Its link stays. So do its parts, while they lie within its words."""
+    """Give a mention another type, other words, or both. None leaves that as it is."""
     viewer = viewer_for(connection, corpus, origin.curator)
     mention = existing(mentions.by_ids(connection, corpus, [mention_id], viewer), mention_id)
-    everyone = mentions.of_documents(connection, [mention.document], viewer)
-    others = [each for each in everyone if each.id != mention.id]
-    old, shape = mention.curated, _shape(connection, mention.document, others, kind, fragments)
-    decision = Decision(Verdict.RESHAPE, shape=shape)
+    private = check_may_work_on(connection, origin, corpus, viewer, {mention.document})
+    in_document = mentions.of_documents(connection, [mention.document], viewer)
+    others = [other for other in in_document if other.id != mention.id]
+    old = mention.curated
+    kind = old.type if kind is None else _checked_type(kind)
+    words = old_words = Words(old.fragments, old.text, mention.key)
+    if fragments is not None:
+        words = _words(connection, mention.document, others, kind, fragments)
+    has_moved = (words.fragments, words.text) != (old_words.fragments, old_words.text)
+    if kind == old.type and not has_moved:
+        raise CuralinkError(f"“{old.text}” has those words and that type already.")
+    decision = Decision(
+        Verdict.RESHAPE,
+        new_type=None if kind == old.type else kind,
+        new_words=words if has_moved else None,
+        shown=mention.shape,
+    )
     check_basis(basis, [(mention, decision)])
-    change = f"“{shape.text}”" if shape.type == old.type else f"{shape.type} “{shape.text}”"
+    _check_is_free(others, kind, words.fragments, words.text)
+    change = f"“{words.text}”" if kind == old.type else f"{kind} “{words.text}”"
     action = actions.record(
         connection,
         origin,
         corpus,
         ActionKind.EDIT,
         f"Changed “{old.text}” to {change}",
-        private=mention.document in viewer.blind,
+        private=private,
         document_id=mention.document,
     )
     replaced = mention.edited.id if mention.edited else None
@@ -77,20 +95,29 @@ def reshape(
     return action
 
 
-def _shape(
+def _checked_type(kind: str) -> str:
+    return entity_type(checked_name(kind, "type"))
+
+
+def _check_is_free(
+    others: Sequence[StoredMention], kind: str, fragments: tuple[Span, ...], text: str
+) -> None:
+    if any((other.curated.fragments, other.curated.type) == (fragments, kind) for other in others):
+        raise CuralinkError(f"“{text}” is a {kind} mention already.")
+
+
+def _words(
     connection: Connection,
     document: int,
     others: Sequence[StoredMention],
     kind: str,
     wanted: Sequence[Span],
-) -> Shape:
+) -> Words:
     text = DocumentText.of(documents.load(connection, [document])[0].content)
     fragments = _checked_fragments(text, wanted)
-    new = Mention(fragments, text.words(fragments), entity_type(checked_name(kind, "type")))
-    if any((each.curated.fragments, each.curated.type) == (fragments, new.type) for each in others):
-        raise CuralinkError(f"“{new.text}” is a {new.type} mention already.")
-    keys = mention_keys(AnnotatedText("", text, (new, *(each.curated for each in others))))
-    return Shape(new.type, fragments, new.text, keys[0])
+    new = Mention(fragments, text.words(fragments), kind)
+    keys = mention_keys(AnnotatedText("", text, (new, *(other.curated for other in others))))
+    return Words(fragments, new.text, keys[0])
 
 
 def _checked_fragments(text: DocumentText, wanted: Sequence[Span]) -> tuple[Span, ...]:

@@ -51,9 +51,7 @@ def decisions_since(
 ) -> int:
     policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
-        return actions.count_decisions(
-            connection, corpus.id, after=model.last_action if model else 0
-        )
+        return actions.count_changes(connection, corpus.id, model.last_action if model else 0)
 
 
 def suitable_models(workspace: Workspace, person: Person, corpus: Corpus) -> list[ModelVersion]:

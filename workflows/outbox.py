@@ -1,147 +1,186 @@
 """Receives the operations that a browser sends until they are acknowledged.
 
-An operation is `{client, seq, verdict, item, …}`, with a `corpus` or a `vocabulary`. Sending one
-again changes nothing.
+Each is applied whole or not at all, and sending one again changes nothing.
 """
 
-from dataclasses import dataclass, field
-from typing import Any
+import logging
+from collections.abc import Mapping, Sequence
+from typing import assert_never
 
-from core.decisions import Verdict
+from pydantic import ValidationError
+
+from core.corpus_ids import CorpusIds
 from core.errors import CuralinkError
-from core.identifiers import Link, canonical_id, parse_link
-from core.offsets import Span
-from core.synonymy.additions import Relation
+from core.identifiers import canonical_id
 from core.teams import Person
 from db import actions
 from db.actions import Origin
-from db.database import Connection
+from db.database import Connection, StorageError, workspace_id
 from workflows import policy
-from workflows.conflicts import Basis, ConflictError
-from workflows.decide import Ruling, decide, mark_done
+from workflows.conflicts import ConflictError
+from workflows.corpora import list_corpora
+from workflows.corpus_ids import corpus_ids
+from workflows.decide import Ruling, decide, mark_done, reopen
 from workflows.edit import add_mention, reshape
 from workflows.history import undo
+from workflows.operations import (
+    OPERATION,
+    AddMention,
+    Decide,
+    JudgeTerm,
+    MarkDocument,
+    MentionConflict,
+    Numbered,
+    Operation,
+    Receipt,
+    Refusal,
+    Reshape,
+    StoredAction,
+    TermConflict,
+    Undo,
+)
 from workflows.policy import Permission
-from workflows.synonym_verdicts import TermRuling, judge_term
+from workflows.synonym_verdicts import TermConflictError, TermRuling, judge_term
 from workflows.workspace import Workspace
 
-Operation = dict[str, Any]
+logger = logging.getLogger(__name__)
+_UNREADABLE = "The browser sent an operation that can't be read; reload the page."
+_OTHER_DATA = "This was decided on other data: before a restore, or in another workspace."
+_SERVER_FAULT = "The server failed on it; its log has the cause. It will be tried again."
 
 
-@dataclass(slots=True)
-class Receipt:
-    acknowledged: dict[str, int] = field(default_factory=dict)
-    """For each client, the highest `seq` that is dealt with: committed, or listed as refused."""
-    refused: list[dict[str, Any]] = field(default_factory=list)
-    failure: str | None = None
-    """Why nothing could be saved. The browser keeps its operations and sends them again."""
-
-
-def receive(workspace: Workspace, person: Person, operations: list[Operation]) -> Receipt:
-    receipt = Receipt()
-    if not operations:
-        return receipt
+def receive(workspace: Workspace, person: Person, sent: Sequence[Mapping[str, object]]) -> Receipt:
+    if not sent:
+        return Receipt()
+    operations = [read_operation(fields) for fields in sent]
+    acknowledged: dict[str, int] = {}
+    refused: list[Refusal] = []
+    failed = None
     try:
         policy.require(person, Permission.CURATE)
+        decided = {operation.corpus for operation in operations if isinstance(operation, Decide)}
+        ids = {c.id: corpus_ids(workspace, c) for c in list_corpora(workspace) if c.id in decided}
         with workspace.database.write() as connection:
             for operation in operations:
-                client, seq = str(operation["client"]), int(operation["seq"])
-                if actions.by_operation(connection, client, seq) is None:
-                    origin = Origin(person, client, seq)
-                    if refusal := _apply(connection, origin, operation):
-                        receipt.refused.append({"client": client, "seq": seq} | refusal)
-                receipt.acknowledged[client] = max(seq, receipt.acknowledged.get(client, 0))
+                client, seq = operation.client, operation.seq
+                try:
+                    refusal = _try(workspace, connection, person, operation, ids)
+                except StorageError:
+                    raise
+                except Exception:
+                    logger.exception("Operation %s of client %s failed", seq, client)
+                    failed = Numbered(client=client, seq=seq)
+                    break
+                refused += [refusal] if refusal else []
+                acknowledged[client] = max(seq, acknowledged.get(client, 0))
     except CuralinkError as problem:
         return Receipt(failure=str(problem))
-    return receipt
+    failure = _SERVER_FAULT if failed else None
+    return Receipt(acknowledged=acknowledged, refused=refused, failure=failure, failed=failed)
 
 
-def _apply(connection: Connection, origin: Origin, operation: Operation) -> dict[str, Any] | None:
-    """Each use case checks before it writes, so a refusal leaves no trace."""
+def read_operation(fields: Mapping[str, object]) -> Operation | Refusal:
     try:
-        item = operation["item"]
-        if operation["verdict"] == "done":
-            mark_done(connection, origin, int(operation["corpus"]), str(item))
-        elif operation["verdict"] == "undo":
-            target = (
-                actions.by_id(connection, int(item["action"]))
-                if "action" in item
-                else actions.by_operation(connection, str(item["client"]), int(item["seq"]))
-            )
-            undo(connection, origin, target)
-        elif "vocabulary" in operation:
-            judge_term(connection, origin, _term_ruling(operation))
-        elif operation["verdict"] in (Verdict.ADD, Verdict.RESHAPE):
-            corpus, shape = int(operation["corpus"]), (operation["type"], _spans(operation))
-            if operation["verdict"] == Verdict.ADD:
-                add_mention(connection, origin, corpus, str(item), *shape)
-            else:
-                reshape(connection, origin, corpus, int(item), *shape, _basis(operation))
-        else:
-            decide(connection, origin, int(operation["corpus"]), _ruling(operation))
+        return OPERATION.validate_python(fields)
+    except ValidationError:
+        return Refusal(**dict(Numbered.model_validate(fields)), reason=_UNREADABLE)
+
+
+def _try(
+    workspace: Workspace,
+    connection: Connection,
+    person: Person,
+    operation: Operation | Refusal,
+    ids: Mapping[int, CorpusIds],
+) -> Refusal | None:
+    """Apply it in a savepoint, unless it is stored already."""
+    client, seq = operation.client, operation.seq
+    try:
+        with workspace.database.backend.explaining(), connection.begin_nested():
+            if actions.by_operation(connection, client, seq):
+                return None
+            if isinstance(operation, Refusal):
+                return operation
+            if operation.workspace != workspace_id(connection):
+                raise CuralinkError(_OTHER_DATA)
+            _apply(connection, Origin(person, client, seq), operation, ids)
+    except StorageError:
+        raise
     except ConflictError as conflict:
-        return {"reason": str(conflict), "conflict": _described(conflict)}
+        return Refusal(client=client, seq=seq, reason=str(conflict), conflict=_described(conflict))
+    except TermConflictError as conflict:
+        theirs = TermConflict.model_validate({"verdicts": conflict.unseen}, from_attributes=True)
+        return Refusal(client=client, seq=seq, reason=str(conflict), conflict=theirs)
     except CuralinkError as problem:
-        return {"reason": str(problem)}
-    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
-        return {"reason": "The browser sent an operation that can't be read; reload the page."}
+        return Refusal(client=client, seq=seq, reason=str(problem))
     return None
 
 
-def _described(conflict: ConflictError) -> dict[str, Any]:
+def _apply(
+    connection: Connection, origin: Origin, operation: Operation, ids: Mapping[int, CorpusIds]
+) -> None:
+    match operation:
+        case Decide(corpus=corpus):
+            decide(connection, origin, corpus, _ruling(operation), ids.get(corpus, CorpusIds()))
+        case AddMention(corpus=corpus, item=document):
+            add_mention(connection, origin, corpus, document, operation.type, operation.fragments)
+        case Reshape(corpus=corpus, item=mention, type=kind, fragments=fragments):
+            reshape(connection, origin, corpus, mention, kind, fragments, operation.basis)
+        case MarkDocument(corpus=corpus, item=document):
+            mark = mark_done if operation.kind == "done" else reopen
+            mark(connection, origin, corpus, document)
+        case Undo(item=item):
+            target = (
+                actions.by_id(connection, item.action)
+                if isinstance(item, StoredAction)
+                else actions.by_operation(connection, item.client, item.seq)
+            )
+            undo(connection, origin, target)
+        case JudgeTerm():
+            judge_term(connection, origin, _term_ruling(operation))
+        case _:
+            assert_never(operation)
+
+
+def _described(conflict: ConflictError) -> MentionConflict:
     theirs = conflict.newest.decision
-    return {
-        "mentions": list(conflict.unseen),
-        "seen": conflict.newest.counts_since,
-        "curator": conflict.newest.curator,
-        "verdict": theirs.verdict,
-        "link": theirs.label.link,
-        "note": theirs.note,
-        "shape": theirs.shape and {"type": theirs.shape.type, "text": theirs.shape.text},
-    }
-
-
-def _basis(operation: Operation) -> Basis | None:
-    if "seen" not in operation:
-        return None
-    clients = (operation["client"], *operation.get("knows", ()))
-    return Basis(int(operation["seen"]), frozenset(map(str, clients)))
-
-
-def _spans(holder: dict[str, Any]) -> tuple[Span, ...]:
-    return tuple((int(start), int(end)) for start, end in holder["fragments"])
-
-
-def _ruling(operation: Operation) -> Ruling:
-    model = operation.get("model")
-    return Ruling(
-        int(operation["item"]),
-        Verdict(operation["verdict"]),
-        _link(operation.get("link", [])),
-        [(_spans(part), _link(part["link"])) for part in operation.get("parts", [])],
-        None if model is None else int(model),
-        {str(name): str(release) for name, release in operation.get("vocabularies", {}).items()},
-        str(operation.get("note", "")),
-        [int(each) for each in operation.get("also", [])],
-        bool(operation.get("everywhere")),
-        _basis(operation),
+    return MentionConflict(
+        mentions=conflict.mentions,
+        seen=conflict.newest.counts_since,
+        curator=conflict.newest.curator,
+        verdict=theirs.verdict,
+        link=theirs.label.link,
+        note=theirs.note,
+        shape=conflict.mention.shape if theirs.is_edit else None,
     )
 
 
-def _term_ruling(operation: Operation) -> TermRuling:
-    concept, term_concept, model = map(operation.get, ("concept", "termConcept", "model"))
+def _ruling(operation: Decide) -> Ruling:
+    return Ruling(
+        operation.item,
+        operation.verdict,
+        operation.link,
+        [(part.fragments, part.link) for part in operation.parts],
+        operation.model,
+        operation.vocabularies,
+        operation.note,
+        operation.also,
+        operation.everywhere,
+        operation.basis,
+        operation.left_out,
+    )
+
+
+def _term_ruling(operation: JudgeTerm) -> TermRuling:
+    concept, term_concept = operation.concept, operation.term_concept
     return TermRuling(
-        str(operation["vocabulary"]),
-        operation["term"],
-        Relation(operation["verdict"]),
+        operation.vocabulary,
+        operation.term,
+        operation.verdict,
         canonical_id(concept) if concept else None,
         term_concept.strip() if term_concept else None,
-        None if model is None else int(model),
-        str(operation.get("release", "")),
+        operation.model,
+        operation.release,
+        operation.seen_verdicts,
+        operation.knows,
     )
-
-
-def _link(ids: Any) -> Link:
-    if not isinstance(ids, list) or not all(isinstance(each, str) and each.strip() for each in ids):
-        raise TypeError(ids)
-    return parse_link(ids) or ()

@@ -2,21 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 from core.audit.findings import Finding, Problem
-from core.decisions import Decision, Verdict
-from core.identifiers import Link, distinct
+from core.curated_state import StoredMention, with_ids_replaced
+from core.decisions import Decision, Effect, Verdict
+from core.identifiers import distinct
 from core.linking.lexicon import Lexicon
-from core.mentions import Label, Role
+from core.mentions import Label
 from core.teams import Person
 from core.text.abbreviations import is_short_form
 from core.text.plurals import counted
 from core.text.words import fold
 from db import retired
 from db.corpora import Corpus
-from db.mentions import StoredMention
 from workflows import policy
 from workflows.audit import Audit, current_audit
 from workflows.corpora import corpus_vocabularies
@@ -95,19 +95,17 @@ def count_still_linked(workspace: Workspace, person: Person, corpus: Corpus) -> 
 
 
 def replacing(stored: StoredMention, replacements: Mapping[tuple[str, str], str]) -> Decision:
-    """`replacements` is by id and type. A mention that was reviewed stays so."""
-
-    def replaced(link: Link | None) -> Link | None:
-        return link and distinct(replacements.get((c, stored.curated.type), c) for c in link)
-
-    old = stored.label
-    link = replaced(old.link)
-    label = Label(link, old.role, tuple(replace(p, link=replaced(p.link)) for p in old.parts))
-    if old.role is Role.COMPOSITE and len(link or ()) < 2 <= len(old.link or ()) and not old.parts:
-        label = Label(link)
-    unseen = stored.decided and stored.decided.bulk and stored.decided.decision.verdict
-    verdict = Verdict.ACCEPT if unseen is Verdict.ACCEPT else Verdict.CHOOSE
-    return Decision(verdict, label, stored.settled, bulk=not stored.curated.reviewed)
+    """`replacements` is by id and type. The mention stays as reviewed, or as open, as it was."""
+    new_ids = {old: new for (old, kind), new in replacements.items() if kind == stored.curated.type}
+    label = stored.label
+    has = {*(label.link or ()), *(concept for part in label.parts for concept in part.link or ())}
+    return Decision(
+        Verdict.REPLACE_IDS,
+        Label(with_ids_replaced(label, new_ids).link),
+        bulk=True,
+        effect=Effect.AMEND,
+        new_ids={old: new for old, new in new_ids.items() if old in has},
+    )
 
 
 def replacement_summary(chosen: Sequence[RetiredId]) -> str:

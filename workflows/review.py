@@ -1,5 +1,6 @@
 """What a curator sees of one document while reviewing."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ _CURATING = (
     ActionKind.DECIDE,
     ActionKind.EDIT,
     ActionKind.DONE,
+    ActionKind.REOPEN,
     ActionKind.RELABEL,
     ActionKind.BULK,
 )
@@ -43,14 +45,16 @@ class Desk:
 
     viewer: Viewer
     assigned: dict[int, AssignmentMode]
+    locked: frozenset[int]
+    """The documents that only other people are annotating blind."""
     seen: int
     """The newest action. All that is read after this includes it."""
     undoable: Action | None
     undo_mention: int | None
 
-    @property
-    def unaided(self) -> set[int]:
-        return {each for each, mode in self.assigned.items() if mode is AssignmentMode.UNAIDED}
+    def is_aided(self, document: int) -> bool:
+        """Whether the curator sees predictions and imported links there."""
+        return self.assigned.get(document) is not AssignmentMode.UNAIDED
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +69,14 @@ def open_desk(workspace: Workspace, person: Person, corpus: Corpus) -> Desk:
     policy.require(person, Permission.VIEW)
     curator = person.name
     with workspace.database.read() as connection:
-        own = {a.document: a.mode for a in assignments.standing(connection, corpus.id, curator)}
-        undoable = actions.last_undoable(connection, corpus.id, curator, *_CURATING)
+        tasks = assignments.standing(connection, corpus.id)
+        own = {task.document: task.mode for task in tasks if task.curator == curator}
+        blind = frozenset(document for document, mode in own.items() if mode.is_blind)
+        undoable = actions.last_undoable(connection, corpus.id, curator, *_CURATING, blind=blind)
         return Desk(
-            Viewer(curator, frozenset(each for each, mode in own.items() if mode.is_blind)),
+            Viewer(curator, blind),
             own,
+            frozenset(task.document for task in tasks if task.mode.is_blind) - blind,
             actions.last_id(connection),
             undoable,
             actions.first_mention(connection, undoable.id) if undoable else None,
@@ -113,12 +120,14 @@ def find_mentions(
 
 def open_document(
     workspace: Workspace, person: Person, corpus: Corpus, entry: DocumentEntry, state: DocumentState
-) -> tuple[CuratedDocument, dict[tuple[str, str], int]]:
-    """With how often the corpus repeats each of its mentions, by type and key."""
+) -> tuple[CuratedDocument, Counter[tuple[str, str]]]:
+    """With the repeats elsewhere that a decision for the corpus would reach, by type and key."""
     policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         (stored,) = documents.load(connection, [entry.id])
-        repeats = mentions.repeat_counts(connection, corpus.id, {m.key for m in state.mentions})
+        keys = {mention.key for mention in state.mentions}
+        left_out = assignments.blind_documents(connection, corpus.id) | {entry.id}
+        repeats = mentions.repeats_elsewhere(connection, corpus.id, keys, left_out)
     return CuratedDocument(stored, state.mentions), repeats
 
 

@@ -18,7 +18,7 @@ def corpus_revision(workspace: Workspace, corpus: Corpus) -> tuple[object, ...]:
     """Changes whenever the corpus's figures may have."""
     with workspace.database.read() as connection:
         files = documents.revision(connection, corpus.id)
-        return workspace.id, corpus.id, actions.count_decisions(connection, corpus.id), *files
+        return workspace.id, corpus.id, actions.last_id(connection, corpus.id), *files
 
 
 def corpus_statistics(workspace: Workspace, person: Person, corpus: Corpus) -> dict[str, Any]:

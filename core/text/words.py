@@ -9,7 +9,15 @@ Span = tuple[int, int]
 
 WORD = re.compile(r"[^\W_]+")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
-_SIGN = re.compile(r"\+|(?<=[\w(/])[-−](?=$|[\s/),])(?!,? (?:and|or|to)\b)")
+# A group's name is the word that stands for it in a key. Longer spellings come first.
+_SIGN = re.compile(
+    r"(?P<atmost>[≤≦⩽]|<\s?(?:/|or )?=|=/?<)"
+    r"|(?P<atleast>[≥≧⩾]|>\s?(?:/|or )?=|=/?>)"
+    r"|(?P<less>[<＜])|(?P<greater>[>＞→])|(?P<unequal>≠|!=)|(?P<up>↑)|(?P<down>↓)"
+    r"|(?P<plus_minus>±)|(?P<plus>[+⁺＋])"
+    r"|(?P<minus>⁻|(?<=[\w(/])[-−–](?=$|[\s/),])(?!,? (?:and|or|to)\b)"
+    r"|(?:^|(?<=[^\d\s]\s)|(?<=[(<>≤≥=]))[-−–](?=\d))"
+)
 _POSSESSIVE = re.compile(r"['’]s\b")
 _GREEK = {
     code: f" {unicodedata.name(chr(code)).split()[-1].lower().replace('lamda', 'lambda')} "
@@ -43,8 +51,11 @@ def fold(text: str) -> str:
 
 
 def signs(text: str) -> list[str]:
-    """What tells "ER+" from "ER-". A hyphen that joins words, or hangs before "and", is none."""
-    return ["plus" if each == "+" else "minus" for each in _SIGN.findall(text)]
+    """Name the signs that tell "ER+" from "ER-", and "age < 18" from "age ≥ 18".
+
+    A hyphen that joins words, or hangs before "and", is none.
+    """
+    return [word for sign in _SIGN.finditer(text) for word in str(sign.lastgroup).split("_")]
 
 
 def term_key(text: str) -> str:

@@ -11,6 +11,7 @@ import streamlit as st
 
 from core.errors import CuralinkError
 from core.offsets import Block, Span
+from core.text.plurals import counted
 from workflows.workspace import disk_full, is_disk_full
 
 Tone = Literal["info", "success", "warning", "error"]
@@ -32,6 +33,12 @@ def warnings(lines: Sequence[str]) -> None:
             st.text("\n".join(lines))
     elif lines:
         notice("warning", "\n".join(lines))
+
+
+def report_skipped(mentions: int) -> None:
+    """After a bulk action, for those of its preview that it didn't reach."""
+    if mentions:
+        st.toast(f"Left out, as changed since the preview: {counted(mentions, 'mention')}.")
 
 
 def local_time(stored: datetime) -> str:

@@ -18,8 +18,10 @@ from pages.widgets.plain import showing_errors
 from pages.widgets.visitor import person, signs_in
 from pages.widgets.workbench.card_replies import card_reply
 from pages.widgets.workbench.document_replies import document_reply
-from pages.widgets.workbench.replies import Json, Mode
+from pages.widgets.workbench.messages import Mode, Request
+from pages.widgets.workbench.term_messages import TermRequest
 from pages.widgets.workbench.term_replies import term_reply
+from workflows.operations import Message
 from workflows.workspace import Workspace
 
 __all__ = ["Mode", "above_workbench", "card_workbench", "term_workbench", "workbench"]
@@ -28,7 +30,7 @@ _FOLDER = Path(__file__).parent
 # Each comes after those that it builds on.
 _MODULES = (
     *("dom", "outbox", "concepts", "search", "term-verdicts", "conflicts", "channel"),
-    *("held-keys", "shell"),
+    *("notices", "held-keys", "shell"),
     *("list", "text", "editor", "note", "concept-card", "panel", "rulings"),
     *("spans", "session", "documents", "card-session", "card-filters", "cards"),
     *("term-session", "terms", "main"),
@@ -57,7 +59,9 @@ def workbench(workspace: Workspace, corpus: Corpus, mode: Mode) -> None:
     _mount(
         f"workbench-{mode}-{corpus.id}",
         {"document": "document", "mention": "mention"},
-        lambda message: document_reply(workspace, corpus.name, person(), mode, message),
+        lambda message: document_reply(
+            workspace, corpus.name, person(), mode, Request.model_validate(message)
+        ),
     )
 
 
@@ -65,8 +69,8 @@ def card_workbench(workspace: Workspace, corpus: Corpus) -> None:
     _mount(
         f"workbench-queue-{corpus.id}",
         {each: each for each in ("mention", *_CARD_FILTERS)},
-        lambda message: (
-            card_reply(workspace, corpus.name, person(), message) | {"view": message["view"]}
+        lambda message: card_reply(
+            workspace, corpus.name, person(), Request.model_validate(message)
         ),
     )
 
@@ -75,11 +79,13 @@ def term_workbench(workspace: Workspace, vocabulary: Vocabulary) -> None:
     _mount(
         f"workbench-synonyms-{vocabulary.id}",
         {"queue": "queue", "lookup": "term"},
-        lambda message: term_reply(workspace, vocabulary.name, person(), message),
+        lambda message: term_reply(
+            workspace, vocabulary.name, person(), TermRequest.model_validate(message)
+        ),
     )
 
 
-def _mount(key: str, parameters: dict[str, str], answer: Callable[[Json], Json]) -> None:
+def _mount(key: str, parameters: dict[str, str], answer: Callable[[object], Message]) -> None:
     """`parameters` says which of the page link's parameters gives each field of the first view."""
     _exchange(key, parameters, answer)
     with st.container(key="unseen"):
@@ -90,11 +96,13 @@ def _mount(key: str, parameters: dict[str, str], answer: Callable[[Json], Json])
 
 
 @st.fragment
-def _exchange(key: str, parameters: dict[str, str], answer: Callable[[Json], Json]) -> None:
+def _exchange(key: str, parameters: dict[str, str], answer: Callable[[object], Message]) -> None:
     mount = st.components.v2.component("workbench", js=_source("socket.js"))
     linked = {field: st.query_params.get(name) for field, name in parameters.items()}
     message = (st.session_state.get(key) or {}).get("message") or {"view": linked}
     with showing_errors():
         # Unsaved decisions must not pass to whoever signs in next in the same tab.
-        data = answer(message) | {"owner": person().name if signs_in() else ""}
+        data = answer(message).model_dump(mode="json") | {
+            "owner": person().name if signs_in() else ""
+        }
         mount(key=key, data=data, on_message_change=lambda: None)

@@ -54,9 +54,9 @@ export class CardSession extends Rulings {
     else if (position >= 0) this.view.position = data.list.offset + position;
   }
 
-  // Mentions whose imported link says otherwise come first. The parts are those of `first`.
+  // Mentions whose imported link says otherwise come first, and those without one last. The parts are those of `first`.
   arranged(card) {
-    const differs = (each) => Number(this.differs(each, card));
+    const differs = (each) => Number(this.differs(each, card)) + Number(Boolean(each.imported.link));
     return { ...card, first: card.members[0], members: card.members.toSorted((a, b) => differs(b) - differs(a)) };
   }
 
@@ -82,6 +82,10 @@ export class CardSession extends Rulings {
     return mention.decision;
   }
 
+  reached() {
+    return this.ticked.slice(1);
+  }
+
   candidates(mention) {
     const { candidates, first, decided } = this.source;
     return this.ranked(mention, mention.id === first.id ? candidates : candidates.map((each) => ({ ...each, parts: [] })), decided);
@@ -99,6 +103,7 @@ export class CardSession extends Rulings {
   }
 
   put(card, position, leftOut = []) {
+    this.dropNotice();
     Object.assign(this, { source: card, loading: false, leftOut: new Set(leftOut), row: -1 });
     this.view = { ...this.view, position, mention: null };
     this.tick([]);
@@ -123,6 +128,7 @@ export class CardSession extends Rulings {
   }
 
   reload(change) {
+    this.dropNotice();
     this.loading = true;
     this.editor = null;
     this.search.reset();
@@ -147,17 +153,19 @@ export class CardSession extends Rulings {
   }
 
   decide(verdict, fields) {
-    const { source, ticked, mention, leftOut } = this;
+    const { source, mention, leftOut } = this;
     if (!mention) return;
     const { position } = this.view;
-    const also = ticked.slice(1).map((each) => each.id);
-    const summary = `your decision on ${count(ticked.length, "mention")} of “${mention.text}”`;
-    this.act({ verdict, ...this.about(mention, mention.document), also, ...fields }, summary, { card: source, position, leftOut: [...leftOut] });
-    const members = source.members.filter((each) => leftOut.has(each.id));
+    const others = this.reached().filter((each) => verdict !== "keep" || each.imported.link);
+    const reach = { also: others.map((each) => each.id), leftOut: [...leftOut] };
+    const summary = `your decision on ${count(others.length + 1, "mention")} of “${mention.text}”`;
+    this.act({ kind: "decide", verdict, ...this.about(mention, mention.document), ...reach, ...fields }, summary, { card: source, position, leftOut: [...leftOut] });
+    const members = source.members.filter((each) => each !== mention && !others.includes(each));
     if (!members.length) return this.goTo(position);
     // Those that were left out need another answer, so they come next, with the same choices.
     this.put({ ...source, members, token: null, isOwn: true }, position);
-    this.message = { tone: "info", text: `Now the ${count(members.length, "mention")} that you left out.` };
+    const why = members.length === leftOut.size ? "that you left out" : "without an imported link, or left out";
+    this.message = { tone: "info", text: `Now the ${count(members.length, "mention")} ${why}.` };
     this.changed();
   }
 

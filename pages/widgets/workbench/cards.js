@@ -1,5 +1,6 @@
 // The Queue: a list of cards, the mentions on one of them in context, and a panel for its answer.
 
+import { bulkNotice } from "./notices.js";
 import { CardFilters, FILTER_FIELDS } from "./card-filters.js";
 import { CardSession } from "./card-session.js";
 import { button, count, fill, fillRows, h, reviewLink } from "./dom.js";
@@ -171,6 +172,7 @@ export class CardScreen extends Shell {
     );
     const refresh = () => session.reload({ mention: session.source.members[0].id });
     this.renderNotices(
+      bulkNotice(session),
       session.isOutdated && h("p.note.row", {}, h("span.grow", {}, "This card has changed since you opened it."), button("Show it as it is now", null, refresh)),
       unlisted > 0 && h("p.note", {}, `Not in the queue: ${count(unlisted, "mention")} under blind annotation, or without a prediction yet.`),
     );

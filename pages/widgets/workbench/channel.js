@@ -25,7 +25,7 @@ export class Channel {
     this.data = data;
     this.changed = changed;
     const storage = `${data.workspace}-${data.owner}`;
-    this.outbox = new Outbox(storage);
+    this.outbox = new Outbox(data);
     this.conflicts = new Conflicts(this, storage);
   }
 
@@ -85,6 +85,19 @@ export class Channel {
     this.search.arrived();
     if (this.owesMessage) this.send();
     this.changed();
+  }
+
+  // For an operation that the server keeps failing on, and that holds up those after it.
+  discard(operation) {
+    this.outbox.discard(operation);
+    this.history = this.history.filter((each) => !isSame(each, operation));
+    this.send();
+    this.changed();
+  }
+
+  // A notice about the last step says nothing about another place.
+  dropNotice() {
+    if (this.message?.tone === "info") this.message = null;
   }
 
   watch(change) {

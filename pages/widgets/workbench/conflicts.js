@@ -21,8 +21,8 @@ export class Conflicts {
     return `Conflict on ${place}. ${theirs.curator} saved meanwhile: ${this.said(theirs)}. Yours isn't saved: ${this.said(operation)}.`;
   }
 
-  said({ verdict, link, note, shape, type, words }) {
-    if (shape || words) return `${shape?.type ?? type} “${shape?.text ?? words}”`;
+  said({ verdict, link, note, shape, type, words, about }) {
+    if (shape || words) return `${shape?.type ?? type ?? about.type} “${shape?.text ?? words}”`;
     if (verdict === "unsure") return note ? `unsure (${note})` : "unsure";
     return verdict === "not_entity" ? "not an entity" : this.session.concepts.names(link);
   }
@@ -38,7 +38,7 @@ export class Conflicts {
     const { operation, theirs } = conflict;
     if (theirs.verdicts) return this.resolve(conflict, null);
     const [item, ...also] = [operation.item, ...(operation.also ?? [])].filter((id) => !theirs.mentions.includes(id));
-    const verdict = ["split", "keep"].includes(operation.verdict) ? "choose" : operation.verdict;
+    const verdict = operation.verdict === "split" ? "choose" : operation.verdict;
     const moved = item !== operation.item && { verdict, parts: [], everywhere: false };
     this.resolve(conflict, item && { ...operation, ...moved, item, also });
   }

@@ -1,7 +1,6 @@
 """The server's answer to one message from Review or Composites."""
 
 from collections import Counter
-from dataclasses import asdict
 from operator import attrgetter
 
 from core.decisions import CompositeProblem
@@ -9,8 +8,20 @@ from core.errors import CuralinkError
 from core.teams import AssignmentMode, Person
 from core.text.sections import sections
 from db.documents import DocumentEntry
+from pages.widgets.workbench.messages import (
+    CompositeItem,
+    CompositeList,
+    DocumentItem,
+    DocumentList,
+    DocumentReply,
+    DocumentView,
+    MentionInDocument,
+    Mode,
+    Request,
+    Sheet,
+)
 from pages.widgets.workbench.paging import PAGE, page_of
-from pages.widgets.workbench.replies import Json, Mode, Reply
+from pages.widgets.workbench.replies import ReplyBuilder
 from workflows import review
 from workflows.document_status import (
     DocumentStatus,
@@ -28,25 +39,25 @@ _OPEN_MENTIONS_TO_LOOK_AHEAD = 24
 
 
 def document_reply(
-    workspace: Workspace, corpus: str, person: Person, mode: Mode, message: Json
-) -> Json:
-    answer = _DocumentReply(workspace, corpus, person, message)
-    listing, entry = answer.documents() if mode is Mode.REVIEW else answer.composites()
-    own = {
-        "list": listing,
-        "focus": answer.focus,
-        "sheet": entry and answer.sheet(entry),
-        "ahead": answer.ahead and answer.sheet(answer.ahead),
-    }
-    return answer.with_common_parts(mode, own)
+    workspace: Workspace, corpus: str, person: Person, mode: Mode, request: Request
+) -> DocumentReply:
+    builder = _DocumentReplyBuilder(workspace, corpus, person, request)
+    listing, entry = builder.documents() if mode is Mode.REVIEW else builder.composites()
+    return DocumentReply(
+        list=listing,
+        focus=builder.focus,
+        sheet=builder.sheet(entry) if entry else None,
+        ahead=builder.sheet(builder.ahead) if builder.ahead else None,
+        **dict(builder.common_parts(mode)),
+    )
 
 
-class _DocumentReply(Reply):
+class _DocumentReplyBuilder(ReplyBuilder):
     ahead: DocumentEntry | None = None
     """The next document, once this one nears its end. The browser then needn't wait for it."""
 
-    def documents(self) -> tuple[Json, DocumentEntry | None]:
-        query, wanted = self.view.get("query", ""), self.view.get("filter")
+    def documents(self) -> tuple[DocumentList, DocumentEntry | None]:
+        query, wanted = self.view.query, self.view.filter
         everything = matching = document_statuses(self.workspace, self.corpus, self.desk.viewer)
         if query:
             found = review.documents_containing(self.workspace, self.person, self.corpus, query)
@@ -58,126 +69,134 @@ class _DocumentReply(Reply):
         in_turn = (listed, everything) if wanted or query else (mine, everything)
 
         def following(after: DocumentEntry | None) -> DocumentEntry | None:
-            return next(filter(None, (next_unfinished(each, after) for each in in_turn)), None)
+            nexts = (next_unfinished(statuses, after, self.desk.locked) for statuses in in_turn)
+            return next(filter(None, nexts), None)
 
         entry = self._wanted_document() or following(None) or everything[0].entry
         own, after = everything[position_of(everything, entry) or 0], following(entry)
         if own.mentions - own.decided - own.unsure <= _OPEN_MENTIONS_TO_LOOK_AHEAD:
             self.ahead = after
         position = position_of(listed, entry) or 0
-        page = self.view.get("page")
         counts = Counter(map(attrgetter("status"), matching))
-        listing = page_of(listed, position // PAGE if page is None else page)
-        listing["items"] = [
-            {
-                "document": each.entry.name,
-                "title": each.entry.title,
-                "split": each.entry.split,
-                "status": each.status,
-                "decided": each.decided,
-                "mentions": each.mentions,
-                "mine": self._is_mine(each),
-            }
-            for each in listing["items"]
+        page = page_of(listed, position // PAGE if self.view.page is None else self.view.page)
+        items = [
+            DocumentItem(
+                document=status.entry.name,
+                title=status.entry.title,
+                split=status.entry.split,
+                status=status.status,
+                decided=status.decided,
+                mentions=status.mentions,
+                mine=self._is_mine(status),
+            )
+            for status in page["items"]
         ]
         shown = [s for s in Status if s is not Status.UNSURE or counts[s] or wanted == s]
-        return listing | {
-            "counts": ({_MINE: len(mine)} if mine else {}) | {s: counts[s] for s in shown},
-            "next": after and after.name,
-            "markedBy": own.marked_by,
-        }, entry
+        return DocumentList(
+            items=items,
+            page=page["page"],
+            pages=page["pages"],
+            counts=({_MINE: len(mine)} if mine else {}) | {s.value: counts[s] for s in shown},
+            next=after.name if after else None,
+            marked_by=own.marked_by,
+        ), entry
 
-    def composites(self) -> tuple[Json, DocumentEntry | None]:
+    def composites(self) -> tuple[CompositeList, DocumentEntry | None]:
         queue = review.queued_composites(self.workspace, self.person, self.corpus)
         counts = Counter(each.problem for each in queue)
-        wanted = self.view.get("filter") or next(
+        wanted = self.view.filter or next(
             (each for each in CompositeProblem if counts[each]), CompositeProblem.UNLABELED
         )
         listed = [each for each in queue if each.problem == wanted]
-        listing = page_of(listed, self.view.get("page") or 0)
+        page = page_of(listed, self.view.page or 0)
         entry = self._wanted_document()
         if entry is None and listed:
-            first = listing["items"][0]
+            first = page["items"][0]
             entry, self.focus = first.document, first.mention.id
         elif self.focus is None:
             self.focus = next((each.mention.id for each in queue if each.document == entry), None)
-        listing["items"] = [
-            {
-                "document": each.document.name,
-                "mention": each.mention.id,
-                "title": each.mention.curated.text,
-            }
-            for each in listing["items"]
+        items = [
+            CompositeItem(
+                document=queued.document.name,
+                mention=queued.mention.id,
+                title=queued.mention.curated.text,
+            )
+            for queued in page["items"]
         ]
-        return listing | {
-            "filter": wanted,
-            "counts": {each: counts[each] for each in CompositeProblem},
-        }, entry
+        return CompositeList(
+            items=items,
+            page=page["page"],
+            pages=page["pages"],
+            counts={problem: counts[problem] for problem in CompositeProblem},
+            filter=wanted,
+        ), entry
 
-    def sheet(self, entry: DocumentEntry) -> Json:
+    def sheet(self, entry: DocumentEntry) -> Sheet:
         """A document's decisions. Its text and predictions too, unless the browser has them."""
-        mode = self.desk.assigned.get(entry.id)
-        aided = mode is not AssignmentMode.UNAIDED
         state = review.document_state(
             self.workspace, self.person, self.corpus, self.model, entry, self.desk.viewer
         )
-        edits = [(each.id, each.edited.id if each.edited else 0) for each in state.mentions]
-        token = f"{entry.id} {entry.split} {mode} {hash(tuple(edits))} {self.shown()}"
-        is_new = token not in self.message.get("have", ())
-        return {
-            "name": entry.name,
-            "token": token,
-            "document": self._document(entry, state, mode) | {"token": token} if is_new else None,
-            "decisions": {
-                each.id: decision
-                for each in state.mentions
-                if (decision := self.decision(each, with_imported=aided))
+        edits = tuple((mention.id, *(e.id for e in mention.edits)) for mention in state.mentions)
+        access = self.desk.assigned.get(entry.id), entry.id in self.desk.locked
+        token = f"{entry.id} {entry.split} {access} {hash(edits)} {self.predictor()}"
+        offered = state.from_decisions if self.desk.is_aided(entry.id) else {}
+        return Sheet(
+            name=entry.name,
+            token=token,
+            document=None if token in self.request.have else self._document(entry, state, token),
+            decisions={
+                mention.id: decision
+                for mention in state.mentions
+                if (decision := self.decision(mention))
             },
-            "fromDecisions": {
-                key: self.candidate(each) for key, each in state.from_decisions.items() if aided
+            from_decisions={
+                mention.id: self.candidate(offered[mention.id], mention)
+                for mention in state.mentions
+                if mention.id in offered
             },
-        }
+        )
 
-    def _document(
-        self, entry: DocumentEntry, state: DocumentState, mode: AssignmentMode | None
-    ) -> Json:
+    def _document(self, entry: DocumentEntry, state: DocumentState, token: str) -> DocumentView:
         document, repeats = review.open_document(
             self.workspace, self.person, self.corpus, entry, state
         )
-        aided, predictions = mode is not AssignmentMode.UNAIDED, {}
+        aided, predictions = self.desk.is_aided(entry.id), {}
         try:
             if aided:
                 predictions = model_predictions(self.workspace, self.corpus, self.model, [document])
         except CuralinkError as problem:
             self.problem = str(problem)
         text = document.annotated.text
-        return self.shown() | {
-            "name": entry.name,
-            "split": entry.split,
-            "blind": entry.id in self.desk.viewer.blind,
-            "unaided": not aided,
-            "blocks": [asdict(each) for each in text.blocks],
-            "sections": [asdict(each) for each in sections(document.stored.content, text)],
-            "mentions": [
-                self.mention(each, with_imported=aided)
-                | {
-                    "repeats": repeats.get((each.curated.type, each.key), 0),
-                    "candidates": [self.candidate(c) for c in predictions.get(each.id, ())],
-                }
-                for each in document.mentions
-            ],
-        }
+        mentions = [
+            MentionInDocument(
+                **dict(self.mention(mention)),
+                repeats=repeats[mention.curated.type, mention.key],
+                candidates=[self.candidate(c, mention) for c in predictions.get(mention.id, ())],
+            )
+            for mention in document.mentions
+        ]
+        return DocumentView(
+            **dict(self.predictor()),
+            token=token,
+            name=entry.name,
+            split=entry.split,
+            blind=entry.id in self.desk.viewer.blind,
+            unaided=not aided,
+            locked=entry.id in self.desk.locked,
+            blocks=list(text.blocks),
+            sections=sections(document.stored.content, text),
+            mentions=mentions,
+        )
 
     def _is_mine(self, status: DocumentStatus) -> bool:
         return self.desk.assigned.get(status.entry.id) not in (None, AssignmentMode.ADJUDICATED)
 
     def _wanted_document(self) -> DocumentEntry | None:
-        name = self.view.get("document")
+        if not self.view.document:
+            return None
         try:
-            return (
-                review.find_document(self.workspace, self.person, self.corpus, name)
-                if name
-                else None
+            return review.find_document(
+                self.workspace, self.person, self.corpus, self.view.document
             )
         except CuralinkError as problem:
             self.problem = str(problem)

@@ -1,5 +1,6 @@
 // Review and Composites: a list, a document, and a panel for the current mention.
 
+import { bulkNotice } from "./notices.js";
 import { button, fill, h } from "./dom.js";
 import { ItemList } from "./list.js";
 import { EDITOR_HELP, Panel, RULING_HELP } from "./panel.js";
@@ -139,7 +140,7 @@ export class DocumentScreen extends Shell {
   reach(mention) {
     const { session } = this;
     const here = session.repeats(mention).length + 1;
-    const labels = { mention: "This mention", document: `Document ×${here}`, corpus: `Corpus ×${Math.max(mention.repeats, here).toLocaleString("en")}` };
+    const labels = { mention: "This mention", document: `Document ×${here}`, corpus: `Corpus ×${(mention.repeats + here).toLocaleString("en")}` };
     const titles = { document: "Also its repeats here that have no decision of their own", corpus: "Also those in other documents, which are recorded as bulk" };
     const choice = (scope) => button(labels[scope], null, () => session.setScope(scope), { kind: "chip", title: titles[scope], "aria-pressed": String(scope === session.scope) });
     return session.isReview && h(".filters.scope", { role: "group", "aria-label": "Apply to" }, h("span.hint", {}, "Apply to"), session.scopes.map(choice), h("kbd", {}, "r"));
@@ -163,12 +164,14 @@ export class DocumentScreen extends Shell {
       this.toolbar,
       h("span.grow", {}, open && h("b.name", {}, open.name), " ", h("span.hint.inline", {}, progress)),
       this.savedAndUndo(),
-      open?.markedBy && !session.outbox.pending.length && button("Reopen", null, () => session.reopenDocument()),
+      open?.markedBy && !open.locked && !session.outbox.pending.length && button("Reopen", null, () => session.reopenDocument()),
       session.isReview && button("Done, next", "d", () => session.finishDocument()),
     );
     const hidden = open?.unaided ? " Predictions and imported links are hidden." : "";
     this.renderNotices(
       open?.blind && h("p.note", {}, `Blind: you see only your own work, which counts once it is adjudicated.${hidden}`),
+      open?.locked && h("p.note", {}, "Others are annotating this document blind. Until it is adjudicated, you can only read it."),
+      !session.isReview && bulkNotice(session),
       open?.split === "test" && h("p.note", {}, "Test split: decisions here correct its labels, and are never trained on."),
     );
   }

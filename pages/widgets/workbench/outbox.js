@@ -1,8 +1,15 @@
 // Holds each operation until the server says that it is committed, also across a reload.
 
+const PREFIX = "curalink-outbox-";
+
 export class Outbox {
-  constructor(storage) {
-    this.key = `curalink-outbox-${storage}`;
+  constructor({ workspace, owner }) {
+    this.workspace = workspace;
+    this.key = `${PREFIX}${workspace}-${owner}`;
+    // What this tab decided before a restore, or in another workspace at this address, can't be saved here.
+    const isStranded = (key) => key !== this.key && key.match(/^curalink-outbox-\w+-(.*)$/s)?.[1] === owner;
+    this.strandedKeys = Object.keys(sessionStorage).filter(isStranded);
+    this.stranded = this.strandedKeys.flatMap((key) => JSON.parse(sessionStorage.getItem(key)));
     // A copied tab inherits the storage, so each page load numbers its operations under a new id.
     this.client = Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("");
     this.seq = 0;
@@ -12,7 +19,7 @@ export class Outbox {
   }
 
   add(fields) {
-    const operation = { ...fields, client: this.client, seq: ++this.seq, knows: this.inherited };
+    const operation = { ...fields, workspace: this.workspace, client: this.client, seq: ++this.seq, knows: this.inherited };
     this.pending.push(operation);
     this.store();
     return operation;
@@ -20,7 +27,7 @@ export class Outbox {
 
   // The waiting operations that no waiting undo takes back.
   get standing() {
-    const undone = this.pending.filter((each) => each.verdict === "undo").map((each) => each.item);
+    const undone = this.pending.filter((each) => each.kind === "undo").map((each) => each.item);
     return this.pending.filter((each) => !undone.some((item) => isSame(item, each)));
   }
 
@@ -31,6 +38,16 @@ export class Outbox {
     this.pending = pending.filter(({ client, seq }) => seq > (acknowledged[client] ?? 0));
     if (this.pending.length < pending.length) this.store();
     return refusals.filter((each) => each.operation);
+  }
+
+  discard(operation) {
+    this.pending = this.pending.filter((each) => !isSame(each, operation) && !(each.kind === "undo" && isSame(each.item, operation)));
+    this.store();
+  }
+
+  discardStranded() {
+    for (const key of this.strandedKeys) sessionStorage.removeItem(key);
+    this.stranded = [];
   }
 
   store() {

@@ -10,7 +10,7 @@ const MOST_SUGGESTED = 200;
 export const EDITS = ["add", "reshape"];
 
 // A subclass gives `mention`, its `text`, the `source` that both came in, the `upcoming()` mention,
-// and what follows a decision.
+// the others that a decision has `reached()`, and what follows a decision.
 export class Rulings extends Channel {
   editor = null;
   loading = true;
@@ -63,7 +63,7 @@ export class Rulings extends Channel {
 
   // This corpus's decisions on links that the server hasn't seen yet.
   unsaved() {
-    return this.outbox.standing.filter((each) => each.corpus === this.data.corpus && each.about && !EDITS.includes(each.verdict));
+    return this.outbox.standing.filter((each) => each.corpus === this.data.corpus && each.kind === "decide");
   }
 
   label(mention) {
@@ -109,6 +109,12 @@ export class Rulings extends Channel {
     if (this.mention?.imported.link) this.decide("keep", { link: this.mention.imported.link });
   }
 
+  // How many other imported links a Keep would leave as they are.
+  otherImports() {
+    const { imported } = this.mention;
+    return this.reached().filter((each) => each.imported.link && !this.concepts.same(each.imported.link, imported.link)).length;
+  }
+
   inspect() {
     const { mention } = this;
     const link = [this.decision(mention), this.candidates(mention)[0], mention.imported].find((each) => each?.link?.length)?.link;
@@ -124,8 +130,8 @@ export class Rulings extends Channel {
 
   // `back` is what an undo needs to put the screen back.
   act(fields, summary, back) {
-    const { client, seq, verdict, item } = this.outbox.add({ corpus: this.data.corpus, ...fields });
-    this.history.push({ client, seq, verdict, item, summary, ...back });
+    const { client, seq, kind, item } = this.outbox.add({ corpus: this.data.corpus, ...fields });
+    this.history.push({ client, seq, kind, item, summary, ...back });
     this.message = null;
     this.send();
   }
@@ -143,12 +149,13 @@ export class Rulings extends Channel {
     const target = this.undoable();
     if (!target) return;
     const { action, client, seq, restores, conflict } = target;
-    this.message = { tone: "info", text: `Undone: ${target.summary}.` };
+    const message = (this.message = { tone: "info", text: `Undone: ${target.summary}.` });
     if (conflict) return this.conflicts.resolve(conflict, null);
     if (!action) this.history.pop();
-    this.outbox.add({ corpus: this.data.corpus, verdict: "undo", item: action ? { action } : { client, seq }, restores });
+    this.outbox.add({ corpus: this.data.corpus, kind: "undo", item: action ? { action } : { client, seq }, restores });
     this.send();
     this.returnTo(target);
+    this.message = message;
     this.changed();
   }
 }

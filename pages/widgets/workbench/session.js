@@ -43,7 +43,7 @@ export class Session extends Rulings {
 
   // A new or changed mention gets its id, its key and its prediction from the server.
   awaits(key) {
-    return super.awaits(key) || this.outbox.pending.some((each) => EDITS.includes(each.verdict) || each.restores === null);
+    return super.awaits(key) || this.outbox.pending.some((each) => EDITS.includes(each.kind) || each.restores === null);
   }
 
   tokens() {
@@ -109,17 +109,18 @@ export class Session extends Rulings {
     this.parkAt(mention.fragments[0][0]);
   }
 
-  // The server's decision, with the operations that it hasn't seen yet on top.
+  // The state as the server derived it. An operation on its way shows as such, until the answer comes.
   decision(mention, unsaved = this.unsaved()) {
     const undoing = this.outbox.pending.findLast((each) => each.restores && mention.id in each.restores);
     const stored = undoing ? undoing.restores[mention.id] : (this.source.decisions[mention.id] ?? null);
     const isShown = (each) => each.item === mention.id || each.also?.includes(mention.id);
-    const reaches = (each) => each.everywhere && isRepeat(each.about, mention) && each.about.document !== this.source.name;
-    const own = unsaved.findLast(isShown) ?? (!this.source.blind && (!stored || stored.bulk) && unsaved.findLast(reaches));
+    const reaches = (each) => each.everywhere && isRepeat(each.about, mention) && each.about.document !== this.source.name && (each.verdict !== "keep" || mention.imported.link);
+    const own = unsaved.findLast(isShown) ?? (!this.source.blind && !this.source.locked && (stored?.takesBulk ?? true) && unsaved.findLast(reaches));
     if (!own) return stored;
     const { verdict, note, link = null, parts = [] } = own;
-    const label = verdict === "unsure" ? (stored ?? mention.imported) : { link, parts: own.item === mention.id ? parts : [] };
-    return { ...label, verdict, note, action: `${own.client} ${own.seq}`, bulk: !isShown(own), open: false, curator: null };
+    const label = { keep: mention.imported, unsure: stored ?? mention.imported }[verdict] ?? { link, parts: own.item === mention.id ? parts : [] };
+    const bulk = !isShown(own);
+    return { ...label, standing: verdict === "unsure" ? "unsure" : "decided", verdict, note, action: `${own.client} ${own.seq}`, bulk, takesBulk: bulk, open: false, curator: null };
   }
 
   isOpen(mention, unsaved) {
@@ -138,8 +139,12 @@ export class Session extends Rulings {
     return this.source.mentions.filter((each) => {
       if (each === mention || !isRepeat(each, mention)) return false;
       const decision = this.decision(each);
-      return !decision || decision.bulk || decision.action === action;
+      return !decision || decision.takesBulk || (action && decision.action === action);
     });
+  }
+
+  reached() {
+    return this.scope === "mention" ? [] : this.repeats(this.mention);
   }
 
   listed() {
@@ -159,6 +164,7 @@ export class Session extends Rulings {
   }
 
   step(by) {
+    this.dropNotice();
     if (this.isReview) {
       const { mentions } = this.source;
       const before = mentions.filter((each) => each.fragments[0][0] < this.parked).length;
@@ -178,6 +184,7 @@ export class Session extends Rulings {
 
   open(name, mention) {
     this.leaving = null;
+    this.dropNotice();
     if (name && name === this.source?.name && !this.loading) {
       if (mention && mention !== this.cursor) this.moveTo(mention);
       return;
@@ -195,6 +202,7 @@ export class Session extends Rulings {
   }
 
   filter(key) {
+    this.dropNotice();
     if (this.isReview) return this.list({ filter: key === this.view.filter ? null : key, page: 0 });
     this.view = { ...this.view, filter: key, page: 0 };
     this.open(null, null);
@@ -202,28 +210,30 @@ export class Session extends Rulings {
 
   decide(verdict, fields) {
     const { mention, scope } = this;
-    if (!mention) return;
+    if (!mention || this.source.locked) return;
     const before = this.listed().findIndex((item) => item.mention === mention.id);
     const wasOpen = this.isOpen(mention);
-    const also = scope === "mention" ? [] : this.repeats(mention);
+    const also = this.reached().filter((each) => verdict !== "keep" || each.imported.link);
     const reach = { also: also.map((each) => each.id), everywhere: scope === "corpus" && verdict !== "unsure" };
     const restores = Object.fromEntries([mention, ...also].map((each) => [each.id, this.decision(each)]));
-    this.record({ verdict, ...this.about(mention, this.source.name), ...reach, ...fields }, `your decision on “${mention.text}”`, restores);
+    this.record({ kind: "decide", verdict, ...this.about(mention, this.source.name), ...reach, ...fields }, `your decision on “${mention.text}”`, restores);
     if (this.isReview) return this.advance(mention, wasOpen);
     const next = this.listed()[Math.max(before, 0)];
     this.open(next?.document ?? null, next?.mention ?? null);
   }
 
   add(type, span) {
+    if (this.source.locked) return;
     [this.adding] = span;
-    this.record({ verdict: "add", item: this.source.name, type, fragments: [span] }, `adding “${this.text.words([span])}”`, null);
+    this.record({ kind: "add", item: this.source.name, type, fragments: [span] }, `adding “${this.text.words([span])}”`, null);
     this.changed();
   }
 
-  reshape({ type = this.mention.type, fragments = this.mention.fragments }) {
+  reshape({ type, fragments }) {
     const { mention } = this;
-    const shape = { type, fragments, words: this.text.words(fragments) };
-    this.record({ verdict: "reshape", ...this.about(mention, this.source.name), ...shape }, `your change to “${mention.text}”`, null);
+    if (this.source.locked) return;
+    const shape = { type, fragments, words: this.text.words(fragments ?? mention.fragments) };
+    this.record({ kind: "reshape", ...this.about(mention, this.source.name), ...shape }, `your change to “${mention.text}”`, null);
     this.changed();
   }
 
@@ -257,15 +267,15 @@ export class Session extends Rulings {
 
   finishDocument() {
     if (this.loading || !this.isReview) return;
-    const { name, markedBy } = this.source;
-    if (!markedBy) this.record({ verdict: "done", item: name }, `marking ${name} done`, {});
+    const { name, markedBy, locked } = this.source;
+    if (locked) return this.leave(`${name} is left to its annotators.`);
+    if (!markedBy) this.record({ kind: "done", item: name }, `marking ${name} done`, {});
     this.leave(`${name} is done.`);
   }
 
   reopenDocument() {
-    this.outbox.add({ corpus: this.data.corpus, verdict: "undo", item: { action: this.source.markedBy } });
-    this.history = this.history.filter((each) => each.verdict !== "done" || each.item !== this.source.name);
-    this.send();
+    const { name } = this.source;
+    this.record({ kind: "reopen", item: name }, `reopening ${name}`, {});
     this.changed();
   }
 
@@ -275,8 +285,9 @@ export class Session extends Rulings {
     this.loading = next === undefined;
     this.leaving = this.loading ? text : null;
     if (this.loading) return this.changed();
-    this.message = { tone: "info", text: next ? text : `${text} No unfinished document is left.` };
     if (next) this.open(next, null);
     else this.moveTo(null);
+    this.message = { tone: "info", text: next ? text : `${text} No unfinished document is left.` };
+    this.changed();
   }
 }

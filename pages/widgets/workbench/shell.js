@@ -2,6 +2,7 @@
 
 import { afterPaint, button, count, fill, h, modal } from "./dom.js";
 import { HeldKeys, keyName } from "./held-keys.js";
+import { unsavedNotices } from "./notices.js";
 
 const RESEND_MS = 2000;
 const REFRESH_MS = 10000;
@@ -167,14 +168,14 @@ export class Shell {
 
   renderNotices(...more) {
     const { session } = this;
-    const { message, data } = session;
+    const { message } = session;
     const unsaved = session.outbox.pending.length;
     const silent = session.waiting && Date.now() - session.waitingSince > SILENCE_MS;
     const kept = unsaved ? ` This tab keeps your ${count(unsaved, "unsaved decision")}, also through a reload.` : "";
     fill(
       this.notices,
       silent && h("p.note.error.row", {}, h("span.grow", {}, `The server isn't answering.${kept}`), button("Reload", null, () => location.reload())),
-      data.receipt.failure && h("p.note.error", {}, `Not saved yet: ${data.receipt.failure}`),
+      unsavedNotices(session),
       session.conflicts.render(),
       message && h(`p.note.${message.tone}`, {}, message.text),
       more,

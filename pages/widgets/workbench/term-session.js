@@ -99,7 +99,7 @@ export class TermSession extends Channel {
     const term = this.terms.get(key);
     if (!term || term.complete) return;
     // These were ranked before the undo.
-    if (this.outbox.pending.some((operation) => operation.verdict === "undo" && operation.key === key)) return;
+    if (this.outbox.pending.some((operation) => operation.kind === "undo" && operation.key === key)) return;
     this.isOpening = Boolean(opening);
     this.dropsHeldKeys ||= this.isOpening;
     if (opening) return this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
@@ -126,7 +126,7 @@ export class TermSession extends Channel {
     let verdicts = this.data.verdicts[key] ?? [];
     for (const each of this.outbox.pending) {
       if (each.key !== key || each.vocabulary !== this.data.vocabulary) continue;
-      if (each.verdict !== "undo") verdicts = [...verdicts, { relation: each.verdict, concept: each.concept }];
+      if (each.kind !== "undo") verdicts = [...verdicts, { relation: each.verdict, concept: each.concept }];
       else verdicts = verdicts.filter((old) => old.relation !== each.relation || (each.concept && old.concept !== each.concept));
     }
     return verdicts;
@@ -218,7 +218,7 @@ export class TermSession extends Channel {
     const seenVerdicts = (this.data.verdicts[term.key] ?? []).map((verdict) => verdict.action).filter((action) => this.noticed.has(action));
     const about = { key: term.key, relation, concept };
     const fields = { verdict: relation, item: term.key, term: term.term, termConcept: term.termConcept };
-    const { client, seq } = this.outbox.add({ vocabulary, release, model, seenVerdicts, ...about, ...fields });
+    const { client, seq } = this.outbox.add({ kind: "judge", vocabulary, release, model, seenVerdicts, ...about, ...fields });
     const summary = `“${term.term}” is ${verdictInWords(about, this.concepts)}`;
     this.history.push({ client, seq, summary, ...about, ...fields });
     if (relation === "new") this.refreshLocalConcepts();
@@ -252,7 +252,7 @@ export class TermSession extends Channel {
     const isTarget = (each) => (action ? each.key === key && each.relation === relation && (!each.concept || each.concept === concept) : isSame(each, target));
     this.history = this.history.filter((each) => !isTarget(each));
     const item = action ? { action } : { client, seq };
-    this.undoing = this.outbox.add({ vocabulary: this.data.vocabulary, verdict: "undo", item, key, relation, concept });
+    this.undoing = this.outbox.add({ vocabulary: this.data.vocabulary, kind: "undo", item, key, relation, concept });
     this.message = { tone: "info", text: `Undone: ${target.summary}.` };
     if (!this.terms.has(key)) this.terms.set(key, { key, term: target.term, termConcept: target.termConcept, candidates: [] });
     const term = this.terms.get(key);

@@ -1,42 +1,36 @@
 """What the Synonyms screen asks of the server, and what it gets back."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
-
-from pydantic import BaseModel, ConfigDict
-from pydantic.alias_generators import to_camel
+from typing import Literal
 
 from core.identifiers import LOCAL_PREFIX
 from core.synonymy.additions import Relation
-from workflows.outbox import Receipt
+from workflows.operations import Message, Numbered, Receipt
 
 
-class Wire(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, frozen=True)
-
-
-class TermView(Wire):
+class TermView(Message):
     queue: int | str | None = None
     filter: Literal["open", "done"] = "open"
     page: int = 0
     lookup: str | None = None
 
 
-class SuggestionRequest(Wire):
+class SuggestionRequest(Message):
     key: str
     term: str
     term_concept: str | None = None
 
 
-class TermSearch(Wire):
+class TermSearch(Message):
     text: str
     mention: str | None
     """The key of the term that the search is for."""
 
 
-class TermRequest(Wire):
+class TermRequest(Message):
     view: TermView
-    nonce: Any = None
+    nonce: Numbered | None = None
+    operations: tuple[dict[str, object], ...] = ()
     have: frozenset[str] = frozenset()
     """The keys of the terms that the browser has already."""
     focus: str | None = None
@@ -44,13 +38,13 @@ class TermRequest(Wire):
     search: TermSearch | None = None
 
 
-class ShownRanker(Wire):
+class ShownRanker(Message):
     model: int | None
     release: str
     name: str
 
 
-class ShownCandidate(Wire):
+class ShownCandidate(Message):
     concept: str
     matched: str | None = None
     score: float | None = None
@@ -58,7 +52,7 @@ class ShownCandidate(Wire):
     """How many mentions of the term are linked to it."""
 
 
-class ShownTerm(Wire):
+class ShownTerm(Message):
     key: str
     term: str
     term_concept: str | None
@@ -73,7 +67,7 @@ class ShownTerm(Wire):
     candidates: list[ShownCandidate]
 
 
-class ShownVerdict(Wire):
+class ShownVerdict(Message):
     action: int
     key: str
     term: str
@@ -84,7 +78,7 @@ class ShownVerdict(Wire):
     summary: str
 
 
-class ShownConcept(Wire):
+class ShownConcept(Message):
     id: str
     name: str
     definition: str
@@ -93,18 +87,18 @@ class ShownConcept(Wire):
     types: Sequence[str]
 
 
-class QueueRow(Wire):
+class QueueRow(Message):
     key: str
     term: str
     note: str
 
 
-class QueueName(Wire):
+class QueueName(Message):
     id: int | str
     name: str
 
 
-class QueuePage(Wire):
+class QueuePage(Message):
     items: list[QueueRow]
     page: int
     pages: int
@@ -115,14 +109,14 @@ class QueuePage(Wire):
     """Whether its order is that of another model or release."""
 
 
-class Suggestions(Wire):
+class Suggestions(Message):
     key: str
     candidates: Sequence[ShownCandidate] = ()
     opening: bool = False
     problem: str | None = None
 
 
-class TermHit(Wire):
+class TermHit(Message):
     link: list[str]
     matched: str
 
@@ -131,14 +125,14 @@ class TermHits(TermSearch):
     hits: list[TermHit]
 
 
-class TermReply(Wire):
+class TermReply(Message):
     mode: Literal["synonyms"] = "synonyms"
     local_prefix: str = f"{LOCAL_PREFIX}:"
     workspace: str
     vocabulary: str
     curator: str
     ranker: ShownRanker
-    nonce: Any
+    nonce: Numbered | None
     receipt: Receipt
     list: QueuePage
     newest_queue: int

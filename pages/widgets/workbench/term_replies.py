@@ -1,7 +1,6 @@
 """The server's answer to one message from the Synonyms screen."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from core.errors import CuralinkError
 from core.synonymy.additions import Relation, SynonymVerdict
@@ -25,7 +24,8 @@ from pages.widgets.workbench.term_messages import (
 )
 from workflows import term_queues
 from workflows.concepts import describe_concepts, search_concepts
-from workflows.outbox import Receipt, receive
+from workflows.operations import Receipt
+from workflows.outbox import receive
 from workflows.synonym_models import active_synonymy_model, suggester_if_ready, who_answers
 from workflows.synonym_verdicts import additions_to, checked_term, verdict_summary
 from workflows.synonyms import named_vocabulary, suggest
@@ -33,18 +33,17 @@ from workflows.term_queues import QueuedTerm
 from workflows.vocabulary_jobs import keep_ranked
 from workflows.workspace import Workspace
 
-Json = dict[str, Any]
-
 MENTIONS, JUDGED = "mentions", "judged"
 _SUGGESTIONS = 8
 _MOST_NAMES = 30
 
 
-def term_reply(workspace: Workspace, vocabulary: str, person: Person, message: Json) -> Json:
-    """Save the message's operations, and then answer, so that the answer includes them."""
-    receipt = receive(workspace, person, message.get("operations", []))
-    builder = _ReplyBuilder(workspace, vocabulary, person, TermRequest.model_validate(message))
-    return builder.reply(receipt).model_dump(mode="json", by_alias=True)
+def term_reply(
+    workspace: Workspace, vocabulary: str, person: Person, request: TermRequest
+) -> TermReply:
+    """Save the request's operations, and then answer, so that the answer includes them."""
+    receipt = receive(workspace, person, request.operations)
+    return _ReplyBuilder(workspace, vocabulary, person, request).reply(receipt)
 
 
 class _ReplyBuilder:

@@ -1,0 +1,311 @@
+"""Derives a mention's curated state from what was imported and what curators decided.
+
+Every screen, count and export gets that state from `derive`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from core import boundaries
+from core.decisions import Decision, Effect, Shape, Verdict, Words
+from core.identifiers import Link, distinct, same_link
+from core.mentions import Label, Mention, Role
+
+
+class Detection(StrEnum):
+    """Of a mention that a detector found. Its row stays, since a decision may be on its way."""
+
+    FOUND = "found"
+    WITHDRAWN = "withdrawn"
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    """In its blind documents a viewer sees their own private work alone; elsewhere, none."""
+
+    curator: str = ""
+    blind: frozenset[int] = frozenset()
+
+    def sees(self, document: int, curator: str, private: bool) -> bool:
+        return private and curator == self.curator if document in self.blind else not private
+
+
+EVERYONE = Viewer()
+
+
+@dataclass(frozen=True, slots=True)
+class StoredDecision:
+    id: int
+    action: int
+    curator: str
+    client: str | None
+    decision: Decision
+    counts_since: int
+    """Its action, or the one that restored it."""
+    made_in: int | None
+    """The document that the curator was in."""
+    private: bool = False
+    undone: bool = False
+
+    @property
+    def bulk(self) -> bool:
+        return self.decision.bulk
+
+
+@dataclass(frozen=True, slots=True)
+class StoredMention:
+    id: int
+    document: int
+    key: str
+    """Its text with abbreviations written out, folded. Mentions with one key are repeats."""
+    imported: Mention
+    """For one that a curator added, as it was added."""
+    curated: Mention
+    exists: bool
+    """False for an added one that was undone or is another annotator's, and for a detected one
+    that was withdrawn before any decision."""
+    detection: Detection | None = None
+    decided: StoredDecision | None = None
+    """What gave its label, or else what amended the imported one."""
+    unsure: StoredDecision | None = None
+    outdated: StoredDecision | None = None
+    """What gave its label before an edit reopened it."""
+    edits: tuple[StoredDecision, ...] = ()
+    settled: bool = False
+    withheld: bool = False
+    was_reshaped: bool = False
+    """At any time, by anyone. A stored prediction may then be for other words."""
+
+    @property
+    def label(self) -> Label:
+        return self.curated.label
+
+    @property
+    def shape(self) -> Shape:
+        return Shape.of(self.curated)
+
+    @property
+    def edited(self) -> StoredDecision | None:
+        return self.edits[-1] if self.edits else None
+
+    @property
+    def was_added(self) -> bool:
+        return self.imported.annotation is None and self.detection is None
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.detection is Detection.WITHDRAWN
+
+    @property
+    def is_entity(self) -> bool:
+        return self.exists and self._verdict is not Verdict.NOT_ENTITY
+
+    @property
+    def is_decided(self) -> bool:
+        """An amendment says nothing about the link."""
+        has_verdict = self.decided and self.decided.decision.effect is not Effect.AMEND
+        return bool(has_verdict and not self.unsure)
+
+    @property
+    def is_open(self) -> bool:
+        return self.exists and not self.is_decided and not self.unsure
+
+    @property
+    def takes_bulk(self) -> bool:
+        """Whether an answer that nobody gave to this very mention may reach it."""
+        was_looked_at = self.unsure or self.withheld or (self.decided and not self.decided.bulk)
+        return self.exists and not was_looked_at
+
+    @property
+    def gold(self) -> Mention:
+        """To score against. A prediction that was accepted unseen would flatter its model."""
+        unseen = self.decided and self.decided.bulk and self._verdict is Verdict.ACCEPT
+        return replace(self.curated, label=self.imported.label) if unseen else self.curated
+
+    @property
+    def standing(self) -> list[StoredDecision]:
+        """The decisions that make it differ from what was imported."""
+        return [*self.edits, *filter(None, (self.outdated, self.decided, self.unsure))]
+
+    @property
+    def _verdict(self) -> Verdict | None:
+        return self.decided.decision.verdict if self.decided else None
+
+
+def derive(
+    identity: int,
+    document: int,
+    key: str,
+    imported: Mention,
+    *,
+    added: bool,
+    detection: Detection | None,
+    trail: Sequence[StoredDecision] = (),
+    viewer: Viewer = EVERYONE,
+) -> StoredMention:
+    """Lay a mention's decisions over what was imported. `trail` has them all, oldest first."""
+    exists = not added and detection is not Detection.WITHDRAWN
+    if not trail:
+        curated = replace(imported, unconfirmed=True) if detection else imported
+        return StoredMention(identity, document, key, imported, curated, exists, detection)
+    standing = [
+        stored
+        for stored in trail
+        if not stored.undone and viewer.sees(document, stored.curator, stored.private)
+    ]
+    edits = tuple(stored for stored in standing if stored.decision.is_edit)
+    mention, key = _edited(imported, key, edits)
+    labelling = _Labelling(imported, Shape.of(mention))
+    for stored in standing:
+        if not stored.decision.is_edit:
+            labelling.apply(stored)
+    labelling.finish()
+    decided, unsure = labelling.decided, labelling.unsure
+    reviewed = bool(decided and not decided.bulk)
+    curated = replace(
+        mention,
+        label=labelling.label,
+        reviewed=reviewed,
+        unconfirmed=bool(detection) and (bool(unsure) or not (edits or reviewed)),
+    )
+    was_reshaped = any(stored.decision.is_edit for stored in trail)
+    if was_reshaped:
+        curated = curated.without_stray_parts()
+    is_added = any(edit.decision.verdict is Verdict.ADD for edit in edits)
+    return StoredMention(
+        identity,
+        document,
+        key,
+        imported,
+        curated,
+        exists or is_added or bool(detection and standing),
+        detection,
+        decided,
+        unsure,
+        labelling.outdated,
+        edits,
+        labelling.settled and curated.label.parts == labelling.label.parts,
+        labelling.withheld is not None,
+        was_reshaped,
+    )
+
+
+def _edited(imported: Mention, key: str, edits: Sequence[StoredDecision]) -> tuple[Mention, str]:
+    mention, words = imported, Words(imported.fragments, imported.text, key)
+    for decision in (edit.decision for edit in edits):
+        if decision.new_type is not None:
+            mention = replace(mention, type=decision.new_type)
+        if decision.new_words:
+            words = boundaries.moved(words, decision.shown, decision.new_words)
+            mention = replace(mention, fragments=words.fragments, text=words.text, misplaced=False)
+    return mention, words.key
+
+
+class _Labelling:
+    """The label of a mention of a given shape, as one decision after the other leaves it."""
+
+    def __init__(self, imported: Mention, shape: Shape) -> None:
+        self._imported, self._shape = Shape.of(imported), shape
+        self._removal: StoredDecision | None = None
+        self._amendment: StoredDecision | None = None
+        self.label = imported.label
+        self.settled = False
+        self.withheld: StoredDecision | None = None
+        self.decided: StoredDecision | None = None
+        self.unsure: StoredDecision | None = None
+        self.outdated: StoredDecision | None = None
+
+    def apply(self, stored: StoredDecision) -> None:
+        decision = stored.decision
+        if decision.verdict is Verdict.WITHHOLD:
+            self.withheld = stored
+        elif decision.verdict is Verdict.UNSURE:
+            # A doubt about a removed mention is a doubt about its removal.
+            self.unsure, self._removal = stored, None
+        elif decision.effect is Effect.AMEND:
+            self._amend(stored)
+        elif decision.bulk and self._is_overruled(stored):
+            return
+        elif decision.verdict is Verdict.NOT_ENTITY:
+            self.unsure, self._removal = None, stored
+        else:
+            self.unsure = self._removal = None
+            self._decide(stored)
+
+    def finish(self) -> None:
+        """Drop a label that was given to another type, to other words, or to lost parts."""
+        if self._removal:
+            self.decided, self.outdated = self._removal, None
+            self.label, self.settled = Label(), False
+        elif self.decided and self._holds(self.decided, self._shape):
+            self.outdated = None
+        elif self.decided or (self.outdated and not _is_alike(self._imported, self._shape)):
+            self.decided, self.outdated = None, self.decided or self.outdated
+            self.label, self.settled = Label(), False
+        else:
+            self.decided, self.outdated = self._amendment, None
+
+    def _decide(self, stored: StoredDecision) -> None:
+        decision = stored.decision
+        if not _is_alike(decision.shown or self._imported, self._shape):
+            self.outdated = stored
+            return
+        self.decided = stored
+        has_them = same_link(decision.label.link, self.label.link)
+        if decision.effect is Effect.SET or not has_them or self.label.is_unlabeled_composite:
+            self.label, self.settled = decision.label, decision.settled
+        else:
+            self.settled = self.settled or decision.settled
+
+    def _amend(self, stored: StoredDecision) -> None:
+        decision, old = stored.decision, self.label
+        if decision.new_ids:
+            self.label = with_ids_replaced(old, decision.new_ids)
+        elif same_link(decision.label.link, old.link):
+            self.label = Label(old.link, decision.label.role, decision.label.parts or old.parts)
+            self.settled = self.settled or decision.settled
+        else:
+            return
+        if self.label != old or decision.settled:
+            self._amendment = stored
+
+    def _is_overruled(self, bulk: StoredDecision) -> bool:
+        """Whether a curator's own verdict was undone when it was made, and is restored."""
+        shape = bulk.decision.shown or self._imported
+        decided = self.decided if self.decided and self._holds(self.decided, shape) else None
+        return any(
+            stored and not stored.bulk and stored.counts_since > bulk.action
+            for stored in (self.unsure, self.withheld, self._removal or decided)
+        )
+
+    def _holds(self, decided: StoredDecision, shape: Shape) -> bool:
+        """Whether the label, as that decision left it, suits a mention of this shape."""
+        shown = decided.decision.shown or self._imported
+        lost_a_part = _covers(shown, self.label) and not _covers(shape, self.label)
+        return _is_alike(shown, shape) and not lost_a_part
+
+
+def with_ids_replaced(label: Label, new_ids: Mapping[str, str]) -> Label:
+    """A composite without parts whose concepts have become one is a plain mention."""
+
+    def replaced(link: Link | None) -> Link | None:
+        return link and distinct(new_ids.get(concept, concept) for concept in link)
+
+    link = replaced(label.link)
+    has_merged = len(link or ()) < 2 <= len(label.link or ())
+    if label.role is Role.COMPOSITE and has_merged and not label.parts:
+        return Label(link)
+    parts = tuple(replace(part, link=replaced(part.link)) for part in label.parts)
+    return Label(link, label.role, parts)
+
+
+def _is_alike(first: Shape, second: Shape) -> bool:
+    """Whether a link for one is a link for the other: they have one type, and share words."""
+    overlaps = any(a < d and c < b for a, b in first.fragments for c, d in second.fragments)
+    return first.type == second.type and (overlaps or first.text == second.text)
+
+
+def _covers(shape: Shape, label: Label) -> bool:
+    start, end = shape.fragments[0][0], max(end for _, end in shape.fragments)
+    return all(start <= a and b <= end for part in label.parts for a, b in part.fragments)
