@@ -2,10 +2,13 @@
 
 from playwright.sync_api import expect
 
+from core.teams import Person, TeamRole
 from tests.browser.steps import choose, go_to, notice, press, wait_until_saved
+from tests.support import save_verdict
 from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import get_vocabulary
 
+BOB = Person("bob", TeamRole.CURATOR)
 LINK = "/synonyms?vocabulary=sample-diseases"
 
 
@@ -32,6 +35,7 @@ def test_look_up_judge_undo_and_export(sample, server, page):
     look_up(page, "loss of hearing <b>*x*</b>")
     best = page.locator(".suggestion").first
     expect(best).to_contain_text("Hearing Loss")
+    ranking = page.locator(".suggestion").all_text_contents()
     page.keyboard.press("x")
     wait_until_saved(page)
     page.reload()
@@ -39,7 +43,8 @@ def test_look_up_judge_undo_and_export(sample, server, page):
     look_up(page, "loss of hearing <b>*x*</b>")
     expect(page.locator(".suggestion", has_text="MESH:D034381")).to_have_count(0)
     page.keyboard.press("z")
-    expect(page.locator(".suggestion", has_text="MESH:D034381")).to_have_count(1)
+    expect(page.locator(".footer")).to_contain_text("perhaps a new concept")
+    expect(page.locator(".suggestion")).to_have_text(ranking)
 
     look_up(page, "zebra fever")
     page.keyboard.press("n")
@@ -52,16 +57,55 @@ def test_look_up_judge_undo_and_export(sample, server, page):
     made, accepted = verdicts(sample)
     assert (made.relation, accepted.term, accepted.concept) == ("new", "stripes", made.concept)
 
+    look_up(page, "zebra fever")
+    page.locator(".card.decision").get_by_role("button", name="Undo").click()
+    expect(page.locator(".note.error")).to_contain_text("is in use, by 1 term (“stripes”)")
+    expect(page.locator(".card.decision")).to_contain_text("New concept · ada")
+
     press(page, "Compare two terms")
-    page.get_by_label("First term").fill("Hearing losses")
-    page.get_by_label("Second term").fill("hearing loss")
+    page.get_by_label("First term").fill("Heart attacks")
+    page.get_by_label("Second term").fill("myocardial infarction")
     page.get_by_role("button", name="Compare", exact=True).click()
-    expect(notice(page, "Synonyms:")).to_contain_text("names Hearing Loss")
+    expect(notice(page, "Synonyms:")).to_contain_text("names of one concept")
     page.keyboard.press("Escape")
     press(page, "Export")
     with page.expect_download() as download:
         press(page, "Mappings, as SSSOM")
     assert f"stripes\tskos:exactMatch\t\t{made.concept}" in download.value.path().read_text()
+
+
+def test_a_colleagues_verdict_is_a_conflict_to_settle(sample, server, page):
+    def colleague_says(relation, text):
+        save_verdict(sample, relation, text, vocabulary="sample-diseases", person=BOB)
+
+    def said():
+        return [(verdict.curator, verdict.relation) for verdict in verdicts(sample)]
+
+    server.start()
+    page.goto(LINK)
+    expect(page.locator(".panel")).to_contain_text("Ranked by")
+    look_up(page, "loss of hearing")
+    colleague_says("new", "loss of hearing")
+    page.keyboard.press("a")
+    expect(page.locator(".conflict")).to_contain_text(
+        "bob saved meanwhile: a new concept. Yours isn't saved: same as Hearing Loss."
+    )
+    press(page, "Keep theirs")
+    expect(page.locator(".card.decision")).to_contain_text("New concept · bob")
+
+    look_up(page, "failing kidneys")
+    colleague_says("unsure", "failing kidneys")
+    page.keyboard.press("a")
+    expect(page.locator(".conflict")).to_be_visible()
+    page.reload()
+    press(page, "Use mine")
+    wait_until_saved(page)
+    assert said() == [("bob", "new"), ("ada", "same")]
+
+    look_up(page, "loss of hearing")
+    page.keyboard.press("u")
+    expect(page.locator(".notices")).to_contain_text("takes the place of bob's verdict")
+    assert said() == [("ada", "same"), ("ada", "unsure")]
 
 
 def test_fast_keys_on_an_uploaded_list_survive_a_killed_server(sample, server, page, file):
@@ -95,8 +139,16 @@ def test_fast_keys_on_an_uploaded_list_survive_a_killed_server(sample, server, p
     assert [(v.term, v.relation) for v in verdicts(sample)[20:]] == [(order[20], "new")]
 
 
-def test_a_click_trains_ubert_and_review_shows_its_suggestions(sample, server, page):
+def test_a_click_trains_ubert_and_review_shows_its_suggestions(sample, server, new_page, cli, file):
+    def scores_by_command(text):
+        found = cli("synonyms", "suggest", text, "--vocab=sample-diseases", "--json").json
+        return [(concept["id"], concept["score"]) for concept in found[:3]]
+
+    cli("synonyms", "queue", file("t.txt", "weak kidneys\nbad ears"), "--vocab=sample-diseases")
     server.start()
+    page, left_open = new_page(), new_page()
+    left_open.goto(LINK)
+    expect(left_open.locator(".panel")).to_contain_text("Ranked by the untrained model")
     page.goto("/training")
     page.get_by_text("Synonymy (UBERT)").click()
     choose(page, "Variant", "A: from random weights")
@@ -105,7 +157,15 @@ def test_a_click_trains_ubert_and_review_shows_its_suggestions(sample, server, p
     press(page, "Train UBERT")
     expect(notice(page, "is now active for sample-diseases")).to_be_visible()
     go_to(page, "Synonyms")
-    expect(page.locator(".panel")).to_contain_text("Ranked by v2, an ensemble with UBERT-A")
+    for tab in (page, left_open):
+        expect(tab.locator(".panel")).to_contain_text("Ranked by v2, an ensemble with UBERT-A")
+        expect(tab.locator(".footer")).to_contain_text("perhaps a new concept")
+        for row, (concept, score) in enumerate(scores_by_command(term(tab).inner_text().strip())):
+            shown = tab.locator(".suggestion").nth(row)
+            expect(shown).to_contain_text(concept)
+            percent = float(shown.locator(".confidence").inner_text().strip("<>%"))
+            assert abs(percent - 100 * score) <= 1
+    left_open.close()
     page.keyboard.press("a")
     wait_until_saved(page)
     assert [each.relation for each in verdicts(sample)] == ["same"]
