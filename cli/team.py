@@ -11,9 +11,9 @@ from cli.common import AsJson, CorpusName, Curator, group, open_workspace, show,
 from core.documents import Split
 from core.errors import CuralinkError
 from core.teams import AssignmentMode, TeamRole
-from core.text.plurals import counted
 from workflows import access, adjudicate
 from workflows.assign import assign as assign_documents
+from workflows.assign import withdraw
 from workflows.corpora import get_corpus
 from workflows.policy import operator
 
@@ -34,14 +34,14 @@ def add(context: typer.Context, name: Name, role: TeamRole = TeamRole.CURATOR) -
 
 @app.command()
 def remove(context: typer.Context, name: Name) -> None:
-    """Let someone in no more. Their decisions stay."""
-    print(f"{access.set_role(open_workspace(context), operator(), name, None)} is off the team.")
+    """Let someone in no more. Their decisions stay, and their unfinished documents are freed."""
+    print(access.remove(open_workspace(context), operator(), name))
 
 
 @app.command("list")
 def list_all(context: typer.Context, as_json: AsJson = False) -> None:
     """List the people who are let in."""
-    rows = list(access.team(open_workspace(context)).items())
+    rows = list(access.team(open_workspace(context), operator()).items())
     value = [{"name": name, "role": role} for name, role in rows]
     show_table(as_json, value, ("Name", "Role"), rows)
 
@@ -97,10 +97,10 @@ def assign(
     curator: Curator = None,
     as_json: AsJson = False,
 ) -> None:
-    """Share out documents that nobody has yet."""
+    """Share out documents that nobody has yet, or finished ones again."""
     workspace = open_workspace(context)
     mode = AssignmentMode.BLIND if blind else AssignmentMode.OPEN
-    assigned = assign_documents(
+    report = assign_documents(
         workspace,
         operator(curator),
         get_corpus(workspace, name),
@@ -110,15 +110,28 @@ def assign(
         split=split,
         count=count,
     )
-    show(as_json, {"assigned": assigned}, f"Assigned {counted(assigned, 'document')}.")
+    show(as_json, {"assigned": report.documents}, f"{report.summary}.")
+
+
+@app.command("take-back")
+def take_back(
+    context: typer.Context,
+    name: CorpusName,
+    assignee: Annotated[str, typer.Option("--from", help="The person who has them.")],
+    curator: Curator = None,
+    as_json: AsJson = False,
+) -> None:
+    """Free the documents that someone hasn't finished. Their decisions stay."""
+    workspace = open_workspace(context)
+    report = withdraw(workspace, operator(curator), get_corpus(workspace, name), assignee)
+    show(as_json, {"taken_back": report.documents}, f"{report.summary}.")
 
 
 @app.command()
 def agreement(context: typer.Context, name: CorpusName, as_json: AsJson = False) -> None:
     """Compare blind annotators, over the documents that both have finished."""
     workspace = open_workspace(context)
-    corpus = get_corpus(workspace, name)
-    found = adjudicate.agreements(workspace, corpus, adjudicate.blind_documents(workspace, corpus))
+    found = adjudicate.agreements(workspace, operator(), get_corpus(workspace, name))
     value = [
         {"annotators": [each.first, each.second], "type": each.type, "documents": each.documents}
         | asdict(each.agreement)

@@ -209,7 +209,7 @@ class _Labelling:
         self._imported, self._shape = Shape.of(imported), shape
         self._removal: StoredDecision | None = None
         self._amendment: StoredDecision | None = None
-        self.label = imported.label
+        self.label = self._imported_label = imported.label
         self.settled = False
         self.withheld: StoredDecision | None = None
         self.decided: StoredDecision | None = None
@@ -220,6 +220,9 @@ class _Labelling:
         decision = stored.decision
         if decision.verdict is Verdict.WITHHOLD:
             self.withheld = stored
+        elif decision.verdict is Verdict.CLEAR:
+            self.label, self.settled = self._imported_label, False
+            self.decided = self.unsure = self.outdated = self._removal = self._amendment = None
         elif decision.verdict is Verdict.UNSURE:
             # A doubt about a removed mention is a doubt about its removal.
             self.unsure, self._removal = stored, None

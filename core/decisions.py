@@ -24,6 +24,8 @@ class Verdict(StrEnum):
     UNSURE = "unsure"
     WITHHOLD = "withhold"
     """It was left out of a card's answer, so no answer in bulk may reach it."""
+    CLEAR = "clear"
+    """It is undecided again, as the annotator whose answer was taken left it."""
     REPLACE_IDS = "replace_ids"
     ADD = "add"
     RESHAPE = "reshape"

@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, null, or_, select
 
 from core.decisions import Decision, Effect, Shape, Verdict, Words
 from core.identifiers import Link
@@ -15,7 +15,7 @@ from core.teams import Person
 from db import people
 from db.database import now
 from db.rows import insert_many, insert_one, label_columns, link_reader, read_fragments, read_label
-from db.schema import actions, curators, decisions, documents, mentions
+from db.schema import actions, assignments, curators, decisions, documents, mentions
 
 
 class ActionKind(StrEnum):
@@ -257,20 +257,28 @@ def count_changes(connection: Connection, corpus: int, after: int) -> int:
 
 
 def done_marks(connection: Connection, corpus: int) -> dict[tuple[int, str | None], int]:
-    """The action that marked a document done: for everyone, or for one blind annotator."""
+    """The action that marked a document done: for everyone, or for one blind annotator.
+
+    Finishing its adjudication marks it done for everyone.
+    """
     kinds = (ActionKind.DONE, ActionKind.REOPEN)
     marks = (
         select(actions.c.document_id, actions.c.private, curators.c.name)
         .add_columns(actions.c.id, actions.c.kind)
         .join(curators)
         .where(actions.c.corpus_id == corpus, actions.c.kind.in_(kinds), ~is_undone)
-        .order_by(actions.c.id)
     )
+    adjudicated = (
+        select(assignments.c.document_id, actions.c.private, null(), actions.c.id, actions.c.kind)
+        .join(actions)
+        .where(actions.c.corpus_id == corpus, actions.c.kind == ActionKind.ADJUDICATE, ~is_undone)
+    )
+    rows = [*connection.execute(marks), *connection.execute(adjudicated)]
     newest = {
         (document, name if private else None): (action, kind)
-        for document, private, name, action, kind in connection.execute(marks)
+        for document, private, name, action, kind in sorted(rows, key=lambda row: row.id)
     }
-    return {place: action for place, (action, kind) in newest.items() if kind == ActionKind.DONE}
+    return {place: action for place, (action, kind) in newest.items() if kind != ActionKind.REOPEN}
 
 
 def _deciding(corpus: int) -> tuple[ColumnElement[bool], ...]:

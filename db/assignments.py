@@ -1,9 +1,10 @@
 """Who is to annotate which document. For each pair, the newest row that isn't undone counts."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select, true
 
 from core.teams import AssignmentMode
 from db import people
@@ -17,6 +18,10 @@ class Assignment:
     document: int
     curator: str
     mode: AssignmentMode
+    again: bool = False
+    """The document was finished when it was assigned, so only later work finishes it."""
+    action: int = 0
+    """The one that stored it."""
 
 
 def add(connection: Connection, action: int, new: Iterable[Assignment]) -> None:
@@ -25,34 +30,25 @@ def add(connection: Connection, action: int, new: Iterable[Assignment]) -> None:
     rows = [
         {
             "action_id": action,
-            "document_id": each.document,
-            "curator_id": ids[each.curator],
-            "mode": each.mode,
+            "document_id": assignment.document,
+            "curator_id": ids[assignment.curator],
+            "mode": assignment.mode,
+            "again": assignment.again,
         }
-        for each in listed
+        for assignment in listed
     ]
     insert_many(connection, assignments, rows)
 
 
 def standing(connection: Connection, corpus: int, curator: str | None = None) -> list[Assignment]:
-    query = (
-        select(assignments.c.document_id, curators.c.name, assignments.c.mode)
-        .select_from(assignments.join(curators, curators.c.id == assignments.c.curator_id))
-        .where(
-            select(actions.c.id)
-            .where(actions.c.id == assignments.c.action_id, actions.c.corpus_id == corpus)
-            .where(~is_undone)
-            .exists()
-        )
-        .order_by(assignments.c.id)
-    )
-    rows = connection.execute(query.where(curators.c.name == curator) if curator else query)
-    newest = {(document, name): mode for document, name, mode in rows}
-    return [
-        Assignment(document, name, AssignmentMode(mode))
-        for (document, name), mode in newest.items()
-        if mode != AssignmentMode.WITHDRAWN
-    ]
+    return _standing(connection, corpus, curators.c.name == curator if curator else true())
+
+
+def assigned_again(connection: Connection, corpus: int, curator: str) -> list[Assignment]:
+    ever = assignments.alias("ever")
+    documents = select(ever.c.document_id).where(ever.c.again == true())
+    where = curators.c.name == curator, assignments.c.document_id.in_(documents)
+    return [found for found in _standing(connection, corpus, *where) if found.again]
 
 
 def blind_documents(
@@ -60,3 +56,42 @@ def blind_documents(
 ) -> frozenset[int]:
     """Those under blind annotation: by this curator, or by anyone."""
     return frozenset(a.document for a in standing(connection, corpus, curator) if a.mode.is_blind)
+
+
+def adjudicated(connection: Connection, corpus: int) -> list[tuple[int, tuple[str, ...]]]:
+    """List each finished adjudication's document and annotators, also if it was assigned again."""
+    annotators = defaultdict(list)
+    is_closing = assignments.c.mode == AssignmentMode.ADJUDICATED
+    for row in _rows(connection, _counts_in(corpus), is_closing):
+        annotators[row.action, row.document].append(row.curator)
+    return sorted({(document, tuple(sorted(names))) for (_, document), names in annotators.items()})
+
+
+def of_action(connection: Connection, action: int) -> list[Assignment]:
+    return _rows(connection, assignments.c.action_id == action)
+
+
+def _standing(connection: Connection, corpus: int, *where: ColumnElement[bool]) -> list[Assignment]:
+    newest = {(a.document, a.curator): a for a in _rows(connection, _counts_in(corpus), *where)}
+    return [found for found in newest.values() if found.mode is not AssignmentMode.WITHDRAWN]
+
+
+def _counts_in(corpus: int) -> ColumnElement[bool]:
+    return (
+        select(actions.c.id)
+        .where(actions.c.id == assignments.c.action_id, actions.c.corpus_id == corpus, ~is_undone)
+        .exists()
+    )
+
+
+def _rows(connection: Connection, *where: ColumnElement[bool]) -> list[Assignment]:
+    rows = connection.execute(
+        select(assignments, curators.c.name)
+        .select_from(assignments.join(curators, curators.c.id == assignments.c.curator_id))
+        .where(*where)
+        .order_by(assignments.c.id)
+    )
+    return [
+        Assignment(row.document_id, row.name, AssignmentMode(row.mode), row.again, row.action_id)
+        for row in rows
+    ]

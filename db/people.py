@@ -1,5 +1,7 @@
 """Everyone who has acted or may act, and how they sign in. Only those with a role may."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import Connection, delete, insert, select, update
 
 from core.teams import TeamRole
@@ -17,6 +19,12 @@ def identity(connection: Connection, name: str) -> int:
 def roles(connection: Connection) -> dict[str, TeamRole | None]:
     rows = connection.execute(select(curators.c.name, curators.c.role).order_by(curators.c.name))
     return {name: TeamRole(role) if role else None for name, role in rows}
+
+
+def off_the_team(connection: Connection, names: Iterable[str]) -> list[str]:
+    """Pick those who can't sign in. Without sign-in, anyone may work under any name."""
+    known = roles(connection)
+    return [name for name in names if not known.get(name)] if sign_in(connection) else []
 
 
 def set_role(connection: Connection, name: str, role: TeamRole | None) -> None:

@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from core.curated_state import Detection as Detection
@@ -278,6 +279,7 @@ assignments = _table(
     _owner("document_id", "documents"),
     _owner("curator_id", "curators"),
     _required("mode", Text),
+    _required("again", Boolean, server_default=false()),
 )
 
 split_moves = _table(

@@ -5,8 +5,8 @@ import streamlit as st
 from pages.widgets import team_forms
 from pages.widgets.adjudication import adjudication, agreement
 from pages.widgets.screen import choose_corpus, curator_field, explain_missing_corpus, screen
-from pages.widgets.visitor import may, person
-from workflows.policy import Permission, require
+from pages.widgets.visitor import may
+from workflows.policy import Permission
 
 _VIEWS = ("assignments", "agreement", "adjudication", "people")
 
@@ -26,8 +26,6 @@ with screen("Team") as workspace:
             on_change=lambda: st.query_params.update(view=st.session_state["team-view"] or view),
             label_visibility="collapsed",
         )
-    if view in _VIEWS[1:]:
-        require(person(), Permission.MANAGE_TEAM)
     if view == "people":
         team_forms.people(workspace)
     elif corpus is None:

@@ -11,11 +11,12 @@ from core.teams import Person, TeamRole
 from db.mentions import Viewer
 from tests.support import ADA, find_annotations, save, stored_mentions
 from workflows import access, adjudicate
-from workflows.assign import tasks, withdraw
+from workflows.assign import withdraw
 from workflows.corpora import get_corpus
 from workflows.history import history, last_action, undo_action
 from workflows.policy import AccessError, operator
 from workflows.review import document_state, find_document, open_desk
+from workflows.tasks import tasks
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ def test_blind_work_reaches_nobody_else(workspace, corpus, cli, tmp_path):
         assert len(history(workspace, corpus, reader).actions) == listed
     cli("corpus", "export", "c", "--out", tmp_path / "out.xml")
     assert "X:1" not in (tmp_path / "out.xml").read_text()
-    assert adjudicate.blind_documents(workspace, corpus)[0].items == []
+    assert adjudicate.blind_documents(workspace, ADA, corpus)[0].items == []
 
 
 def test_agreement_counts_spans_and_links(annotated, cli):
@@ -87,7 +88,7 @@ def test_adjudication_publishes_the_agreed_and_the_chosen_and_can_be_undone(
         found = find_annotations(tmp_path / "out.xml", "1")
         return {each.text: each.infons.get("identifier") for each in found}
 
-    (stale,) = adjudicate.blind_documents(workspace, corpus)
+    (stale,) = adjudicate.blind_documents(workspace, ADA, corpus)
     with pytest.raises(CuralinkError, match="settle each dispute"):
         adjudicate.finish(workspace, ADA, corpus, [stale])
     disputes = [each for each in stale.items if each.is_disputed]
@@ -97,7 +98,7 @@ def test_adjudication_publishes_the_agreed_and_the_chosen_and_can_be_undone(
     with pytest.raises(CuralinkError, match="changed this document meanwhile"):
         adjudicate.take_answer(workspace, ADA, corpus, disputes[0], "cy")
     before = cli("team", "agreement", "c", "--json").json
-    adjudicate.finish(workspace, ADA, corpus, adjudicate.blind_documents(workspace, corpus))
+    adjudicate.finish(workspace, ADA, corpus, adjudicate.blind_documents(workspace, ADA, corpus))
     assert exported() == {"one": "X:A", "two": "X:B", "three": "X:A", "five": "X:B", "six": "X:A"}
     assert not open_desk(workspace, operator("bo"), corpus).viewer.blind
     assert cli("team", "agreement", "c", "--json").json == before
@@ -111,15 +112,15 @@ def test_documents_are_shared_out_evenly_and_once(sample, cli):
     assert cli("team", "assign", "sample", *people, "--count", 6, "--blind", "--json").json == {
         "assigned": 6
     }
-    assert "".join(each.curator for each in tasks(sample, corpus)) == "aaaabbbbcccc"
+    assert "".join(each.curator for each in tasks(sample, ADA, corpus)) == "aaaabbbbcccc"
     assert (
         "Assigned already"
         in cli("team", "assign", "sample", *people, "--document", "S01", fails=True).err
     )
     assert "two people" in cli("team", "assign", "sample", "--to", "a", "--blind", fails=True).err
     save(sample, "done", "S01", "a")
-    assert withdraw(sample, ADA, corpus, "a") == 3
-    assert [t.status.entry.name for t in tasks(sample, corpus) if t.curator == "a"] == ["S01"]
+    assert withdraw(sample, ADA, corpus, "a").documents == 3
+    assert [t.status.entry.name for t in tasks(sample, ADA, corpus) if t.curator == "a"] == ["S01"]
 
 
 def test_sign_in_never_locks_everyone_out(workspace, cli):
@@ -177,10 +178,12 @@ def test_an_adjudicator_s_own_answer_leaves_their_blind_one_alone(
     workspace, corpus, annotated, cli
 ):
     before = cli("team", "agreement", "c", "--json").json
-    disputes = [i for i in adjudicate.blind_documents(workspace, corpus)[0].items if i.is_disputed]
+    disputes = [
+        i for i in adjudicate.blind_documents(workspace, ADA, corpus)[0].items if i.is_disputed
+    ]
     for item, link in zip(disputes, (("X:C",), None, ()), strict=True):
         adjudicate.give_answer(workspace, operator("bo"), corpus, item, link)
-    assert adjudicate.blind_documents(workspace, corpus)[0].disputes == 0
+    assert adjudicate.blind_documents(workspace, ADA, corpus)[0].disputes == 0
     public = {
         m.curated.text: m.label.link for m in stored_mentions(workspace, "1", "c") if m.is_entity
     }
@@ -193,5 +196,5 @@ def test_a_document_that_lost_an_annotator_gets_another(workspace, corpus, cli):
     withdraw(workspace, ADA, corpus, "cy")
     assert "two people" in cli("team", "assign", "c", "--to", "bo", "--blind", fails=True).err
     cli("team", "assign", "c", "--to", "di", "--blind")
-    (document,) = adjudicate.blind_documents(workspace, corpus)
+    (document,) = adjudicate.blind_documents(workspace, ADA, corpus)
     assert (document.annotators, document.waiting_for) == (["bo", "di"], ["di"])

@@ -16,8 +16,12 @@ from urllib.parse import urlsplit
 
 from core.errors import CuralinkError
 from core.teams import Person, TeamRole
+from core.text.plurals import counted
 from db import people
+from db.database import Connection
 from workflows import policy
+from workflows.assign import take_back
+from workflows.corpora import list_corpora
 from workflows.policy import AccessError, Permission
 from workflows.workspace import Workspace, checked_name
 
@@ -112,28 +116,38 @@ def name_from_claims(claims: Mapping[str, Any]) -> str:
 
 def admit(workspace: Workspace, name: str) -> Person:
     name = name.strip().lower()
-    person = Person(name, team(workspace).get(name))
+    person = Person(name, _members(workspace).get(name))
     policy.require(person, Permission.VIEW)
     return person
 
 
-def team(workspace: Workspace) -> dict[str, TeamRole]:
-    with workspace.database.read() as connection:
-        return {name: role for name, role in people.roles(connection).items() if role}
+def team(workspace: Workspace, person: Person) -> dict[str, TeamRole]:
+    policy.require(person, Permission.MANAGE_TEAM)
+    return _members(workspace)
 
 
-def set_role(workspace: Workspace, person: Person, name: str, role: TeamRole | None) -> str:
-    """With no role, the person is no longer let in. Their decisions stay."""
+def set_role(workspace: Workspace, person: Person, name: str, role: TeamRole) -> str:
     policy.require(person, Permission.MANAGE_TEAM)
     name = checked_name(name, "person").lower()
     with workspace.database.write() as connection:
-        roles = people.roles(connection)
-        if role is None and not roles.get(name):
-            raise CuralinkError(f"{name} isn't on the team; see `curalink team list`.")
-        if people.sign_in(connection) and TeamRole.ADMIN not in (roles | {name: role}).values():
-            raise CuralinkError(f"{name} is the only admin; make someone else an admin first.")
-        people.set_role(connection, name, role)
+        _set_role(connection, name, role)
     return name
+
+
+def remove(workspace: Workspace, person: Person, name: str) -> str:
+    """Let someone in no more, take their unfinished documents back, and say so."""
+    policy.require(person, Permission.MANAGE_TEAM)
+    name = checked_name(name, "person").lower()
+    sentences = [f"{name} is off the team."]
+    with workspace.database.write() as connection:
+        if not people.roles(connection).get(name):
+            raise CuralinkError(f"{name} isn't on the team; see `curalink team list`.")
+        _set_role(connection, name, None)
+        for corpus in list_corpora(workspace):
+            if report := take_back(workspace, person, connection, corpus, name):
+                unfinished = counted(report.documents, "unfinished document")
+                sentences.append(f"Took back {unfinished} in {corpus.name}, to be assigned again.")
+    return " ".join(sentences)
 
 
 def is_loopback(address: str | None) -> bool:
@@ -157,8 +171,20 @@ def shared_encoder(workspace: Workspace, given: str) -> str:
     )
 
 
+def _members(workspace: Workspace) -> dict[str, TeamRole]:
+    with workspace.database.read() as connection:
+        return {name: role for name, role in people.roles(connection).items() if role}
+
+
+def _set_role(connection: Connection, name: str, role: TeamRole | None) -> None:
+    roles = people.roles(connection) | {name: role}
+    if people.sign_in(connection) and TeamRole.ADMIN not in roles.values():
+        raise CuralinkError(f"{name} is the only admin; make someone else an admin first.")
+    people.set_role(connection, name, role)
+
+
 def _require_admin(workspace: Workspace) -> None:
-    if TeamRole.ADMIN not in team(workspace).values():
+    if TeamRole.ADMIN not in _members(workspace).values():
         raise CuralinkError("Nobody could get in; first run `curalink team add NAME --role admin`.")
 
 

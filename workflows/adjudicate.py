@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from core.agreement import Agreement
+from core.curated_state import StoredMention
 from core.decisions import Decision, Verdict, Words
 from core.errors import CuralinkError
 from core.identifiers import Link
@@ -18,12 +19,14 @@ from db.assignments import Assignment
 from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
-from db.mentions import StoredMention, Viewer
 from workflows import policy
-from workflows.assign import Task, tasks
+from workflows.assign import listed
+from workflows.blind_answers import Item, compare_answers, decided_link
 from workflows.corpora import corpus_vocabularies
+from workflows.corpus_ids import corpus_ids
 from workflows.decide import Ruling, decision_on
 from workflows.policy import Permission
+from workflows.tasks import Task, tasks
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
 
@@ -33,32 +36,7 @@ AGREEMENT_COLUMNS = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
-    """One mention, as each annotator left it."""
-
-    public: StoredMention
-    answers: dict[str, StoredMention | None]
-    """None where it is no mention to them."""
-    agreed: bool
-    last_answer: int
-
-    @property
-    def is_settled(self) -> bool:
-        return any(each.action > self.last_answer for each in self.public.standing)
-
-    @property
-    def is_disputed(self) -> bool:
-        return not self.agreed and not self.is_settled
-
-    @property
-    def is_shared_answer(self) -> bool:
-        """Agreed, and not merely because nobody has touched it."""
-        return self.agreed and bool(self.last_answer) and not self.is_settled
-
-    def rows(self, made: Iterable[Decision]) -> list[tuple[int, Decision, int | None]]:
-        replaced = self.public.decided.id if self.public.decided else None
-        return [(self.public.id, each, replaced) for each in made]
+_CHANGED = "Someone has changed this document meanwhile; look at it again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,17 +44,12 @@ class BlindDocument:
     entry: DocumentEntry
     annotators: list[str]
     waiting_for: list[str]
-    adjudicated: bool
     items: list[Item]
     """Empty until everyone has finished, so that nobody can peek."""
 
     @property
     def disputes(self) -> int:
-        return sum(each.is_disputed for each in self.items)
-
-    @property
-    def is_ready(self) -> bool:
-        return not self.waiting_for and not self.adjudicated
+        return sum(item.is_disputed for item in self.items)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,47 +71,54 @@ class PairAgreement:
         return [names, self.type, f"{self.documents:,}", f1, f"{own.linked:,}", same, kappa]
 
 
-def blind_documents(workspace: Workspace, corpus: Corpus) -> list[BlindDocument]:
-    by_document: dict[int, list[Task]] = defaultdict(list)
-    for task in tasks(workspace, corpus):
-        if task.mode is not AssignmentMode.OPEN:
-            by_document[task.status.entry.id].append(task)
+def blind_documents(workspace: Workspace, person: Person, corpus: Corpus) -> list[BlindDocument]:
+    """List the documents that are being annotated blind, or wait for adjudication."""
+    policy.require(person, Permission.ADJUDICATE)
     lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
-    found = []
     with workspace.database.read() as connection:
-        for document, own in sorted(by_document.items()):
-            names = [each.curator for each in own]
-            waiting = [t.curator for t in own if t.mode.is_blind and not t.status.is_finished]
-            items = [] if waiting else _items(connection, lexicon, document, names)
-            adjudicated = not any(each.mode.is_blind for each in own)
-            found.append(BlindDocument(own[0].status.entry, names, waiting, adjudicated, items))
-    return found
+        return _blind_documents(workspace, person, connection, corpus, lexicon)
 
 
-def agreements(
-    workspace: Workspace, corpus: Corpus, found: Sequence[BlindDocument]
-) -> list[PairAgreement]:
-    """For each pair of annotators, over the documents that both have finished."""
+def count_adjudicated(workspace: Workspace, person: Person, corpus: Corpus) -> int:
+    policy.require(person, Permission.ADJUDICATE)
+    with workspace.database.read() as connection:
+        return len({document for document, _ in assignments.adjudicated(connection, corpus.id)})
+
+
+def agreements(workspace: Workspace, person: Person, corpus: Corpus) -> list[PairAgreement]:
+    """Compare each pair of annotators, over the documents that both have finished."""
+    policy.require(person, Permission.ADJUDICATE)
     lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
-    shared: dict[tuple[str, str], list[BlindDocument]] = defaultdict(list)
-    for document in found:
-        for pair in combinations(document.annotators, 2) if not document.waiting_for else ():
-            shared[pair].append(document)
-    results = []
-    for pair, own in shared.items():
-        sides = [
-            [answer for each in own for item in each.items if (answer := item.answers[name])]
-            for name in pair
+    shared: dict[tuple[str, str], dict[int, list[Item]]] = defaultdict(dict)
+    with workspace.database.read() as connection:
+        current = _blind_documents(workspace, person, connection, corpus, lexicon)
+        compared = [(d.entry.id, d.annotators, d.items) for d in current if not d.waiting_for]
+        working = {(d.entry.id, name) for d in current if d.waiting_for for name in d.annotators}
+        compared += [
+            (document, list(names), compare_answers(connection, lexicon, document, names))
+            for document, names in assignments.adjudicated(connection, corpus.id)
+            if not any((document, name) in working for name in names)
         ]
+    for document, names, items in compared:
+        for pair in combinations(names, 2):
+            shared[pair][document] = items
+    results = []
+    for pair, by_document in sorted(shared.items()):
+        items = [item for of_document in by_document.values() for item in of_document]
+        sides = [[answer for item in items if (answer := item.answers[name])] for name in pair]
         for kind in (ALL_TYPES, *sorted({m.curated.type for side in sides for m in side})):
             first, second = (_annotations(lexicon, side, kind) for side in sides)
-            results.append(PairAgreement(*pair, kind, len(own), Agreement.of(first, second)))
+            results.append(
+                PairAgreement(*pair, kind, len(by_document), Agreement.of(first, second))
+            )
     return results
 
 
 def take_answer(
     workspace: Workspace, person: Person, corpus: Corpus, item: Item, annotator: str
 ) -> None:
+    """Settle the dispute that was shown. Doing the same again stores nothing more."""
+    policy.require(person, Permission.ADJUDICATE)
     summary = f"Took the answer of {annotator} for “{item.public.curated.text}”"
     _settle(workspace, person, corpus, item, summary, _adopted(item, item.answers[annotator]))
 
@@ -146,19 +126,73 @@ def take_answer(
 def give_answer(
     workspace: Workspace, person: Person, corpus: Corpus, item: Item, link: Link | None
 ) -> None:
-    """The adjudicator's own, on the words that the first annotator has. None is no entity."""
+    """Settle it with a link on the words that the first annotator has. None is no entity."""
+    policy.require(person, Permission.ADJUDICATE)
     base = next(filter(None, item.answers.values()), None)
     if base is None or link is None:
         made, said = _adopted(item, None), "no entity"
     else:
-        own = decision_on(
-            base, Ruling(base.id, Verdict.CHOOSE if link else Verdict.NO_CONCEPT, link)
-        )
-        made = [*(each for each in _adopted(item, base) if each.is_edit), own]
+        link = corpus_ids(workspace, corpus).link(link, base.curated)
+        ruling = Ruling(base.id, Verdict.CHOOSE if link else Verdict.NO_CONCEPT, link)
+        made = [*_adopted(item, base), decision_on(base, ruling)]
         said = " + ".join(link) or "no concept"
-    _settle(
-        workspace, person, corpus, item, f"Settled “{item.public.curated.text}” as {said}", made
-    )
+    summary = f"Settled “{item.public.curated.text}” as {said}"
+    _settle(workspace, person, corpus, item, summary, made)
+
+
+def finish(
+    workspace: Workspace, person: Person, corpus: Corpus, shown: Sequence[BlindDocument]
+) -> str:
+    """Add what the annotators agree on to the curated state, end the blindness, and say so.
+
+    The documents then count as done. Finishing them again stores nothing more.
+    """
+    policy.require(person, Permission.ADJUDICATE)
+    if unready := [d.entry for d in shown if d.disputes or d.waiting_for]:
+        raise CuralinkError(f"Not ready to finish: {listed(unready)}; settle each dispute first.")
+    entries = [document.entry for document in shown]
+    named = "document" if len(entries) == 1 else f"{counted(len(entries), 'document')}:"
+    summary = f"Finished adjudicating {named} {listed(entries)}"
+    lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
+    with workspace.database.write() as connection:
+        ids = {entry.id for entry in entries}
+        current = _blind_documents(workspace, person, connection, corpus, lexicon, ids)
+        adjudicated = set(assignments.adjudicated(connection, corpus.id))
+        if not current and all((d.entry.id, tuple(d.annotators)) in adjudicated for d in shown):
+            return summary
+        if {d.entry.id: (d.annotators, d.waiting_for, d.items) for d in current} != {
+            d.entry.id: (d.annotators, d.waiting_for, d.items) for d in shown
+        }:
+            raise CuralinkError(_CHANGED)
+        only = entries[0].id if len(entries) == 1 else None
+        action = actions.record(
+            connection, Origin(person), corpus.id, ActionKind.ADJUDICATE, summary, document_id=only
+        )
+        for document in current:
+            _publish(connection, action, document)
+    return summary
+
+
+def _blind_documents(
+    workspace: Workspace,
+    person: Person,
+    connection: Connection,
+    corpus: Corpus,
+    lexicon: Lexicon,
+    only: set[int] | None = None,
+) -> list[BlindDocument]:
+    by_document: dict[int, list[Task]] = defaultdict(list)
+    for task in tasks(workspace, person, corpus):
+        if task.mode.is_blind and (only is None or task.status.entry.id in only):
+            by_document[task.status.entry.id].append(task)
+    found = []
+    for document, pair in sorted(by_document.items()):
+        names = sorted(task.curator for task in pair)
+        waiting = [task.curator for task in pair if task.is_outstanding]
+        since = max(task.assigned_by for task in pair)
+        items = [] if waiting else compare_answers(connection, lexicon, document, names, since)
+        found.append(BlindDocument(pair[0].status.entry, names, waiting, items))
+    return found
 
 
 def _settle(
@@ -169,158 +203,85 @@ def _settle(
     summary: str,
     made: list[Decision],
 ) -> None:
-    policy.require(person, Permission.ADJUDICATE)
-    origin, document = Origin(person), item.public.document
+    document = item.public.document
+    lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
     with workspace.database.write() as connection:
-        _check_unchanged(connection, document, item.answers, [item])
+        found = _blind_documents(workspace, person, connection, corpus, lexicon, {document})
+        items = found[0].items if found else []
+        current = next((other for other in items if other.public.id == item.public.id), None)
+        if current and current.settled_by and current.answers == item.answers:
+            earlier = actions.by_id(connection, current.settled_by)
+            if earlier and earlier.summary == summary:
+                return
+        if current != item:
+            raise CuralinkError(_CHANGED)
+        origin = Origin(person)
         action = actions.record(
             connection, origin, corpus.id, ActionKind.ADJUDICATE, summary, document_id=document
         )
-        actions.add_decisions(connection, action, item.rows(made))
+        _store(connection, action, item, made)
 
 
-def finish(
-    workspace: Workspace, person: Person, corpus: Corpus, found: Sequence[BlindDocument]
-) -> None:
-    """What the annotators agree on joins the curated state, and the documents are blind no more."""
-    policy.require(person, Permission.ADJUDICATE)
-    origin = Origin(person)
-    if unready := [each.entry.name for each in found if each.disputes or not each.is_ready]:
-        raise CuralinkError(
-            f"Not ready to finish: {', '.join(unready)}; settle each dispute first."
-        )
-    single = found[0].entry if len(found) == 1 else None
-    with workspace.database.write() as connection:
-        for each in found:
-            _check_unchanged(connection, each.entry.id, each.annotators, each.items, whole=True)
-        named = f"document {single.name}" if single else counted(len(found), "document")
-        action = actions.record(
-            connection,
-            origin,
-            corpus.id,
-            ActionKind.ADJUDICATE,
-            f"Finished adjudicating {named}",
-            document_id=single.id if single else None,
-        )
-        made = [
-            row
-            for each in found
-            for item in each.items
-            if item.is_shared_answer
-            for row in item.rows(_adopted(item, next(iter(item.answers.values()))))
-        ]
-        actions.add_decisions(connection, action, made)
-        closed = (
-            Assignment(each.entry.id, name, AssignmentMode.ADJUDICATED)
-            for each in found
-            for name in each.annotators
-        )
-        assignments.add(connection, action, closed)
+def _publish(connection: Connection, action: int, document: BlindDocument) -> None:
+    for item in document.items:
+        if item.is_shared_answer:
+            _store(connection, action, item, _adopted(item, next(iter(item.answers.values()))))
+    _remove_twins(connection, action, document)
+    closing = (
+        Assignment(document.entry.id, name, AssignmentMode.ADJUDICATED)
+        for name in document.annotators
+    )
+    assignments.add(connection, action, closing)
 
 
-def _items(
-    connection: Connection, lexicon: Lexicon, document: int, names: Iterable[str]
-) -> list[Item]:
-    public = {each.id: each for each in mentions.all_of_documents(connection, [document])}
-    views: dict[str, dict[int, StoredMention]] = {}
-    for name in names:
-        own = mentions.all_of_documents(connection, [document], Viewer(name, frozenset([document])))
-        views[name] = {each.id: each for each in own if each.exists}
-    # Each annotator adds a mention of their own; those on the same words are one item.
-    groups: dict[Hashable, list[int]] = defaultdict(list)
-    for mention in public.values():
-        seen = [view[mention.id] for view in views.values() if mention.id in view]
-        if not mention.was_added:
-            groups[mention.id].append(mention.id)
-        elif seen or mention.exists:
-            groups[(seen[0] if seen else mention).curated.fragments].append(mention.id)
-    items = []
-    for ids in _one_for_each_annotator(groups.values(), views):
-        left = {n: next((view[i] for i in ids if i in view), None) for n, view in views.items()}
-        if not any(left.values()):
-            continue
-        answers = {name: each if each and each.is_entity else None for name, each in left.items()}
-        signatures = {_signature(lexicon, each) for each in answers.values()}
-        doubted = any(each.unsure for each in answers.values() if each)
-        items.append(
-            Item(
-                public[min(ids, key=lambda each: (not public[each].exists, each))],
-                answers,
-                len(signatures) == 1 and not doubted,
-                max((d.action for m in left.values() if m for d in m.standing), default=0),
-            )
-        )
-    return sorted(items, key=lambda each: each.public.curated.start)
+def _store(connection: Connection, action: int, item: Item, made: Iterable[Decision]) -> None:
+    replaced = item.public.decided.id if item.public.decided else None
+    actions.add_decisions(connection, action, [(item.public.id, new, replaced) for new in made])
 
 
-def _one_for_each_annotator(
-    groups: Iterable[list[int]], views: dict[str, dict[int, StoredMention]]
-) -> Iterable[list[int]]:
-    """Where someone marked the same words under two types, the group is split by type."""
-    for ids in groups:
-        if all(sum(each in view for each in ids) < 2 for view in views.values()):
-            yield ids
-            continue
-        by_type = defaultdict(list)
-        for view in views.values():
-            for each in (view[i] for i in ids if i in view):
-                by_type[each.curated.type if each.is_entity else each.id].append(each.id)
-        yield from by_type.values()
+def _remove_twins(connection: Connection, action: int, document: BlindDocument) -> None:
+    """Where edits have left two mentions on the same words, keep the one that was decided last."""
+    on_the_same_words = defaultdict(list)
+    for mention in mentions.of_documents(connection, [document.entry.id]):
+        on_the_same_words[mention.shape].append(mention)
+    adjudicated = {item.public.id for item in document.items}
 
+    def rank(mention: StoredMention) -> tuple[bool, int]:
+        return mention.id in adjudicated, max((stored.id for stored in mention.standing), default=0)
 
-def _link(lexicon: Lexicon, mention: StoredMention) -> Link | None:
-    link = mention.label.link if mention.is_decided else None
-    return link and tuple(sorted(lexicon.resolve(mention.curated.type, link)))
-
-
-def _signature(lexicon: Lexicon, mention: StoredMention | None) -> Hashable:
-    if mention is None:
-        return None
-    own = lexicon.resolve_label(mention.curated.type, mention.label)
-    parts = frozenset((part.fragments, part.link) for part in own.parts)
-    return mention.curated.type, mention.curated.fragments, _link(lexicon, mention), parts
+    removed = [
+        (twin.id, Decision(Verdict.NOT_ENTITY), None)
+        for twins in on_the_same_words.values()
+        if any(twin.edits for twin in twins)
+        for twin in sorted(twins, key=rank)[:-1]
+    ]
+    actions.add_decisions(connection, action, removed)
 
 
 def _annotations(
     lexicon: Lexicon, answers: Iterable[StoredMention], kind: str
 ) -> dict[Hashable, Link | None]:
     return {
-        (each.document, each.curated.type, each.curated.fragments): _link(lexicon, each)
-        for each in answers
-        if kind in (ALL_TYPES, each.curated.type)
+        (answer.document, answer.curated.type, answer.curated.fragments): decided_link(
+            lexicon, answer
+        )
+        for answer in answers
+        if kind in (ALL_TYPES, answer.curated.type)
     }
 
 
 def _adopted(item: Item, answer: StoredMention | None) -> list[Decision]:
-    public, made = item.public, []
+    """Give the decisions that make the curated mention equal the answer, whatever it was."""
     if answer is None:
-        made.append(Decision(Verdict.NOT_ENTITY))
+        return [Decision(Verdict.NOT_ENTITY)]
+    public, wanted, made = item.public, answer.curated, []
+    if public.shape != answer.shape or not public.exists:
+        verdict = Verdict.RESHAPE if public.exists else Verdict.ADD
+        words = Words(wanted.fragments, wanted.text, answer.key)
+        made.append(Decision(verdict, new_type=wanted.type, new_words=words))
+    if answer.decided:
+        verdict = answer.decided.decision.verdict
+        made.append(Decision(verdict, answer.label, answer.settled, shown=answer.shape))
     else:
-        own, old = answer.curated, public.curated
-        differs = (own.type, own.fragments) != (old.type, old.fragments)
-        if differs or not public.exists or not answer.decided:
-            verdict = Verdict.RESHAPE if public.exists else Verdict.ADD
-            words = Words(own.fragments, own.text, answer.key)
-            made.append(Decision(verdict, new_type=own.type, new_words=words))
-        if answer.decided:
-            verdict = answer.decided.decision.verdict
-            made.append(Decision(verdict, answer.label, answer.settled, shown=answer.shape))
-        elif public.decided and not public.is_entity:
-            made.append(Decision(Verdict.KEEP, answer.label, shown=answer.shape))
-        if answer.unsure:
-            made.append(answer.unsure.decision)
-    return made
-
-
-def _check_unchanged(
-    connection: Connection,
-    document: int,
-    names: Iterable[str],
-    shown: Sequence[Item],
-    *,
-    whole: bool = False,
-) -> None:
-    current = [(i.public, i.answers) for i in _items(connection, Lexicon([]), document, names)]
-    missing = any((each.public, each.answers) not in current for each in shown)
-    if missing or (whole and len(current) != len(shown)):
-        raise CuralinkError("Someone has changed this document meanwhile; look at it again.")
+        made.append(Decision(Verdict.CLEAR))
+    return made + [stored.decision for stored in (answer.outdated, answer.unsure) if stored]

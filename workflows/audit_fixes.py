@@ -138,6 +138,8 @@ class Fixer:
         corpus, shown = self._corpus.id, fingerprints(self._vocabularies)
         places = {each.document for each, _ in fix.decisions} | {e.id for e, _ in fix.moves}
         with self._workspace.database.write() as connection:
+            if fix.decisions:
+                policy.check_may_change(connection, person, corpus, places)
             changed = set(mentions.changed_since(connection, corpus, self._audit.last_action))
             if any(each.id in changed for each, _ in fix.decisions) or (
                 fix.moves and places & splits.ruled_on(connection, corpus)

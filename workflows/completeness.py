@@ -7,11 +7,16 @@ from db.database import Connection
 from db.mentions import StoredMention
 
 
+def marked_done(connection: Connection, corpus: int) -> set[int]:
+    """Find the documents that were marked done for everyone, or adjudicated."""
+    marks = actions.done_marks(connection, corpus)
+    return {document for document, annotator in marks if annotator is None}
+
+
 class Completeness:
     def __init__(self, connection: Connection, corpus: int) -> None:
         self.coverage = detections.coverage(connection, corpus)
-        marks = actions.done_marks(connection, corpus)
-        self.marked_done = {document for document, annotator in marks if annotator is None}
+        self.marked_done = marked_done(connection, corpus)
 
     def of(self, document: int, mentions: Sequence[StoredMention]) -> frozenset[str]:
         """`mentions` includes those that were marked as not an entity."""

@@ -18,7 +18,7 @@ from db.database import Connection
 from db.mentions import StoredMention
 from db.rows import chunked, yield_to_writers
 from workflows import policy
-from workflows.completeness import Completeness
+from workflows.completeness import Completeness, marked_done
 from workflows.corpora import CuratedDocument, curated_documents
 from workflows.detectors import open_detector, uncovered_notes
 from workflows.models import active_model, model_name
@@ -76,7 +76,7 @@ def detect_mentions(
             corpus.name, model_name(corpus.active_model), warnings=opened.notes
         )
         completeness = Completeness(reading, corpus.id)
-        closed = completeness.marked_done | assignments.blind_documents(reading, corpus.id)
+        closed = _closed_documents(reading, corpus)
         entries = documents.entries(reading, corpus.id)
 
         def open_types(document: CuratedDocument) -> list[str]:
@@ -129,10 +129,18 @@ class _Search:
         return cls(document.entry.id, types, earlier.union(types), keys)
 
 
+def _closed_documents(connection: Connection, corpus: Corpus) -> frozenset[int]:
+    return assignments.blind_documents(connection, corpus.id).union(
+        marked_done(connection, corpus.id)
+    )
+
+
 def _store(
     connection: Connection, corpus: Corpus, searches: Sequence[_Search], report: DetectionReport
 ) -> None:
     """Curators went on working during the search, so their state is read again here."""
+    closed = _closed_documents(connection, corpus)
+    searches = [search for search in searches if search.document not in closed]
     ids = [each.document for each in searches]
     touched = detections.ever_decided(connection, ids)
     stored: dict[int, list[StoredMention]] = defaultdict(list)

@@ -3,14 +3,14 @@
 import threading
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 
-from db import actions, documents, mentions
+from db import actions, assignments, documents, mentions, team_work
 from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
@@ -53,7 +53,10 @@ def document_statuses(
     tally = _tally(workspace, corpus.id, viewer if viewer.blind else EVERYONE)
     with tally.lock, workspace.database.read() as connection:
         tally.catch_up(connection)
-        return list(tally.statuses.values())
+        statuses = dict(tally.statuses)
+        if viewer.curator:
+            statuses |= _to_do_again(connection, corpus.id, viewer.curator, statuses)
+    return list(statuses.values())
 
 
 def position_of(statuses: Sequence[DocumentStatus], entry: DocumentEntry) -> int | None:
@@ -73,6 +76,26 @@ def next_unfinished(
                 return each.entry
             empty = empty or each.entry
     return empty
+
+
+def _to_do_again(
+    connection: Connection, corpus: int, curator: str, statuses: Mapping[int, DocumentStatus]
+) -> dict[int, DocumentStatus]:
+    """Reopen, for their assignee, the finished documents that they haven't been through since."""
+    unmarked = [
+        assignment
+        for assignment in assignments.assigned_again(connection, corpus, curator)
+        if (status := statuses.get(assignment.document))
+        and (status.marked_by or 0) < assignment.action
+    ]
+    reopened = {}
+    for document, work in team_work.own_work(connection, corpus, curator, unmarked).items():
+        status = statuses[document]
+        decided = min(work.decided, status.decided)
+        reopened[document] = DocumentStatus.of(
+            status.entry, status.mentions, decided, min(work.unsure, status.unsure), None
+        )
+    return reopened
 
 
 _document = attrgetter("entry.id")

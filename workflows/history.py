@@ -18,6 +18,7 @@ from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies
 from workflows.duplicate_mentions import check_no_duplicates
 from workflows.policy import Permission
+from workflows.team_undo import check_in_order
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
 
@@ -120,6 +121,7 @@ def undo(
             f"This was {'restored' if redo else 'undone'} already: {action.summary}."
         )
     policy.check_may_undo(origin.person, action)
+    check_in_order(connection, action)
     viewer = EVERYONE
     if action.private and action.document:
         viewer = Viewer(action.curator, frozenset([action.document]))

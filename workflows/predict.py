@@ -9,7 +9,7 @@ from core.identifiers import Link, same_link
 from core.linking.interface import Candidate, Linker, Prediction
 from core.progress import Progress, silent
 from core.teams import Person
-from db import documents, mentions, predictions, unfinished_runs
+from db import assignments, documents, mentions, predictions, unfinished_runs
 from db.corpora import Corpus
 from db.database import Connection
 from db.mentions import EVERYONE, StoredMention, Viewer
@@ -120,10 +120,13 @@ class DecisionLayer:
         from_test_split: bool = True,
         viewer: Viewer = EVERYONE,
     ) -> None:
+        # What is settled in a blind document would show one annotator's answer to the other.
+        blind = assignments.blind_documents(connection, corpus.id) - viewer.blind
         decided = [
             (each.decided.id, each, each.decided)
             for each in mentions.with_keys(connection, corpus.id, keys, viewer, only_decided=True)
             if each.decided and each.is_entity and not each.decided.bulk
+            if each.document not in blind
         ]
         ids = list({each.document for _, each, _ in decided})
         entries = {each.id: each for each in documents.entries(connection, corpus.id, ids=ids)}

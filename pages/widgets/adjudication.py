@@ -16,7 +16,8 @@ from db.mentions import StoredMention
 from pages.widgets.plain import marked, notice, review_link, showing_errors
 from pages.widgets.visitor import person
 from workflows import adjudicate
-from workflows.adjudicate import BlindDocument, Item
+from workflows.adjudicate import BlindDocument
+from workflows.blind_answers import Item
 from workflows.concepts import describe_concepts, name_link, search_concepts
 from workflows.corpora import corpus_vocabularies, document_text
 from workflows.workspace import Workspace
@@ -26,7 +27,7 @@ _ITEMS_SHOWN = 25
 
 
 def agreement(workspace: Workspace, corpus: Corpus) -> None:
-    found = adjudicate.agreements(workspace, corpus, adjudicate.blind_documents(workspace, corpus))
+    found = adjudicate.agreements(workspace, person(), corpus)
     if not found:
         notice("info", _NONE_YET)
         return
@@ -43,21 +44,24 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
     # A click is carried out on what its button showed, not on what the database says by now.
     if clicked := st.session_state.pop("adjudicated", None):
         with showing_errors():
-            clicked(person())
-    found = adjudicate.blind_documents(workspace, corpus)
-    ready = {each.entry.name: each for each in found if each.is_ready}
+            if finished := clicked(person()):
+                notice("success", f"{finished}.")
+    found = adjudicate.blind_documents(workspace, person(), corpus)
+    ready = {document.entry.name: document for document in found if not document.waiting_for}
+    adjudicated = adjudicate.count_adjudicated(workspace, person(), corpus)
     st.caption(
-        f"Documents: {len(ready):,} to adjudicate, {sum(bool(d.waiting_for) for d in found):,} "
-        f"still being annotated, {sum(each.adjudicated for each in found):,} adjudicated."
+        f"Documents: {len(ready):,} to adjudicate, {len(found) - len(ready):,} "
+        f"still being annotated, {adjudicated:,} adjudicated."
     )
     if not ready:
-        notice("info", "No document waits for you." if found else _NONE_YET)
+        notice("info", "No document waits for you." if found or adjudicated else _NONE_YET)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         name = st.selectbox(
             "Document",
             list(ready),
             format_func=lambda each: f"{each} · {ready[each].entry.title[:80]}",
+            key=f"adjudicating-{corpus.id}",
             label_visibility="collapsed",
         )
         document = ready[name]
@@ -72,14 +76,14 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
             _button(
                 f"Finish all {len(clear):,} without disputes",
                 lambda by: adjudicate.finish(workspace, by, corpus, clear),
-                key="finish-all",
+                key=f"finish-all-{hash(tuple(each.entry.id for each in clear))}",
             )
     _disputes(workspace, corpus, document)
 
 
 def _disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> None:
     shared = counted(sum(each.is_shared_answer for each in document.items), "answer")
-    untouched = sum(not each.last_answer for each in document.items)
+    untouched = sum(not each.is_answered for each in document.items)
     if len(document.annotators) == 1:
         notice(
             "warning",
@@ -93,8 +97,8 @@ def _disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> 
             + f" Neither decided {counted(untouched, 'mention')}."
             * bool(untouched)
         )
-    shown = [each for each in document.items if each.is_disputed][:_ITEMS_SHOWN]
-    answers = [each for item in shown for each in item.answers.values() if each]
+    shown = _shown_items(document)
+    answers = [each for item in shown for each in (item.public, *item.answers.values()) if each]
     ids = {concept for each in answers for concept in each.label.link or ()}
     concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
     text = document_text(workspace, document.entry.id)
@@ -108,11 +112,23 @@ def _disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> 
                 words += f" <small>{link}</small>"
             left, right = st.columns((8, 1), vertical_alignment="center")
             left.html(f'<div class="excerpt">{words}</div>')
+            if not item.is_disputed:
+                right.text("✓ Settled")
+                _answer(item.public if item.public.is_entity else None, "Curated state", concepts)
+                continue
             with right.popover("Neither", key=f"neither-{item.public.id}"):
                 _own_answer(workspace, corpus, item, mention.type)
             for column, name in zip(st.columns(len(item.answers)), item.answers, strict=True):
                 with column.container(horizontal=True, vertical_alignment="center"):
                     _choice(workspace, corpus, item, name, concepts)
+
+
+def _shown_items(document: BlindDocument) -> list[Item]:
+    """One that was just settled keeps its place, so that the next doesn't slide under the mouse."""
+    disputed = [item.public.id for item in document.items if item.is_disputed][:_ITEMS_SHOWN]
+    drawn = st.session_state.setdefault(f"disputes-drawn-{document.entry.id}", set())
+    drawn.update(disputed)
+    return [item for item in document.items if item.public.id in drawn and not item.agreed]
 
 
 def _own_answer(workspace: Workspace, corpus: Corpus, item: Item, entity_type: str) -> None:
@@ -138,7 +154,11 @@ def _choice(
         lambda by: adjudicate.take_answer(workspace, by, corpus, item, name),
         key=f"take-{item.public.id}-{list(item.answers).index(name)}",
     )
-    first, *more = map(escape, _lines(item.answers[name], concepts))
+    _answer(item.answers[name], name, concepts)
+
+
+def _answer(answer: StoredMention | None, name: str, concepts: dict[str, Concept]) -> None:
+    first, *more = map(escape, _lines(answer, concepts))
     facts = " · ".join([escape(name), *more])
     st.html(f'<div class="excerpt"><b>{first}</b><br><small>{facts}</small></div>')
 
@@ -154,7 +174,9 @@ def _lines(answer: StoredMention | None, concepts: dict[str, Concept]) -> list[s
     return lines
 
 
-def _button(label: str, act: Callable[[Person], None], *, key: str, enabled: bool = True) -> None:
+def _button(
+    label: str, act: Callable[[Person], str | None], *, key: str, enabled: bool = True
+) -> None:
     st.button(
         label,
         key=key,

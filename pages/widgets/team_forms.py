@@ -1,20 +1,24 @@
 """The Team screen's people and assignments."""
 
+import uuid
 from collections import defaultdict
+from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
 
 from core.documents import Split
 from core.teams import AssignmentMode, TeamRole
+from db.actions import ActionKind
 from db.corpora import Corpus
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.visitor import may, person, signs_in
 from workflows import access
-from workflows.assign import Task, assign, tasks, withdraw
-from workflows.history import everyone
+from workflows.assign import assign, withdraw
+from workflows.history import everyone, last_action
 from workflows.policy import Permission
+from workflows.tasks import Task, tasks
 from workflows.workspace import Workspace
 
 _ROLES: list[TeamRole] = list(TeamRole)
@@ -24,9 +28,11 @@ _MODES = {
     AssignmentMode.UNAIDED: "Each to two, blind, predictions hidden",
 }
 _DONE_AS = _MODES | {AssignmentMode.ADJUDICATED: "Adjudicated"}
+_BY_OTHERS = "Finished by others"
 
 
 def people(workspace: Workspace) -> None:
+    members = access.team(workspace, person())
     if not signs_in():
         notice("info", "There is no sign-in yet, so roles don't apply. See: curalink team sign-in")
     with st.form("person", clear_on_submit=True):
@@ -37,56 +43,59 @@ def people(workspace: Workspace) -> None:
         st.caption("Admins also import, train, delete, assign and adjudicate.")
     if submitted:
         with showing_errors():
-            access.set_role(workspace, person(), name, role)
-    for member, own in access.team(workspace).items():
+            members[access.set_role(workspace, person(), name, role)] = role
+    for member, role in sorted(members.items()):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{member} · {own}", width="stretch")
+            st.text(f"{member} · {role}", width="stretch")
             remove = st.button("Remove", key=f"remove-{member}")
         if remove:
             with showing_errors():
-                access.set_role(workspace, person(), member, None)
+                st.session_state["removed"] = access.remove(workspace, person(), member)
                 st.rerun()
+    if removed := st.session_state.pop("removed", None):
+        notice("success", removed)
 
 
 def assignments(workspace: Workspace, corpus: Corpus) -> None:
-    reader = person()
-    if may(Permission.MANAGE_TEAM):
+    manages = may(Permission.MANAGE_TEAM)
+    if manages:
         _assign_form(workspace, corpus)
-    groups: dict[tuple[str, AssignmentMode], list[Task]] = defaultdict(list)
-    for task in tasks(workspace, corpus):
-        if may(Permission.MANAGE_TEAM) or task.curator == reader.name:
-            groups[task.curator, task.mode].append(task)
-    if not groups:
+        _confirmation(workspace, corpus)
+    standing = tasks(workspace, person(), corpus)
+    if not standing:
         st.caption("Nothing is assigned. Anyone may work on any document.")
         return
-    rows = [
-        {
-            "Curator": curator,
-            "How": _DONE_AS[mode],
-            "Documents": len(own),
-            "Finished": sum(each.status.is_finished for each in own),
-            "Mentions": sum(each.status.mentions for each in own),
-            "Decided": sum(each.status.decided for each in own),
-            "Unsure": sum(each.status.unsure for each in own),
-        }
-        for (curator, mode), own in groups.items()
-    ]
-    st.dataframe(pd.DataFrame(rows), hide_index=True)
+    groups: dict[tuple[str, AssignmentMode], list[Task]] = defaultdict(list)
+    for task in standing:
+        groups[task.curator, task.mode].append(task)
+    table = pd.DataFrame([_row(*key, group) for key, group in groups.items()])
+    if not table[_BY_OTHERS].any():
+        del table[_BY_OTHERS]
+    st.dataframe(table, hide_index=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         link_to("Review", "Review starts with your own documents", corpus.name)
-        if not may(Permission.MANAGE_TEAM):
-            return
-        names = list(dict.fromkeys(curator for curator, _ in groups))
-        name = st.selectbox("From", names, label_visibility="collapsed", width=260)
-        take_back = st.button("Take unfinished documents back")
-    if take_back:
-        withdraw(workspace, reader, corpus, name)
-        st.rerun()
+        if manages:
+            _take_back_form(workspace, corpus, standing)
+
+
+def _row(curator: str, mode: AssignmentMode, group: Sequence[Task]) -> dict[str, str | int]:
+    return {
+        "Curator": curator,
+        "How": _DONE_AS[mode],
+        "Documents": len(group),
+        "Finished": sum(task.status.is_finished for task in group),
+        _BY_OTHERS: sum(task.finished_by_others for task in group),
+        "Mentions": sum(task.status.mentions for task in group),
+        "Decided": sum(task.status.decided for task in group),
+        "Unsure": sum(task.status.unsure for task in group),
+    }
 
 
 def _assign_form(workspace: Workspace, corpus: Corpus) -> None:
-    known = list(access.team(workspace)) if signs_in() else everyone(workspace)
-    with st.form("assign"):
+    known = list(access.team(workspace, person())) if signs_in() else everyone(workspace)
+    # A form assigns once, however often it is sent. The next one starts empty.
+    request = st.session_state.setdefault("assign-request", uuid.uuid4().hex)
+    with st.form(f"assign-{corpus.id}-{request}"):
         with st.container(horizontal=True):
             chosen = st.multiselect("Assign to", known, accept_new_options=not signs_in())
             mode = st.selectbox("How", list(_MODES), format_func=_MODES.__getitem__, width=340)
@@ -95,9 +104,42 @@ def _assign_form(workspace: Workspace, corpus: Corpus) -> None:
             split = st.selectbox("Split", list(Split), index=None, placeholder="Any", width=130)
             count = st.number_input("At most", 1, None, None, placeholder="All", width=150)
             submitted = st.form_submit_button("Assign", type="primary")
-    if submitted:
+    if not submitted:
+        return
+    with showing_errors():
+        report = assign(
+            workspace,
+            person(),
+            corpus,
+            chosen,
+            mode,
+            names=names.replace(",", " ").split(),
+            split=split,
+            count=count,
+            request=request,
+        )
+        st.session_state.update({"assign-request": uuid.uuid4().hex, "assigned": report.summary})
+        st.rerun()
+
+
+def _take_back_form(workspace: Workspace, corpus: Corpus, standing: Sequence[Task]) -> None:
+    # Whoever was chosen stays chosen, so that a second click can't reach the next person.
+    key = f"take-back-from-{corpus.id}"
+    names = {task.curator for task in standing} | {st.session_state.get(key, standing[0].curator)}
+    name = st.selectbox("From", sorted(names), key=key, label_visibility="collapsed", width=260)
+    shown = {t.status.entry.id for t in standing if t.curator == name and t.is_outstanding}
+    st.button(
+        "Take unfinished documents back",
+        key=f"take-back-{name}",
+        disabled=not shown,
+        on_click=lambda: st.session_state.update({"take-back": (name, shown)}),
+    )
+
+
+def _confirmation(workspace: Workspace, corpus: Corpus) -> None:
+    if asked := st.session_state.pop("take-back", None):
         with showing_errors():
-            listed = names.replace(",", " ").split()
-            assign(
-                workspace, person(), corpus, chosen, mode, names=listed, split=split, count=count
-            )
+            st.session_state["assigned"] = withdraw(workspace, person(), corpus, *asked).summary
+    newest = last_action(workspace, corpus, ActionKind.ASSIGN)
+    if newest and newest.summary == st.session_state.get("assigned"):
+        notice("success", f"{newest.summary}.")

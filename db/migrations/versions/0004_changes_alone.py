@@ -35,6 +35,9 @@ def upgrade() -> None:
     op.add_column("decisions", sa.Column("effect", sa.Text(), nullable=False, server_default="set"))
     op.add_column("decisions", sa.Column("new_ids", _JSON))
     op.add_column("decisions", sa.Column("shown_shape", _JSON))
+    op.add_column(
+        "assignments", sa.Column("again", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     connection = op.get_bind()
     _mark_roles_as_amendments(connection)
     _reduce_edits(connection)

@@ -1,0 +1,243 @@
+"""Only adjudication settles a dispute, and nothing shows one annotator the other's answer."""
+
+import pytest
+
+from core.curated_state import Viewer
+from core.decisions import Decision, Verdict
+from core.errors import CuralinkError
+from core.mentions import Label
+from core.teams import AssignmentMode
+from db import actions
+from db.actions import ActionKind, Origin
+from tests.support import ADA, save, stored_mentions
+from workflows import adjudicate, detect
+from workflows.assign import assign
+from workflows.corpora import get_corpus
+from workflows.history import last_action, undo_action
+from workflows.policy import operator
+from workflows.review import document_state, find_document
+
+
+class Team:
+    """bo and cy annotate corpus c."""
+
+    def __init__(self, workspace):
+        self.workspace, self.corpus = workspace, get_corpus(workspace, "c")
+
+    def assign(self, *names, to=("bo", "cy")):
+        assign(self.workspace, ADA, self.corpus, to, AssignmentMode.BLIND, names=names)
+
+    def save(self, curator, verdict, item, **fields):
+        save(self.workspace, verdict, item, curator, corpus="c", **fields)
+        return self.last()
+
+    def answer(self, curator, links, document="1"):
+        """Choose a letter's concept for each mention, skip those with a dot, and mark it done."""
+        entry = find_document(self.workspace, ADA, self.corpus, document)
+        seen = stored_mentions(
+            self.workspace, document, "c", Viewer(curator, frozenset([entry.id]))
+        )
+        for mention, letter in zip((m for m in seen if m.exists), links, strict=True):
+            if letter != ".":
+                self.save(curator, "choose", mention.id, link=[f"X:{letter}"])
+        self.save(curator, "done", document)
+
+    def documents(self):
+        return adjudicate.blind_documents(self.workspace, ADA, self.corpus)
+
+    def disputes(self):
+        return [
+            item for document in self.documents() for item in document.items if item.is_disputed
+        ]
+
+    def take(self, item, annotator):
+        adjudicate.take_answer(self.workspace, ADA, self.corpus, item, annotator)
+        return self.last()
+
+    def finish(self, shown=None):
+        adjudicate.finish(self.workspace, ADA, self.corpus, shown or self.documents())
+        return self.last()
+
+    def last(self):
+        return last_action(self.workspace, self.corpus)
+
+    def undo(self, action, redo=False):
+        undo_action(self.workspace, ADA, action, redo=redo)
+
+    def mention(self, position, document="1"):
+        return stored_mentions(self.workspace, document, "c")[position]
+
+    def curated(self, document="1"):
+        found = stored_mentions(self.workspace, document, "c")
+        return [(m.curated.text, m.label.link) for m in found if m.is_entity]
+
+    def decide_as_a_third(self, position, link):
+        """Write what format 0003 let any curator do in a blind document."""
+        row = self.mention(position).id, Decision(Verdict.CHOOSE, Label((link,))), None
+        with self.workspace.database.write() as connection:
+            origin = Origin(operator("di"))
+            action = actions.record(connection, origin, self.corpus.id, ActionKind.DECIDE, "Chose")
+            actions.add_decisions(connection, action, [row])
+
+
+@pytest.fixture
+def team(workspace, cli, corpus_file):
+    texts = {"1": "[one] [two] [three] four", "2": "[one]"}
+    cli("corpus", "import", corpus_file(texts), "--name", "c")
+    return Team(workspace)
+
+
+def test_a_third_curator_s_later_decisions_settle_nothing(team):
+    team.assign("1")
+    team.answer("bo", "AAA")
+    team.answer("cy", "ABB")
+    team.take(team.disputes()[1], "cy")
+    for position in range(3):
+        team.decide_as_a_third(position, "X:D")
+    assert [item.public.curated.text for item in team.disputes()] == ["two", "three"]
+    for item in team.disputes():
+        team.take(item, "cy")
+    team.finish()
+    assert team.curated() == [("one", ("X:A",)), ("two", ("X:B",)), ("three", ("X:B",))]
+
+
+def test_a_third_curator_s_earlier_decisions_give_way_to_the_pair(team):
+    team.save("di", "reshape", team.mention(0).id, type="Gene", fragments=[[0, 2]])
+    team.save("di", "not_entity", team.mention(1).id)
+    team.save("di", "choose", team.mention(2).id, link=["X:D"])
+    team.save("di", "add", "1", type="Disease", fragments=[[14, 18]])
+    team.assign("1")
+    for curator, links in (("bo", "AB.C"), ("cy", "ABBC")):
+        team.save(curator, "add", "1", type="Disease", fragments=[[14, 18]])
+        team.answer(curator, links)
+    (dispute,) = team.disputes()
+    team.take(dispute, "bo")
+    team.finish()
+    expected = [("one", ("X:A",)), ("two", ("X:B",)), ("three", None), ("four", ("X:C",))]
+    assert team.curated() == expected
+    assert team.mention(0).curated.type == "Disease"
+    assert team.mention(2).is_open
+
+
+def test_finishing_leaves_no_mention_twice(team):
+    team.save("di", "add", "1", type="Disease", fragments=[[8, 18]])
+    team.assign("1")
+    three = next(m for m in stored_mentions(team.workspace, "1", "c") if m.curated.text == "three")
+    for curator in ("bo", "cy"):
+        team.save(curator, "reshape", three.id, type="Disease", fragments=[[8, 18]])
+        team.answer(curator, "..A")
+    team.finish()
+    assert team.curated() == [("one", None), ("two", None), ("three four", ("X:A",))]
+
+
+@pytest.fixture
+def disputed(team):
+    team.assign("1")
+    team.answer("bo", "AAA")
+    team.answer("cy", "BAA")
+    return team
+
+
+def test_taking_and_finishing_twice_store_nothing_more(disputed):
+    (item,) = disputed.disputes()
+    assert disputed.take(item, "bo") == disputed.take(item, "bo")
+    shown = disputed.documents()
+    assert disputed.finish(shown) == disputed.finish(shown)
+    with pytest.raises(CuralinkError, match="changed this document meanwhile"):
+        disputed.take(item, "cy")
+    assert disputed.curated()[0] == ("one", ("X:A",))
+
+
+def test_an_answer_that_changes_after_it_was_settled_is_disputed_again(disputed):
+    later = disputed.save("cy", "choose", disputed.mention(0).id, link=["X:C"])
+    disputed.take(*disputed.disputes(), "cy")
+    disputed.undo(later)
+    assert [item.answers["cy"].label.link for item in disputed.disputes()] == [("X:B",)]
+
+
+def test_adjudication_is_undone_and_restored_only_in_an_order_that_keeps_it_whole(disputed):
+    assignment = last_action(disputed.workspace, disputed.corpus, ActionKind.ASSIGN)
+    answer = disputed.save("cy", "choose", disputed.mention(0).id, link=["X:C"])
+    first = disputed.take(*disputed.disputes(), "bo")
+    disputed.undo(first)
+    second = disputed.take(*disputed.disputes(), "cy")
+    with pytest.raises(CuralinkError, match="until you undo: Took the answer of cy"):
+        disputed.undo(first, redo=True)
+    finished = disputed.finish()
+    for earlier in (assignment, second):
+        with pytest.raises(CuralinkError, match="until you undo: Finished adjudicating"):
+            disputed.undo(earlier)
+    with pytest.raises(CuralinkError, match="blind answer can't be undone"):
+        disputed.undo(answer)
+    disputed.undo(finished)
+    disputed.undo(second)
+    with pytest.raises(CuralinkError, match="until you restore: Took the answer of cy"):
+        disputed.undo(finished, redo=True)
+    disputed.undo(second, redo=True)
+    disputed.undo(answer)
+    with pytest.raises(CuralinkError, match="changed an answer since"):
+        disputed.undo(finished, redo=True)
+    disputed.undo(answer, redo=True)
+    disputed.undo(finished, redo=True)
+    assert disputed.documents() == []
+    assert [link for _, link in disputed.curated()] == [("X:C",), ("X:A",), ("X:A",)]
+
+
+def test_an_adjudicated_document_can_be_annotated_blind_again(disputed):
+    disputed.take(*disputed.disputes(), "bo")
+    disputed.finish()
+    disputed.assign("1", to=("bo", "di"))
+    assert disputed.documents()[0].waiting_for == ["bo", "di"]
+    disputed.answer("bo", "...")
+    disputed.answer("di", "DAA")
+    assert [list(item.answers) for item in disputed.disputes()] == [["bo", "di"]]
+    found = adjudicate.agreements(disputed.workspace, ADA, disputed.corpus)
+    assert [(pair.first, pair.second) for pair in found[::2]] == [("bo", "cy"), ("bo", "di")]
+
+
+def test_a_settled_answer_is_offered_elsewhere_only_once_the_document_is_finished(disputed):
+    def offered():
+        entry = find_document(disputed.workspace, ADA, disputed.corpus, "2")
+        state = document_state(disputed.workspace, ADA, disputed.corpus, None, entry)
+        return [candidate.link for candidate in state.from_decisions.values()]
+
+    disputed.take(*disputed.disputes(), "bo")
+    assert offered() == []
+    disputed.finish()
+    assert offered() == [("X:A",)]
+
+
+@pytest.fixture
+def undetected(workspace, cli, corpus_file, file):
+    cli(
+        "vocab",
+        "import",
+        file("v.tsv", "id\tname\nX:1\tFever\n"),
+        "--name",
+        "v",
+        "--type",
+        "Disease",
+    )
+    cli("corpus", "import", corpus_file({"1": "A fever.", "2": "No fever."}), "--name", "c")
+    return Team(workspace)
+
+
+def test_documents_that_were_finished_together_are_closed_to_detection(undetected, cli):
+    undetected.assign()
+    for curator in ("bo", "cy"):
+        undetected.answer(curator, "", "1")
+        undetected.answer(curator, "", "2")
+    finished = undetected.finish()
+    assert cli("corpus", "detect", "c", "--json").json["added"] == 0
+    undetected.undo(finished)
+    undetected.undo(last_action(undetected.workspace, undetected.corpus, ActionKind.ASSIGN))
+    assert cli("corpus", "detect", "c", "--json").json["added"] == 2
+
+
+def test_detection_leaves_a_document_that_became_blind_while_it_ran(undetected):
+    def progress(_share, step):
+        if step == "Finding mentions":
+            undetected.assign("1")
+
+    detect.detect_mentions(undetected.workspace, ADA, undetected.corpus, progress=progress)
+    assert (undetected.curated("1"), undetected.curated("2")) == ([], [("fever", None)])

@@ -1,0 +1,121 @@
+"""Lines up the answers that a document's blind annotators gave, mention by mention."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from core.curated_state import StoredMention, Viewer
+from core.identifiers import Link
+from core.linking.lexicon import Lexicon
+from db import mentions, team_work
+from db.actions import ActionKind
+from db.database import Connection
+from db.team_work import DecisionTrace
+
+_Views = Mapping[str, Mapping[int, StoredMention]]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One mention, as each annotator left it."""
+
+    public: StoredMention
+    """As it is in the curated state, where it may not exist yet."""
+    answers: dict[str, StoredMention | None]
+    """None where it is no mention to them."""
+    agreed: bool
+    is_answered: bool
+    settled_by: int | None
+    """The adjudicator's action, unless an answer or the curated state has changed since."""
+
+    @property
+    def is_disputed(self) -> bool:
+        return not self.agreed and not self.settled_by
+
+    @property
+    def is_shared_answer(self) -> bool:
+        """Agreed, and not merely because nobody has touched it."""
+        return self.agreed and self.is_answered
+
+
+def compare_answers(
+    connection: Connection, lexicon: Lexicon, document: int, names: Collection[str], since: int = 0
+) -> list[Item]:
+    """List the document's items in reading order. Only what was settled after `since` counts."""
+    public = {mention.id: mention for mention in mentions.all_of_documents(connection, [document])}
+    views = {}
+    for name in names:
+        seen = mentions.all_of_documents(
+            connection, [document], Viewer(name, frozenset([document]))
+        )
+        views[name] = {mention.id: mention for mention in seen if mention.exists}
+    traces = defaultdict(list)
+    for trace in team_work.traces(connection, document):
+        traces[trace.mention].append(trace)
+    items = []
+    for ids in _one_for_each_annotator(_on_the_same_words(public, views), views):
+        left = {n: next((view[i] for i in ids if i in view), None) for n, view in views.items()}
+        if not any(left.values()):
+            continue
+        answers = {name: m if m and m.is_entity else None for name, m in left.items()}
+        signatures = {_signature(lexicon, answer) for answer in answers.values()}
+        doubted = any(answer.unsure for answer in answers.values() if answer)
+        target = min(ids, key=lambda mention: (not public[mention].exists, mention))
+        changes = [t.changed_at for i in ids for t in traces[i] if t.private and t.curator in names]
+        items.append(
+            Item(
+                public[target],
+                answers,
+                len(signatures) == 1 and not doubted,
+                any(mention.standing for mention in left.values() if mention),
+                _settlement(traces[target], max([since, *changes])),
+            )
+        )
+    return sorted(items, key=lambda item: item.public.curated.start)
+
+
+def decided_link(lexicon: Lexicon, mention: StoredMention) -> Link | None:
+    link = mention.label.link if mention.is_decided else None
+    return link and tuple(sorted(lexicon.resolve(mention.curated.type, link)))
+
+
+def _settlement(traces: Sequence[DecisionTrace], after: int) -> int | None:
+    """Only adjudication settles a dispute, and only while it has the last word."""
+    last = next((t for t in reversed(traces) if not t.private and not t.undone), None)
+    is_adjudication = last and last.kind is ActionKind.ADJUDICATE and last.action > after
+    return last.action if last and is_adjudication else None
+
+
+def _on_the_same_words(public: Mapping[int, StoredMention], views: _Views) -> Iterable[list[int]]:
+    """Each annotator adds a mention of their own; those on the same words are one item."""
+    groups: dict[Hashable, list[int]] = defaultdict(list)
+    for mention in public.values():
+        seen = [view[mention.id] for view in views.values() if mention.id in view]
+        if not mention.was_added:
+            groups[mention.id].append(mention.id)
+        elif seen or mention.exists:
+            groups[(seen[0] if seen else mention).curated.fragments].append(mention.id)
+    return groups.values()
+
+
+def _one_for_each_annotator(groups: Iterable[list[int]], views: _Views) -> Iterable[list[int]]:
+    """Where someone marked the same words under two types, the group is split by type."""
+    for ids in groups:
+        if all(sum(mention in view for mention in ids) < 2 for view in views.values()):
+            yield ids
+            continue
+        by_type = defaultdict(list)
+        for view in views.values():
+            for mention in (view[i] for i in ids if i in view):
+                by_type[mention.curated.type if mention.is_entity else mention.id].append(
+                    mention.id
+                )
+        yield from by_type.values()
+
+
+def _signature(lexicon: Lexicon, mention: StoredMention | None) -> Hashable:
+    if mention is None:
+        return None
+    label = lexicon.resolve_label(mention.curated.type, mention.label)
+    parts = frozenset((part.fragments, part.link) for part in label.parts)
+    return mention.curated.type, mention.curated.fragments, decided_link(lexicon, mention), parts
