@@ -1,5 +1,8 @@
 """Curalink's entry point: `streamlit run app.py`."""
 
 from pages.widgets.navigation import navigate
+from pages.widgets.page_scripts import run_page_scripts
 
-navigate().run()
+page = navigate()
+run_page_scripts()
+page.run()

@@ -1,5 +1,6 @@
 """`curalink corpus audit`, `report` and `retired`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -59,6 +60,10 @@ def report(
     subset: OnlySplit = None,
     entity_type: OnlyType = None,
     spans: Annotated[Spans | None, typer.Option(help="Detected: the model finds them.")] = None,
+    precision: Annotated[
+        float | None,
+        typer.Option(min=50, max=100, help="The percent right that bulk accept should reach."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write the whole error analysis as one HTML file, which opens offline."""
@@ -69,6 +74,8 @@ def report(
     workspace = open_workspace(context)
     versions = (None if each is None else version_number(each) for each in (model, rival))
     asked = ReportRequest(next(versions), next(versions), subset, entity_type, spans)
+    if precision:
+        asked = replace(asked, precision=precision / 100)
     with progress_bar() as progress:
         chapters = write_report(
             workspace, operator(), get_corpus(workspace, name), out, asked, progress

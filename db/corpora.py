@@ -1,7 +1,7 @@
 """Corpora, and the files that were imported into them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -20,6 +20,8 @@ class Corpus:
     vocabularies: tuple[str, ...] | None
     """None where it uses whichever serve its types."""
     active_model: int | None
+    created_at: datetime = field(default_factory=now)
+    """What bears its name and is older belongs to a deleted namesake."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ def listed(connection: Connection) -> list[Corpus]:
             row.name,
             None if row.vocabularies is None else tuple(row.vocabularies),
             row.active_model_id,
+            row.created_at,
         )
         for row in connection.execute(ready.order_by(corpora.c.name))
     ]

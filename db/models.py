@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert, select, update
 
 from core.model_cards import ModelCard
+from db.corpora import Corpus
 from db.database import now
 from db.rows import insert_one
 from db.schema import Visibility, active_synonymy_models, models
@@ -20,6 +21,10 @@ class ModelVersion:
     last_action: int
     """The newest curator's action that existed when its training data was read."""
     created_at: datetime
+
+    def was_trained_on(self, corpus: Corpus) -> bool:
+        """Say no for a corpus that only has the name of a deleted one."""
+        return corpus.name in self.card.corpora and self.created_at >= corpus.created_at
 
 
 def listed(connection: Connection) -> list[ModelVersion]:

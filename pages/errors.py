@@ -68,10 +68,6 @@ def show_view(inquiry: Inquiry, view: View) -> None:
         explain_no_labels(corpus, filters)
     if result.board is None:
         return
-    if view is View.COMPARE and filters.rival and filters.spans not in Spans.of(filters.rival):
-        notice(
-            "warning", "One of them found its own spans. The other was given them, which is easier."
-        )
     draw(result.board)
     is_active = filters.model.id == corpus.active_model
     if view is View.CONFIDENCE and is_active and (threshold := inquiry.threshold()[0]):
@@ -101,7 +97,14 @@ def linking_errors(workspace: Workspace, corpus: Corpus) -> None:
             st.caption(_SUBSETS.get(filters.subset, _OUT_OF_FOLD))
     with corner:
         rival = filters.rival.id if filters.rival else None
-        asked = ReportRequest(filters.model.id, rival, filters.subset, filters.type, filters.spans)
+        asked = ReportRequest(
+            filters.model.id,
+            rival,
+            filters.subset,
+            filters.type,
+            filters.spans,
+            precision=filters.precision,
+        )
         report_button(workspace, corpus, asked)
     notices, inquiry = st.container(), Inquiry(library, filters)
     show_view(inquiry, View(view))

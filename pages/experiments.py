@@ -7,10 +7,12 @@ import streamlit as st
 from core.nen.grid import CELLS, Grid
 from core.nen.settings import Head
 from pages.widgets import grid_results
+from pages.widgets.download import download_button
 from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to
 from pages.widgets.nen_form import choose_encoder_and_preset
 from pages.widgets.plain import local_time
+from pages.widgets.run_choice import choose_run, follow_newest_run, shown_run
 from pages.widgets.screen import screen
 from pages.widgets.synonymy_comparison import synonymy_comparison
 from pages.widgets.task_choice import corpus_or_synonymy
@@ -33,7 +35,14 @@ with screen("Experiments") as workspace:
         synonymy_comparison(workspace)
         st.stop()
     form = st.container(border=True)
-    running = job_panel(workspace, [JobKind.GRID], corpus.name)
+    grids = {grid.id: grid for grid in list_grids(workspace, person(), corpus)}
+    shown = shown_run(grids)
+    running = job_panel(
+        workspace,
+        [JobKind.GRID],
+        corpus.name,
+        is_announced=lambda job: (job.result or {}).get("grid", shown) == shown,
+    )
     busy = any(
         job.kind == JobKind.GRID and corpus.name in job.arguments["corpora"] for job in running
     )
@@ -48,25 +57,24 @@ with screen("Experiments") as workspace:
             encoder, preset = choose_encoder_and_preset()
             if st.button("Run the grid", type="primary", disabled=busy):
                 start_grid(workspace, person(), corpus, encoder, preset, {})
-                st.rerun()
+                follow_newest_run()
 
-    grids = {each.id: each for each in list_grids(workspace, person(), corpus)}
     if not grids:
         st.caption("The results appear here.")
         st.stop()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        grid = grids[
-            st.selectbox("Run", list(grids), format_func=lambda each: grid_label(grids[each]))
-        ]
+        grid = choose_run(grids, grid_label)
         subset = st.radio("Documents", grid.subsets, format_func=str.capitalize, horizontal=True)
         if busy:
             st.button("Show new cells")
         elif len(grid.finished_cells) < len(CELLS) and st.button(
-            "Resume", help="If labels have changed since, all cells are run again."
+            "Resume",
+            key=f"resume-{grid.id}",
+            help="If labels have changed since, all cells are run again.",
         ):
             start_grid(workspace, person(), corpus, grid.encoder, grid.preset, grid.changes)
-            st.rerun()
-        st.download_button("Download CSV", grid.to_csv(), f"grid-{grid.id}.csv", on_click="ignore")
+            follow_newest_run()
+        download_button("Download CSV", grid.to_csv().encode, f"grid-{grid.id}.csv")
     if grid.scores:
         left, right = st.columns(2, gap="large")
         with left:

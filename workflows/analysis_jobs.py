@@ -2,11 +2,12 @@
 
 import hashlib
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from core.errors import CuralinkError
 from core.progress import Progress, stage
 from core.teams import Person
 from db.corpora import Corpus
@@ -65,17 +66,43 @@ def start_audit(workspace: Workspace, person: Person, corpus: Corpus) -> int:
 
 
 def last_audit_job(workspace: Workspace, corpus: Corpus) -> Job | None:
-    own = (each for each in recent_jobs(workspace) if each.kind == JobKind.AUDIT)
-    return next((each for each in own if each.arguments["corpora"] == [corpus.name]), None)
+    return next(_jobs_on(workspace, JobKind.AUDIT, corpus), None)
 
 
 def start_report(workspace: Workspace, person: Person, corpus: Corpus, asked: ReportRequest) -> int:
     policy.check_may_see_links(workspace, person, corpus)
-    arguments = {"corpora": [corpus.name], "asked": asdict(asked)}
+    arguments = {"corpora": [corpus.name], "asked": asdict(asked), "by": person.name}
     return enqueue(workspace, JobKind.REPORT, f"Write the report on {corpus.name}", arguments)
 
 
-def report_path(workspace: Workspace, corpus: Corpus, name: str) -> Path:
+def last_report_job(workspace: Workspace, person: Person, corpus: Corpus) -> Job | None:
+    """Find the last report on the corpus that the person asked for, in any tab."""
+    policy.check_may_see_links(workspace, person, corpus)
+    own = (
+        job
+        for job in _jobs_on(workspace, JobKind.REPORT, corpus)
+        if job.arguments.get("by") == person.name
+    )
+    return next(own, None)
+
+
+def read_report(workspace: Workspace, person: Person, corpus: Corpus, job: Job) -> bytes:
+    policy.check_may_see_links(workspace, person, corpus)
+    try:
+        return _report_path(workspace, corpus, (job.result or {})["report"]).read_bytes()
+    except FileNotFoundError:
+        raise CuralinkError("This report was cleared away; click Report for a new one.") from None
+
+
+def _jobs_on(workspace: Workspace, kind: JobKind, corpus: Corpus) -> Iterator[Job]:
+    """Newest first, without those of a deleted namesake."""
+    for job in recent_jobs(workspace):
+        is_on_it = job.kind == kind and job.arguments["corpora"] == [corpus.name]
+        if is_on_it and job.created_at >= corpus.created_at:
+            yield job
+
+
+def _report_path(workspace: Workspace, corpus: Corpus, name: str) -> Path:
     return corpus_folder(workspace, corpus.id) / f"report-{name}.html"
 
 
@@ -119,7 +146,7 @@ def _report(workspace: Workspace, arguments: dict[str, Any], progress: Progress)
     asked["subset"] = asked["subset"] and Subset(asked["subset"])
     asked["spans"] = asked["spans"] and Spans(asked["spans"])
     name = uuid.uuid4().hex
-    path = report_path(workspace, corpus, name)
+    path = _report_path(workspace, corpus, name)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_report(workspace, operator(), corpus, path, ReportRequest(**asked), progress)
     by_age = sorted(path.parent.glob("report-*.html"), key=lambda each: each.stat().st_mtime)

@@ -107,7 +107,10 @@ class Inquiry:
                 return confidence(study, filters.precision, *self.threshold())
             case View.COMPARE:
                 pair = self._versions([filters.model, filters.rival or filters.model])
-                return side_by_side(pair[0], pair[1], self.library) if pair else None
+                if not pair:
+                    return None
+                unlike_spans = filters.spans not in Spans.of(filters.rival or filters.model)
+                return side_by_side(pair[0], pair[1], self.library, unlike_spans=unlike_spans)
             case View.VERSIONS:
                 every = self._versions(self.trained_versions())
                 return None if every is None else across_versions(every, self.library)

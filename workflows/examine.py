@@ -213,7 +213,7 @@ def _memory(workspace: Workspace, version: int) -> Memory:
         with damaged_model(model):
             return Memory.load(workspace.models / model.folder / "memory.json")
     learned = []
-    for corpus in (each for each in list_corpora(workspace) if each.name in model.card.corpora):
+    for corpus in filter(model.was_trained_on, list_corpora(workspace)):
         lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
         with workspace.database.read() as connection:
             entries = [

@@ -27,15 +27,15 @@ from workflows.workspace import Workspace
 
 
 def list_grids(workspace: Workspace, person: Person, corpus: Corpus) -> list[Grid]:
-    """Newest first, unfinished ones too."""
+    """List the corpus's grids, unfinished ones too. The one that was started last comes first."""
     policy.require(person, Permission.TRAIN)
     grids = (
         Grid.from_json(json.loads(each.read_bytes()))
         for each in workspace.experiments.glob("*.json")
     )
-    return sorted(
-        (g for g in grids if g.corpus == corpus.name), key=lambda g: g.created_at, reverse=True
-    )
+    since = corpus.created_at.isoformat()
+    own = (grid for grid in grids if grid.corpus == corpus.name and grid.created_at >= since)
+    return sorted(own, key=lambda grid: grid.created_at, reverse=True)
 
 
 def run_grid(
@@ -70,6 +70,7 @@ def run_grid(
         grid = next(
             (each for each in list_grids(workspace, person, corpus) if each.id == grid_id), None
         ) or Grid(grid_id, corpus.name, encoder, preset, changes, now().isoformat(), list(scored))
+        grid.created_at = now().isoformat()
         _save(workspace, grid)
         waiting = [c for c in cells if (c.head, c.pooling, c.context) not in grid.finished_cells]
         for cell, outcomes in run_cells(

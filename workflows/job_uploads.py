@@ -1,5 +1,6 @@
 """Uploaded files, on their way from a page to a job's process."""
 
+import hashlib
 import shutil
 import time
 import uuid
@@ -34,7 +35,8 @@ def keep_uploads(workspace: Workspace, uploads: Sequence[Upload]) -> dict[str, A
             shutil.rmtree(old, ignore_errors=True)
     folder = uuid.uuid4().hex
     paths = write_uploads(workspace.uploads / folder, uploads)
-    return {"upload": folder, "files": [each.name for each in paths]}
+    files = [path.name for path in paths]
+    return {"upload": folder, "files": files, "digests": [_digest(path) for path in paths]}
 
 
 def write_uploads(folder: Path, uploads: Sequence[Upload]) -> list[Path]:
@@ -54,6 +56,11 @@ def upload_folder(workspace: Workspace, arguments: dict[str, Any]) -> Path:
 
 def upload_paths(workspace: Workspace, arguments: dict[str, Any]) -> list[Path]:
     return _paths(upload_folder(workspace, arguments), arguments["files"])
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _paths(folder: Path, names: Sequence[str]) -> list[Path]:

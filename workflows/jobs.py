@@ -1,5 +1,6 @@
 """Starting, watching and cancelling background jobs."""
 
+import json
 import os
 import subprocess
 import sys
@@ -33,14 +34,16 @@ def output_path(workspace: Workspace, job: int) -> Path:
 
 
 def enqueue(workspace: Workspace, kind: str, title: str, arguments: dict[str, Any]) -> int:
-    """A double click gives the job that is already waiting."""
+    """Queue a job and give its id. Asking again while it waits or runs gives the same job."""
+    request = _request(json.loads(json.dumps(arguments)))
+    open_jobs(workspace)  # A job that has died is no twin.
     with workspace.database.write() as connection:
-        waiting = (
-            each.id
-            for each in jobs.open_jobs(connection)
-            if (each.state, each.kind, each.arguments) == (JobState.QUEUED, kind, arguments)
+        twins = (
+            job.id
+            for job in jobs.open_jobs(connection)
+            if job.kind == kind and not job.cancel_requested and _request(job.arguments) == request
         )
-        job = next(waiting, None) or jobs.add(connection, kind, title, arguments)
+        job = next(twins, None) or jobs.add(connection, kind, title, arguments)
     if _is_left_over(workspace, [kind]):
         _start_worker(workspace)
     return job
@@ -117,6 +120,11 @@ def start_process(
             env=environment,
             start_new_session=True,
         )
+
+
+def _request(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the folder of the uploads, which is new each time. Their digest stands for them."""
+    return {name: value for name, value in arguments.items() if name != "upload"}
 
 
 def _is_left_over(workspace: Workspace, kinds: list[str]) -> bool:

@@ -172,7 +172,8 @@ def _train_ubert(workspace: Workspace, arguments: dict[str, Any], progress: Prog
 def _compare(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     vocabulary = named_vocabulary(workspace, arguments["vocabulary"])
     plan = ComparisonPlan(**arguments["plan"] | {"split": PairSplit(arguments["plan"]["split"])})
-    return comparison_summary(run_comparison(workspace, operator(), vocabulary, plan, progress)), {}
+    result = run_comparison(workspace, operator(), vocabulary, plan, progress)
+    return comparison_summary(result), {"comparison": result.created_at}
 
 
 PERFORMERS: dict[str, Performer] = {

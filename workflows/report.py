@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from core.analysis.thresholds import USUAL_PRECISION
 from core.dashboards.audit import audit_dashboard
 from core.dashboards.blocks import Dashboard, Section
 from core.dashboards.report import report_html
@@ -23,6 +24,7 @@ from workflows.error_analysis import Filters, Inquiry, View, usual_rival
 from workflows.library import AppLinks, CorpusLibrary
 from workflows.models import model_name
 from workflows.outputs import check_output
+from workflows.predict import needs_predicting
 from workflows.scoring import scored_versions, subsets_with_documents
 from workflows.subsets import Spans, Subset
 from workflows.suspects import selected
@@ -42,6 +44,8 @@ class ReportRequest:
     spans: Spans | None = None
     app_address: str | None = None
     """With it, documents link to Review."""
+    precision: float = USUAL_PRECISION
+    """How often the predictions above the threshold for bulk accept should be right."""
 
 
 def write_report(
@@ -77,6 +81,11 @@ def write_report(
             f" The model is {model_name(filters.model.id)}, {filters.model.card.description}, on "
             f"the {filters.spans} spans of {filters.subset} documents."
         )
+        if needs_predicting(workspace, person, corpus, filters.model):
+            about += (
+                " Documents or vocabularies have changed since it predicted this corpus, so its "
+                "scores are out of date."
+            )
     write_file(out, report_html(f"Error analysis of {corpus.name}", about, chapters).encode())
     return list(chapters)
 
@@ -110,6 +119,7 @@ def _filters(library: CorpusLibrary, asked: ReportRequest) -> Filters | None:
         asked.spans or Spans.of(model)[0],
         asked.type,
         usual_rival(versions, model) if asked.rival is None else version(asked.rival),
+        asked.precision,
     )
 
 

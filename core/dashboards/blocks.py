@@ -78,6 +78,8 @@ class Section:
     table: Table | None = None
     """With a chart, its figures: offered as a file, and shown if `shows_table`."""
     shows_table: bool = True
+    warning: str = ""
+    """Why the figures may mislead. It is drawn above them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ from core.dashboards.overview import interval
 from core.evaluation.binary import McNemar
 from core.text.plurals import counted
 
+_UNLIKE_SPANS = "One of them found its own spans. The other was given them, which is easier."
 _METRICS = ("Accuracy", "Strict F1")
 
 
@@ -36,7 +37,9 @@ def significance(test: McNemar) -> str:
     return f"{meaning} (χ² = {test.statistic:.1f}, {p})."
 
 
-def side_by_side(ours: Version, theirs: Version, library: Library) -> Dashboard:
+def side_by_side(
+    ours: Version, theirs: Version, library: Library, *, unlike_spans: bool = False
+) -> Dashboard:
     board = Dashboard()
     title = f"{ours.name} against {theirs.name}"
     new, old = _paired(ours.cases, theirs.cases), _paired(theirs.cases, ours.cases)
@@ -78,7 +81,11 @@ def side_by_side(ours: Version, theirs: Version, library: Library) -> Dashboard:
     ]
     board.add(
         Section(
-            title, f"On the {len(new):,} mentions that both predicted.", tiles, _test(new, names)
+            title,
+            f"On the {len(new):,} mentions that both predicted.",
+            tiles,
+            _test(new, names),
+            warning=_UNLIKE_SPANS if unlike_spans else "",
         )
     )
     board.add(

@@ -54,15 +54,17 @@ class Classifier:
         )
 
     def _any_of(self, probabilities: Matrix, threshold: float) -> Prediction:
-        """The answer's confidence is that of all its yes-or-no choices being right."""
+        """Answer with every concept that reaches the threshold.
+
+        The confidence is the lowest of their scores, so it is on the alternatives' scale.
+        """
         ranked = _likeliest(probabilities)
-        of_concepts = probabilities[1:]
-        chosen = (np.flatnonzero(of_concepts >= threshold) + 1).tolist()
-        confidence = float(
-            np.prod(np.where(of_concepts >= threshold, of_concepts, 1 - of_concepts))
-        )
-        reason = f"The classifier scores it at {threshold:.0%} or more."
-        if not chosen:
+        chosen = (np.flatnonzero(probabilities[1:] >= threshold) + 1).tolist()
+        if chosen:
+            confidence = float(probabilities[chosen].min())
+            scored = "it" if len(chosen) == 1 else "each of them"
+            reason = f"The classifier scores {scored} at {threshold:.0%} or more."
+        else:
             # Silence mostly means a concept that it never learned, so its own class speaks here.
             confidence = float(probabilities[NO_CONCEPT])
             reason = (

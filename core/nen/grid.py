@@ -34,6 +34,7 @@ class Grid:
     changes: dict[str, Any]
     """To the preset's settings."""
     created_at: str
+    """When it was last started."""
     subsets: list[str]
     scores: list[CellScore] = field(default_factory=list)
 

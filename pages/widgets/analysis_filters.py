@@ -55,9 +55,11 @@ def choose_filters(library: CorpusLibrary, versions: Sequence[ModelVersion], vie
     if len(offered) > 1:
         spans = linked_select("Spans", "spans", offered, str.capitalize, width=130)
     filters = Filters(model, subset, spans, kind, rival)
+    precisions = {f"{100 * share:g}": share for share in WANTED_PRECISIONS}
     if view != View.CONFIDENCE:
-        return filters
-    precisions = {f"{100 * each:g}": each for each in WANTED_PRECISIONS}
+        # The report has every view, so the choice counts on the others too.
+        linked = precisions.get(st.query_params.get("precision", ""), USUAL_PRECISION)
+        return replace(filters, precision=linked)
     wanted = linked_select(
         "Wanted right",
         "precision",

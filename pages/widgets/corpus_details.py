@@ -12,6 +12,7 @@ from core.documents import Split
 from core.formats.corpus_files import CorpusFormat
 from core.text.plurals import counted
 from db.corpora import Corpus
+from pages.widgets.download import download_button
 from pages.widgets.plain import local_time, notice, showing_errors, warnings
 from pages.widgets.screen import forget_corpus
 from pages.widgets.visitor import may, person
@@ -137,9 +138,8 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
         warnings(report.warnings)
         of_links = "" if chosen in list(CorpusFormat) else "the links of "
         label = f"Download {of_links}{counted(report.documents, 'document')}"
-        st.download_button(
-            label, path.read_bytes(), path.name, on_click="ignore", icon=":material/download:"
-        )
+        content = path.read_bytes()
+        download_button(label, lambda: content, path.name, icon=":material/download:")
 
 
 @st.dialog("Delete the corpus?")

@@ -8,6 +8,7 @@ import streamlit as st
 
 from core.dashboards.blocks import Dashboard, Drill, Section, Table
 from core.dashboards.markup import asset, table_html, tiles_html
+from pages.widgets.download import download_button
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.visitor import person
 from workflows.library import AppLinks
@@ -45,6 +46,8 @@ def _draw_parts(section: Section) -> None:
             download_csv(table.name, lambda: table)
     if section.caption:
         st.caption(section.caption)
+    if section.warning:
+        notice("warning", section.warning)
     if section.tiles:
         st.html(tiles_html(section.tiles))
     if section.verdict:
@@ -58,14 +61,12 @@ def _draw_parts(section: Section) -> None:
 
 
 def download_csv(name: str, table: Callable[[], Table], key: str = "") -> None:
-    st.download_button(
+    download_button(
         "CSV",
         lambda: table().csv(),
         f"{name}.csv",
-        "text/csv",
         key=key or f"csv-{name}",
-        on_click="ignore",
-        type="tertiary",
+        kind="tertiary",
         icon=":material/download:",
     )
 
@@ -79,11 +80,13 @@ def clicked(on_click: Callable[[], None] = lambda: None) -> str | None:
 
 def pager(page: int, length: int, size: int, turn: Callable[[int], None]) -> None:
     if length > size:
-        st.button("Previous", disabled=page == 0, on_click=turn, args=(page - 1,))
+        # The keys tell click-guard.js that each click of a quick series is meant.
+        st.button("Previous", "pager-previous", disabled=page == 0, on_click=turn, args=(page - 1,))
         st.text(
             f"{page * size + 1:,}–{min((page + 1) * size, length):,} of {length:,}", width="content"
         )
-        st.button("Next", disabled=(page + 1) * size >= length, on_click=turn, args=(page + 1,))
+        is_last = (page + 1) * size >= length
+        st.button("Next", "pager-next", disabled=is_last, on_click=turn, args=(page + 1,))
 
 
 @cache

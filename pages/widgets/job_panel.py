@@ -10,6 +10,7 @@ from db.jobs import Job, JobState
 from pages.widgets.plain import Tone, local_time, notice, showing_errors, warnings
 from pages.widgets.visitor import may, person
 from workflows.job_kinds import ANALYSIS_KINDS
+from workflows.job_news import still_holds
 from workflows.jobs import cancel_job, recent_jobs
 from workflows.policy import Permission
 from workflows.workspace import Workspace
@@ -28,6 +29,7 @@ def job_panel(
     corpus: str | None = None,
     *,
     vocabulary: str | None = None,
+    is_announced: Callable[[Job], bool] = lambda _: True,
 ) -> list[Job]:
     """Shows every open job, and the last outcome of the given kinds. Returns the open ones."""
     jobs = recent_jobs(workspace)
@@ -44,7 +46,8 @@ def job_panel(
             _progress(workspace, [job.id for job in running])
         # Jobs that were queued together end one after another; none of their outcomes is skipped.
         for job in own:
-            if job.finished_at and job.finished_at >= max(own[0].created_at, now() - _NEWS):
+            is_new = job.finished_at and job.finished_at >= max(own[0].created_at, now() - _NEWS)
+            if is_new and is_announced(job) and still_holds(workspace, job):
                 _outcome(job)
     return running
 

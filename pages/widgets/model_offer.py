@@ -22,15 +22,23 @@ def make_active(workspace: Workspace, corpus: Corpus, version: int) -> None:
     st.rerun()
 
 
+def training_corpora(model: ModelVersion, corpus: Corpus) -> str:
+    """List the model's corpora, and tell a deleted namesake from the corpus that is shown."""
+    return ", ".join(
+        f"{name} (deleted)" if name == corpus.name and not model.was_trained_on(corpus) else name
+        for name in model.card.corpora
+    )
+
+
 def model_offer(workspace: Workspace, corpus: Corpus) -> None:
     if may(Permission.TRAIN) and (offered := offered_model(workspace, person(), corpus)):
         name = model_name(offered.id)
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(
                 "info",
-                f"Model {name}, trained on {', '.join(offered.card.corpora)}, suits this corpus.",
+                f"Model {name}, trained on {training_corpora(offered, corpus)}, suits this corpus.",
             )
-            if st.button(f"Use {name}"):
+            if st.button(f"Use {name}", key=f"use-{offered.id}-in-{corpus.id}"):
                 make_active(workspace, corpus, offered.id)
 
 
@@ -43,7 +51,7 @@ def stale_predictions(workspace: Workspace, corpus: Corpus, model: ModelVersion)
                 f"Documents or vocabularies have changed since {name} predicted this corpus, "
                 "so its predictions and scores are out of date.",
             )
-            if may(Permission.TRAIN) and st.button("Predict again"):
+            if may(Permission.TRAIN) and st.button("Predict again", key=f"predict-{model.id}"):
                 start_prediction(workspace, person(), corpus, model.id)
                 st.switch_page(script("Training"), query_params={"corpus": corpus.name})
 

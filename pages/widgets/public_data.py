@@ -11,6 +11,7 @@ from core.downloads.article_ids import PMC, parse_ids
 from core.downloads.cache import Cache
 from core.downloads.catalogue import SOURCES, Kind, PublicSource, mesh_years
 from core.text.plurals import counted
+from pages.widgets.download import download_button
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.uploads import clear_form, form_key
 from pages.widgets.visitor import person
@@ -44,12 +45,12 @@ def public_data_form(workspace: Workspace) -> None:
             width=380,
         )
         if missing := ids_not_returned(workspace, person()):
-            st.download_button(
+            download_button(
                 f"Save the {counted(len(missing), 'id')} that the last download didn't return",
-                "".join(f"{each}\n" for each in missing),
+                "".join(f"{article}\n" for article in missing).encode,
                 "not-returned.txt",
                 icon=":material/save:",
-                type="tertiary",
+                kind="tertiary",
             )
     if chosen:
         left, right = st.columns(2, gap="large")

@@ -7,25 +7,16 @@ import streamlit as st
 
 from db.corpora import Corpus
 from db.jobs import JobState
+from pages.widgets.download import download_button, save_file
 from pages.widgets.job_panel import awaiting
-from pages.widgets.plain import notice
+from pages.widgets.plain import local_time, notice
 from pages.widgets.visitor import person
-from workflows.analysis_jobs import report_path, start_report
+from workflows.analysis_jobs import last_report_job, read_report, start_report
 from workflows.job_uploads import safe_file_name
-from workflows.jobs import recent_jobs
 from workflows.report import ReportRequest
 from workflows.workspace import Workspace
 
-_SAVE = """<script>{
-// Job %d; the same script twice would run once.
-const save = setInterval(() => {
-  const button = document.querySelector(".st-key-save-report button");
-  if (button) {
-    clearInterval(save);
-    button.click();
-  }
-}, 100);
-}</script>"""
+_AWAITED = "awaited-report"
 
 
 def report_button(workspace: Workspace, corpus: Corpus, asked: ReportRequest) -> None:
@@ -33,31 +24,34 @@ def report_button(workspace: Workspace, corpus: Corpus, asked: ReportRequest) ->
         "Report", icon=":material/summarize:", help="The whole analysis, as one HTML file."
     ):
         address = re.sub(r"/[^/]*$", "", st.context.url or "") or None
-        job = start_report(workspace, person(), corpus, replace(asked, app_address=address))
-        st.session_state[f"report-{corpus.id}"] = job
+        asked = replace(asked, app_address=address)
+        st.session_state[_AWAITED] = start_report(workspace, person(), corpus, asked)
 
 
 def report_outcome(workspace: Workspace, corpus: Corpus) -> None:
-    wanted = st.session_state.get(f"report-{corpus.id}")
-    job = wanted and next((each for each in recent_jobs(workspace) if each.id == wanted), None)
-    if not job:
+    """Show the visitor's last report. A tab that saw it being written saves it, once."""
+    job = last_report_job(workspace, person(), corpus)
+    if job is None:
         return
+    is_awaited = st.session_state.get(_AWAITED) == job.id
     if job.is_open:
+        st.session_state[_AWAITED] = job.id
         awaiting(workspace, job.id)
-    elif job.state is JobState.SUCCEEDED and job.result:
-        path = report_path(workspace, corpus, job.result["report"])
+    elif job.state is JobState.SUCCEEDED:
+        name = safe_file_name(f"{corpus.name}-errors.html")
+
+        def content() -> bytes:
+            return read_report(workspace, person(), corpus, job)
+
         with st.container(horizontal=True, vertical_alignment="center"):
-            notice("success", "The report is written. It opens without Curalink or a network.")
-            st.download_button(
-                "Save it again",
-                path.read_bytes,
-                safe_file_name(f"{corpus.name}-errors.html"),
-                "text/html",
-                key="save-report",
-                on_click="ignore",
+            notice(
+                "success",
+                f"The report is written, as of {local_time(job.created_at)}. It opens without "
+                "Curalink or a network.",
             )
-        if st.session_state.get("report-saved") != job.id:
-            st.session_state["report-saved"] = job.id
-            st.html(_SAVE % job.id, unsafe_allow_javascript=True)
-    else:
+            download_button("Save it again", content, name, key="save-report")
+        if is_awaited:
+            save_file(content(), name)
+            del st.session_state[_AWAITED]
+    elif is_awaited or job.state is JobState.FAILED:
         notice("error", f"{job.title}: {job.step}")

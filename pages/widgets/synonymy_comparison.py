@@ -9,9 +9,11 @@ from core.dashboards import charts
 from core.dashboards.comparison import significance
 from core.formats.spreadsheets import table_bytes
 from core.synonymy.comparison import BIN_NAMES, RATIOS, Comparison
+from pages.widgets.download import download_button
 from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time, notice
+from pages.widgets.run_choice import choose_run, follow_newest_run, shown_run
 from pages.widgets.ubert_form import choose_split, choose_synonymy_encoder
 from pages.widgets.visitor import person
 from pages.widgets.vocabulary_choice import choose_vocabulary
@@ -34,7 +36,14 @@ def synonymy_comparison(workspace: Workspace) -> None:
         vocabulary = choose_vocabulary(workspace, st.container())
     if vocabulary is None:
         return
-    running = job_panel(workspace, [JobKind.COMPARE_SYNONYMY], vocabulary=vocabulary.name)
+    runs = {run.created_at: run for run in list_comparisons(workspace, person(), vocabulary)}
+    shown = shown_run(runs)
+    running = job_panel(
+        workspace,
+        [JobKind.COMPARE_SYNONYMY],
+        vocabulary=vocabulary.name,
+        is_announced=lambda job: (job.result or {}).get("comparison", shown) == shown,
+    )
     with form, st.container(horizontal=True, vertical_alignment="bottom"):
         plan = ComparisonPlan(
             choose_split(),
@@ -45,16 +54,15 @@ def synonymy_comparison(workspace: Workspace) -> None:
         busy = any(job.kind == JobKind.COMPARE_SYNONYMY for job in running)
         if st.button("Compare", type="primary", disabled=busy):
             start_comparison(workspace, person(), vocabulary.name, plan)
-            st.rerun()
-    runs = {each.created_at: each for each in list_comparisons(workspace, person(), vocabulary)}
+            follow_newest_run()
     if not runs:
         st.caption("The results appear here.")
         link_to("Training", "Train a model to compare", vocabulary=vocabulary.name)
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        result = runs[st.selectbox("Run", list(runs), format_func=lambda each: _label(runs[each]))]
+        result = choose_run(runs, _label)
         ratio = st.radio("Negatives a positive", RATIOS, horizontal=True)
-        st.download_button("Download CSV", lambda: _csv(result), "synonymy.csv", on_click="ignore")
+        download_button("Download CSV", lambda: _csv(result), "synonymy.csv")
     ranked = sorted(result.models, key=lambda model: -result.score(model, ratio).f1)
     left, right = st.columns(2, gap="large")
     with left:

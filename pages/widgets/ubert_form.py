@@ -9,7 +9,7 @@ from db.vocabularies import Vocabulary
 from pages.widgets.job_panel import job_panel
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time, notice, showing_errors
-from pages.widgets.versions import confirm_deletion
+from pages.widgets.version_controls import act_on_clicked_version, version_controls
 from pages.widgets.visitor import allowed_encoder, person
 from pages.widgets.vocabulary_choice import choose_vocabulary
 from workflows.job_kinds import JobKind
@@ -120,35 +120,39 @@ def _versions(workspace: Workspace, vocabulary: Vocabulary) -> None:
     models = {each.id: each for each in synonymy_models(workspace, vocabulary)}
     active = active_synonymy_model(workspace, vocabulary)
     st.header("Versions", anchor=False)
+
+    def activate(version: int) -> None:
+        with st.spinner("Opening it"):
+            activate_synonymy_model(workspace, person(), vocabulary, version)
+        st.rerun()
+
+    owner = f"vocabulary-{vocabulary.id}"
+    act_on_clicked_version(workspace, owner, activate)
     if not models:
         st.caption("Each training run adds a version here. Until then, suggestions go by spelling.")
         return
-    st.dataframe(pd.DataFrame([_row(each, active) for each in models.values()]), hide_index=True)
+    rows = [_row(model, active, vocabulary) for model in models.values()]
+    st.dataframe(pd.DataFrame(rows), hide_index=True)
     st.caption(
         "F1 on held-out pairs, 6 negatives a positive, beside the version that was active. A new "
         "version becomes active unless it is clearly worse there."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        if others := [key for key, each in models.items() if each != active]:
-            chosen = st.selectbox(
-                "Synonymy version",
-                others,
-                format_func=lambda each: f"{model_name(each)} · {models[each].card.description}",
-                label_visibility="collapsed",
-                width=420,
-            )
-            if st.button("Make active", key="activate-synonymy"):
-                with showing_errors(), st.spinner("Opening it"):
-                    activate_synonymy_model(workspace, person(), vocabulary, chosen)
-                    st.rerun()
-            if st.button("Delete", key="delete-synonymy"):
-                confirm_deletion(workspace, chosen)
+        inactive = {
+            version: f"{model_name(version)} · {model.card.description}"
+            for version, model in models.items()
+            if model != active
+        }
+        version_controls("Synonymy version", owner, inactive)
         link_to("Synonyms", "See its suggestions", vocabulary=vocabulary.name)
         link_to("Experiments", "Compare with the baselines", vocabulary=vocabulary.name)
 
 
-def _row(model: ModelVersion, active: ModelVersion | None) -> dict[str, str]:
+def _row(
+    model: ModelVersion, active: ModelVersion | None, vocabulary: Vocabulary
+) -> dict[str, str]:
     metrics = model.card.metrics
+    is_this_release = model.card.vocabularies[vocabulary.name] == vocabulary.fingerprint
 
     def f1(key: str) -> str:
         return f"{metrics[key]:.3f}" if key in metrics else ""
@@ -158,6 +162,7 @@ def _row(model: ModelVersion, active: ModelVersion | None) -> dict[str, str]:
         "Version": model_name(model.id),
         "Active": "✓ active" if model == active else "",
         "Model": model.card.description,
+        "Trained and scored on": "this release" if is_this_release else "another release",
         "F1": f1("f1") or "unscored",
         "UBERT alone": f1("ubert_f1"),
         "Without UBERT": f1("lexical_f1"),

@@ -1,16 +1,18 @@
 """The model versions that suit a corpus, and the choice of the active one."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from core.model_cards import ModelKind
 from db.corpora import Corpus
 from db.models import ModelVersion
-from pages.widgets.model_offer import make_active
+from pages.widgets.model_offer import make_active, training_corpora
 from pages.widgets.navigation import link_to
-from pages.widgets.plain import local_time, notice, showing_errors
+from pages.widgets.plain import local_time
+from pages.widgets.version_controls import act_on_clicked_version, version_controls
 from pages.widgets.visitor import person
-from workflows.delete_versions import deletable_version, delete_version
 from workflows.models import model_name, suitable_models
 from workflows.workspace import Workspace
 
@@ -23,6 +25,8 @@ def version_label(model: ModelVersion, corpus: Corpus) -> str:
 def versions(workspace: Workspace, corpus: Corpus) -> None:
     models = {each.id: each for each in suitable_models(workspace, person(), corpus)}
     st.header("Versions", anchor=False)
+    owner = f"corpus-{corpus.id}"
+    act_on_clicked_version(workspace, owner, partial(make_active, workspace, corpus))
     if not models:
         st.caption("Each training run adds a version here. Until then, Review matches names alone.")
         return
@@ -32,41 +36,19 @@ def versions(workspace: Workspace, corpus: Corpus) -> None:
         "version that was active. A new linker becomes active unless it is clearly worse there."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        others = [each for each in models if each != corpus.active_model]
-        if others:
-            chosen = st.selectbox(
-                "Version",
-                others,
-                format_func=lambda each: version_label(models[each], corpus),
-                label_visibility="collapsed",
-                width=420,
-            )
-            if st.button("Make active"):
-                with showing_errors():
-                    make_active(workspace, corpus, chosen)
-            if st.button("Delete", key="delete-version"):
-                confirm_deletion(workspace, chosen)
+        inactive = {
+            version: version_label(model, corpus)
+            for version, model in models.items()
+            if version != corpus.active_model
+        }
+        version_controls("Version", owner, inactive)
         link_to("Errors", "See scores and mistakes", corpus.name)
-
-
-@st.dialog("Delete the version?")
-@showing_errors()
-def confirm_deletion(workspace: Workspace, version: int) -> None:
-    card = deletable_version(workspace, version).card
-    notice(
-        "warning",
-        f"{model_name(version)} ({card.description}) and its predictions will be gone for good, "
-        "in every corpus. Decisions stay, and still name the version that was shown.",
-    )
-    if st.button("Delete for good", type="primary"):
-        with st.spinner("Deleting"):
-            delete_version(workspace, person(), version)
-        st.rerun()
 
 
 def _row(model: ModelVersion, corpus: Corpus) -> dict[str, str]:
     card = model.card
-    score = card.held_out.get(corpus.name)
+    is_own = model.was_trained_on(corpus)
+    score = card.held_out.get(corpus.name) if is_own else None
     unscored = "scored on other data" if card.held_out else "unscored"
     return {
         "Version": model_name(model.id),
@@ -75,7 +57,7 @@ def _row(model: ModelVersion, corpus: Corpus) -> dict[str, str]:
         "Held-out accuracy": f"{score.accuracy:.1%} of {score.mentions:,}" if score else unscored,
         "Strict F1": f"{score.strict_f1:.3f}" if score else "",
         "Beside": f"{model_name(score.rival)}: {score.rival_accuracy:.1%}" if score else "",
-        "Trained on": "" if card.kind is ModelKind.IMPORTED else ", ".join(card.corpora),
+        "Trained on": "" if card.kind is ModelKind.IMPORTED else training_corpora(model, corpus),
         "Mentions": f"{card.mentions:,}",
         "Decisions": f"{card.decisions:,}",
         "Created": local_time(model.created_at),

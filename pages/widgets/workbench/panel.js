@@ -72,7 +72,7 @@ export class Panel {
       fill(this.top, h("p.hint", {}, session.loading ? "Opening…" : this.screen.emptyText()));
       fill(this.bottom);
     } else if (editor) {
-      const leave = this.onlyEdits ? button("Skip", "j", () => session.step(1)) : button("Back", "Esc", () => session.edit(false));
+      const leave = this.onlyEdits ? button("Skip", "j", () => session.step(1), { "data-repeats": true }) : button("Back", "Esc", () => session.edit(false));
       fill(this.top, this.heading(mention), !search.choose && editor.render());
       const back = () => (search.reset(), session.changed());
       fill(this.bottom, h(".buttons", {}, search.choose ? button("Back", "Esc", back) : leave));
