@@ -183,7 +183,17 @@ def add_articles(folder: Path, corpus: str) -> None:
         each["name"] for each in curalink(folder, "corpus", "list", "--json").json()
     }:
         chosen = [word for kind in CDR.vocabularies for word in ("--vocab", CDR.vocabulary(kind))]
-        curalink(folder, "corpus", "import", NLM_CHEM.files["train"], "--name", _ARTICLES, *chosen)
+        curalink(
+            folder,
+            "corpus",
+            "import",
+            NLM_CHEM.files["train"],
+            "--name",
+            _ARTICLES,
+            "--split",
+            "train",
+            *chosen,
+        )
         version = get_corpus(Workspace(folder), corpus).active_model
         curalink(folder, "model", "activate", version, "--corpus", _ARTICLES)
         for kind in CDR.vocabularies:

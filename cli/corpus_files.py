@@ -35,7 +35,7 @@ def import_files(
     name: Annotated[str, typer.Option(help="The corpus, which is created if it is new.")],
     split: Annotated[
         Split | None,
-        typer.Option(help="By default train; in a folder or an archive, guessed from the name."),
+        typer.Option(help="By default the one that an export gives, else the file's name's."),
     ] = None,
     vocabularies: Annotated[
         list[str] | None,

@@ -130,21 +130,25 @@ class Document:
         passages[holder.passage or 0] = passage
         return replace(self, passages=tuple(passages))
 
+    def rewrite_relations(self, change: Callable[[Relation], Relation | None]) -> "Document":
+        """A copy in which each relation is what `change` gives for it. None leaves it out."""
+
+        def changed(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
+            return tuple(filter(None, map(change, relations)))
+
+        def rewritten(segment: Segment) -> Segment:
+            sentences = tuple(map(rewritten, segment.sentences))
+            return replace(segment, sentences=sentences, relations=changed(segment.relations))
+
+        passages = tuple(map(rewritten, self.passages))
+        return replace(self, passages=passages, relations=changed(self.relations))
+
     def without_relations_on(self, gone: set[str | None]) -> "Document":
         """A copy without the relations that name one of the ids, or name such a relation."""
         lost = [r for r in self.all_relations() if any(node.refid in gone for node in r.nodes)]
         if not lost:
             return self
-
-        def kept(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
-            return tuple(each for each in relations if each not in lost)
-
-        def cleared(segment: Segment) -> Segment:
-            sentences = tuple(map(cleared, segment.sentences))
-            return replace(segment, sentences=sentences, relations=kept(segment.relations))
-
-        passages = tuple(map(cleared, self.passages))
-        rest = replace(self, passages=passages, relations=kept(self.relations))
+        rest = self.rewrite_relations(lambda relation: None if relation in lost else relation)
         return rest.without_relations_on({each.id for each in lost})
 
 

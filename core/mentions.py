@@ -122,9 +122,8 @@ def read_mentions(document: Document, id_infon: str | None = None) -> AnnotatedT
 
 
 def claims_all_mentions(document: Document) -> bool:
-    """Not so with no annotations, with predicted ones, or where an export left some out."""
-    statuses = [each.infons.get("status") for _, each in document.all_annotations()]
-    return bool(statuses) and "predicted" not in statuses and PARTIAL_INFON not in document.infons
+    """Not so with no annotations, or where the document says that it lacks some."""
+    return any(document.all_annotations()) and PARTIAL_INFON not in document.infons
 
 
 def type_infon(annotation: Annotation) -> str:

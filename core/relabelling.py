@@ -16,10 +16,20 @@ from core.mentions import (
     Part,
     Role,
     find_id_infon,
+    read_mentions,
     type_infon,
     written_ids,
 )
 from core.offsets import Offsets
+from core.provenance import (
+    PREDICTED,
+    STATUS_INFON,
+    UNSURE_INFON,
+    has_provenance,
+    is_predicted,
+    without_status,
+)
+from core.relations import follow_relinks, successors
 
 # They describe the concept of the old id, in files from PubTator3.
 _ID_DETAILS = ("normalized", "normalized_id", "accession")
@@ -32,6 +42,12 @@ class Relabelling:
     curated: Mention | None
     """None where it is no entity."""
     provenance: Infons
+    ends_doubt: bool = False
+    """Its link was decided, so an `unsure` from an earlier export is out of date."""
+
+    @property
+    def is_new_label(self) -> bool:
+        return self.mention.annotation is None and self.provenance.get(STATUS_INFON) != PREDICTED
 
 
 def relabel(
@@ -56,8 +72,16 @@ def relabel(
     losses.add(
         "relations on mentions that are no entities were left out",
         len(list(changed.all_relations())) - len(list(kept.all_relations())),
+        document=document.id,
     )
-    return kept
+    if not any(kept.all_relations()):
+        return kept
+    curated = {change.mention.annotation: change.curated for change in changes}
+    imported = read_mentions(document, id_infon).mentions
+    states = [(mention, curated.get(mention.annotation, mention)) for mention in imported]
+    # A mention that a curator marked anew, in place of a removed one, keeps its concept there.
+    states += [(c.curated, c.curated) for c in changes if c.curated and c.is_new_label]
+    return follow_relinks(kept, successors(states), writer.spell_id, losses)
 
 
 def fresh_annotation_ids(document: Document) -> Iterator[str]:
@@ -119,30 +143,26 @@ class _Writer:
             whole = replace(whole, locations=locations, text=curated.text)
         if curated.type != mention.type:
             whole = _with_role(_with_type(whole, curated.type), mention.label.role, curated.type)
-        own, of_parts = self._labelled(whole, holder, mention, curated, change.provenance)
+        own, of_parts = self._labelled(whole, holder, change, curated)
         if mention.annotation is not None and holder is old_holder:
             return of_parts | {mention.annotation: own}
         self.added.append((holder, own))
         return removed | of_parts
 
     def _labelled(
-        self,
-        whole: Annotation,
-        holder: Holder,
-        mention: Mention,
-        curated: Mention,
-        provenance: Infons,
+        self, whole: Annotation, holder: Holder, change: Relabelling, curated: Mention
     ) -> tuple[list[Annotation], dict[int, list[Annotation]]]:
         """The mention followed by its new parts, and what becomes of the imported parts."""
-        label = curated.label
+        mention, label, provenance = change.mention, curated.label, change.provenance
         whole = self._linked(whole, mention.label.link, label.link)
-        if label.role != mention.label.role:
+        # NCBI's composites have their role as their type, which BioC's readers don't know.
+        if label.role != mention.label.role or (label.role and ROLE_INFON not in whole.infons):
             whole = _with_role(whole, label.role, curated.type)
         if label.parts != mention.label.parts and len(label.parts) > len(label.link or ()):
             # BC5CDR gives one id a part, also where it repeats or is "no concept".
             written = "|".join(self._spell(part.link or ()) for part in label.parts)
             whole = with_link(whole, self._key(whole), written)
-        own = [_with_provenance(whole, provenance)]
+        own = [_with_provenance(whole, change)]
         of_parts: dict[int, list[Annotation]] = {}
         unused = list(mention.label.parts)
         for part in label.parts:
@@ -154,9 +174,8 @@ class _Writer:
             annotation = self._placed[old.annotation][1]
             if curated.type != mention.type:
                 annotation = _with_type(annotation, curated.type)
-            if not same_link(old.link, part.link):
-                annotation = self._linked(annotation, old.link, part.link)
-                annotation = _with_provenance(annotation, provenance)
+            if not same_link(old.link, part.link) or has_provenance(annotation):
+                annotation = _with_provenance(self._linked(annotation, old.link, part.link), change)
             of_parts[old.annotation] = [annotation]
         for old in unused:
             if old.annotation is not None:
@@ -179,9 +198,9 @@ class _Writer:
         return Annotation(next(self._fresh_ids), infons | provenance, locations, part.text)
 
     def _linked(self, annotation: Annotation, old: Link | None, new: Link | None) -> Annotation:
-        if new is None or same_link(old, new):
+        if same_link(old, new):
             return annotation
-        return with_link(annotation, self._key(annotation), self._spell(new))
+        return with_link(annotation, self._key(annotation), "" if new is None else self._spell(new))
 
     def _key(self, annotation: Annotation) -> str:
         own_type = infon_text(annotation.infons, "type")
@@ -190,9 +209,9 @@ class _Writer:
         return own or (usual[0][1] if usual else DEFAULT_ID_INFON)
 
     def _spell(self, link: Link) -> str:
-        return "|".join(map(self._spell_id, link)) or self._no_concept
+        return "|".join(map(self.spell_id, link)) or self._no_concept
 
-    def _spell_id(self, concept: str) -> str:
+    def spell_id(self, concept: str) -> str:
         if concept in self._spellings:
             return self._spellings[concept]
         if self._bare_mesh and canonical_id(bare := concept.removeprefix("MESH:")) == concept:
@@ -200,10 +219,14 @@ class _Writer:
         return self._vocabulary_spelling(concept)
 
 
-def _with_provenance(annotation: Annotation, provenance: Infons) -> Annotation:
-    stale = ("model", "confidence") if annotation.infons.get("status") == "predicted" else ()
-    infons = {key: value for key, value in annotation.infons.items() if key not in stale}
-    return replace(annotation, infons=infons | provenance)
+def _with_provenance(annotation: Annotation, change: Relabelling) -> Annotation:
+    """Put the change's provenance in place of what an earlier export wrote."""
+    # Older imports hold predicted links, which stay predicted until someone decides on them.
+    stays_predicted = is_predicted(annotation) and STATUS_INFON not in change.provenance
+    infons = dict(annotation.infons) if stays_predicted else without_status(annotation)
+    if change.ends_doubt:
+        infons.pop(UNSURE_INFON, None)
+    return replace(annotation, infons=infons | change.provenance)
 
 
 def _with_type(annotation: Annotation, entity_type: str) -> Annotation:

@@ -12,7 +12,16 @@ from core.mentions import AnnotatedText, claims_all_mentions
 from core.text.sentences import sentence_spans
 from db.actions import is_undone
 from db.rows import insert_many, insert_one, label_columns, pack, unpack
-from db.schema import Visibility, actions, corpora, decisions, documents, imports, mentions
+from db.schema import (
+    Detection,
+    Visibility,
+    actions,
+    corpora,
+    decisions,
+    documents,
+    imports,
+    mentions,
+)
 
 _TITLE_LENGTH = 200
 
@@ -79,6 +88,7 @@ class NewDocument:
                 "text": each.text,
                 "key": key,
                 "misplaced": each.misplaced,
+                "detection": Detection.FOUND if each.unconfirmed else None,
                 "is_compound": each.label.role is not None or each.label.is_unlabeled_composite,
                 **label_columns(each.label),
             }

@@ -120,7 +120,6 @@ def test_an_imported_system_says_what_it_lacks(workspace, vocabulary, cli, corpu
     assert "lacks 1 document" in ran.err
     linked = cli("link", raw, "--corpus", "c", "--detect", "--out", out)
     assert "lacks 1 document" in linked.err
-    assert "would count as labels" in linked.err
     assert "no Gene mentions" in cli("corpus", "detect", "c", "--type", "Gene", fails=True).err
     cli("model", "activate", "untrained", "--corpus", "c")
     cli("corpus", "detect", "c")
@@ -221,8 +220,8 @@ def test_an_export_holds_undecided_detections_only_as_predictions(
     assert written == [("reviewed", "X:2"), ("predicted", "X:3")]
     assert "left out" in cli("corpus", "export", "raw", "--out", out).err
     assert [each.text for each in find_annotations(out, "1")] == ["Fever"]
-    assert "as partly annotated" in cli("corpus", "export", "raw", "--out", tmp_path / "o.txt").err
-    cli("corpus", "import", out, "--name", "c")
+    cli("corpus", "export", "raw", "--out", tmp_path / "o.txt")
+    cli("corpus", "import", tmp_path / "o.txt", "--name", "c")
     assert complete(workspace) == set()
 
 

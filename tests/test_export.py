@@ -155,3 +155,40 @@ def test_a_part_without_a_concept_keeps_its_place_in_pubtator(sample, export):
     assert "\t-|MESH:D017093\trenal|hepatic failure\n" in export(name="out.txt").read_text(
         encoding="utf-8"
     )
+
+
+def test_a_split_ncbi_composite_has_its_role(workspace, cli, file, export):
+    words = "renal and hepatic failure"
+    lines = f"1|t|{words}\n1|a|\n1\t0\t25\t{words}\tCompositeMention\tD051437|D017093\n"
+    cli("corpus", "import", file("a.txt", lines), "--name", "c")
+    split_renal_and_hepatic(workspace, "1", "c")
+    assert [
+        (annotation.infons["type"], annotation.infons["CompositeRole"])
+        for annotation in find_annotations(export(corpus="c"), "1")
+    ] == [("CompositeMention", "CompositeMention")] + [("Disease", "IndividualMention")] * 2
+
+
+def test_a_later_decision_replaces_all_that_an_earlier_export_said(sample, cli, export):
+    def provenance(corpus):
+        annotations = find_annotations(export(corpus=corpus), "S02")
+        keys = ("status", "annotator", "unsure")
+        return [tuple(map(a.infons.get, keys)) for a in annotations if "annotator" in a.infons]
+
+    words = "renal and hepatic failure"
+    split_renal_and_hepatic(sample)
+    save(sample, "unsure", stored_mention(sample, "S02", words).id, note="Ask Bo")
+    assert provenance("sample") == [("reviewed", "ada", "Ask Bo")] * 3
+    cli("corpus", "import", export(), "--name", "again")
+    mention = stored_mention(sample, "S02", words, "again").id
+    save(sample, "unsure", mention, curator="cy", corpus="again")
+    assert provenance("again") == [(None, "cy", "yes")] * 3
+    save(sample, "keep", mention, curator="bo", corpus="again")
+    assert provenance("again") == [("reviewed", "bo", None)] * 3
+
+
+def test_pubtator_has_the_ids_of_files_with_different_keys(cli, file, corpus_file, export):
+    usual = corpus_file({"1": "[Gout|X:1]"})
+    unusual = usual.read_text().replace("identifier", "code").replace("<id>1<", "<id>2<")
+    cli("corpus", "import", usual, "--name", "c")
+    cli("corpus", "import", file("b.xml", unusual), "--name", "c", "--id-infon", "code")
+    assert export(corpus="c", name="out.txt").read_text().count("\tX:1\n") == 2

@@ -73,10 +73,10 @@ def test_a_release_gives_its_richest_files_under_their_splits(cli, file, tmp_pat
     assert "added" not in cli("corpus", "import", path, "--name", "c").out
 
 
-def test_a_given_split_wins_and_a_plain_file_goes_to_train(cli, file, release):
+def test_a_given_split_wins_and_a_named_file_s_is_guessed(cli, file, release):
     cli("corpus", "import", file("a.zip", zipped(release)), "--name", "c", "--split", "dev")
     cli("corpus", "import", TEST, "--name", "plain")
-    assert (splits(cli), splits(cli, "plain")) == ({"dev": (30, 363)}, {"train": (6, 78)})
+    assert (splits(cli), splits(cli, "plain")) == ({"dev": (30, 363)}, {"test": (6, 78)})
 
 
 def test_a_file_with_all_splits_does_not_take_the_test_documents(cli, file, tmp_path):

@@ -17,6 +17,7 @@ COMMANDS = {
     "links.csv": ("corpus", "export", "sample"),
     "report.html": ("corpus", "report", "sample"),
     "grid.csv": ("train", "grid", "--corpus", "sample"),
+    "verdicts.sssom.tsv": ("synonyms", "export", "--vocab", "sample-diseases"),
     "backup.zip": ("backup", "--replace"),
 }
 
@@ -36,6 +37,15 @@ def test_an_input_is_refused_as_the_output_under_any_name(sample, cli, tmp_path)
             assert "would replace" in ran.err
     assert gold.read_bytes() == GOLD
     cli("link", folder, "--corpus", "sample", "--out", folder / "new.xml")
+
+
+def test_scores_replace_neither_their_pairs_nor_the_database(sample, cli, file):
+    pairs = file("pairs.tsv", PAIRS)
+    database = sample.root / "curalink.sqlite"
+    command = ("synonyms", "score", pairs, "--vocab", "sample-diseases", "--out")
+    assert "would replace the input" in cli(*command, pairs, fails=True).err
+    assert "of the workspace" in cli(*command, database, fails=True).err
+    assert pairs.read_text() == PAIRS
 
 
 def test_the_workspace_s_own_files_are_refused(sample, cli, tmp_path):

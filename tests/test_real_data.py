@@ -69,8 +69,8 @@ def test_ncbi_counts(data, cli):
 def test_pubtator_comes_back_line_for_line(data, cli, tmp_path, path, expected):
     cli("corpus", "import", data / path, "--name", "c")
     assert counts(cli, "c")[: len(expected)] == expected
-    cli("corpus", "export", "c", "--out", tmp_path / "out.txt")
-    assert (tmp_path / "out.txt").read_bytes().strip() == (data / path).read_bytes().strip()
+    cli("corpus", "export", "c", "--out", tmp_path / "test.txt")
+    assert (tmp_path / "test.txt").read_bytes().strip() == (data / path).read_bytes().strip()
 
 
 def test_other_tools_files_come_back_whole(data, cli, tmp_path):

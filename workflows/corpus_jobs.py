@@ -18,6 +18,7 @@ from workflows.job_uploads import Upload, keep_uploads, upload_folder, upload_pa
 from workflows.jobs import enqueue
 from workflows.policy import Permission, operator
 from workflows.sample import load_sample
+from workflows.upload_preview import AS_IN_FILE, SplitChoice
 from workflows.workspace import Workspace, checked_name
 
 
@@ -25,13 +26,13 @@ def start_corpus_import(
     workspace: Workspace,
     person: Person,
     uploads: Sequence[Upload],
-    splits: Sequence[Split | None],
+    splits: Sequence[SplitChoice],
     name: str,
     id_infon: str | None,
     on_conflict: OnConflict,
     partly_annotated: bool = False,
 ) -> int:
-    """`splits` has one for each set of `preview_uploads`. None leaves the set out."""
+    """`splits` has one for each set of `preview_uploads`."""
     policy.require(person, Permission.IMPORT)
     name = checked_name(name, "corpus")
     if not any(splits):
@@ -75,7 +76,7 @@ def _import_corpus(workspace: Workspace, arguments: dict[str, Any], progress: Pr
     with unpacked(paths, scratch=scratch, progress=progress) as files:
         found = sort_files([(each, None) for each in files])
         found.sets = [
-            replace(each, split=Split(split), guessed=False)
+            each if split == AS_IN_FILE else replace(each, split=Split(split), guessed=False)
             for each, split in zip(found.sets, arguments["splits"], strict=True)
             if split
         ]

@@ -13,6 +13,7 @@ from core.downloads.articles import (
     Articles,
     is_full_text,
     marked_as_predicted,
+    taken_as_labels,
     text_alone,
 )
 from core.downloads.cache import Cache
@@ -116,7 +117,7 @@ def _import(
     report: DownloadReport,
     progress: Progress,
 ) -> None:
-    shape = marked_as_predicted if order.annotations is PubTatorAnnotations.LABELS else text_alone
+    shape = taken_as_labels if order.annotations is PubTatorAnnotations.LABELS else text_alone
     path = cache.drafts / f"articles-{date.today()}.jsonl"
     _write_lines(path, map(shape, articles))
     (imported,) = import_corpus(

@@ -19,6 +19,7 @@ from core.evaluation.metrics import (
     scores_by_type,
     strict,
 )
+from core.file_labels import file_labels
 from core.formats.corpus_files import CorpusFile
 from core.identifiers import Link, distinct
 from core.mentions import AnnotatedText, read_mentions
@@ -57,7 +58,7 @@ def evaluate_files(
 ) -> Evaluation:
     """The vocabularies resolve alternate ids, and give the approximate scores their hierarchy."""
     policy.require(person, Permission.VIEW)
-    (gold, warnings), (predicted, more) = _read(gold_path), _read(predicted_path)
+    (gold, warnings), (predicted, more) = _read_gold(gold_path), _read_predicted(predicted_path)
     warnings += more + _compare_documents(gold, predicted, predicted_path.name)
     outcomes = align(gold, predicted)
     if entity_type:
@@ -99,7 +100,7 @@ def evaluate_against_corpus(
 ) -> tuple[list[TypeScore], list[str]]:
     """Scores and warnings, over the documents and types that the file has."""
     policy.check_may_see_links(workspace, person, corpus)
-    predicted, warnings = _read(path)
+    predicted, warnings = _read_predicted(path)
     names = {each.id for each in predicted}
     with workspace.database.read() as connection:
         entries = [each for each in documents.entries(connection, corpus.id) if each.name in names]
@@ -160,8 +161,24 @@ def open_hierarchy(
     return Hierarchy(parents)
 
 
-def _read(path: Path) -> tuple[list[AnnotatedText], list[str]]:
-    file = CorpusFile(path)
+def _read_gold(path: Path) -> tuple[list[AnnotatedText], list[str]]:
+    """Read a file's labels, and the warnings. A link that it marks as predicted is none."""
+    file, gold, predicted = CorpusFile(path), [], 0
+    for labels in map(file_labels, file.documents()):
+        gold.append(read_mentions(labels.document))
+        predicted += labels.predicted_links
+    if not predicted:
+        return gold, file.warnings
+    if all(mention.label.link is None for document in gold for mention in document.mentions):
+        raise CuralinkError(f"{file.name} has predictions alone; give the gold file first.")
+    return gold, [
+        *file.warnings,
+        f"{file.name} marks {counted(predicted, 'link')} as predicted, which don't count as gold.",
+    ]
+
+
+def _read_predicted(path: Path) -> tuple[list[AnnotatedText], list[str]]:
+    file = CorpusFile(path, prefer_predicted=True)
     return [read_mentions(each) for each in file.documents()], file.warnings
 
 

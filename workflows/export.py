@@ -4,19 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core.documents import Collection, Document, Infons, Split, infon_values
+from core.documents import Annotation, Collection, Document, Infons, Split, infon_values
 from core.errors import CuralinkError
 from core.formats import spreadsheets
-from core.formats.corpus_files import EXTENSIONS, write_corpus_file
+from core.formats.corpus_files import EXTENSIONS, CorpusFormat, output_format, write_corpus_file
 from core.formats.losses import Losses
-from core.mentions import PARTIAL_INFON
+from core.formats.split_marks import with_split_mark
+from core.formats.split_names import guess_split
+from core.mentions import DEFAULT_ID_INFON, PARTIAL_INFON
 from core.progress import Progress, silent
+from core.provenance import ANNOTATOR_INFON, DETECTED_INFON, PREDICTED, STATUS_INFON, UNSURE_INFON
 from core.relabelling import Relabelling, relabel
 from core.teams import Person
 from db import corpora, documents
 from db.corpora import Corpus, ImportedFile
+from db.database import Connection
+from db.documents import StoredDocument
 from db.mentions import StoredMention
 from workflows import link_table, policy
+from workflows.completeness import Completeness
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies
 from workflows.exported_state import ExportedBatch, Predicted, decided_status, exported_batches
@@ -61,14 +67,27 @@ def export_corpus(
             rows = link_table.link_rows(workspace, connection, corpus, batches)
             spreadsheets.write_table(path, link_table.COLUMNS, rows)
             return ExportReport(len(entries), losses.warnings())
-        files = [
-            each
-            for each in corpora.imported_files(connection, corpus.id)
-            if split in (None, each.split)
-        ]
-        id_infon = next((each.id_infon for each in files if each.id_infon), None)
-        written = _documents(workspace, corpus, batches, losses)
-        warnings = write_corpus_file(path, _merged_collection(files), written, id_infon)
+        splits, by_name = {entry.split for entry in entries}, guess_split(path.name, path)
+        files = corpora.imported_files(connection, corpus.id)
+        files = [file for file in files if split in (None, file.split)] or files
+        written = _documents(workspace, connection, corpus, batches, losses)
+        if output_format(path) is CorpusFormat.PUBTATOR:
+            written = ((_with_usual_id_infon(d, stored.id_infon), stored) for d, stored in written)
+        # One split that was asked for stays as its files had it, for scorers that take no more.
+        marks_splits = split is None and splits != {by_name}
+        warnings = write_corpus_file(
+            path,
+            _merged_collection(files),
+            (
+                with_split_mark(d, stored.entry.split if marks_splits else None)
+                for d, stored in written
+            ),
+        )
+    if split not in (None, by_name):
+        warnings.append(
+            f"{path.name} doesn't say that it is the {split} split; put “{split}” in its name, or "
+            f"import it with --split {split}."
+        )
     return ExportReport(len(entries), warnings + losses.warnings())
 
 
@@ -84,9 +103,15 @@ def _names_a_table(path: Path) -> bool:
 
 
 def _documents(
-    workspace: Workspace, corpus: Corpus, batches: Iterable[ExportedBatch], losses: Losses
-) -> Iterator[Document]:
+    workspace: Workspace,
+    connection: Connection,
+    corpus: Corpus,
+    batches: Iterable[ExportedBatch],
+    losses: Losses,
+) -> Iterator[tuple[Document, StoredDocument]]:
+    """Give each document with its curated state written in, and as it is stored."""
     chosen = corpus_vocabularies(workspace, corpus)
+    completeness = Completeness(connection, corpus.id)
 
     def spelling(concept_id: str) -> str:
         concept = describe_concepts(workspace, chosen, [concept_id]).get(concept_id)
@@ -100,23 +125,44 @@ def _documents(
                 if each.standing or each.id in batch.predicted
             ]
             content = replace(document.stored.content, id=document.entry.name)
-            if any(map(batch.leaves_out, document.mentions)):
+            complete_for = completeness.of(document.entry.id, document.mentions)
+            if any(map(batch.leaves_out, document.mentions)) or (
+                document.mentions and not complete_for
+            ):
                 content = replace(content, infons=content.infons | {PARTIAL_INFON: "yes"})
-            yield relabel(content, changes, document.stored.id_infon, spelling, losses)
+            elif complete_for:
+                infons = {k: v for k, v in content.infons.items() if k != PARTIAL_INFON}
+                content = replace(content, infons=infons)
+            curated = relabel(content, changes, document.stored.id_infon, spelling, losses)
+            yield curated, document.stored
+
+
+def _with_usual_id_infon(document: Document, id_infon: str | None) -> Document:
+    """Move the ids to where PubTator's writer looks, since each imported file may have its key."""
+
+    def moved(_: int, annotation: Annotation) -> list[Annotation]:
+        infons = dict(annotation.infons)
+        ids = infons.pop(id_infon or "", "")
+        return [replace(annotation, infons=infons | {DEFAULT_ID_INFON: ids})]
+
+    return document.rewrite(moved) if id_infon else document
 
 
 def _change(corpus: Corpus, mention: StoredMention, predicted: Predicted | None) -> Relabelling:
     infons: Infons = {}
     if status := decided_status(mention):
-        infons["status"] = status
+        infons[STATUS_INFON] = status
     if last := mention.decided or mention.edited or mention.unsure:
-        infons["annotator"] = last.curator
+        infons[ANNOTATOR_INFON] = last.curator
     if mention.unsure:
-        infons["unsure"] = mention.unsure.decision.note or "yes"
+        infons[UNSURE_INFON] = mention.unsure.decision.note or "yes"
     if predicted is None:
-        return Relabelling(mention.imported, mention.curated if mention.is_entity else None, infons)
+        curated = mention.curated if mention.is_entity else None
+        return Relabelling(mention.imported, curated, infons, ends_doubt=mention.is_decided)
+    if mention.curated.unconfirmed:
+        infons[DETECTED_INFON] = "yes"
     infons |= {
-        "status": "predicted",
+        STATUS_INFON: PREDICTED,
         "model": model_name(corpus.active_model),
         "confidence": f"{predicted.confidence:.4f}",
     }

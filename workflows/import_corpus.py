@@ -4,14 +4,17 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
 from core.documents import Collection, Document, Split
 from core.errors import CuralinkError
+from core.file_labels import FileLabels, file_labels
 from core.formats.archives import InputFile, unpacked
 from core.formats.bioc_json import document_to_json
 from core.formats.document_sets import DocumentSet, SetReader, SortedFiles, sort_files
+from core.formats.split_marks import marked_split, with_split_mark
 from core.linking.lexicon import Lexicon
 from core.mentions import AnnotatedText, read_mentions
 from core.progress import Progress, silent, stage
@@ -98,14 +101,14 @@ def import_corpus(
     partly_annotated: bool = False,
     progress: Progress = silent,
 ) -> list[FileReport]:
-    """With no split, a file goes to train, and one in a folder or an archive to its name's."""
+    """With no split, a document goes to the one that it is marked with, else its file's name's."""
     policy.require(person, Permission.IMPORT)
     checked_name(name, "corpus")
     with ExitStack() as stack:
         inputs: list[tuple[InputFile, Split | None]] = []
         for path, split in files:
             own = stack.enter_context(unpacked([path], progress=progress))
-            inputs += [(each, split or (None if each.container else Split.TRAIN)) for each in own]
+            inputs += [(each, split) for each in own]
         return import_sets(
             workspace,
             person,
@@ -150,10 +153,11 @@ def import_sets(
             importer = _Importer(workspace, corpus.id, lexicon, id_infon, on_conflict)
             total = len(found.sets)
             added = [
-                importer.add(
+                part
+                for n, each in enumerate(found.sets)
+                for part in importer.add(
                     each, found.short_name(each), stage(progress, n / total, (n + 1) / total)
                 )
-                for n, each in enumerate(found.sets)
             ]
             if added:
                 added[0].report.left_out = found.left_out
@@ -168,7 +172,8 @@ def import_sets(
                             asdict(done.report),
                             () if partly_annotated else sorted(done.types),
                         )
-                splits.add_copies(connection, corpus.id, (c for each in added for c in each.copies))
+                copies = (copy for part in added for copy in part.names.copies)
+                splits.add_copies(connection, corpus.id, copies)
                 if vocabularies:
                     corpora.set_vocabularies(connection, corpus.id, vocabularies)
         finally:
@@ -181,9 +186,18 @@ class _Import:
     id: int
     report: FileReport
     collection: Collection
+    names: DocumentNames
     types: set[str] = field(default_factory=set)
-    """Of its mentions."""
-    copies: list[tuple[str, Split]] = field(default_factory=list)
+    """Of its file's mentions."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Incoming:
+    labels: FileLabels
+    annotated: AnnotatedText
+    split: Split
+    marked: Split | None
+    """The split that the document itself names."""
 
 
 class _Importer:
@@ -202,83 +216,100 @@ class _Importer:
         self._on_conflict = on_conflict
         self._origins: dict[int, Origin] = {}
 
-    def add(self, chosen: DocumentSet, label: str, progress: Progress) -> _Import:
+    def add(self, chosen: DocumentSet, label: str, progress: Progress) -> list[_Import]:
+        """Store a set as one import for each split that its documents go to."""
         reader = SetReader(chosen)
+        notes = ImportNotes(self._lexicon, self._id_infon)
+        by_split: dict[Split, _Import] = {}
+        for chunk in self._chunks(chosen, reader.documents()):
+            progress(reader.share_read, f"Importing {label}")
+            split = chunk[0].split
+            if split not in by_split:
+                by_split[split] = self._begin(chosen, label, chunk[0], reader.collection)
+            target = by_split[split]
+            with self._database.read() as connection:
+                new = [self._prepare(connection, incoming, target, notes) for incoming in chunk]
+            with self._database.write() as connection:
+                documents.add(connection, [each for each in new if each])
+            target.names.unsaved.clear()
+        if self._id_infon and notes.infon_keys and not notes.found_ids:
+            raise CuralinkError(
+                f"{label}: no annotation has the infon {self._id_infon!r}; "
+                f"choose from {', '.join(sorted(notes.infon_keys)[:8])}."
+            )
+        added = list(by_split.values())
+        types = {entity_type for part in added for entity_type in part.types}
+        warnings = notes.summary() + [line for part in added for line in part.names.warnings()]
+        warnings += reader.warnings + notes.misplaced
+        added[0].report.warnings = warnings[:_MOST_WARNINGS]
+        if more := len(warnings[_MOST_WARNINGS:]) + notes.unlisted:
+            added[0].report.warnings.append(f"… and {more:,} more warnings.")
+        return [replace(part, types=types) for part in added]
+
+    def _begin(
+        self, chosen: DocumentSet, label: str, first: _Incoming, collection: Collection
+    ) -> _Import:
         report = FileReport(
             label,
             str(chosen.format),
-            chosen.split,
-            split_guessed=chosen.guessed,
+            first.split,
+            split_guessed=chosen.guessed and not first.marked,
             repeats=chosen.repeats,
         )
         with self._database.write() as connection:
-            import_id = corpora.begin_import(connection, self._corpus, report.file, self._id_infon)
-        self._origins[import_id] = Origin(chosen.name, chosen.repeats)
-        own = _Import(import_id, report, reader.collection)
+            import_id = corpora.begin_import(connection, self._corpus, label, self._id_infon)
+        self._origins[import_id] = Origin(chosen.name, chosen.repeats, chosen.predicted)
         names = DocumentNames(self._corpus, self._on_conflict, self._origins, import_id)
-        notes = ImportNotes(self._lexicon, self._id_infon)
-        for chunk in self._chunks(reader.documents()):
-            progress(reader.share_read, f"Importing {report.file}")
-            with self._database.read() as connection:
-                new = [self._prepare(connection, *each, own, names, notes) for each in chunk]
-            with self._database.write() as connection:
-                documents.add(connection, [each for each in new if each])
-            names.unsaved.clear()
-        if self._id_infon and notes.infon_keys and not notes.found_ids:
-            raise CuralinkError(
-                f"{report.file}: no annotation has the infon {self._id_infon!r}; "
-                f"choose from {', '.join(sorted(notes.infon_keys)[:8])}."
-            )
-        warnings = notes.summary() + names.warnings() + reader.warnings + notes.misplaced
-        report.warnings = warnings[:_MOST_WARNINGS]
-        if more := len(warnings) - len(report.warnings) + notes.unlisted:
-            report.warnings.append(f"… and {more:,} more warnings.")
-        own.copies = names.copies
-        return own
+        return _Import(import_id, report, collection, names)
 
-    def _chunks(self, read: Iterable[Document]) -> Iterator[list[tuple[Document, AnnotatedText]]]:
-        """By length too, since a full text is as much to hold and to write as thirty abstracts."""
-        chunk, characters = [], 0
-        for document in read:
-            annotated = read_mentions(document, self._id_infon)
-            chunk.append((document, annotated))
-            characters += sum(len(block.text) for block in annotated.text.blocks)
-            if len(chunk) == _DOCUMENTS_PER_TRANSACTION or characters > _CHARACTERS_PER_TRANSACTION:
+    def _chunks(self, chosen: DocumentSet, read: Iterable[Document]) -> Iterator[list[_Incoming]]:
+        """Give runs of one split. By length too, as a full text is as much as thirty abstracts."""
+        incoming = (self._incoming(chosen, document) for document in read)
+        for _, run in groupby(incoming, key=lambda document: document.split):
+            chunk, characters = [], 0
+            for document in run:
+                chunk.append(document)
+                characters += sum(len(block.text) for block in document.annotated.text.blocks)
+                is_long = characters > _CHARACTERS_PER_TRANSACTION
+                if len(chunk) == _DOCUMENTS_PER_TRANSACTION or is_long:
+                    yield chunk
+                    chunk, characters = [], 0
+            if chunk:
                 yield chunk
-                chunk, characters = [], 0
-        if chunk:
-            yield chunk
+
+    def _incoming(self, chosen: DocumentSet, document: Document) -> _Incoming:
+        marked = marked_split(document)
+        split = marked if marked and chosen.guessed else chosen.split
+        labels = file_labels(with_split_mark(document, None), self._id_infon)
+        annotated = read_mentions(labels.document, self._id_infon)
+        annotated = replace(annotated, mentions=annotated.mentions + labels.detected)
+        return _Incoming(labels, annotated, split, marked)
 
     def _prepare(
-        self,
-        connection: Connection,
-        document: Document,
-        annotated: AnnotatedText,
-        own: _Import,
-        names: DocumentNames,
-        notes: ImportNotes,
+        self, connection: Connection, incoming: _Incoming, target: _Import, notes: ImportNotes
     ) -> NewDocument | None:
-        report = own.report
+        report, document, annotated = target.report, incoming.labels.document, incoming.annotated
         content = json.dumps(document_to_json(document), sort_keys=True).encode()
         fingerprint = hashlib.sha256(content).hexdigest()[:24]
-        name = names.claim(
+        name = target.names.claim(
             connection, document.id, annotated.text.fingerprint, fingerprint, report.split
         )
         if name is None:
             report.already_there += 1
             return None
-        own.types.update(each.type for each in annotated.mentions)
-        notes.look_at(document, annotated)
+        target.types.update(each.type for each in annotated.mentions if not each.unconfirmed)
+        notes.look_at(incoming.labels, annotated)
+        notes.other_split += incoming.marked not in (None, incoming.split)
         new = NewDocument.of(
             document,
             annotated,
             mention_keys(annotated),
             corpus_id=self._corpus,
-            import_id=own.id,
+            import_id=target.id,
             name=name,
             split=report.split,
             content_fingerprint=fingerprint,
         )
         report.documents += 1
-        report.annotations += new.columns["annotation_count"]
+        report.annotations += new.columns["annotation_count"] + len(incoming.labels.detected)
         return new

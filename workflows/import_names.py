@@ -29,6 +29,7 @@ class Origin:
 
     name: str
     repeats: str | None
+    predicted: bool
 
 
 class DocumentNames:
@@ -114,10 +115,14 @@ class DocumentNames:
         return True
 
     def _is_repeat(self, known: Identity, this: Identity) -> bool:
-        """The same text, from a file that this one repeats in another format."""
+        """The same text, from a file that this one repeats in another format, or has linked."""
         other = self._origins.get(known.import_id) if known.import_id != this.import_id else None
         same_text = known.text_fingerprint == this.text_fingerprint
-        return same_text and other is not None and other.name == self._origin.repeats
+        return (
+            same_text
+            and other is not None
+            and (self._origin.predicted or other.name == self._origin.repeats)
+        )
 
     def _note(self, kind: str, line: str) -> None:
         self._counts[kind] += 1

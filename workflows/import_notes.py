@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from core.documents import Document
+from core.file_labels import FileLabels
 from core.linking.lexicon import Lexicon
 from core.mentions import AnnotatedText, Mention, Part, find_id_infon
 from core.offsets import Convention
@@ -18,18 +18,23 @@ class ImportNotes:
         self._conventions: Counter[Convention] = Counter()
         self._unknown_ids: Counter[str] = Counter()
         self._predicted = 0
+        self._detected = 0
         self.infon_keys: set[str] = set()
         self.found_ids = False
         self.misplaced: list[str] = []
+        self.other_split = 0
+        """Documents that are marked with another split than the one that was chosen."""
         self.unlisted = 0
         """Misplaced annotations beyond those that are listed."""
 
-    def look_at(self, document: Document, annotated: AnnotatedText) -> None:
+    def look_at(self, labels: FileLabels, annotated: AnnotatedText) -> None:
+        document = labels.document
+        self._predicted += labels.predicted_links
+        self._detected += len(labels.detected)
         self._conventions[annotated.convention] += 1
         for _, annotation in document.all_annotations():
             self.infon_keys.update(annotation.infons)
             self.found_ids = self.found_ids or bool(find_id_infon(annotation, self._id_infon))
-            self._predicted += annotation.infons.get("status") == "predicted"
             if any(location.length < 0 for location in annotation.locations):
                 self.misplaced.append(
                     f"Document {document.id}: the annotation {annotation.text[:80]!r} ends before "
@@ -65,11 +70,17 @@ class ImportNotes:
                 f"{', '.join(others[:8])}, delete "
                 "the corpus and import it again, naming that infon (--id-infon)."
             )
-        if self._predicted:
+        if self.other_split:
             notes.append(
-                f"The file marks {counted(self._predicted, 'link')} as predicted. Like "
-                "any imported link, they will be trained on and scored against. To review them "
-                "as a model's instead, import the file as predictions (`curalink model import`)."
+                f"The file gives {counted(self.other_split, 'document')} another split than the "
+                "one that you chose. Yours was taken."
+            )
+        if self._predicted:
+            found = f", and {self._detected:,} of them count as detected" * bool(self._detected)
+            notes.append(
+                f"The file marks {counted(self._predicted, 'link')} as predicted. Predictions are "
+                f"no labels, so their mentions aren't linked yet{found}. To review those links, "
+                "import the file as predictions too (`curalink model import`)."
             )
         if self._unknown_ids:
             commonest = ", ".join(concept for concept, _ in self._unknown_ids.most_common(3))

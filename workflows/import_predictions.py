@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core.documents import Annotation, Document, Split, infon_text
+from core.documents import Annotation, Document, infon_text
 from core.errors import CuralinkError
 from core.formats.corpus_files import CorpusFile, write_corpus_file
+from core.formats.split_marks import marked_split, with_split_mark
 from core.linking.imported import ImportedPredictions, Said
 from core.mentions import read_mentions
 from core.model_cards import ModelCard, ModelKind
@@ -55,9 +56,12 @@ def import_predictions(
 ) -> PredictionsReport:
     """Made active, it also puts its mentions into the documents that aren't fully annotated."""
     policy.require(person, Permission.IMPORT)
-    system, file = checked_name(system, "system"), CorpusFile(path)
+    system, file = checked_name(system, "system"), CorpusFile(path, prefer_predicted=True)
     progress(0.0, f"Reading {file.name}")
-    content = list(file.documents())
+    content = [
+        with_split_mark(document, marked_split(document) or file.named_split)
+        for document in file.documents()
+    ]
     if not any(any(each.all_annotations()) for each in content):
         raise CuralinkError(f"{file.name} has no annotations; import it as documents.")
     warnings = list(file.warnings)
@@ -123,17 +127,19 @@ def _add_bare(
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"{Path(file.name).stem[:100]}.json"
         write_corpus_file(path, file.collection, map(bare, content))
-        (report,) = import_corpus(
+        reports = import_corpus(
             workspace,
             person,
-            [(path, Split.TRAIN)],
+            [(path, None)],
             corpus,
             on_conflict=OnConflict.SKIP,
             progress=progress,
         )
-    return [f"Added {counted(report.documents, 'document')} to the train split."] * bool(
-        report.documents
-    )
+    return [
+        f"Added {counted(report.documents, 'document')} to the {report.split} split."
+        for report in reports
+        if report.documents
+    ]
 
 
 def _placed(

@@ -21,6 +21,7 @@ from core.mentions import (
 )
 from core.offsets import Offsets
 from core.progress import Progress, silent
+from core.provenance import ANNOTATOR_INFON, DETECTED_INFON, PREDICTED, STATUS_INFON, UNSURE_INFON
 from core.relabelling import Relabelling, fresh_annotation_ids, relabel, with_link
 from core.teams import Person
 from core.text.abbreviations import mention_keys
@@ -74,11 +75,6 @@ def link_file(
         opened = open_detector(workspace, corpus, detect)
         finder = opened.finder
         report.warnings += opened.notes
-        if not with_confidence:
-            report.warnings.append(
-                "PubTator can't mark mentions as predicted. To review them, use `curalink model "
-                "import`; imported as documents, they would count as labels."
-            )
     chosen = corpus_vocabularies(workspace, corpus, {*types, *(finder.types if finder else ())})
     model = active_model(workspace, corpus)
     linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
@@ -142,7 +138,8 @@ def _with_detected(batch: list[Document], finder: MentionFinder) -> tuple[list[D
     detected = finder.detect(texts)
     changed = []
     for document, text, found in zip(batch, texts, detected, strict=True):
-        added = [Relabelling(each, each, {}) for each in clear_of(found or (), text.mentions)]
+        marks = {STATUS_INFON: PREDICTED, DETECTED_INFON: "yes"}
+        added = [Relabelling(new, new, marks) for new in clear_of(found or (), text.mentions)]
         changed.append(relabel(document, added, None, str, Losses()))
     return changed, sum(each is None for each in detected)
 
@@ -192,13 +189,13 @@ def _with_predictions(
         if position not in predictions:
             return [annotation]
         best = next(iter(predictions[position]), Candidate((), 0.0, ""))
-        stale = (find_id_infon(annotation), "annotator")
+        stale = (find_id_infon(annotation), ANNOTATOR_INFON, UNSURE_INFON)
         infons = {key: value for key, value in annotation.infons.items() if key not in stale}
-        marks = {"confidence": f"{best.confidence:.4f}", "status": "predicted", "model": model}
-        marks = marks if model else {}
+        marks = {"confidence": f"{best.confidence:.4f}", STATUS_INFON: PREDICTED, "model": model}
+        marks = marks if model else {STATUS_INFON: PREDICTED}
         parts = best.parts if position in whole else ()
         # PubTator has no place for a role without parts.
-        if position in whole and len(best.link) > 1 and (parts or model):
+        if parts or (position in whole and len(best.link) > 1 and model):
             infons[ROLE_INFON] = Role.COMPOSITE.value
         linked = replace(annotation, infons=infons | marks)
         return [

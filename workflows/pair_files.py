@@ -3,8 +3,8 @@
 from itertools import chain, count
 from pathlib import Path
 
-from core.errors import CuralinkError
 from core.formats.columns import Layout
+from core.formats.drafts import write_file
 from core.formats.source import Source
 from core.formats.spreadsheets import SUFFIXES, Cell, as_written, tab_separated, write_table
 from core.formats.term_files import read_pairs
@@ -12,6 +12,7 @@ from core.progress import Progress, silent
 from core.teams import Person
 from db.vocabularies import Vocabulary
 from workflows import policy
+from workflows.outputs import check_output
 from workflows.policy import Permission
 from workflows.synonym_models import active_synonymy_model, who_answers
 from workflows.synonyms import ScoringReport, score_pairs
@@ -30,8 +31,7 @@ def score_file(
     layout: Layout | None = None,
 ) -> ScoringReport:
     policy.require(person, Permission.VIEW)
-    if not out.parent.is_dir() or out.is_dir():
-        raise CuralinkError(f"{out} can't be written; name a file in a folder that exists.")
+    check_output(workspace, out, [path])
     source = Source(path)
     header, rows, pairs = read_pairs(source, layout)
     verdicts = score_pairs(workspace, vocabulary, pairs, progress)
@@ -43,7 +43,7 @@ def score_file(
     if out.suffix.lower() in set(SUFFIXES) - {".tsv"}:
         write_table(out, header, scored)
     else:
-        out.write_bytes(tab_separated([header, *scored]))
+        write_file(out, tab_separated([header, *scored]))
     model = who_answers(active_synonymy_model(workspace, vocabulary))
     return ScoringReport(model, len(pairs), sum(v.synonymous for v in verdicts), source.warnings)
 

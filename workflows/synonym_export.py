@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from core.formats.drafts import write_file
 from core.formats.spreadsheets import table_bytes
 from core.formats.sssom import write_sssom
 from core.synonymy.additions import Relation, SynonymVerdict
@@ -9,6 +10,7 @@ from core.teams import Person
 from db.vocabularies import Vocabulary
 from workflows import policy
 from workflows.concepts import describe_concepts
+from workflows.outputs import check_output
 from workflows.policy import Permission
 from workflows.synonym_verdicts import additions_to
 from workflows.workspace import Workspace
@@ -23,15 +25,18 @@ def export_verdicts(
 ) -> list[Path]:
     """The files written. Rejections in SSSOM go to a file of their own, beside the other."""
     policy.require(person, Permission.VIEW)
+    check_output(workspace, out)
     if not out.name.lower().endswith(SSSOM):
-        out.write_bytes(verdict_table(workspace, vocabulary, out.suffix))
+        write_file(out, verdict_table(workspace, vocabulary, out.suffix))
         return [out]
-    out.write_bytes(mapping_set(workspace, vocabulary, negative=False))
+    files = [out]
     beside = out.with_name(out.name[: -len(SSSOM)] + NEGATIVE_SSSOM)
-    if not beside.exists() and not mappings(workspace, vocabulary, negative=True):
-        return [out]
-    beside.write_bytes(mapping_set(workspace, vocabulary, negative=True))
-    return [out, beside]
+    if beside.exists() or mappings(workspace, vocabulary, negative=True):
+        check_output(workspace, beside)
+        files.append(beside)
+    for file in files:
+        write_file(file, mapping_set(workspace, vocabulary, negative=file is beside))
+    return files
 
 
 def mappings(

@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import shorten
+from typing import Final, Literal
 
 from core.concepts import entity_type
 from core.documents import Split, infon_text
 from core.errors import CuralinkError
 from core.formats.archives import unpacked
 from core.formats.document_sets import DocumentSet, SetReader, sort_files
+from core.formats.split_marks import marked_split
 from core.mentions import type_infon
 from core.offsets import DocumentText
+from core.provenance import is_predicted
 from core.text.plurals import counted
 from workflows.job_uploads import Upload, write_uploads
 
@@ -21,6 +24,10 @@ _COUNTED_DOCUMENTS = 5000
 _COUNTED_CHARACTERS = 5_000_000
 _TYPES_SHOWN = 4
 _START_LENGTH = 80
+
+AS_IN_FILE: Final = "as in file"
+SplitChoice = Split | Literal["as in file"] | None
+"""None leaves a set out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +39,8 @@ class SetPreview:
     first_document: str = ""
     repeats: str | None = None
     problem: str | None = None
+    has_split_marks: bool = False
+    """Its documents name their own splits, as those of an export do."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +65,8 @@ def _preview(chosen: DocumentSet, share: float) -> SetPreview:
     if chosen.repeats:
         return replace(blank, contents=str(chosen.format), repeats=chosen.repeats)
     types: Counter[str] = Counter()
-    documents = characters = 0
+    marked: Counter[Split | None] = Counter()
+    documents = characters = predicted = 0
     first = at_least = ""
     try:
         for document in SetReader(chosen).documents():
@@ -65,6 +75,8 @@ def _preview(chosen: DocumentSet, share: float) -> SetPreview:
                 at_least = "more than "
                 break
             documents += 1
+            marked[marked_split(document)] += 1
+            predicted += sum(is_predicted(a) for _, a in document.all_annotations() if not a.listed)
             characters += sum(map(len, texts))
             first = first or f"{document.id}: {' '.join(texts)}"[: 2 * _START_LENGTH]
             types.update(
@@ -78,6 +90,13 @@ def _preview(chosen: DocumentSet, share: float) -> SetPreview:
     names += ", …" * (len(types) > _TYPES_SHOWN)
     annotations = f"{counted(types.total(), 'annotation')} ({names})" if types else "no annotations"
     contents = f"{chosen.format} · {at_least}{counted(documents, 'document')} · {annotations}"
+    if predicted:
+        contents += f" · {predicted:,} predicted, whose links are left out"
+    if in_splits := ", ".join(f"{marked[split]:,} {split}" for split in Split if marked[split]):
+        contents += f" · splits: {in_splits}"
     return replace(
-        blank, contents=contents, first_document=shorten(first, _START_LENGTH, placeholder=" …")
+        blank,
+        contents=contents,
+        first_document=shorten(first, _START_LENGTH, placeholder=" …"),
+        has_split_marks=bool(in_splits),
     )

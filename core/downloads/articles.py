@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core.documents import Annotation, Document, Segment
+from core.documents import Annotation, Document, Infons, Segment
 from core.downloads.article_ids import PMC
 from core.downloads.cache import Cache
 from core.downloads.checks import head_of, refuse_web_page
@@ -16,6 +16,7 @@ from core.errors import CuralinkError, FileFormatError
 from core.formats.bioc_json import document_from_json, document_to_json
 from core.formats.corpus_files import CorpusFile
 from core.progress import Progress
+from core.provenance import DETECTED_INFON, PREDICTED, STATUS_INFON
 
 PUBTATOR = "PubTator3"
 IDS_PER_CALL = 100
@@ -115,10 +116,19 @@ def text_alone(document: Document) -> Document:
 
 def marked_as_predicted(document: Document) -> Document:
     """So that nobody takes them for a curator's work, wherever the file goes."""
+    return _with_infons(
+        document, {STATUS_INFON: PREDICTED, "model": PUBTATOR, DETECTED_INFON: "yes"}
+    )
 
+
+def taken_as_labels(document: Document) -> Document:
+    """Note where the annotations came from, for a user who chose them as labels."""
+    return _with_infons(document, {"model": PUBTATOR})
+
+
+def _with_infons(document: Document, infons: Infons) -> Document:
     def marked(_: int, annotation: Annotation) -> list[Annotation]:
-        infons = annotation.infons | {"status": "predicted", "model": PUBTATOR}
-        return [replace(annotation, infons=infons)]
+        return [replace(annotation, infons=annotation.infons | infons)]
 
     return document.rewrite(marked)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from core.documents import Collection, Document
+from core.documents import Collection, Document, Split
 from core.errors import CuralinkError
 from core.formats import bioc_json, bioc_xml, pubtator_writer
 from core.formats.archives import unpacked
@@ -26,12 +26,16 @@ EXTENSIONS = {
 class CorpusFile:
     """The documents of a file, or of all the files in a folder or an archive."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, prefer_predicted: bool = False) -> None:
+        """`prefer_predicted` takes a document from a model's output, not from its gold file."""
         self._path = path
+        self._prefer_predicted = prefer_predicted
         self.name = path.name or path.resolve().name
         self.collection = Collection()
         self.warnings: list[str] = []
         """Like the collection, complete once `documents` has been read to its end."""
+        self.named_split = Split.TRAIN
+        """The one that the name of the file of the latest document suggests."""
 
     def documents(self) -> Iterator[Document]:
         """One that stands in several of the files is given once, from the richest."""
@@ -39,8 +43,11 @@ class CorpusFile:
             found = sort_files([(each, None) for each in files])
             self.warnings = found.left_out
             first_in: dict[tuple[str, str], str] = {}
+            if self._prefer_predicted:
+                found.sets.sort(key=lambda chosen: not chosen.predicted)
             for each in found.sets:
                 reader, repeats = SetReader(each), 0
+                self.named_split = each.split
                 for document in reader.documents():
                     if len(found.sets) > 1:
                         identity = document.id, DocumentText.of(document).fingerprint
@@ -64,13 +71,13 @@ def output_format(path: Path) -> CorpusFormat:
 
 
 def write_corpus_file(
-    path: Path, collection: Collection, documents: Iterable[Document], id_infon: str | None = None
+    path: Path, collection: Collection, documents: Iterable[Document]
 ) -> list[str]:
     """Write the file whole or not at all, and say what its format could not hold."""
     chosen = output_format(path)
     with draft_of(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as out:
         if chosen is CorpusFormat.PUBTATOR:
-            losses = pubtator_writer.write(collection, documents, out, id_infon)
+            losses = pubtator_writer.write(collection, documents, out)
         elif chosen is CorpusFormat.BIOC_XML:
             losses = bioc_xml.write(collection, documents, out)
         else:

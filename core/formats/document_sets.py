@@ -3,21 +3,26 @@
 import posixpath
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 from core.documents import Collection, Document, Split
 from core.errors import CuralinkError
+from core.file_labels import file_labels
 from core.formats import plain_text
 from core.formats.archives import InputFile
 from core.formats.document_files import DOCUMENT_SUFFIXES, CorpusFormat, read_documents, recognise
 from core.formats.source import ForeignFileError, Source
 from core.formats.split_names import guess_split, named_split
 from core.mentions import read_mentions
+from core.offsets import has_extent
+from core.provenance import is_predicted
 from core.text.plurals import counted
 
 _MOST_LISTED = 10
 _SAMPLED_DOCUMENTS = 5
+_MOST_UNANNOTATED_SKIPPED = 50
 _ABOUT_THE_DATA = re.compile(
     r".*(read.?me|licen[cs]e|change.?log|guidelines).*|about|authors|changes|citation|copying"
     r"|copyright|description|disclaimer|info|install|manifest|notes|notice|terms|version",
@@ -38,6 +43,8 @@ class DocumentSet:
     """Why it can't be read, where its very start shows that."""
     repeats: str | None = None
     """A richer set in the same folder or archive that starts with the same document."""
+    predicted: bool = False
+    """It starts with predictions alone, as the output of `link` does."""
 
 
 @dataclass(slots=True)
@@ -95,20 +102,34 @@ def sort_files(files: Sequence[tuple[InputFile, Split | None]]) -> SortedFiles:
                 )
             sets = _richest_first(_joined([each for each in sets if each.name not in left_out]))
         result.sets += sets if container else _joined(sets)
+    # The first copy of a document is the one that is kept.
+    result.sets.sort(key=lambda chosen: chosen.predicted)
     return result
 
 
 def _single(file: InputFile, split: Split | None) -> DocumentSet:
     found = problem = None
+    predicted = False
     try:
         source = Source(file.path, file.name)
         found = recognise(source)
-        next(read_documents(source, Collection()))
+        documents = read_documents(source, Collection())
+        predicted = _starts_with_predictions(chain([next(documents)], documents))
     except CuralinkError as raised:
         problem = raised
     # A text's name is its title or id, in which "test" says nothing.
     telling = posixpath.dirname(file.name) if found is CorpusFormat.PLAIN_TEXT else file.name
-    return DocumentSet(file.name, (file,), found, split or guess_split(telling), not split, problem)
+    chosen = split or guess_split(telling, None if file.container else file.path)
+    return DocumentSet(file.name, (file,), found, chosen, not split, problem, predicted=predicted)
+
+
+def _starts_with_predictions(documents: Iterator[Document]) -> bool:
+    # Whoever reads the whole file reports any damage past its first document.
+    with suppress(CuralinkError):
+        for document in islice(documents, _MOST_UNANNOTATED_SKIPPED):
+            if placed := [a for _, a in document.all_annotations() if has_extent(a)]:
+                return all(map(is_predicted, placed))
+    return False
 
 
 def _holds_documents(single: DocumentSet) -> bool:
@@ -131,7 +152,7 @@ def _joined(singles: list[DocumentSet]) -> list[DocumentSet]:
     """One file an article would otherwise give thousands of reports, and of splits to choose."""
 
     def kind(single: DocumentSet) -> Hashable:
-        return single.format, single.split, single.problem
+        return single.format, single.split, single.problem, single.predicted
 
     groups = _grouped(singles, lambda each: (kind(each), posixpath.dirname(each.name)))
     if len(groups) > _MOST_LISTED:
@@ -174,12 +195,13 @@ def _start(chosen: DocumentSet) -> tuple[str, tuple[int, ...]]:
     """What identifies the first document, and a rank that is lower for richer annotations."""
     try:
         first = islice(SetReader(chosen).documents(), _SAMPLED_DOCUMENTS)
-        sample = [read_mentions(each) for each in first]
+        sample = [read_mentions(file_labels(document).document) for document in first]
     except CuralinkError:
         return chosen.name, ()
     mentions = [mention for each in sample for mention in each.mentions]
     linked_types = {each.type for each in mentions if each.label.link is not None}
-    rank = -len(linked_types), not mentions, not named_split(chosen.name), _poorness(chosen)
+    richness = -len(linked_types), not mentions, not named_split(chosen.name), _poorness(chosen)
+    rank = chosen.predicted, *richness
     return f"{sample[0].id} {sample[0].text.fingerprint}", rank
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 
 from core.documents import Annotation, Collection, Document, Infons, Location, Relation, Segment
-from core.formats import limits
+from core.formats import limits, pubtator_marks
 from core.formats.source import Source
 from core.identifiers import split_ids
 from core.mentions import DEFAULT_ID_INFON, ROLE_INFON, Role
@@ -29,6 +29,7 @@ class _Block:
     abstract: str | None = None
     annotations: list[list[str]] = field(default_factory=list)
     relations: list[list[str]] = field(default_factory=list)
+    marks: list[list[str]] = field(default_factory=list)
 
 
 def recognises(head: str) -> bool:
@@ -109,6 +110,8 @@ def is_relation(columns: Sequence[str]) -> bool:
 def _add_columns(source: Source, number: int, block: _Block, columns: list[str]) -> None:
     if len(columns) >= 4 and _OFFSET.fullmatch(columns[0]) and _OFFSET.fullmatch(columns[1]):
         block.annotations.append(columns)
+    elif pubtator_marks.is_mark(columns):
+        block.marks.append(columns)
     elif is_relation(columns):
         block.relations.append(columns)
     elif len(columns) > 4:
@@ -134,9 +137,14 @@ def _document(document_id: str, blocks: list[_Block]) -> Document:
         abstract_offset = origin + len(title) + 1
         in_title: list[Annotation] = []
         in_abstract: list[Annotation] = []
+        places = pubtator_marks.marked_places(block.marks)
         for columns in block.annotations:
             past_title = block.abstract and origin + int(columns[0]) >= abstract_offset
-            (in_abstract if past_title else in_title).extend(_annotations(columns, origin, ids))
+            marks = pubtator_marks.annotation_infons(places, columns)
+            (in_abstract if past_title else in_title).extend(
+                replace(annotation, infons=annotation.infons | marks) if marks else annotation
+                for annotation in _annotations(columns, origin, ids)
+            )
         passages.append(Segment(origin, title, {"type": "title"}, tuple(in_title)))
         origin = abstract_offset
         if block.abstract or (block.abstract is not None and len(blocks) == 1):
@@ -147,7 +155,8 @@ def _document(document_id: str, blocks: list[_Block]) -> Document:
         for columns in block.relations:
             infons = dict(zip(_RELATION_INFONS, columns, strict=False)) | _numbered(columns[3:], 5)
             relations.append(Relation(f"R{len(relations)}", infons))
-    return Document(document_id, tuple(passages), relations=tuple(relations))
+    infons = pubtator_marks.document_infons(mark for block in blocks for mark in block.marks)
+    return Document(document_id, tuple(passages), infons, relations=tuple(relations))
 
 
 def _counted_title(block: _Block) -> str:

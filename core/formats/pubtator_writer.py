@@ -8,6 +8,7 @@ from typing import IO
 
 from core.concepts import NCBI_COMPOSITE_TYPE
 from core.documents import Annotation, Collection, Document, Infons, Relation, Segment, infon_text
+from core.formats import pubtator_marks
 from core.formats.losses import Losses
 from core.formats.pubtator_reader import blocks_per_document, is_relation
 from core.identifiers import parse_link
@@ -15,13 +16,13 @@ from core.mentions import (
     ROLE_INFON,
     Mention,
     Role,
-    claims_all_mentions,
     find_id_infon,
     read_mentions,
     type_infon,
     written_ids,
 )
 from core.offsets import DocumentText, has_extent
+from core.provenance import DETECTED_INFON, STATUS_INFON, is_predicted
 
 _BREAK = re.compile(r"[\0\t\r\n]")
 _LINE_END = re.compile(r"[\0\r\n]")
@@ -33,24 +34,27 @@ class _Block:
 
     title: str
     abstract: str = ""
-    lines: list[list[str]] = field(default_factory=list)
+    annotations: list[tuple[list[str], Annotation]] = field(default_factory=list)
+    """Each with its columns."""
+    about_document: list[list[str]] = field(default_factory=list)
+
+    @property
+    def lines(self) -> list[list[str]]:
+        return [
+            *(columns for columns, _ in self.annotations),
+            *self.about_document,
+            *pubtator_marks.annotation_lines(self.annotations),
+        ]
 
 
-def write(
-    collection: Collection, documents: Iterable[Document], out: IO[str], id_infon: str | None = None
-) -> Losses:
+def write(collection: Collection, documents: Iterable[Document], out: IO[str]) -> Losses:
     losses = Losses()
     losses.add("infons that PubTator has no column for were left out", len(collection.infons))
     losses.add("JSON keys outside BioC were left out", len(collection.extra))
     for document in documents:
         document_id = re.sub(r"[|\t\r\n]", "_", document.id)
         losses.add("document ids with a bar or a tab were changed", document_id != document.id)
-        losses.add(
-            "PubTator can't say which documents are partly annotated or hold predictions; import "
-            "the file as partly annotated, or as predictions",
-            any(document.all_annotations()) and not claims_all_mentions(document),
-        )
-        blocks = _blocks(document, id_infon, losses)
+        blocks = _blocks(document, losses)
         texts = [(each.title, each.abstract) for each in blocks]
         losses.add(
             "documents whose passages repeat will be read back as several copies of one",
@@ -71,8 +75,8 @@ def write(
     return losses
 
 
-def _blocks(document: Document, id_infon: str | None, losses: Losses) -> list[_Block]:
-    annotated = read_mentions(document, id_infon)
+def _blocks(document: Document, losses: Losses) -> list[_Block]:
+    annotated = read_mentions(document)
     blocks, places = _lay_out(annotated.text)
     annotations = [annotation for _, annotation in document.all_annotations()]
     for mention in sorted(annotated.mentions, key=lambda each: each.annotation or 0):
@@ -81,8 +85,9 @@ def _blocks(document: Document, id_infon: str | None, losses: Losses) -> list[_B
         if len(mention.fragments) > 1:
             losses.add("discontinuous mentions were widened to one span")
             text = annotated.text.slice(mention.start, mention.end)
-        columns = _columns(mention, annotations[mention.annotation or 0], id_infon, losses)
-        block.lines.append([str(mention.start + shift), str(mention.end + shift), text, *columns])
+        annotation = annotations[mention.annotation or 0]
+        place = [str(mention.start + shift), str(mention.end + shift), text]
+        block.annotations.append((place + _columns(mention, annotation, losses), annotation))
     losses.add(
         "annotations without a location were left out",
         sum(not has_extent(each) for each in annotations),
@@ -90,12 +95,13 @@ def _blocks(document: Document, id_infon: str | None, losses: Losses) -> list[_B
     for relation in document.all_relations():
         columns = _relation_columns(relation, losses)
         if is_relation([_BREAK.sub(" ", each) for each in columns]):
-            blocks[-1].lines.append(columns)
+            blocks[-1].about_document.append(columns)
         else:
             losses.add("relations between annotations were left out")
+    blocks[-1].about_document += pubtator_marks.document_lines(document.infons)
     losses.add(
         "infons that PubTator has no column for were left out",
-        len(document.infons)
+        len(document.infons.keys() - pubtator_marks.DOCUMENT_INFONS.values())
         + sum(len(each.infons.keys() - {"type"}) for each in document.passages),
     )
     losses.add(
@@ -141,22 +147,18 @@ def _lay_out(text: DocumentText) -> tuple[list[_Block], list[tuple[_Block, int]]
     return blocks, places
 
 
-def _columns(
-    mention: Mention, annotation: Annotation, id_infon: str | None, losses: Losses
-) -> list[str]:
+def _columns(mention: Mention, annotation: Annotation, losses: Losses) -> list[str]:
     """The columns from the type on."""
     infons = annotation.infons
-    id_key, type_key = find_id_infon(annotation, id_infon), type_infon(annotation)
-    ids = written_ids(annotation, id_infon)
+    id_key, type_key = find_id_infon(annotation), type_infon(annotation)
+    ids = written_ids(annotation)
     raw_ids = infons[id_key] if id_key and isinstance(infons[id_key], str) else "|".join(ids)
     written_type = infon_text(infons, type_key) or mention.type
     listed = _listed_parts(mention, ids, written_type, losses)
     more = [listed, *_numbered(infons, 8)] if listed else list(_numbered(infons, 7))
-    unwritten = [
-        key
-        for key in infons
-        if key not in (id_key, type_key, ROLE_INFON) and not re.fullmatch(r"column\d+", key)
-    ]
+    marked = (STATUS_INFON, DETECTED_INFON) if is_predicted(annotation) else ()
+    written = (id_key, type_key, ROLE_INFON, *marked)
+    unwritten = [k for k in infons if k not in written and not re.fullmatch(r"column\d+", k)]
     losses.add("infons that PubTator has no column for were left out", len(unwritten))
     return [written_type, raw_ids, *more] if id_key or more else [written_type]
 

@@ -1,6 +1,7 @@
 """The split that a file's name suggests."""
 
 import re
+from pathlib import Path
 
 from core.documents import Split
 
@@ -13,8 +14,19 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[a-z])")
 _BEFORE_A_CAPITALISED_WORD = re.compile(r"(?<=[A-Za-z])(?=[A-Z][a-z])")
 
 
-def guess_split(name: str) -> Split:
-    return named_split(name) or Split.TRAIN
+def guess_split(name: str, path: Path | None = None) -> Split:
+    """Give the split that a name suggests. `path` is for a file that was named on its own."""
+    return named_split(name) or (path and _split_of_folder(path)) or Split.TRAIN
+
+
+def _split_of_folder(path: Path) -> Split | None:
+    """Take `test/` for a split only beside `train/`, since any scratch folder may be called so."""
+    folder = path.absolute().parent
+    if (split := named_split(folder.name)) and any(
+        (folder.parent / name).is_dir() for name in ("train", "Train", "training", "Training")
+    ):
+        return split
+    return None
 
 
 def named_split(name: str) -> Split | None:

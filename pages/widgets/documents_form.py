@@ -86,7 +86,7 @@ def _predictions_form(workspace: Workspace, files: list[UploadedFile]) -> None:
     )
     st.caption(
         "They become the active model version, to be reviewed, and are not trained on. Documents "
-        "that the corpus lacks are added to its train split."
+        "that the corpus lacks are added to the split that the file gives or is named after."
     )
     system = st.text_input("System", Path(files[0].name).stem)
     if len(files) > 1:
