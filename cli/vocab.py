@@ -12,6 +12,7 @@ from core.formats.vocabularies.rrf import UmlsFilter
 from core.formats.vocabularies.table import VOCABULARY
 from workflows import vocabularies
 from workflows.policy import operator
+from workflows.vocabulary_types import served_types
 
 app = group("Load, list and delete vocabularies.")
 
@@ -26,7 +27,10 @@ def import_files(
     name: Annotated[str, typer.Option(help="A name that is in use gets a new release.")],
     types: Annotated[
         list[str] | None,
-        typer.Option("--type", help="An entity type that it serves; all, by default."),
+        typer.Option(
+            "--type",
+            help="An entity type that it serves, or 'all'. A release keeps them.",
+        ),
     ] = None,
     languages: Annotated[
         list[str] | None,
@@ -78,11 +82,19 @@ def list_all(context: typer.Context, as_json: AsJson = False) -> None:
             for v in found
         ],
         ("Name", "Types", "Concepts", "Names"),
-        [
-            (v.name, ", ".join(v.types) or "all", f"{v.concept_count:,}", f"{v.name_count:,}")
-            for v in found
-        ],
+        [(v.name, served_types(v), f"{v.concept_count:,}", f"{v.name_count:,}") for v in found],
     )
+
+
+@app.command("set-types")
+def set_types(
+    context: typer.Context,
+    name: str,
+    types: Annotated[list[str], typer.Argument(help="Such as Disease, or 'all'.")],
+) -> None:
+    """Change the entity types that a vocabulary serves."""
+    changed = vocabularies.set_vocabulary_types(open_workspace(context), operator(), name, types)
+    print(f"{name} serves {', '.join(changed.types) or 'all types'}.")
 
 
 @app.command()

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 NCBI_COMPOSITE_TYPE = "CompositeMention"
 _NCBI_DISEASE_TYPES = {"SpecificDisease", "DiseaseClass", "Modifier", NCBI_COMPOSITE_TYPE}
 UNTYPED = "Entity"
+ALL_TYPES = "all"
+"""Given as a vocabulary's type, it stands for any type that has no vocabulary of its own."""
 
 
 class Scope(StrEnum):

@@ -85,6 +85,14 @@ def publish(connection: Connection, run: Run) -> None:
     )
 
 
+def mark_outdated(connection: Connection, vocabulary: str) -> None:
+    """Make the runs that used the vocabulary count as made with another release of it."""
+    for row in connection.execute(select(prediction_runs)).all():
+        if vocabulary in row.vocabularies:
+            run = update(prediction_runs).where(prediction_runs.c.id == row.id)
+            connection.execute(run.values(vocabularies=row.vocabularies | {vocabulary: ""}))
+
+
 def of_documents(connection: Connection, run: Run, ids: Sequence[int]) -> dict[int, ByMention]:
     """Documents that came after the run are missing."""
     rows = connection.execute(

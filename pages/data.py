@@ -13,11 +13,12 @@ from pages.widgets.public_data import public_data_form
 from pages.widgets.retired_notice import retired_notice
 from pages.widgets.screen import choose_corpus, screen
 from pages.widgets.visitor import may, person
-from pages.widgets.vocabulary_form import vocabulary_form
+from pages.widgets.vocabulary_form import change_types, vocabulary_form
 from workflows.corpora import corpus_vocabularies, list_corpora
 from workflows.job_kinds import JobKind
 from workflows.policy import Permission
 from workflows.vocabularies import delete_vocabulary, list_vocabularies
+from workflows.vocabulary_types import served_types
 from workflows.workspace import Workspace
 
 
@@ -91,7 +92,7 @@ with screen("Data") as workspace:
     rows = [
         {
             "Name": each.name,
-            "Serves": ", ".join(each.types) or "All types",
+            "Serves": served_types(each),
             "Concepts": each.concept_count,
             "Names": each.name_count,
             "Files": ", ".join(each.files),
@@ -104,10 +105,15 @@ with screen("Data") as workspace:
             ("Concepts", "Names"), st.column_config.NumberColumn(format="localized")
         )
         st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=counts)
-        if may(Permission.DELETE) and st.button(
-            "Delete a vocabulary…", icon=":material/delete:", type="tertiary"
-        ):
-            confirm_vocabulary_deletion(workspace)
+        with st.container(horizontal=True, gap="medium"):
+            if may(Permission.IMPORT) and st.button(
+                "Change types…", icon=":material/edit:", type="tertiary"
+            ):
+                change_types(workspace)
+            if may(Permission.DELETE) and st.button(
+                "Delete a vocabulary…", icon=":material/delete:", type="tertiary"
+            ):
+                confirm_vocabulary_deletion(workspace)
     else:
         st.caption("A vocabulary gives the concepts to link to. Add one above.")
     if may(Permission.TRAIN):

@@ -22,6 +22,7 @@ from workflows.analysis_files import corpus_folder, write_whole, written_at
 from workflows.corpora import corpus_vocabularies
 from workflows.examine import Examiner
 from workflows.models import model_name
+from workflows.run_inputs import unchanged_inputs
 from workflows.subsets import Spans, Subset
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
@@ -104,7 +105,10 @@ class Ledger:
 
     def complete(self, subset: Subset, progress: Progress = silent) -> None:
         """Runs the model on the subset. Other documents get what the stored predictions tell."""
-        with self._workspace.exclusive("analysis", progress):
+        with (
+            self._workspace.exclusive("analysis", progress),
+            unchanged_inputs(self._workspace, [self._corpus]) as inputs,
+        ):
             sheaf = self._current()
             with self._workspace.database.read() as connection:
                 entries = documents.entries(connection, self._corpus.id)
@@ -121,6 +125,7 @@ class Ledger:
             for number, (chunk, thorough) in enumerate(chunks):
                 progress(number / len(chunks), step)
                 sheaf = sheaf.with_cases(chunk, examiner.cases(chunk, thorough=thorough))
+            inputs.check()
             write_whole(self._path, _packed(sheaf))
             self._keep(replace(sheaf, file_time=written_at(self._path)))
 

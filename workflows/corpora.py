@@ -81,15 +81,37 @@ def corpus_vocabularies(
 ) -> list[Vocabulary]:
     """Those that it was told to use, else those that serve its types (or the given ones)."""
     named = [each for each in list_vocabularies(workspace) if each.name_count]
-    if corpus.vocabularies is not None:
-        return [each for each in named if each.name in corpus.vocabularies]
+    if chosen := [each for each in named if each.name in (corpus.vocabularies or ())]:
+        return chosen
     wanted = corpus_types(workspace, corpus) if types is None else list(types)
     shared = [each for each in named if not each.on_request]
-    return [each for each in shared if not wanted or any(serves(each.types, t) for t in wanted)]
+    return _serving(shared, wanted) if wanted else shared
+
+
+def _serving(offered: Sequence[Vocabulary], types: Iterable[str]) -> list[Vocabulary]:
+    """Pick the vocabularies for the types. An untyped one gets those that no other serves."""
+    types = list(dict.fromkeys(types))
+    typed = [
+        vocabulary
+        for vocabulary in offered
+        if vocabulary.types and any(serves(vocabulary.types, wanted) for wanted in types)
+    ]
+    if not typed:
+        return [vocabulary for vocabulary in offered if not vocabulary.types]
+    left = tuple(unserved_types(types, typed))
+    return [
+        vocabulary if vocabulary.types else replace(vocabulary, types=left)
+        for vocabulary in offered
+        if vocabulary in typed or (left and not vocabulary.types)
+    ]
 
 
 def unserved_types(types: Iterable[str], chosen: Sequence[Vocabulary]) -> list[str]:
-    return sorted(t for t in set(types) if not any(serves(each.types, t) for each in chosen))
+    return sorted(
+        wanted
+        for wanted in set(types)
+        if not any(serves(vocabulary.types, wanted) for vocabulary in chosen)
+    )
 
 
 def choose_vocabularies(

@@ -1,30 +1,33 @@
 """Which types a corpus looks for, and the detector that its active model offers for them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core import model_seals
-from core.concepts import entity_type, same_type
+from core.concepts import entity_type, same_type, serves
 from core.detection.interface import MentionFinder
 from core.errors import CuralinkError
 from core.linking.imported import ImportedPredictions
-from core.linking.lexicon import Lexicon, ServedIndex
 from core.model_cards import ModelKind
 from core.text.plurals import counted
-from db.corpora import Corpus
+from db import detections
+from db.corpora import Corpus, imported_files
 from db.vocabularies import Vocabulary
-from workflows.corpora import corpus_types, corpus_vocabularies
+from workflows.corpora import corpus_types, corpus_vocabularies, unserved_types
 from workflows.models import active_model, damaged_model, model_name
-from workflows.vocabularies import open_index
+from workflows.vocabularies import list_vocabularies, open_lexicon
 from workflows.workspace import Workspace
 
 _WAY_OUT = "train a model, or make another version active"
+_GIVE_A_TYPE = "give it its type on the Data screen, or with `curalink vocab set-types`"
 
 
 @dataclass(frozen=True, slots=True)
 class OpenedDetector:
     finder: MentionFinder
     notes: list[str]
+    dropped_types: frozenset[str]
+    """Earlier runs looked for these, and neither the model nor a vocabulary serves them now."""
 
 
 def open_detector(
@@ -40,20 +43,26 @@ def open_detector(
         with damaged_model(model):
             folder = workspace.models / model.folder
             if model.card.kind is ModelKind.IMPORTED:
-                said = ImportedPredictions.load(folder).only(wanted)
+                imported = ImportedPredictions.load(folder)
+                said = imported.only(wanted)
                 if not said.types:
                     raise CuralinkError(
                         f"{model_name(model.id)} is another system's file, and has no "
                         f"{' or '.join(wanted)} mentions; {_WAY_OUT}."
                     )
-                return OpenedDetector(said, [])
+                return OpenedDetector(said, [], _dropped_types(workspace, corpus, imported.types))
             if model.card.kind is ModelKind.LINKER:
                 model_seals.verify(folder)
                 learned = load_detector(folder)
-    known = [*learned, *corpus_types(workspace, corpus)]
-    chosen = corpus_vocabularies(workspace, corpus, [*known, *wanted])
-    served = [(each, _types_of(each, list(learned), wanted or known)) for each in chosen]
-    offered = [*learned, *(kind for _, own in served for kind in own)]
+    dropped = _dropped_types(workspace, corpus, [*learned, *wanted])
+    known = [*learned, *(name for name in corpus_types(workspace, corpus) if name not in dropped)]
+    # Where all the corpus's types came from an earlier run, a changed one makes this a first run.
+    begins_anew = dropped and not wanted and not _has_annotations(workspace, corpus)
+    chosen = corpus_vocabularies(workspace, corpus, [] if begins_anew else [*known, *wanted])
+    served = _with_types(
+        workspace, chosen, [*learned, *(wanted or known)], is_trained=bool(learned)
+    )
+    offered = [*learned, *(name for vocabulary in served for name in vocabulary.types)]
     # A type is spelled as the model or the corpus spells it.
     kinds = dict.fromkeys(
         next(other for other in (*known, *offered, each) if same_type(each, other))
@@ -61,31 +70,24 @@ def open_detector(
     )
     missing = [each for each in kinds if not any(same_type(each, other) for other in offered)]
     if missing or not offered:
-        raise CuralinkError(
-            f"{corpus.name} has no vocabulary or model for finding {' or '.join(missing) or 'any'} "
-            "mentions; import a vocabulary for their type, or train on annotated documents."
-        )
-    lexicon = Lexicon([ServedIndex(open_index(workspace, each), own) for each, own in served])
+        raise _nothing_to_find(workspace, corpus, missing, chosen)
+    lexicon = open_lexicon(workspace, served)
     models = {each: learned.get(each, TypeModel()) for each in kinds}
+    used = {vocabulary.name for vocabulary in served}
     notes = [
-        f"{each.name} serves no type in particular, so its mentions get the type {own[0]}; "
-        "import it again with --type to choose another."
-        for each, own in served
-        if not each.types and own[0] not in (*known, *wanted)
+        f"{each.name} wasn't used, since {corpus.name} has no {' or '.join(each.types)} "
+        "mentions yet; name that type to find them."
+        if each.types
+        else f"{each.name} wasn't used, since it has no entity type; {_GIVE_A_TYPE}."
+        for each in (() if wanted else corpus_vocabularies(workspace, corpus, []))
+        if each.name not in used
     ]
-    if not wanted:
-        notes += [
-            f"{each.name} wasn't used, since {corpus.name} has no {' or '.join(each.types)} "
-            "mentions yet; name that type to find them."
-            for each in corpus_vocabularies(workspace, corpus, [])
-            if each not in chosen
-        ]
     if by_names := [kind for kind, each in models.items() if not each.judge.is_trained]:
         notes.append(
             f"{' and '.join(by_names)} mentions are found by names alone. Review some documents "
             "in full and train, to find more."
         )
-    return OpenedDetector(Detector(lexicon, models), notes)
+    return OpenedDetector(Detector(lexicon, models), notes, dropped)
 
 
 def uncovered_notes(corpus: Corpus, documents: int) -> list[str]:
@@ -98,11 +100,61 @@ def uncovered_notes(corpus: Corpus, documents: int) -> list[str]:
     ]
 
 
-def _types_of(
-    vocabulary: Vocabulary, learned: Sequence[str], known: Sequence[str]
-) -> tuple[str, ...]:
-    """A name alone doesn't say which of several types it is of. A trained detector tells."""
-    if vocabulary.types or learned:
-        return vocabulary.types or tuple(dict.fromkeys((*learned, *known)))
-    own = entity_type(vocabulary.name)
-    return (known[0] if len(set(known)) == 1 else own,)
+def _untyped_names(workspace: Workspace) -> list[str]:
+    listed = list_vocabularies(workspace)
+    return [each.name for each in listed if each.name_count and not each.types]
+
+
+def _with_types(
+    workspace: Workspace, chosen: Sequence[Vocabulary], types: Sequence[str], *, is_trained: bool
+) -> list[Vocabulary]:
+    """Give the untyped vocabularies the types that no other serves, where that is unambiguous.
+
+    A name alone doesn't say which of several types it is of. A trained detector tells.
+    """
+    names = _untyped_names(workspace)
+    typed = [vocabulary for vocabulary in chosen if vocabulary.name not in names]
+    left = tuple(unserved_types(types, typed))
+    if not left or not (is_trained or len(left) == len(chosen) - len(typed) == 1):
+        return typed
+    return [each if each in typed else replace(each, types=left) for each in chosen]
+
+
+def _dropped_types(workspace: Workspace, corpus: Corpus, kept: Sequence[str]) -> frozenset[str]:
+    with workspace.database.read() as connection:
+        coverage = detections.coverage(connection, corpus.id).values()
+    searched = {name for document in coverage for name in document.searched_for}
+    untyped = _untyped_names(workspace)
+
+    def is_served(name: str) -> bool:
+        # An untyped vocabulary serves any type, but its own name is none.
+        return any(same_type(name, other) for other in kept) or any(
+            serves(vocabulary.types, name) if vocabulary.types else name not in untyped
+            for vocabulary in corpus_vocabularies(workspace, corpus, [name])
+        )
+
+    return frozenset(name for name in searched if not is_served(name))
+
+
+def _has_annotations(workspace: Workspace, corpus: Corpus) -> bool:
+    with workspace.database.read() as connection:
+        return any(file.report["annotations"] for file in imported_files(connection, corpus.id))
+
+
+def _nothing_to_find(
+    workspace: Workspace, corpus: Corpus, missing: Sequence[str], chosen: Sequence[Vocabulary]
+) -> CuralinkError:
+    untyped = _untyped_names(workspace)
+    in_use = [vocabulary.name for vocabulary in chosen if vocabulary.name in untyped]
+    if len(in_use) == 1:
+        return CuralinkError(
+            f"{in_use[0]} has no entity type for its mentions; name the one type to find (--type), "
+            f"or {_GIVE_A_TYPE}."
+        )
+    remedy = "import a vocabulary for their type, or train on annotated documents"
+    if untyped:
+        remedy = f"if {' or '.join(untyped)} is meant for them, {_GIVE_A_TYPE}"
+    return CuralinkError(
+        f"{corpus.name} has no vocabulary or model for finding {' or '.join(missing) or 'any'} "
+        f"mentions; {remedy}."
+    )

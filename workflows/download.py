@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from core.concepts import ALL_TYPES
 from core.downloads.cache import Cache
 from core.downloads.catalogue import SOURCES, Kind, RemoteFile
 from core.downloads.client import Client
@@ -22,7 +23,7 @@ from workflows.download_orders import DownloadReport, Order
 from workflows.import_corpus import OnConflict, import_corpus
 from workflows.outputs import check_output
 from workflows.policy import Permission
-from workflows.vocabularies import import_vocabulary
+from workflows.vocabularies import import_vocabulary, list_vocabularies
 from workflows.workspace import Workspace
 
 
@@ -143,7 +144,11 @@ def _import_vocabulary(
     if order.source.is_mesh and types:
         paths = _mesh_branch(paths, types[0], cache.drafts, stage(progress, 0, 0.3))
         progress = stage(progress, 0.3, 1)
-    imported = import_vocabulary(workspace, person, paths, order.name, types, progress)
+    earlier = {vocabulary.name: vocabulary.types for vocabulary in list_vocabularies(workspace)}
+    # A new release keeps the types that were given to the last one.
+    is_kept = earlier.get(order.name) and set(types) <= set(earlier[order.name])
+    asked = () if is_kept else types or [ALL_TYPES]
+    imported = import_vocabulary(workspace, person, paths, order.name, asked, progress)
     report.vocabulary = order.name
     report.lines.append(imported.summary)
     report.warnings += imported.warnings

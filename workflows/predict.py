@@ -20,6 +20,7 @@ from workflows import policy
 from workflows.corpora import CuratedDocument, corpus_vocabularies, curated_documents
 from workflows.models import load_linker
 from workflows.policy import Permission
+from workflows.run_inputs import unchanged_inputs
 from workflows.synonym_verdicts import additions_to
 from workflows.training_data import is_held_out
 from workflows.vocabularies import fingerprints, open_lexicon
@@ -41,10 +42,14 @@ def predict_corpus(
     A run that was stopped goes on where it was. Nothing of it shows until it is whole.
     """
     policy.require(person, Permission.TRAIN)
-    chosen = corpus_vocabularies(workspace, corpus)
-    linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
     database = workspace.database
-    with workspace.exclusive("prediction", progress):
+    with (
+        workspace.exclusive("prediction", progress),
+        unchanged_inputs(workspace, [corpus]) as inputs,
+    ):
+        progress = inputs.watching(progress)
+        chosen = corpus_vocabularies(workspace, corpus)
+        linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
         with database.write() as connection:
             run = unfinished_runs.resume_or_begin(
                 connection, corpus.id, model.id, fingerprints(chosen)
@@ -64,6 +69,7 @@ def predict_corpus(
                 predictions.add(connection, run, predicted)
             done += len(chunk)
         with database.write() as connection:
+            inputs.check()
             predictions.publish(connection, run)
         unfinished_runs.purge_discarded(database)
 

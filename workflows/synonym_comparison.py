@@ -19,6 +19,7 @@ from workflows import policy
 from workflows.models import model_name
 from workflows.nen import encoder_name
 from workflows.policy import Permission
+from workflows.run_inputs import unchanged_inputs
 from workflows.synonym_models import open_synonymy_model, synonymy_models
 from workflows.synonym_training import read_synonymy_data
 from workflows.workspace import Workspace
@@ -61,7 +62,11 @@ def run_comparison(
         raise CuralinkError(f"A comparison needs at least {_FEWEST_POSITIVES} positives.")
     encoder = plan.encoder and encoder_name(plan.encoder)
     settings = UbertSettings(encoder=encoder, minutes=plan.minutes, split=plan.split)
-    with workspace.exclusive("training", progress):
+    with (
+        workspace.exclusive("training", progress),
+        unchanged_inputs(workspace, vocabularies=[vocabulary]) as inputs,
+    ):
+        progress = inputs.watching(progress)
         progress(0.0, "Drawing pairs")
         from trainers.synonymy import on_this_device
         from trainers.synonymy_baselines import run_baselines
@@ -92,6 +97,7 @@ def run_comparison(
             for part, judged in model.parts(model.score([each.terms for each in test])).items():
                 label = _LABELS[part].format(description=version.card.description)
                 result.results.append(Judged.of(f"{name} {label}", *judged))
+        inputs.check()
     _folder(workspace).mkdir(exist_ok=True)
     draft = _folder(workspace) / f"{uuid.uuid4().hex}.part"
     draft.write_text(json.dumps(result.to_json()))

@@ -29,6 +29,7 @@ from workflows.launched import process_metrics
 from workflows.models import model_name
 from workflows.nen import encoder_name
 from workflows.policy import Permission
+from workflows.run_inputs import unchanged_inputs
 from workflows.synonym_models import (
     active_synonymy_model,
     build_suggester,
@@ -83,7 +84,11 @@ def train_ubert(
     """A run that was stopped goes on when it is asked for again with the same settings."""
     policy.require(person, Permission.TRAIN)
     asked = replace(asked, encoder=asked.encoder and encoder_name(asked.encoder))
-    with workspace.exclusive("training", progress):
+    with (
+        workspace.exclusive("training", progress),
+        unchanged_inputs(workspace, vocabularies=[vocabulary]) as inputs,
+    ):
+        progress = inputs.watching(progress)
         began = time.monotonic()
         clear_unpublished(workspace)
         progress(0.0, f"Reading {vocabulary.name}")
@@ -137,6 +142,7 @@ def train_ubert(
         (run / _RUN_FILE).unlink()
         version = begin_version(workspace, run / synonymy.MODEL_FOLDER, card, last_action)
         with workspace.database.write() as connection:
+            inputs.check()
             models.publish(connection, version.id)
             if not clearly_lower:
                 models.activate_for_vocabulary(connection, vocabulary.name, version.id)

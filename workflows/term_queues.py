@@ -167,7 +167,7 @@ def missing_mention_strings(
     served = [
         corpus
         for corpus in list_corpora(workspace)
-        if vocabulary in corpus_vocabularies(workspace, corpus)
+        if vocabulary.id in {used.id for used in corpus_vocabularies(workspace, corpus)}
     ]
     corpora = tuple((corpus.id, corpus.name) for corpus in served)
     with workspace.database.read() as connection:

@@ -12,7 +12,6 @@ from core import model_cards, model_seals
 from core.errors import CuralinkError
 from core.evaluation.alignment import predicted_outcomes
 from core.evaluation.metrics import accuracy, clearly_worse, scored_mentions, strict
-from core.mentions import AnnotatedText
 from core.model_cards import HeldOutScore, ModelCard, ModelKind
 from core.progress import Progress, stage
 from core.teams import Person
@@ -20,13 +19,14 @@ from core.text.plurals import counted
 from db import corpora, models
 from db.corpora import Corpus
 from db.models import ModelVersion
-from workflows.corpora import corpus_vocabularies, get_corpus
+from workflows.corpora import get_corpus
 from workflows.launched import process_metrics
 from workflows.models import active_model, list_models, load_linker, model_name, open_model_folder
 from workflows.own_files import remove_own_folders
 from workflows.predict import predict_corpus
+from workflows.run_inputs import unchanged_inputs
 from workflows.training_data import TrainingData, count_labels, data_fingerprint, read_training_data
-from workflows.vocabularies import fingerprints, open_lexicon
+from workflows.vocabularies import fingerprints
 from workflows.workspace import Workspace, draft_folder, publish_folder
 
 
@@ -84,17 +84,20 @@ def train_model(
         clear_unpublished(workspace)
         progress(0.0, "Reading the curated state")
         chosen = [get_corpus(workspace, name) for name in names]
-        data = read_training_data(workspace, chosen, holdout=holdout)
         try:
-            model = _build(workspace, data, recipe, stage(progress, 0.03, 0.85))
-            for n, corpus in enumerate(chosen):
-                own = stage(stage(progress, 0.85, 1), n / len(chosen), (n + 1) / len(chosen))
-                predict_corpus(workspace, person, corpus, model, own)
-            promoted = [corpus for corpus in chosen if _is_promoted(model.card, corpus, promotion)]
-            with workspace.database.write() as connection:
-                models.publish(connection, model.id)
-                for corpus in promoted:
-                    corpora.set_active_model(connection, corpus.id, model.id)
+            with unchanged_inputs(workspace, chosen) as inputs:
+                progress = inputs.watching(progress)
+                data = read_training_data(workspace, chosen, holdout=holdout)
+                model = _build(workspace, data, recipe, stage(progress, 0.03, 0.85))
+                for n, corpus in enumerate(chosen):
+                    own = stage(stage(progress, 0.85, 1), n / len(chosen), (n + 1) / len(chosen))
+                    predict_corpus(workspace, person, corpus, model, own)
+                promoted = [each for each in chosen if _is_promoted(model.card, each, promotion)]
+                with workspace.database.write() as connection:
+                    inputs.check()
+                    models.publish(connection, model.id)
+                    for corpus in promoted:
+                        corpora.set_active_model(connection, corpus.id, model.id)
         finally:
             clear_unpublished(workspace)
     return TrainingReport(model, [corpus.name for corpus in promoted])
@@ -118,9 +121,7 @@ def _build(
             data.decisions,
             metrics | process_metrics(),
             {
-                corpus.name: _score(
-                    workspace, corpus, data.held_out[corpus.name], recipe.kind, draft
-                )
+                corpus.name: _score(workspace, corpus, data, recipe.kind, draft)
                 for corpus in data.corpora
                 if corpus.name in data.held_out
             },
@@ -143,11 +144,12 @@ def begin_version(
 def _score(
     workspace: Workspace,
     corpus: Corpus,
-    held_out: list[AnnotatedText],
+    data: TrainingData,
     kind: ModelKind,
     folder: Path,
 ) -> HeldOutScore:
-    lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
+    # The vocabularies that it trained with, whichever the corpus has chosen since.
+    lexicon, held_out = data.lexicon, data.held_out[corpus.name]
     rival = active_model(workspace, get_corpus(workspace, corpus.name))
     try:
         earlier = load_linker(workspace, rival, lexicon).predict(held_out, out_of_fold=True)

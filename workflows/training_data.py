@@ -116,7 +116,12 @@ def _shared_vocabularies(workspace: Workspace, corpora: Sequence[Corpus]) -> lis
     union: dict[str, Vocabulary] = {}
     for corpus in corpora:
         own = corpus_vocabularies(workspace, corpus)
-        union |= {each.name: each for each in own}
+        for vocabulary in own:
+            # An untyped vocabulary may stand in for other types in each corpus.
+            earlier = union.get(vocabulary.name, vocabulary).types
+            both = tuple(dict.fromkeys((*earlier, *vocabulary.types)))
+            types = both if earlier and vocabulary.types else ()
+            union[vocabulary.name] = replace(vocabulary, types=types)
         for entity_type in corpus_types(workspace, corpus):
             names = {each.name for each in own if serves(each.types, entity_type)}
             first, theirs = by_type.setdefault(entity_type, (corpus.name, names))

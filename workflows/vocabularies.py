@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from core.batches import collection_paused
-from core.concepts import Concept, entity_type
+from core.concepts import Concept
 from core.errors import CuralinkError
 from core.formats.columns import Layouts
 from core.formats.file_sets import FileSet, base_name
@@ -22,7 +22,7 @@ from core.linking.name_index import NameIndex
 from core.progress import Progress, silent, stage
 from core.teams import Person
 from core.text.plurals import counted
-from db import vocabularies
+from db import corpora, vocabularies
 from db.concept_streams import named_concepts, store_concepts
 from db.rows import chunked
 from db.vocabularies import Vocabulary
@@ -30,6 +30,7 @@ from workflows import policy
 from workflows.own_files import remove_own_folders
 from workflows.policy import Permission
 from workflows.releases import Retirements
+from workflows.vocabulary_types import Reach, awaits_type, publish_release
 from workflows.workspace import (
     Workspace,
     checked_name,
@@ -53,7 +54,7 @@ class VocabularyReport:
 
     @property
     def summary(self) -> str:
-        served = ", ".join(self.types) or "all types"
+        served = ", ".join(self.types) or "no type in particular"
         concepts = counted(self.concepts, "concept")
         content = f"{concepts} with {counted(self.names, 'name')}, for {served}"
         if not self.names:
@@ -95,11 +96,12 @@ def import_vocabulary(
 ) -> VocabularyReport:
     """Load the files as one release of the named vocabulary, in place of its last.
 
-    Archives are unpacked under `scratch`, or the system's temporary folder.
+    Without `types`, a new release keeps the last one's. Archives are unpacked under `scratch`,
+    or the system's temporary folder.
     """
     policy.require(person, Permission.IMPORT)
     name = checked_name(name, "vocabulary")
-    served = tuple(dict.fromkeys(entity_type(each) for each in types if each.strip()))
+    asked = Reach.asked(types, on_request=on_request)
     with open_vocabulary_files(paths, scratch, stage(progress, 0, 0)) as files:
         concepts = merge_concepts(_records(files, umls_filter, layouts, stage(progress, 0, 0.35)))
     fingerprint = _fingerprint(concepts)
@@ -121,7 +123,7 @@ def import_vocabulary(
                 with workspace.database.read() as connection:
                     retirements = Retirements.between(connection, previous, release)
             with workspace.database.write() as connection:
-                vocabularies.publish(connection, release, name, served, on_request=on_request)
+                publish_release(connection, release, name, previous, asked)
                 retirements.record(connection)
         finally:
             _clear_unused(workspace)
@@ -130,21 +132,48 @@ def import_vocabulary(
         name,
         stored.concept_count,
         stored.name_count,
-        served,
+        stored.types,
         unchanged=previous == stored,
         replaced=previous is not None and previous != stored,
         retired=[each.id for each in retirements.gone],
-        warnings=[*retirements.warnings, *files.warnings],
+        warnings=[*_type_request(stored), *retirements.warnings, *files.warnings],
     )
 
 
+def _type_request(vocabulary: Vocabulary) -> list[str]:
+    if not awaits_type(vocabulary):
+        return []
+    return [
+        f"Which entity type does {vocabulary.name} serve? Until you say, no corpus uses it unless "
+        "you choose it there; import it again with --type, or use `curalink vocab set-types`."
+    ]
+
+
+def set_vocabulary_types(
+    workspace: Workspace, person: Person, name: str, types: Sequence[str]
+) -> Vocabulary:
+    policy.require(person, Permission.IMPORT)
+    asked = Reach.asked(types)
+    if asked is None:
+        raise CuralinkError(f"Name an entity type for {name}, such as Disease.")
+    with workspace.exclusive("vocabulary import"):
+        present = get_vocabulary(workspace, name)
+        with workspace.database.write() as connection:
+            publish_release(connection, present.id, name, present, asked)
+    return get_vocabulary(workspace, name)
+
+
 def delete_vocabulary(workspace: Workspace, person: Person, name: str) -> None:
-    """Links to its concepts stay, as ids without names."""
+    """Take it out of the corpora's choices too. Links to its concepts stay, as bare ids."""
     policy.require(person, Permission.DELETE)
     get_vocabulary(workspace, name)
     with workspace.exclusive("vocabulary import"):
         with workspace.database.write() as connection:
             vocabularies.discard(connection, name)
+            for corpus in corpora.listed(connection):
+                if corpus.vocabularies and name in corpus.vocabularies:
+                    others = [chosen for chosen in corpus.vocabularies if chosen != name]
+                    corpora.set_vocabularies(connection, corpus.id, others or None)
         _clear_unused(workspace)
 
 

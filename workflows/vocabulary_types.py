@@ -1,0 +1,57 @@
+"""Which entity types a vocabulary serves, and so which corpora use it without choosing it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.concepts import ALL_TYPES, entity_type
+from core.errors import CuralinkError
+from db import corpora, predictions, vocabularies
+from db.database import Connection
+from db.vocabularies import Vocabulary
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    types: tuple[str, ...]
+    """Empty for any type that has no vocabulary of its own."""
+    on_request: bool
+
+    @classmethod
+    def asked(cls, written: Sequence[str], *, on_request: bool = False) -> "Reach | None":
+        """Read the types as a user gave them. None if there are none."""
+        types = tuple(dict.fromkeys(entity_type(name) for name in written if name.strip()))
+        if not any(name.casefold() == ALL_TYPES for name in types):
+            return cls(types, on_request) if types else None
+        if len(types) > 1:
+            raise CuralinkError("A vocabulary serves either all types or the named ones; choose.")
+        return cls((), on_request)
+
+
+def publish_release(
+    connection: Connection,
+    release: int,
+    name: str,
+    previous: Vocabulary | None,
+    asked: Reach | None,
+) -> None:
+    """Put the release in use, for the types that were asked for, else for the last release's."""
+    if previous is None:
+        # Nobody said that it suits the corpora that are already there.
+        would_join = any(corpus.vocabularies is None for corpus in corpora.listed(connection))
+        reach = asked or Reach((), on_request=would_join)
+    elif asked is None:
+        reach = Reach(previous.types, previous.on_request)
+    else:
+        # The sample's vocabularies stay on request. An untyped one only waited for its type.
+        reach = Reach(asked.types, asked.on_request or bool(previous.types and previous.on_request))
+    vocabularies.publish(connection, release, name, reach.types, on_request=reach.on_request)
+    if previous is None or previous.types != reach.types:
+        predictions.mark_outdated(connection, name)
+
+
+def awaits_type(vocabulary: Vocabulary) -> bool:
+    return bool(vocabulary.on_request and vocabulary.name_count and not vocabulary.types)
+
+
+def served_types(vocabulary: Vocabulary) -> str:
+    return "No type yet" if awaits_type(vocabulary) else ", ".join(vocabulary.types) or "All types"
