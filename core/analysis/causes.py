@@ -107,9 +107,9 @@ class Knowledge:
         return self._confusion(wrong, lacking.pop(), surplus.pop())
 
     def _confusion(self, wrong: WrongLink, gold: str, predicted: str) -> Cause:
-        if predicted in self.hierarchy.ancestors(gold):
+        if self.hierarchy.is_above(predicted, gold):
             return Cause.TOO_BROAD
-        if gold in self.hierarchy.ancestors(predicted):
+        if self.hierarchy.is_above(gold, predicted):
             return Cause.TOO_NARROW
         if wrong.is_own_abbreviation:
             return Cause.ABBREVIATION

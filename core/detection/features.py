@@ -93,6 +93,10 @@ def span_choices(
     repeats: dict[tuple[int, int], list[float]] = defaultdict(list)
     for stretch, form in zip(own.stretches, own.forms, strict=True):
         repeats[form].append(own.proposals[stretch].tagged)
+    in_document = {
+        form: (len(tagged), sum(tagged) / len(tagged), max(tagged))
+        for form, tagged in repeats.items()
+    }
     rows = []
     for stretch, form, (marked, passed) in zip(own.stretches, own.forms, own.counts, strict=True):
         (first, end), proposal, text = stretch, own.proposals[stretch], tokens.text(*stretch)
@@ -116,9 +120,7 @@ def span_choices(
                 tokens.at(end) == "-",
                 entry.children if entry else -1,
                 len(entry.names) if entry else 0,
-                len(repeats[form]),
-                sum(repeats[form]) / len(repeats[form]),
-                max(repeats[form]),
+                *in_document[form],
                 *_by_long_form(own, proposal.long_form),
                 own.of[stretch],
                 max([own.of[each] for each in wider], default=0),

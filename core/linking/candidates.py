@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import islice
 
 from core.linking.clues import Clue
 from core.linking.lookup import Lookup
 from core.mentions import AnnotatedText
-from core.text.abbreviations import Abbreviations, appositions, is_short_form, long_form_ending
+from core.text.abbreviations import Abbreviations, appositions, is_short_form
+from core.text.endings import Endings
 from core.text.formulas import formula_names
 from core.text.splitting import Reading, readings
 
@@ -51,6 +53,7 @@ class DocumentQueries:
         for position, mention in enumerate(document.mentions):
             self.query(mention.type, mention.text).mentions.append(position)
         self.wholes = list(self._queries.values())
+        self._endings: dict[str, Endings] = {}
         for query in self.wholes:
             if query.expanded != query.text:
                 query.aliases.append((Alias.AS_WRITTEN, query.text))
@@ -88,8 +91,7 @@ class DocumentQueries:
 
     def _spelled(self, query: Query) -> list[str]:
         short = query.text.removesuffix("s") if query.text[:-1].isupper() else query.text
-        others = (each.expanded for each in self.wholes if each.type == query.type)
-        endings = (long_form_ending(short, each) for each in others if not is_short_form(each))
-        return sorted(set(filter(None, endings)), key=lambda each: (len(each), each))[
-            :_MOST_SPELLED
-        ]
+        if query.type not in self._endings:
+            others = (each.expanded for each in self.wholes if each.type == query.type)
+            self._endings[query.type] = Endings(text for text in others if not is_short_form(text))
+        return list(islice(self._endings[query.type].spelling(short), _MOST_SPELLED))

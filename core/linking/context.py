@@ -7,9 +7,9 @@ from typing import NamedTuple
 from core.identifiers import Link
 from core.linking.candidates import Alias, Query
 from core.linking.lookup import Evidence, Lookup
+from core.linking.relatives import MOST_RANKED, Relative, Relatives
 from core.text.abbreviations import long_form_ending
 
-_RELATIVES = 4
 _FROM_AN_ALIAS = 3
 _SURE = 0.85
 _NO_ALIASES = (0.0,) * len(Alias)
@@ -34,17 +34,6 @@ class ContextFeatures(NamedTuple):
     broader_in_document: float
     added_in_document: float
     """Of the words that its name adds, the share that the document has elsewhere."""
-
-
-@dataclass(frozen=True, slots=True)
-class Relative:
-    """Another mention of the document, with its first guess."""
-
-    query: Query
-    link: Link
-    sureness: float
-    words: set[str]
-    parents: Sequence[str]
 
 
 @dataclass(slots=True)
@@ -74,17 +63,20 @@ class Context:
         self, look_up: Callable[[str], Lookup], mentions: Sequence[Query], words: set[str]
     ) -> None:
         self._look_up, self._words = look_up, words
-        self._relatives = [
+        relatives = [
             Relative(
                 each,
                 best.link,
                 min(best.sureness, 1.0),
                 set(each.lookup.words),
                 best.known.entry.parents if best.known else (),
+                position,
             )
-            for each in mentions
+            for position, each in enumerate(mentions)
             if (best := each.lookup.best).link
         ]
+        self._of_mentions = Relatives(relatives)
+        self._of_parts = Relatives(relative for relative in relatives if relative.sureness == 1)
 
     def describe(self, query: Query) -> Described:
         lookup, described = query.lookup, Described(query)
@@ -95,47 +87,58 @@ class Context:
                 if each.sureness and (not earlier or earlier[1].sureness < each.sureness):
                     described.aliases[kind, each.link] = text, each
         links = dict.fromkeys([*lookup.candidates, *(link for _, link in described.aliases)])
-        same, narrower = self._relate(described, links)
-        wider = {link[0] for link, (sureness, _, _) in same.items() if link and sureness >= _SURE}
+        relatives = self._of_mentions if query.mentions else self._of_parts
+        if query.mentions:
+            links.update(dict.fromkeys(_suggested(lookup, relatives)))
         described.evidence = [lookup.evidence(link) for link in links]
         for each in described.evidence:
             link, added = each.link, each.added
+            parents = each.known.entry.parents if each.known else ()
             described.in_context.append(
                 (
                     *(_by_alias(described, link) if described.aliases else _NO_ALIASES),
-                    *same.get(link, (0, 0, 0)),
-                    narrower.get(link, 0),
-                    not wider.isdisjoint(each.known.entry.parents) if each.known else 0,
+                    *_by_relative(described, link, relatives),
+                    _narrower(lookup, link, relatives),
+                    _has_broader(lookup, parents, relatives),
                     len(self._words.intersection(added)) / len(added) if added else 1,
                 )
             )
         return described
 
-    def _relate(
-        self, described: Described, links: dict[Link, None]
-    ) -> tuple[dict[Link, tuple[float, float, int]], dict[Link, float]]:
-        """Adds the best relatives' links. Gives what the relatives say of each, and of parents."""
-        query, lookup = described.query, described.query.lookup
-        own = set(lookup.words)
-        others = [
-            (len(own & each.words) / max(len(own), 1), each)
-            for each in self._relatives
-            if each.query.lookup.folded != lookup.folded and (query.mentions or each.sureness == 1)
-        ]
-        others.sort(key=lambda pair: -pair[0] - pair[1].sureness)
-        is_open = query.mentions and (not lookup.is_settled or lookup.features.short_form)
-        same: dict[Link, tuple[float, float, int]] = {}
-        narrower: dict[Link, float] = {}
-        for rank, (overlap, each) in enumerate(others):
-            is_worth_adding = overlap == 1 or (is_open and (overlap or each.sureness >= _SURE))
-            if query.mentions and is_worth_adding and rank < _RELATIVES:
-                links[each.link] = None
-            described.relatives.setdefault(each.link, each.query)
-            sureness, shared, count = same.get(each.link, (each.sureness, overlap, 0))
-            same[each.link] = sureness, shared, count + len(each.query.mentions)
-            for parent in each.parents:
-                narrower.setdefault((parent,), each.sureness)
-        return same, narrower
+
+def _suggested(lookup: Lookup, relatives: Relatives) -> list[Link]:
+    """Give the links of the closest relatives that are worth ranking."""
+    is_open = not lookup.is_settled or lookup.features.short_form
+    return [
+        relative.link
+        for overlap, relative in relatives.all.closest(lookup, MOST_RANKED)
+        if overlap == 1 or (is_open and (overlap or relative.sureness >= _SURE))
+    ]
+
+
+def _by_relative(described: Described, link: Link, relatives: Relatives) -> Sequence[float]:
+    """Give the features of the closest relative with this link, and note it in `described`."""
+    lookup, group = described.query.lookup, relatives.with_link.get(link)
+    if not group or not (closest := group.closest(lookup, 1)):
+        return 0, 0, 0
+    ((overlap, relative),) = closest
+    described.relatives[link] = relative.query
+    return relative.sureness, overlap, group.occurrences(lookup)
+
+
+def _narrower(lookup: Lookup, link: Link, relatives: Relatives) -> float:
+    group = relatives.with_parent.get(link[0]) if len(link) == 1 else None
+    closest = group.closest(lookup, 1) if group else []
+    return closest[0][1].sureness if closest else 0
+
+
+def _has_broader(lookup: Lookup, parents: Sequence[str], relatives: Relatives) -> bool:
+    return any(
+        relative.sureness >= _SURE
+        for parent in parents
+        for link in relatives.links_from.get(parent, ())
+        for _, relative in relatives.with_link[link].closest(lookup, 1)
+    )
 
 
 def _by_alias(described: Described, link: Link) -> Sequence[float]:

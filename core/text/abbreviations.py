@@ -1,16 +1,17 @@
 """Abbreviations that a document defines, as in "acute kidney injury (AKI)"."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 
 from core.mentions import AnnotatedText, Mention
 from core.offsets import DocumentText
 from core.text.words import Span, repeat_key
 
-_BRACKETED = re.compile(r"[(\[]\s*([^()\[\];,]{1,15}?)\s*[)\];,]")
+_BRACKETED = re.compile(r"[(\[]\s*+([^()\[\];,]{1,15}?)\s*+[)\];,]")
 _OPENING = re.compile(r"\s*[(\[]\s*")
+_WORD_START = re.compile(r"(?<![^\W_])")
+_WORD_END = re.compile(r"s?(?![^\W_])")
 _CLAUSE_END = re.compile(r"[.;:!?]\s|\s\(")
 _CONJUNCTION_AT_END = re.compile(r"(,? (and|or|with|plus) |/)$")
 _LONGEST_DEFINITION = 150
@@ -18,35 +19,45 @@ _LONGEST_DEFINITION = 150
 
 class Abbreviations:
     def __init__(self, text: DocumentText, mentions: Sequence[Mention]) -> None:
-        spelled = _from_text(text)
+        spelled, texts = _from_text(text), {mention.text for mention in mentions}
         self.long_forms = spelled | {
-            short: _with_conjuncts(long, spelled.get(short, ""), mentions)
+            short: _with_conjuncts(long, spelled.get(short, ""), texts)
             for short, long in _from_mentions(text, mentions).items()
         }
-
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        shorts = sorted(self.long_forms, key=len, reverse=True)
-        return re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, shorts))})s?(?![^\W_])")
+        self._lengths = sorted(set(map(len, self.long_forms)), reverse=True)
+        self._expanded: dict[str, str] = {}
 
     def expand(self, text: str) -> str:
         """A mention's text with each defined short form written out."""
-        # Twice, since a long form may hold another short form.
-        for _ in range(2):
-            if any(short in text for short in self.long_forms):
-                text = self._expand_once(text)
-        return text
+        if text not in self._expanded:
+            # Twice, since a long form may hold another short form.
+            self._expanded[text] = self._expand_once(self._expand_once(text))
+        return self._expanded[text]
 
     def _expand_once(self, text: str) -> str:
-        def long_form(match: re.Match[str]) -> str:
-            written_out = self.long_forms[match[1]]
-            if match[0] in written_out.split():
-                return match[0]
-            # "Wilson disease (WD) gene" would otherwise say it twice.
-            return "" if written_out.lower() in text.lower() else written_out
-
-        expanded = re.sub(r"\(\s*\)", "", self._pattern.sub(long_form, text))
+        stretches = (text[at : at + n] for n in self._lengths for at in range(len(text) - n + 1))
+        if self.long_forms.keys().isdisjoint(stretches):
+            return text
+        pieces, reached, lower = [], 0, text.lower()
+        for start, short, end in self._short_forms_in(text):
+            written_out = self.long_forms[short]
+            if text[start:end] not in written_out.split():
+                # "Wilson disease (WD) gene" would otherwise say it twice.
+                pieces += [text[reached:start], "" if written_out.lower() in lower else written_out]
+                reached = end
+        expanded = re.sub(r"\(\s*\)", "", "".join(pieces) + text[reached:])
         return " ".join(expanded.split()) or text
+
+    def _short_forms_in(self, text: str) -> Iterator[tuple[int, str, int]]:
+        """Yield the start of each, the longest that fits there, and its end after any plural s."""
+        reached = 0
+        for start in (match.start() for match in _WORD_START.finditer(text)):
+            for length in self._lengths if start >= reached else ():
+                short = text[start : start + length]
+                if short in self.long_forms and (end := _WORD_END.match(text, start + len(short))):
+                    reached = end.end()
+                    yield start, short, reached
+                    break
 
 
 def mention_keys(document: AnnotatedText) -> list[str]:
@@ -99,12 +110,12 @@ def _from_mentions(text: DocumentText, mentions: Sequence[Mention]) -> dict[str,
     return _with_singulars({short: long for short, long in found.items() if short != long})
 
 
-def _with_conjuncts(long: str, spelled: str, mentions: Sequence[Mention]) -> str:
+def _with_conjuncts(long: str, spelled: str, mention_texts: Set[str]) -> str:
     """In "nausea and vomiting (NV)", the short form isn't that of the last mention alone."""
     before = _CONJUNCTION_AT_END.sub("", spelled.removesuffix(long))
     if not spelled.endswith(long) or len(before) + len(long) == len(spelled):
         return long
-    starts = (len(before) - len(each.text) for each in mentions if before.endswith(each.text))
+    starts = (at for at in range(len(before)) if before[at:] in mention_texts)
     return spelled[min(starts, default=len(spelled) - len(long)) :]
 
 
