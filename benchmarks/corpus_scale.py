@@ -18,6 +18,7 @@ from workflows.audit import current_audit
 from workflows.case_ledger import analyse
 from workflows.corpora import get_corpus
 from workflows.models import get_model
+from workflows.policy import operator
 from workflows.subsets import Subset
 from workflows.vocabularies import get_vocabulary, open_index
 from workflows.workspace import WORKSPACE_VARIABLE, Workspace
@@ -97,7 +98,7 @@ def analyse_errors(folder: Path, size: int) -> None:
     workspace = Workspace(folder)
     corpus = get_corpus(workspace, f"times-{size}")
     analyse(workspace, corpus, get_model(workspace, 2), Subset.TEST)
-    current_audit(workspace, corpus)
+    current_audit(workspace, operator(), corpus)
     workspace.database.close()
 
 

@@ -83,7 +83,7 @@ def curate(workspace: Workspace, name: str, split: str, order: Order) -> Iterato
         return counted[id(card)][1]
 
     while True:
-        queue = card_queue(workspace, corpus)
+        queue = card_queue(workspace, operator(), corpus)
         wrong = sum(map(wrong_on, queue.cards))
         yield Step(decisions * percent, wrong * percent, queue.errors * percent)
         if not wrong:

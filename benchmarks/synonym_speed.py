@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.harness import CDR, curalink, options, print_table, scratch_workspace
 from core.synonymy.terms import Term
+from workflows.policy import operator
 from workflows.synonym_models import active_synonymy_model, open_suggester
 from workflows.synonyms import suggest
 from workflows.vocabularies import get_vocabulary, open_index
@@ -59,7 +60,13 @@ def main() -> None:
             names.search.cache_clear()
             suggester = open_suggester(workspace, vocabulary, model)
             rows.append(
-                [name, *timed(partial(suggest, workspace, vocabulary, suggester, limit=10), texts)]
+                [
+                    name,
+                    *timed(
+                        partial(suggest, workspace, operator(), vocabulary, suggester, limit=10),
+                        texts,
+                    ),
+                ]
             )
         print_table((f"{vocabulary.name_count:,} names", "Median", "95th percentile"), rows)
 

@@ -36,7 +36,7 @@ def audit(
     library = CorpusLibrary(workspace, get_corpus(workspace, name), None)
     library.check_filters(subset, entity_type)
     with progress_bar() as progress:
-        found = run_audit(workspace, library.corpus, progress)
+        found = run_audit(workspace, operator(), library.corpus, progress)
     rows = suspects(selected(found, subset or Subset.ALL, entity_type), library)
     columns = ("document", "start", "end", "text", "score", "reason")
     cells = [[each[column] for column in columns] for each in rows[:_ROWS_SHOWN]]
@@ -99,7 +99,7 @@ def retired(
 
     workspace = open_workspace(context)
     corpus = get_corpus(workspace, name)
-    found = current_audit(workspace, corpus)
+    found = current_audit(workspace, operator(), corpus)
     gone, fixer = retired_ids(workspace, corpus, found), Fixer(workspace, corpus, found)
     sure = [each for each in gone if each.is_sure]
     if accept and sure:

@@ -22,6 +22,7 @@ from cli.common import (
 from core.errors import CuralinkError
 from core.text.plurals import counted
 from workflows import corpora
+from workflows.blind_work import describe, unadjudicated_work
 from workflows.composites import relabel_composites
 from workflows.detect import detect_mentions
 from workflows.history import last_action, undo_action
@@ -121,7 +122,7 @@ def undo(
 ) -> None:
     """Undo the corpus's newest action."""
     workspace = open_workspace(context)
-    action = last_action(workspace, corpora.get_corpus(workspace, name))
+    action = last_action(workspace, operator(), corpora.get_corpus(workspace, name))
     undo_action(workspace, operator(curator), action)
     summary = action.summary if action else ""
     show(as_json, {"undone": summary}, f"Undid: {summary}.")
@@ -150,7 +151,10 @@ def delete(context: typer.Context, name: CorpusName, yes: Yes = False) -> None:
     workspace = open_workspace(context)
     corpus = corpora.get_corpus(workspace, name)
     decisions = decisions_since(workspace, operator(), corpus, None)
-    confirm(f"Delete the corpus {name} and its {counted(decisions, 'decision')} for good?", yes)
+    question = f"Delete the corpus {name} and its {counted(decisions, 'decision')} for good?"
+    if blind_work := unadjudicated_work(workspace, operator(), corpus):
+        question = f"{describe(blind_work)} is exported only with --annotator. {question}"
+    confirm(question, yes)
     corpora.delete_corpus(workspace, operator(), corpus)
     print(f"Deleted {name}.")
 

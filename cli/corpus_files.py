@@ -93,6 +93,9 @@ def export(
     predictions: Annotated[
         bool, typer.Option("--predictions", help="Add predictions where a mention has no link.")
     ] = False,
+    annotator: Annotated[
+        str | None, typer.Option(help="Write this person's blind work, as they left it.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write the curated state: each mention's decision, else its imported link."""
@@ -106,6 +109,7 @@ def export(
             out,
             split=split,
             with_predictions=predictions,
+            annotator=annotator,
             progress=progress,
         )
     show(

@@ -38,7 +38,7 @@ def suggest(
     vocabulary = named_vocabulary(workspace, name)
     model = active_synonymy_model(workspace, vocabulary)
     suggester = open_suggester(workspace, vocabulary, model)
-    found = synonyms.suggest(workspace, vocabulary, suggester, term, limit)
+    found = synonyms.suggest(workspace, operator(), vocabulary, suggester, term, limit)
     concepts = describe_concepts(workspace, [vocabulary], [each.concept for each in found])
     rows = [(e.concept, concepts[e.concept].name, e.matched, e.score) for e in found]
     keys = ("id", "name", "matched", "score")

@@ -159,7 +159,7 @@ def derive(
     labelling = _Labelling(imported, Shape.of(mention))
     for stored in standing:
         if not stored.decision.is_edit:
-            labelling.apply(stored)
+            labelling.apply(_carried(stored, imported, edits))
     labelling.finish()
     decided, unsure = labelling.decided, labelling.unsure
     reviewed = bool(decided and not decided.bulk)
@@ -200,6 +200,17 @@ def _edited(imported: Mention, key: str, edits: Sequence[StoredDecision]) -> tup
             words = boundaries.moved(words, decision.shown, decision.new_words)
             mention = replace(mention, fragments=words.fragments, text=words.text, misplaced=False)
     return mention, words.key
+
+
+def _carried(
+    label: StoredDecision, imported: Mention, edits: Sequence[StoredDecision]
+) -> StoredDecision:
+    """Count a label as given to the shape that later edits have carried it to."""
+    carrying = [edit for edit in edits if edit.decision.effect is Effect.CARRY]
+    if not carrying or carrying[-1].id < label.id:
+        return label
+    shape = Shape.of(_edited(imported, "", carrying)[0])
+    return replace(label, decision=replace(label.decision, shown=shape))
 
 
 class _Labelling:

@@ -41,6 +41,8 @@ class Effect(StrEnum):
     """The concepts. Where the mention has those already, its role and its parts stay."""
     AMEND = "amend"
     """Its role, its parts or its ids. What it means, and who vouches for that, stays."""
+    CARRY = "carry"
+    """None: it is an edit of format 0003, which took the label along to any type and words."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -249,11 +249,15 @@ def count_decisions(connection: Connection, corpus: int) -> int:
 
 def count_changes(connection: Connection, corpus: int, after: int) -> int:
     """Count the deciding actions that count now and didn't at that action, or the other way."""
+    return connection.scalar(select(func.count()).where(*_deciding(corpus), changed(after))) or 0
+
+
+def changed(after: int) -> ColumnElement[bool]:
+    """Whether an action is newer than that one and stands, or was undone or restored since."""
     later_undos = select(func.count()).where(_undo.c.undoes_id == actions.c.id, _undo.c.id > after)
     is_new = and_(actions.c.id > after, ~is_undone)
     has_turned = and_(actions.c.id <= after, later_undos.scalar_subquery() % 2 == 1)
-    changed = select(func.count()).where(*_deciding(corpus), or_(is_new, has_turned))
-    return connection.scalar(changed) or 0
+    return or_(is_new, has_turned)
 
 
 def done_marks(connection: Connection, corpus: int) -> dict[tuple[int, str | None], int]:

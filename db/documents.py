@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Text, and_, bindparam, cast, func, select
 
+from core.curated_state import Detection
 from core.documents import Document, Split
 from core.formats.bioc_json import document_from_json, document_to_json
 from core.mentions import AnnotatedText, claims_all_mentions
@@ -13,7 +14,6 @@ from core.text.sentences import sentence_spans
 from db.actions import is_undone
 from db.rows import insert_many, insert_one, label_columns, pack, unpack
 from db.schema import (
-    Detection,
     Visibility,
     actions,
     corpora,

@@ -15,8 +15,6 @@ from db.documents import in_corpus
 from db.rows import chunked, insert_one, read_fragments, read_label, read_parts
 from db.schema import actions, curators, decisions, documents, mentions
 
-__all__ = ["EVERYONE", "StoredDecision", "StoredMention", "Viewer"]
-
 _IDS_PER_QUERY = 5000
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, Text, cast, func, select, update
 
+from core.curated_state import Detection
 from core.identifiers import Link
 from core.linking.interface import Candidate, Prediction, predicted_link
 from db.database import now
 from db.documents import in_corpus
 from db.rows import insert_many, insert_one, link_reader, pack, read_parts, store_parts, unpack
 from db.schema import (
-    Detection,
     Visibility,
     documents,
     mentions,

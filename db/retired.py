@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection, Text, cast, delete, select
 
 from core.concepts import Concept
+from db.actions import ActionKind, is_undone
 from db.rows import chunked, insert_many, read_parts
-from db.schema import concepts, decisions, mentions, retired_concepts
+from db.schema import actions, concepts, decisions, mentions, retired_concepts
 
 
 def linked_ids(connection: Connection) -> set[str]:
@@ -48,3 +49,16 @@ def successors(connection: Connection, release: int, ids: Iterable[str]) -> dict
         for chunk in chunked(ids, 500)
         for concept, others in connection.execute(named.where(concepts.c.concept.in_(chunk)))
     }
+
+
+def replacements(connection: Connection, corpus: int) -> dict[str, str]:
+    """By id, what curators replaced it with: in this corpus, else in another. The newest counts."""
+    fixes = select(actions.c.id).where(actions.c.kind == ActionKind.FIX, ~is_undone)
+    rows = connection.execute(
+        select(actions.c.corpus_id, actions.c.id, cast(decisions.c.new_ids, Text))
+        .join_from(decisions, actions)
+        .where(decisions.c.action_id.in_(fixes.correlate(None)), decisions.c.new_ids.is_not(None))
+        .distinct()
+    )
+    ranked = sorted((of_corpus == corpus, action, ids) for of_corpus, action, ids in rows)
+    return {old: new for *_, ids in ranked for old, new in json.loads(ids).items()}

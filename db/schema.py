@@ -20,8 +20,6 @@ from sqlalchemy import (
     false,
 )
 
-from core.curated_state import Detection as Detection
-
 
 class Visibility(StrEnum):
     """Long work writes in chunks under a pending row, and one last step makes it ready."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import ColumnElement, Connection, and_, func, or_, select
 
 from core.synonymy.additions import Relation, SynonymVerdict, subject_key
-from db.actions import is_undone
+from db.actions import changed, is_undone
 from db.rows import insert_one
 from db.schema import actions, curators, synonym_verdicts
 
@@ -62,6 +62,13 @@ def of_action(connection: Connection, action: int) -> tuple[str, SynonymVerdict]
     in_action = synonym_verdicts.c.action_id == action
     vocabulary = select(synonym_verdicts.c.vocabulary).where(in_action)
     return connection.execute(vocabulary).scalar_one(), _load(connection, in_action)[0]
+
+
+def count_changes(connection: Connection, vocabulary: str, after: int) -> int:
+    """Count the verdicts that were given, undone or restored since that action."""
+    verdicts = select(func.count()).select_from(synonym_verdicts.join(actions))
+    of_vocabulary = synonym_verdicts.c.vocabulary == vocabulary
+    return connection.scalar(verdicts.where(of_vocabulary, changed(after))) or 0
 
 
 def last_change(connection: Connection) -> int:

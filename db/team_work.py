@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, Select, and_, false, func, or_, select
 
 from core.decisions import Effect, Verdict
+from core.teams import AssignmentMode
 from db.actions import Action, ActionKind, is_undone, last_undo
 from db.assignments import Assignment
 from db.rows import chunked
@@ -91,11 +92,57 @@ def traces(connection: Connection, document: int) -> list[DecisionTrace]:
     ]
 
 
-def has_public_decisions(connection: Connection, documents: Collection[int]) -> bool:
-    public = select(decisions.c.id).select_from(_trails).where(~actions.c.private, ~is_undone)
-    return any(
-        connection.scalar(public.where(mentions.c.document_id.in_(chunk)).limit(1))
+def decided_by_others(connection: Connection, documents: Collection[int], curator: str) -> set[int]:
+    """Pick the documents whose curated state holds someone else's decisions."""
+    public = (
+        select(mentions.c.document_id)
+        .select_from(_trails)
+        .where(~actions.c.private, ~is_undone, curators.c.name != curator)
+        .distinct()
+    )
+    return {
+        document
         for chunk in chunked(documents, _IDS_PER_QUERY)
+        for document in connection.scalars(public.where(mentions.c.document_id.in_(chunk)))
+    }
+
+
+def annotated_blind(connection: Connection, corpus: int) -> dict[str, set[int]]:
+    """By annotator, the documents in which they decided, edited or finished anything blind."""
+    found = defaultdict(set)
+    for name, document, _ in connection.execute(_private_actions(corpus)):
+        found[name].add(document)
+    return dict(found)
+
+
+def count_unadjudicated(connection: Connection, corpus: int) -> dict[str, dict[int, int]]:
+    """By annotator and document, count the blind decisions that no adjudication has closed."""
+    closing = assignments.alias("closing")
+    undo = actions.alias("turn")
+    undos = select(func.count()).where(undo.c.undoes_id == closing.c.action_id).scalar_subquery()
+    closed = select(closing.c.id).where(
+        closing.c.document_id == actions.c.document_id,
+        closing.c.curator_id == actions.c.curator_id,
+        closing.c.mode == AssignmentMode.ADJUDICATED,
+        closing.c.action_id > actions.c.id,
+        undos % 2 == 0,
+    )
+    deciding = actions.c.kind.in_((ActionKind.DECIDE, ActionKind.EDIT))
+    counts: dict[str, dict[int, int]] = defaultdict(dict)
+    for name, document, count in connection.execute(
+        _private_actions(corpus).where(deciding, ~closed.exists())
+    ):
+        counts[name][document] = count
+    return dict(counts)
+
+
+def _private_actions(corpus: int) -> Select[str, int, int]:
+    return (
+        select(curators.c.name, actions.c.document_id, func.count())
+        .join_from(actions, curators)
+        .where(actions.c.corpus_id == corpus, actions.c.private, ~is_undone)
+        .where(actions.c.kind != ActionKind.UNDO)
+        .group_by(curators.c.name, actions.c.document_id)
     )
 
 

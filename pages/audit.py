@@ -29,7 +29,6 @@ from workflows.audit import Audit, current_audit, has_links, is_fresh
 from workflows.audit_fixes import Fix, Fixer
 from workflows.history import last_action, undo_action
 from workflows.library import CorpusLibrary
-from workflows.policy import check_may_see_links
 from workflows.report import ReportRequest
 from workflows.retired import retired_ids
 from workflows.subsets import Subset
@@ -151,7 +150,7 @@ def show_findings(findings: Sequence[Finding], fixer: Fixer, library: CorpusLibr
 
 def last_fix(workspace: Workspace, corpus: Corpus) -> None:
     kinds = ActionKind.FIX, ActionKind.MOVE
-    if action := last_action(workspace, corpus, *kinds, curator=person().name):
+    if action := last_action(workspace, person(), corpus, *kinds, curator=person().name):
         st.text(f"Saved: {action.summary}.", width="stretch")
         undoing = (workspace, action)
         st.button(
@@ -163,10 +162,9 @@ def last_fix(workspace: Workspace, corpus: Corpus) -> None:
 
 with screen("Audit") as workspace:
     corpus = header(workspace, "Audit", with_curator=True)
-    check_may_see_links(workspace, person(), corpus)
     library = CorpusLibrary(workspace, corpus, app_links())
     with st.spinner("Checking the labels"):
-        audit = current_audit(workspace, corpus)
+        audit = current_audit(workspace, person(), corpus)
     is_linked = has_links(workspace, person(), corpus)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         present = [each for each in Subset if any(map(each.has, audit.entries.values()))]

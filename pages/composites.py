@@ -33,7 +33,7 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
                 len(previewed) - relabel_composites(workspace, person(), corpus, previewed)
             )
             st.rerun()
-    queue = unlabeled_composites(workspace, corpus)
+    queue = unlabeled_composites(workspace, person(), corpus)
     if not queue:
         notice("success", "No unlabeled composites are left.")
         return

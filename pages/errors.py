@@ -20,9 +20,8 @@ from pages.widgets.synonymy_errors import synonymy_errors
 from pages.widgets.task_choice import corpus_or_synonymy
 from pages.widgets.visitor import person
 from workflows.analysis_jobs import ensure_analysis
-from workflows.error_analysis import Filters, Inquiry, View
+from workflows.error_analysis import Filters, Inquiry, View, inquire
 from workflows.library import CorpusLibrary
-from workflows.policy import check_may_see_links
 from workflows.report import ReportRequest
 from workflows.scoring import scored_versions
 from workflows.subsets import Spans, Subset
@@ -76,7 +75,6 @@ def show_view(inquiry: Inquiry, view: View) -> None:
 
 
 def linking_errors(workspace: Workspace, corpus: Corpus) -> None:
-    check_may_see_links(workspace, person(), corpus)
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
     ):
@@ -106,13 +104,15 @@ def linking_errors(workspace: Workspace, corpus: Corpus) -> None:
             precision=filters.precision,
         )
         report_button(workspace, corpus, asked)
-    notices, inquiry = st.container(), Inquiry(library, filters)
+    notices, inquiry = st.container(), inquire(person(), library, filters)
     show_view(inquiry, View(view))
     with notices:
         stale_predictions(workspace, corpus, filters.model)
         report_outcome(workspace, corpus)
         if inquiry.unfinished:
-            ensure = partial(ensure_analysis, workspace, corpus, inquiry.unfinished, filters.subset)
+            ensure = partial(
+                ensure_analysis, workspace, person(), corpus, inquiry.unfinished, filters.subset
+            )
             await_analysis(workspace, ensure, "Some causes and figures are still to come.")
 
 

@@ -43,7 +43,9 @@ with screen("History") as workspace:
         words = st.text_input(
             "Find", placeholder="A mention's words, a concept's name or id, or a document's id"
         )
-        who = st.selectbox("By", everyone(workspace), index=None, placeholder="Anyone", width=260)
+        who = st.selectbox(
+            "By", everyone(workspace, person()), index=None, placeholder="Anyone", width=260
+        )
         page = st.number_input("Page", 1, key=f"page-{corpus.id}-{words}-{who}", width=130)
     found = history(workspace, corpus, person(), curator=who, containing=words, page=page - 1)
     with st.container(key="actions"):

@@ -74,7 +74,9 @@ def preview_bulk(workspace: Workspace, corpus: Corpus, suggested: float | None) 
             "curator": st.query_params.get("curator", ""),
         }
         st.switch_page(script("Errors"), query_params={k: v for k, v in place.items() if v})
-    plan = st.session_state["bulk_plan"] = plan_bulk_accept(workspace, corpus, percent / 100, kind)
+    plan = st.session_state["bulk_plan"] = plan_bulk_accept(
+        workspace, person(), corpus, percent / 100, kind
+    )
     reasons = {"the imported link differs": plan.disagreeing, "a card left them out": plan.withheld}
     left_out = "".join(f" Left out, since {why}: {n:,}." for why, n in reasons.items() if n)
     if not plan.members:

@@ -25,6 +25,7 @@ from workflows.blind_answers import Item, compare_answers, decided_link
 from workflows.corpora import corpus_vocabularies
 from workflows.corpus_ids import corpus_ids
 from workflows.decide import Ruling, decision_on
+from workflows.local_concepts import check_concepts_exist
 from workflows.policy import Permission
 from workflows.tasks import Task, tasks
 from workflows.vocabularies import open_lexicon
@@ -215,6 +216,7 @@ def _settle(
                 return
         if current != item:
             raise CuralinkError(_CHANGED)
+        check_concepts_exist(connection, made)
         origin = Origin(person)
         action = actions.record(
             connection, origin, corpus.id, ActionKind.ADJUDICATE, summary, document_id=document

@@ -22,7 +22,7 @@ from workflows.corpora import get_corpus
 from workflows.job_kinds import JobKind, Outcome, Performer
 from workflows.jobs import enqueue, recent_jobs
 from workflows.models import get_model, model_name, version_of
-from workflows.policy import operator
+from workflows.policy import Permission, operator
 from workflows.report import ReportRequest, write_report
 from workflows.subsets import Spans, Subset
 from workflows.synonym_errors import score_held_out_pairs
@@ -34,12 +34,14 @@ _REPORTS_KEPT = 5
 
 def ensure_analysis(
     workspace: Workspace,
+    person: Person,
     corpus: Corpus,
     versions: Collection[int],
     subset: Subset,
     *,
     again: bool = False,
 ) -> Job:
+    policy.check_may_see_links(workspace, person, corpus)
     state = hashlib.sha256(analysis_state(workspace, corpus).encode()).hexdigest()[:16]
     arguments = {
         "corpora": [corpus.name],
@@ -52,8 +54,14 @@ def ensure_analysis(
 
 
 def ensure_pair_scores(
-    workspace: Workspace, vocabulary: Vocabulary, model: ModelVersion | None, *, again: bool = False
+    workspace: Workspace,
+    person: Person,
+    vocabulary: Vocabulary,
+    model: ModelVersion | None,
+    *,
+    again: bool = False,
 ) -> Job:
+    policy.require(person, Permission.VIEW)
     version = version_of(model)
     arguments = {"vocabulary": vocabulary.name, "version": version, "state": vocabulary.id}
     title = f"Score {model_name(version)} on the held-out pairs of {vocabulary.name}"
@@ -137,7 +145,7 @@ def _score_pairs(workspace: Workspace, arguments: dict[str, Any], progress: Prog
 
 def _audit(workspace: Workspace, arguments: dict[str, Any], progress: Progress) -> Outcome:
     return run_audit(
-        workspace, get_corpus(workspace, arguments["corpora"][0]), progress
+        workspace, operator(), get_corpus(workspace, arguments["corpora"][0]), progress
     ).summary, {}
 
 

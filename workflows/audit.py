@@ -10,6 +10,7 @@ from pathlib import Path
 from core.audit.checks import Labelled, Opinion, check
 from core.audit.findings import Finding, Problem
 from core.batches import collection_paused
+from core.curated_state import StoredMention
 from core.decisions import Verdict, composite_problem
 from core.documents import Split
 from core.identifiers import distinct
@@ -22,7 +23,6 @@ from db import actions, assignments, documents, mentions, retired, splits
 from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
-from db.mentions import StoredMention
 from workflows import policy
 from workflows.analysis_files import corpus_folder, read_json, write_json, written_at
 from workflows.corpora import corpus_vocabularies
@@ -72,16 +72,19 @@ class Audit:
 _latest: dict[Path, tuple[object, Audit]] = {}
 
 
-def run_audit(workspace: Workspace, corpus: Corpus, progress: Progress = silent) -> Audit:
+def run_audit(
+    workspace: Workspace, person: Person, corpus: Corpus, progress: Progress = silent
+) -> Audit:
     """With a model that is fitted for it, unless nothing has changed since the last one was."""
     from workflows.audit_model import dissenting_opinions
 
+    policy.check_may_see_links(workspace, person, corpus)
     with workspace.exclusive("audit", progress):
         if not is_fresh(workspace, corpus, _opinions(workspace, corpus)):
             stamp, now = _opinions_stamp(workspace, corpus), _position(workspace, corpus)
             found = dissenting_opinions(workspace, corpus, progress)
             write_json(_opinions_path(workspace, corpus), stamp, {"at": now, "opinions": found})
-        return current_audit(workspace, corpus)
+        return current_audit(workspace, person, corpus)
 
 
 def has_links(workspace: Workspace, person: Person, corpus: Corpus) -> bool:
@@ -95,11 +98,12 @@ def is_fresh(workspace: Workspace, corpus: Corpus, opinions: Opinions | None) ->
     return opinions is not None and (opinions.last_action, opinions.documents) == now
 
 
-def current_audit(workspace: Workspace, corpus: Corpus) -> Audit:
+def current_audit(workspace: Workspace, person: Person, corpus: Corpus) -> Audit:
     """The quick checks as of now, with the opinions of the last model that was fitted.
 
     Documents under blind annotation are left out.
     """
+    policy.check_may_see_links(workspace, person, corpus)
     chosen = corpus_vocabularies(workspace, corpus)
     path = corpus_folder(workspace, corpus.id) / "findings.json"
     opinions = _opinions(workspace, corpus)

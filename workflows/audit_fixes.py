@@ -29,6 +29,7 @@ from workflows.corpora import corpus_vocabularies, document_text
 from workflows.corpus_ids import corpus_ids
 from workflows.decide import Ruling, decision_on
 from workflows.duplicate_mentions import check_no_duplicates
+from workflows.local_concepts import check_concepts_exist
 from workflows.policy import Permission
 from workflows.retired import RetiredId, replacement_summary, replacing, retired_ids
 from workflows.vocabularies import fingerprints, open_lexicon
@@ -145,6 +146,7 @@ class Fixer:
                 fix.moves and places & splits.ruled_on(connection, corpus)
             ):
                 raise CuralinkError("This has changed meanwhile, so nothing was saved; look again.")
+            check_concepts_exist(connection, (made for _, made in fix.decisions))
             action = actions.record(
                 connection,
                 origin,

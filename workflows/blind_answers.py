@@ -60,7 +60,7 @@ def compare_answers(
         answers = {name: m if m and m.is_entity else None for name, m in left.items()}
         signatures = {_signature(lexicon, answer) for answer in answers.values()}
         doubted = any(answer.unsure for answer in answers.values() if answer)
-        target = min(ids, key=lambda mention: (not public[mention].exists, mention))
+        target = min(ids, key=lambda i: (not public[i].is_entity, not public[i].exists, i))
         changes = [t.changed_at for i in ids for t in traces[i] if t.private and t.curator in names]
         items.append(
             Item(
@@ -81,9 +81,13 @@ def decided_link(lexicon: Lexicon, mention: StoredMention) -> Link | None:
 
 def _settlement(traces: Sequence[DecisionTrace], after: int) -> int | None:
     """Only adjudication settles a dispute, and only while it has the last word."""
-    last = next((t for t in reversed(traces) if not t.private and not t.undone), None)
-    is_adjudication = last and last.kind is ActionKind.ADJUDICATE and last.action > after
-    return last.action if last and is_adjudication else None
+    public = [trace for trace in traces if not trace.private]
+    last = next((trace for trace in reversed(public) if not trace.undone), None)
+    if last is None or last.kind is not ActionKind.ADJUDICATE:
+        return None
+    # An earlier edit that is undone or restored changes what the adjudicator's decision lies over.
+    changes = (trace.changed_at for trace in public if trace.kind is not ActionKind.ADJUDICATE)
+    return last.action if last.action > max([after, *changes]) else None
 
 
 def _on_the_same_words(public: Mapping[int, StoredMention], views: _Views) -> Iterable[list[int]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from core.cards import CardFilter, Member
 from core.decisions import Verdict
+from core.errors import CuralinkError
 from core.teams import Person
 from core.text.plurals import counted
 from db import actions, assignments, mentions
@@ -15,7 +16,9 @@ from workflows.card_queue import card_queue
 from workflows.corpora import corpus_vocabularies
 from workflows.corpus_ids import corpus_ids
 from workflows.decide import Ruling, decision_on
+from workflows.local_concepts import check_concepts_exist
 from workflows.policy import Permission
+from workflows.predict import current_run
 from workflows.vocabularies import fingerprints
 from workflows.workspace import Workspace
 
@@ -41,9 +44,18 @@ class BulkPlan:
 
 
 def plan_bulk_accept(
-    workspace: Workspace, corpus: Corpus, threshold: float, entity_type: str | None = None
+    workspace: Workspace,
+    person: Person,
+    corpus: Corpus,
+    threshold: float,
+    entity_type: str | None = None,
 ) -> BulkPlan:
-    queue = card_queue(workspace, corpus, CardFilter(entity_type, (threshold, 1.0)))
+    policy.require(person, Permission.CURATE)
+    if corpus.active_model and not current_run(workspace, corpus, corpus.active_model):
+        raise CuralinkError(
+            "These predictions were made with other vocabularies; an admin must predict again."
+        )
+    queue = card_queue(workspace, person, corpus, CardFilter(entity_type, (threshold, 1.0)))
     above = [member for card in queue.cards for member in card.members]
     agreeing = [member for member in above if not member.disagrees]
     kept = [member for member in agreeing if not member.withheld]
@@ -74,6 +86,7 @@ def bulk_accept(workspace: Workspace, person: Person, corpus: Corpus, plan: Bulk
         changed = set(mentions.changed_since(connection, corpus.id, seen))
         blind = assignments.blind_documents(connection, corpus.id)
         made = [r for r in made if r[0] not in changed and stored[r[0]].document not in blind]
+        check_concepts_exist(connection, (decision for _, decision, _ in made))
         if made:
             summary = f"Accepted {counted(len(made), 'prediction')} of {plan.threshold:.1%} or more"
             action = actions.record(

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from core import cards
 from core.batches import collection_paused
 from core.cards import Card, CardFilter, Member
+from core.curated_state import StoredMention
 from core.deck import Deck
 from core.identifiers import Link
 from core.linking.interface import Prediction, predicted_link
@@ -18,11 +19,11 @@ from core.text.contexts import context
 from db import actions, assignments, documents, mentions, outlines, predictions, synonym_verdicts
 from db.corpora import Corpus
 from db.database import Connection
-from db.mentions import StoredMention
 from db.outlines import Outline
 from db.predictions import ByMention, Run
 from workflows import policy
 from workflows.corpora import corpus_vocabularies, curated_documents, document_text
+from workflows.current_ids import current_ids
 from workflows.models import active_model
 from workflows.policy import Permission
 from workflows.predict import DecisionLayer, model_predictions, with_decision
@@ -52,7 +53,10 @@ class InContext:
     words: Block
 
 
-def card_queue(workspace: Workspace, corpus: Corpus, wanted: CardFilter | None = None) -> Queue:
+def card_queue(
+    workspace: Workspace, person: Person, corpus: Corpus, wanted: CardFilter | None = None
+) -> Queue:
+    policy.require(person, Permission.VIEW)
     releases = tuple(fingerprints(corpus_vocabularies(workspace, corpus)).items())
     with workspace.database.read() as connection:
         run = _run(connection, corpus)
@@ -92,7 +96,9 @@ def card_prediction(
             own = _predict_now(workspace, connection, corpus, [mention])
         else:
             own = predictions.of_documents(connection, run, [mention.document])[mention.document]
-    return with_decision(own.get(mention.id, ()), first.member.decided)
+    ids = current_ids(workspace, corpus, corpus_vocabularies(workspace, corpus))
+    prediction = ids.prediction(mention.curated.type, own.get(mention.id, ()))
+    return with_decision(prediction, first.member.decided)
 
 
 def _run(connection: Connection, corpus: Corpus) -> Run | None:
@@ -114,6 +120,7 @@ class _Index:
         self._lock = threading.Lock()
         self._vocabularies = corpus_vocabularies(workspace, corpus)
         self._resolve = cache(open_lexicon(workspace, self._vocabularies).resolve)
+        self._ids = current_ids(workspace, corpus, self._vocabularies)
         self._seen: int | None = None
         self._verdicts_seen = 0
         self._blind: frozenset[int] = frozenset()
@@ -150,7 +157,9 @@ class _Index:
         keys |= self._keys_of_new_synonyms(connection)
         # At the start, only the keys so far can have a decision.
         decided_keys = set(keys) if self._seen is None else keys
-        if self._seen is None or blind != self._blind:
+        ids_now = current_ids(self._workspace, self._corpus, self._vocabularies)
+        is_regrouped = blind != self._blind or ids_now.successors != self._ids.successors
+        if self._seen is None or is_regrouped:
             keys |= self._waiting.keys()
         # All that can fail comes before the index is marked as current.
         edited = [each for each in changed if each.was_reshaped and _waits(each)]
@@ -160,9 +169,8 @@ class _Index:
             ).items():
                 self._answers[mention] = predicted_link(own), own[0].confidence if own else 0.0
         if keys:
-            model = active_model(self._workspace, self._corpus)
-            layer = DecisionLayer(self._workspace, connection, self._corpus, model, decided_keys)
-            self._blind = blind
+            layer = DecisionLayer(self._workspace, connection, self._corpus, decided_keys)
+            self._blind, self._ids = blind, ids_now
             self._take(changed)
             self._deck.update(
                 {key: self._cards(key, layer if key in decided_keys else None) for key in keys}
@@ -206,6 +214,7 @@ class _Index:
     def _member(self, mention: Outline, layer: DecisionLayer | None) -> Member:
         identity, document, key, kind, text, imported, is_composite, is_unsure, withheld = mention
         link, confidence = self._answers[identity]
+        link = self._ids.link(kind, link)
         if decided := layer.find(kind, key, document) if layer else None:
             link, confidence = cards.live_answer(
                 link, confidence, self._resolve(kind, decided.link)

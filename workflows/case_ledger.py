@@ -13,7 +13,7 @@ from core.analysis.cases import Cases
 from core.errors import CuralinkError
 from core.model_cards import ModelKind
 from core.progress import Progress, silent, stage
-from db import actions, documents, mentions, predictions
+from db import actions, documents, mentions, predictions, retired
 from db.corpora import Corpus
 from db.documents import DocumentEntry
 from db.models import ModelVersion
@@ -78,6 +78,7 @@ class Ledger:
         with workspace.database.read() as connection:
             run = predictions.runs(connection, corpus.id).get(model.id)
             revision = documents.revision(connection, corpus.id)
+            replaced = sorted(retired.replacements(connection, corpus.id).items())
         if run is None:
             raise CuralinkError(
                 f"{model_name(model.id)} hasn't predicted {corpus.name}; make it active first."
@@ -86,7 +87,7 @@ class Ledger:
         self._needs_model = spans is Spans.DETECTED and model.card.kind is ModelKind.LINKER
         bare = [each for each in list_vocabularies(workspace) if not each.name_count]
         used = [(each.id, each.types) for each in (*corpus_vocabularies(workspace, corpus), *bare)]
-        self.stamp = repr((_FORMAT, run.id, revision, used))
+        self.stamp = repr((_FORMAT, run.id, revision, used, replaced))
 
     def read(
         self, entries: Sequence[DocumentEntry], entity_type: str | None, allowance: int

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
+from core.curated_state import StoredMention
 from db import actions, detections
 from db.database import Connection
-from db.mentions import StoredMention
 
 
-def marked_done(connection: Connection, corpus: int) -> set[int]:
-    """Find the documents that were marked done for everyone, or adjudicated."""
+def marked_done(connection: Connection, corpus: int, annotator: str | None = None) -> set[int]:
+    """Find the documents that are done for everyone, or that a blind annotator marked done."""
     marks = actions.done_marks(connection, corpus)
-    return {document for document, annotator in marks if annotator is None}
+    return {document for document, marked_for in marks if marked_for == annotator}
 
 
 class Completeness:
-    def __init__(self, connection: Connection, corpus: int) -> None:
+    def __init__(self, connection: Connection, corpus: int, annotator: str | None = None) -> None:
         self.coverage = detections.coverage(connection, corpus)
-        self.marked_done = marked_done(connection, corpus)
+        self.marked_done = marked_done(connection, corpus, annotator)
 
     def of(self, document: int, mentions: Sequence[StoredMention]) -> frozenset[str]:
         """`mentions` includes those that were marked as not an entity."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from core.curated_state import StoredMention
 from core.decisions import CompositeProblem, Decision, Effect, Verdict, composite_problem
 from core.mentions import Label, Role
 from core.teams import Person
@@ -12,7 +13,6 @@ from db.actions import ActionKind, Origin
 from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
-from db.mentions import StoredMention
 from workflows import policy
 from workflows.corpora import corpus_vocabularies
 from workflows.policy import Permission
@@ -60,7 +60,10 @@ def composite_queue(connection: Connection, corpus: Corpus) -> list[QueuedCompos
     return [QueuedComposite(each, entries[each.document], problem) for each, problem in problems]
 
 
-def unlabeled_composites(workspace: Workspace, corpus: Corpus) -> list[QueuedComposite]:
+def unlabeled_composites(
+    workspace: Workspace, person: Person, corpus: Corpus
+) -> list[QueuedComposite]:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         return _unlabeled(connection, corpus)
 

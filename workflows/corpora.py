@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from core.concepts import serves
+from core.curated_state import EVERYONE, StoredMention, Viewer
 from core.documents import Split
 from core.errors import CuralinkError
 from core.mentions import AnnotatedText
@@ -15,7 +16,6 @@ from db import corpora, documents, mentions
 from db.corpora import Corpus, ImportedFile
 from db.database import Connection
 from db.documents import DocumentEntry, StoredDocument
-from db.mentions import EVERYONE, StoredMention, Viewer
 from db.rows import chunked
 from db.vocabularies import Vocabulary
 from workflows import policy

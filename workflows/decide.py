@@ -19,6 +19,7 @@ from db.documents import DocumentEntry
 from workflows import policy
 from workflows.conflicts import Basis, check_basis
 from workflows.duplicate_mentions import check_no_duplicates
+from workflows.local_concepts import check_concepts_exist
 
 LONGEST_NOTE = 2000
 _SUMMARIES = {
@@ -52,6 +53,8 @@ class Ruling:
     basis: Basis | None = None
     left_out: Sequence[int] = ()
     """Repeats that were on the screen, and that the curator kept the verdict from."""
+    shown_as: tuple[str, str] | None = None
+    """The mention's type and text on the screen."""
 
 
 def viewer_for(connection: Connection, corpus: int, curator: str) -> Viewer:
@@ -102,6 +105,12 @@ def decide(
     if not made:
         raise CuralinkError(f"“{mention.curated.text}” has no imported link to keep.")
     check_basis(ruling.basis, made)
+    if ruling.shown_as not in (None, (mention.curated.type, mention.curated.text)):
+        raise CuralinkError(
+            f"The mention has become the {mention.curated.type} “{mention.curated.text}” "
+            "meanwhile; look at it again."
+        )
+    check_concepts_exist(connection, (decision for _, decision in made))
     if ruling.everywhere and not private and ruling.verdict is not Verdict.UNSURE:
         made += [
             (repeat, replace(decision, bulk=True))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.concepts import same_type
-from core.curated_state import Detection
+from core.curated_state import Detection, StoredMention
 from core.detection.interface import clear_of
 from core.mentions import Mention
 from core.progress import Progress, silent, stage
@@ -15,7 +15,6 @@ from core.text.plurals import counted
 from db import assignments, detections, documents, mentions
 from db.corpora import Corpus
 from db.database import Connection
-from db.mentions import StoredMention
 from db.rows import chunked, yield_to_writers
 from workflows import policy
 from workflows.completeness import Completeness, marked_done
@@ -87,11 +86,17 @@ def detect_mentions(
         unclosed = [each for each in entries if each.id not in closed]
         for batch in curated_documents(reading, unclosed, with_removed=True):
             progress(0.6 * unclosed.index(batch[0].entry) / len(unclosed), "Finding mentions")
+            _withdraw_dropped(workspace, corpus, batch, opened.dropped_types, completeness, report)
             wanted = [(each, own) for each in batch if (own := open_types(each))]
             found = opened.finder.detect([each.annotated for each, _ in wanted])
             uncovered += sum(each is None for each in found)
             searches = [
-                _Search.of(each, own, proposed, completeness.coverage[each.entry.id].searched_for)
+                _Search.of(
+                    each,
+                    own,
+                    proposed,
+                    completeness.coverage[each.entry.id].searched_for - opened.dropped_types,
+                )
                 for (each, own), proposed in zip(wanted, found, strict=True)
                 if proposed is not None
             ]
@@ -133,6 +138,36 @@ def _closed_documents(connection: Connection, corpus: Corpus) -> frozenset[int]:
     return assignments.blind_documents(connection, corpus.id).union(
         marked_done(connection, corpus.id)
     )
+
+
+def _withdraw_dropped(
+    workspace: Workspace,
+    corpus: Corpus,
+    batch: Sequence[CuratedDocument],
+    dropped: frozenset[str],
+    completeness: Completeness,
+    report: DetectionReport,
+) -> None:
+    """Withdraw the untouched mentions of types that nothing serves any more."""
+    if not dropped:
+        return
+    with workspace.database.write() as connection:
+        closed = _closed_documents(connection, corpus)
+        batch = [document for document in batch if document.entry.id not in closed]
+        touched = detections.ever_decided(connection, [document.entry.id for document in batch])
+        for document in batch:
+            stale = [
+                mention.id
+                for mention in document.mentions
+                if mention.detection is Detection.FOUND and mention.imported.type in dropped
+                if mention.id not in touched
+            ]
+            detections.set_state(connection, stale, Detection.WITHDRAWN)
+            searched_for = completeness.coverage[document.entry.id].searched_for
+            if searched_for & dropped:
+                detections.note_search(connection, document.entry.id, searched_for - dropped)
+            report.withdrawn += len(stale)
+        detections.raise_revision(connection, corpus.id)
 
 
 def _store(

@@ -10,11 +10,11 @@ from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 
+from core.curated_state import EVERYONE, StoredMention, Viewer
 from db import actions, assignments, documents, mentions, team_work
 from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
-from db.mentions import EVERYONE, StoredMention, Viewer
 from workflows.workspace import Workspace
 
 

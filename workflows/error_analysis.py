@@ -164,6 +164,11 @@ class Inquiry:
         return reading.cases if reading.is_whole else None
 
 
+def inquire(person: Person, library: CorpusLibrary, filters: Filters) -> Inquiry:
+    policy.check_may_see_links(library.workspace, person, library.corpus)
+    return Inquiry(library, filters)
+
+
 def usual_rival(versions: Sequence[ModelVersion], model: ModelVersion) -> ModelVersion | None:
     """Of versions that are newest first: the last of its kind before it, else any other."""
     others = [each for each in versions if each.id != model.id]

@@ -25,7 +25,7 @@ from core.identifiers import Link, distinct
 from core.mentions import AnnotatedText, read_mentions
 from core.teams import Person
 from core.text.plurals import counted
-from db import documents, vocabularies
+from db import documents, hierarchy, vocabularies
 from db.corpora import Corpus
 from db.vocabularies import Vocabulary
 from workflows import policy
@@ -152,6 +152,8 @@ def open_hierarchy(
     wanted = set(ids)
     with workspace.database.read() as connection:
         while wanted:
+            for vocabulary in chosen:
+                wanted |= hierarchy.ancestors_of(connection, vocabulary.id, wanted) - asked
             asked |= wanted
             for vocabulary in chosen:
                 parents |= vocabularies.parents_of(

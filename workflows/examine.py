@@ -9,6 +9,7 @@ from core.analysis.attempts import Answer, Attempt, with_own_spans
 from core.analysis.cases import Cases, Examined, tabulate
 from core.analysis.causes import Knowledge
 from core.batches import collection_paused
+from core.curated_state import StoredMention
 from core.detection.interface import MentionFinder
 from core.documents import Split
 from core.linking.imported import ImportedPredictions
@@ -20,7 +21,6 @@ from core.text.sections import parts_of_paper
 from db import documents, predictions
 from db.corpora import Corpus
 from db.documents import DocumentEntry
-from db.mentions import StoredMention
 from db.models import ModelVersion
 from db.predictions import Run
 from workflows.completeness import Completeness
@@ -30,6 +30,7 @@ from workflows.corpora import (
     curated_documents,
     list_corpora,
 )
+from workflows.current_ids import current_ids
 from workflows.detectors import open_detector
 from workflows.evaluate import corpus_hierarchy
 from workflows.models import damaged_model, get_model, load_linker
@@ -50,7 +51,9 @@ class Examiner:
     ) -> None:
         self._workspace, self._corpus, self._model, self._run = workspace, corpus, model, run
         self._spans = spans
-        self._lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
+        chosen = corpus_vocabularies(workspace, corpus)
+        self._lexicon = open_lexicon(workspace, chosen)
+        self._ids = replace(current_ids(workspace, corpus, chosen), lexicon=self._lexicon)
         self._memory = _memory(workspace, model.id)
 
     def cases(self, entries: Sequence[DocumentEntry], *, thorough: bool) -> Cases:
@@ -87,7 +90,7 @@ class Examiner:
 
     def _attempt(self, stored: StoredMention, answer: Answer | None = None) -> Attempt:
         gold = stored.gold
-        link = self._lexicon.resolve(gold.type, gold.label.link or ())
+        link = self._ids.link(gold.type, gold.label.link or ())
         if link != gold.label.link:
             gold = replace(gold, label=replace(gold.label, link=link))
         return Attempt(gold, answer, stored.id, stored.key)
@@ -104,7 +107,8 @@ class Examiner:
         ]
 
     def _answer(self, span: Mention, prediction: Prediction) -> Answer:
-        link = self._lexicon.resolve(span.type, predicted_link(prediction))
+        prediction = self._ids.prediction(span.type, prediction)
+        link = predicted_link(prediction)
         confidence = prediction[0].confidence if prediction else None
         listed = frozenset(concept for each in prediction for concept in each.link)
         if self._model.card.kind is ModelKind.LINKER:
@@ -152,7 +156,7 @@ class Examiner:
         return [
             None
             if (own := by_text.get(each.entry.text_fingerprint)) is None
-            else [Answer(m, self._lexicon.resolve(m.type, m.label.link or ()), c) for m, c in own]
+            else [Answer(m, self._ids.link(m.type, m.label.link or ()), c) for m, c in own]
             for each in batch
         ]
 

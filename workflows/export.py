@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from core.curated_state import StoredMention
 from core.documents import Annotation, Collection, Document, Infons, Split, infon_values
 from core.errors import CuralinkError
 from core.formats import spreadsheets
@@ -16,25 +17,34 @@ from core.progress import Progress, silent
 from core.provenance import ANNOTATOR_INFON, DETECTED_INFON, PREDICTED, STATUS_INFON, UNSURE_INFON
 from core.relabelling import Relabelling, relabel
 from core.teams import Person
-from db import corpora, documents
+from db import corpora
 from db.corpora import Corpus, ImportedFile
-from db.database import Connection
 from db.documents import StoredDocument
-from db.mentions import StoredMention
 from workflows import link_table, policy
+from workflows.blind_work import BlindWork, describe, unadjudicated_work
 from workflows.completeness import Completeness
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies
-from workflows.exported_state import ExportedBatch, Predicted, decided_status, exported_batches
+from workflows.exported_state import (
+    ExportedBatch,
+    Predicted,
+    decided_status,
+    exported_batches,
+    exported_documents,
+)
 from workflows.models import model_name
 from workflows.outputs import check_output
 from workflows.workspace import Workspace
+
+_BLIND_ADVICE = "export each annotator's work on its own (--annotator)."
 
 
 @dataclass(frozen=True, slots=True)
 class ExportReport:
     documents: int
     warnings: list[str]
+    unadjudicated: list[BlindWork]
+    """What the file lacks."""
 
 
 def export_corpus(
@@ -45,32 +55,34 @@ def export_corpus(
     *,
     split: Split | None = None,
     with_predictions: bool = False,
+    annotator: str | None = None,
     progress: Progress = silent,
 ) -> ExportReport:
-    """`with_predictions` fills in mentions with neither a decision nor an imported link."""
-    policy.check_may_see_links(workspace, person, corpus)
+    """Write the curated state, or the documents that `annotator` did blind as they left them.
+
+    `with_predictions` fills in mentions with neither a decision nor an imported link.
+    """
+    policy.check_may_see_imported_links(workspace, person, corpus)
     as_table = _names_a_table(path)
     check_output(workspace, path)
+    losses = Losses()
     with workspace.database.read() as connection:
-        entries = [
-            each for each in documents.entries(connection, corpus.id) if split in (None, each.split)
-        ]
-        if not entries:
-            raise CuralinkError(
-                f"{corpus.name} has no documents in the {split} split; choose another."
-            )
-        losses = Losses()
+        entries, viewer = exported_documents(connection, person, corpus, split, annotator, losses)
+        ids = () if annotator else {entry.id for entry in entries}
+        left_out = unadjudicated_work(workspace, person, corpus, ids)
+        about_blind_work = [f"{describe(left_out)} was left out; {_BLIND_ADVICE}"] * bool(left_out)
         batches = exported_batches(
-            workspace, connection, corpus, entries, with_predictions, losses, progress
+            workspace, connection, corpus, entries, viewer, with_predictions, losses, progress
         )
         if as_table:
             rows = link_table.link_rows(workspace, connection, corpus, batches)
             spreadsheets.write_table(path, link_table.COLUMNS, rows)
-            return ExportReport(len(entries), losses.warnings())
+            return ExportReport(len(entries), about_blind_work + losses.warnings(), left_out)
         splits, by_name = {entry.split for entry in entries}, guess_split(path.name, path)
         files = corpora.imported_files(connection, corpus.id)
         files = [file for file in files if split in (None, file.split)] or files
-        written = _documents(workspace, connection, corpus, batches, losses)
+        completeness = Completeness(connection, corpus.id, annotator)
+        written = _documents(workspace, corpus, batches, completeness, losses)
         if output_format(path) is CorpusFormat.PUBTATOR:
             written = ((_with_usual_id_infon(d, stored.id_infon), stored) for d, stored in written)
         # One split that was asked for stays as its files had it, for scorers that take no more.
@@ -88,7 +100,7 @@ def export_corpus(
             f"{path.name} doesn't say that it is the {split} split; put “{split}” in its name, or "
             f"import it with --split {split}."
         )
-    return ExportReport(len(entries), warnings + losses.warnings())
+    return ExportReport(len(entries), about_blind_work + warnings + losses.warnings(), left_out)
 
 
 def _names_a_table(path: Path) -> bool:
@@ -104,14 +116,13 @@ def _names_a_table(path: Path) -> bool:
 
 def _documents(
     workspace: Workspace,
-    connection: Connection,
     corpus: Corpus,
     batches: Iterable[ExportedBatch],
+    completeness: Completeness,
     losses: Losses,
 ) -> Iterator[tuple[Document, StoredDocument]]:
     """Give each document with its curated state written in, and as it is stored."""
     chosen = corpus_vocabularies(workspace, corpus)
-    completeness = Completeness(connection, corpus.id)
 
     def spelling(concept_id: str) -> str:
         concept = describe_concepts(workspace, chosen, [concept_id]).get(concept_id)

@@ -17,6 +17,7 @@ from workflows import policy
 from workflows.concepts import describe_concepts, name_link
 from workflows.corpora import corpus_vocabularies
 from workflows.duplicate_mentions import check_no_duplicates
+from workflows.local_concepts import keeping_concepts_in_use
 from workflows.policy import Permission
 from workflows.team_undo import check_in_order
 from workflows.vocabularies import list_vocabularies
@@ -57,7 +58,7 @@ def history(
             corpus.id,
             person.name,
             blind,
-            with_private=policy.allows(person, Permission.ADJUDICATE),
+            with_private=policy.allows(person, Permission.SEE_BLIND_WORK),
             curator=curator,
             before=before,
             limit=_SEARCHED_AT_ONCE if words else (page + 1) * PAGE + 1,
@@ -102,7 +103,8 @@ def _has_words(
     return " ".join(words) in documents or all(word in text or word in documents for word in words)
 
 
-def everyone(workspace: Workspace) -> list[str]:
+def everyone(workspace: Workspace, person: Person) -> list[str]:
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         return list(people.roles(connection))
 
@@ -126,16 +128,17 @@ def undo(
     if action.private and action.document:
         viewer = Viewer(action.curator, frozenset([action.document]))
     before = mentions.of_action(connection, action.id, viewer)
-    recorded = actions.record(
-        connection,
-        origin,
-        action.corpus,
-        ActionKind.UNDO,
-        f"{'Restored' if redo else 'Undid'}: {action.summary}",
-        private=action.private,
-        document_id=action.document,
-        undoes_id=action.id,
-    )
+    with keeping_concepts_in_use(connection, action):
+        recorded = actions.record(
+            connection,
+            origin,
+            action.corpus,
+            ActionKind.UNDO,
+            f"{'Restored' if redo else 'Undid'}: {action.summary}",
+            private=action.private,
+            document_id=action.document,
+            undoes_id=action.id,
+        )
     if action.kind is ActionKind.MOVE and action.corpus is not None:
         splits.apply_moves(connection, action.id, action.corpus)
     check_no_duplicates(connection, before, viewer)
@@ -143,9 +146,14 @@ def undo(
 
 
 def last_action(
-    workspace: Workspace, corpus: Corpus, *kinds: ActionKind, curator: str | None = None
+    workspace: Workspace,
+    person: Person,
+    corpus: Corpus,
+    *kinds: ActionKind,
+    curator: str | None = None,
 ) -> Action | None:
     """The newest that can still be undone."""
+    policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         return actions.last_undoable(connection, corpus.id, curator, *kinds)
 
@@ -153,6 +161,7 @@ def last_action(
 def undo_action(
     workspace: Workspace, person: Person, action: Action | None, *, redo: bool = False
 ) -> None:
+    policy.require(person, Permission.CURATE)
     origin = Origin(person)
     with workspace.database.write() as connection:
         undo(connection, origin, action and actions.by_id(connection, action.id), redo=redo)

@@ -78,10 +78,12 @@ def end_dead_job(workspace: Workspace, job: int, outcome: str = _DIED) -> None:
 
 
 def cancel_job(workspace: Workspace, person: Person, job: int) -> None:
+    """A curator may cancel an analysis, and an admin any job."""
+    policy.require(person, Permission.CURATE)
     with workspace.database.write() as connection:
         found = jobs.by_id(connection, job)
-        is_analysis = found is not None and found.kind in ANALYSIS_KINDS
-        policy.require(person, Permission.CURATE if is_analysis else Permission.TRAIN)
+        if found is None or found.kind not in ANALYSIS_KINDS:
+            policy.require(person, Permission.TRAIN)
         jobs.request_cancel(connection, job)
         found = jobs.by_id(connection, job)
         if found and found.state is JobState.QUEUED:

@@ -30,6 +30,7 @@ from db.rows import chunked
 from workflows import policy
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies, unserved_types
+from workflows.current_ids import current_ids
 from workflows.detectors import open_detector, uncovered_notes
 from workflows.models import active_model, load_linker, model_name
 from workflows.outputs import check_output
@@ -78,6 +79,7 @@ def link_file(
     chosen = corpus_vocabularies(workspace, corpus, {*types, *(finder.types if finder else ())})
     model = active_model(workspace, corpus)
     linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
+    current = current_ids(workspace, corpus, chosen)
     if model is None:
         report.warnings.append(f"{corpus.name} has no active model, so only names were matched.")
     if not types and detect is None:
@@ -88,12 +90,13 @@ def link_file(
         keys = [mention_keys(each) for each in texts]
         with workspace.database.read() as connection:
             wanted = {key for own in keys for key in own}
-            layer = DecisionLayer(
-                workspace, connection, corpus, model, wanted, from_test_split=False
-            )
+            layer = DecisionLayer(workspace, connection, corpus, wanted, from_test_split=False)
         return [
             {
-                mention.annotation: with_decision(prediction, layer.find(mention.type, key, None))
+                mention.annotation: with_decision(
+                    current.prediction(mention.type, prediction),
+                    layer.find(mention.type, key, None),
+                )
                 for mention, key, prediction in zip(text.mentions, own_keys, own, strict=True)
             }
             for text, own_keys, own in zip(texts, keys, linker.predict(texts), strict=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from core.concepts import Concept, serves
+from core.curated_state import StoredDecision, StoredMention
 from core.formats.spreadsheets import Cell
 from core.identifiers import Link
 from core.mentions import Mention, Part, Role
@@ -10,7 +11,6 @@ from db import decision_origins
 from db.corpora import Corpus
 from db.database import Connection
 from db.decision_origins import DecisionOrigin
-from db.mentions import StoredDecision, StoredMention
 from db.vocabularies import Vocabulary
 from workflows.concepts import describe_concepts
 from workflows.corpora import corpus_vocabularies

@@ -3,16 +3,21 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
+from core.curated_state import EVERYONE, Viewer
+from core.decisions import Decision
 from core.errors import CuralinkError
 from core.mentions import Label
 from core.synonymy.additions import Additions, Relation, SynonymVerdict, is_local
 from core.text.plurals import counted
-from db import assignments, corpora, local_concepts, mentions, synonym_verdicts
+from db import corpora, local_concepts, mentions, synonym_verdicts, team_work
 from db.actions import Action, ActionKind
 from db.database import Connection
-from db.mentions import EVERYONE, Viewer
 
 _TERMS_NAMED = 3
+
+
+def check_concepts_exist(connection: Connection, made: Iterable[Decision]) -> None:
+    check_not_undone(connection, {c for decision in made for c in _concepts(decision.label)})
 
 
 def check_not_undone(connection: Connection, concepts: Iterable[str]) -> None:
@@ -91,10 +96,7 @@ def _links_to(
     """Pair the mentions with those of the concepts that they have, in anyone's blind work too."""
     if not ids:
         return set()
-    blind: dict[str, set[int]] = {}
-    for task in assignments.standing(connection, corpus):
-        if task.mode.is_blind:
-            blind.setdefault(task.curator, set()).add(task.document)
+    blind = team_work.annotated_blind(connection, corpus)
     annotators = (Viewer(name, frozenset(documents)) for name, documents in blind.items())
     return {
         (mention.id, concept)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from core.concepts import serves
+from core.curated_state import StoredMention
 from core.formats.term_files import LONGEST_TERM
 from core.synonymy.terms import Suggestion, Term
 from core.teams import Person
 from core.text.words import repeat_key
 from db import synonym_verdicts
-from db.mentions import StoredMention
 from db.vocabularies import Vocabulary
 from workflows import policy
 from workflows.models import get_model, version_of
@@ -49,7 +49,7 @@ def suggest_soon(
         verdicts = synonym_verdicts.last_change(connection)
     models = tuple((each, version_of(model)) for each, model in active)
     versions = list(dict.fromkeys(version for _, version in models))
-    return Suggested(versions, _started(workspace, models, text, verdicts))
+    return Suggested(versions, _started(workspace, person, models, text, verdicts))
 
 
 @lru_cache(maxsize=1)
@@ -59,18 +59,22 @@ def _worker() -> ThreadPoolExecutor:
 
 @lru_cache(maxsize=512)
 def _started(
-    workspace: Workspace, models: Models, text: str, _verdicts: int
+    workspace: Workspace, person: Person, models: Models, text: str, _verdicts: int
 ) -> Future[list[Suggestion]]:
-    return _worker().submit(_best, workspace, models, text, time.monotonic() + _TIME_FOR_THE_SAVE)
+    return _worker().submit(
+        _best, workspace, person, models, text, time.monotonic() + _TIME_FOR_THE_SAVE
+    )
 
 
-def _best(workspace: Workspace, models: Models, text: str, not_before: float) -> list[Suggestion]:
+def _best(
+    workspace: Workspace, person: Person, models: Models, text: str, not_before: float
+) -> list[Suggestion]:
     # The save that came with the wish is answered first; side by side, both would be slow.
     time.sleep(max(not_before - time.monotonic(), 0))
     found: dict[str, Suggestion] = {}
     for vocabulary, version in models:
         model = None if version is None else get_model(workspace, version)
         suggester = open_suggester(workspace, vocabulary, model)
-        for each in suggest(workspace, vocabulary, suggester, Term(text), _LIMIT):
+        for each in suggest(workspace, person, vocabulary, suggester, Term(text), _LIMIT):
             found.setdefault(each.concept, each)
     return sorted(found.values(), key=lambda each: -each.score)[:_LIMIT]

@@ -91,7 +91,7 @@ def relabelling_in_bulk(
     policy.require(person, Permission.VIEW)
     waiting = [
         each.mention.curated
-        for each in unlabeled_composites(workspace, corpus)
+        for each in unlabeled_composites(workspace, person, corpus)
         if each.document.split is not Split.TEST
     ]
     return _changes([(m, replace(m, label=Label(m.label.link, Role.COMPOSITE))) for m in waiting])

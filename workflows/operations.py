@@ -50,6 +50,11 @@ class LinkedPart(Message):
     link: WrittenLink
 
 
+class ShownMention(Message):
+    type: str
+    text: str
+
+
 class Decide(_Operation):
     kind: Literal["decide"]
     corpus: Number
@@ -65,6 +70,7 @@ class Decide(_Operation):
         Verdict.NOT_ENTITY,
         Verdict.UNSURE,
     ]
+    shown: ShownMention | None = None
     link: WrittenLink = ()
     parts: tuple[LinkedPart, ...] = ()
     note: str = ""

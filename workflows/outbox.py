@@ -168,6 +168,7 @@ def _ruling(operation: Decide) -> Ruling:
         operation.everywhere,
         operation.basis,
         operation.left_out,
+        (operation.shown.type, operation.shown.text) if operation.shown else None,
     )
 
 

@@ -34,7 +34,7 @@ def score_file(
     check_output(workspace, out, [path])
     source = Source(path)
     header, rows, pairs = read_pairs(source, layout)
-    verdicts = score_pairs(workspace, vocabulary, pairs, progress)
+    verdicts = score_pairs(workspace, person, vocabulary, pairs, progress)
     header = [*_apart_from_scores(source, header), *_SCORE_COLUMNS]
     scored: list[list[Cell]] = [
         [*map(as_written, row), verdict.score, int(verdict.synonymous), verdict.ubert_score]

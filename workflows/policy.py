@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from enum import StrEnum
 
+from core.curated_state import Viewer
 from core.errors import CuralinkError
 from core.teams import AssignmentMode, Person, TeamRole
-from db import assignments, documents
+from db import assignments, documents, team_work
 from db.actions import Action, ActionKind
 from db.corpora import Corpus
 from db.database import Connection
-from db.mentions import Viewer
 from workflows.document_status import document_statuses
 from workflows.workspace import Workspace, checked_name, default_curator
 
@@ -28,6 +28,7 @@ class Permission(StrEnum):
     TRAIN = "train or run models"
     MANAGE_TEAM = "manage people and assignments"
     ADJUDICATE = "adjudicate"
+    SEE_BLIND_WORK = "see someone else's blind work"
     MOVE_DOCUMENTS = "decide on a document's split"
     UNDO_ANY = "undo someone else's action"
     MAINTAIN = "maintain the workspace"
@@ -69,7 +70,32 @@ def check_may_undo(person: Person, action: Action) -> None:
     require(person, _needed_to_undo(person, action))
 
 
+def may_see_work_of(person: Person, annotator: str) -> bool:
+    return allows(person, _needed_for_work_of(person, annotator))
+
+
+def check_may_see_work_of(person: Person, annotator: str) -> None:
+    require(person, _needed_for_work_of(person, annotator))
+
+
 def check_may_see_links(workspace: Workspace, person: Person, corpus: Corpus) -> None:
+    """Refuse an annotator the whole curated state, while some of it is hidden from them."""
+    check_may_see_imported_links(workspace, person, corpus)
+    with workspace.database.read() as connection:
+        if hidden_decisions(connection, person, corpus.id):
+            raise AccessError(
+                "This would show other people's decisions in documents that you are annotating "
+                "blind; wait until those are adjudicated."
+            )
+
+
+def hidden_decisions(connection: Connection, person: Person, corpus: int) -> set[int]:
+    """Find the person's blind documents in which others have decided or adjudicated."""
+    hidden = hidden_documents(connection, person, corpus)
+    return team_work.decided_by_others(connection, hidden, person.name)
+
+
+def check_may_see_imported_links(workspace: Workspace, person: Person, corpus: Corpus) -> None:
     """Refuse an annotator who has documents left to annotate without any links."""
     require(person, Permission.VIEW)
     with workspace.database.read() as connection:
@@ -108,6 +134,10 @@ def check_may_change(
             f"Document {names} is being annotated blind; until it is adjudicated, only its "
             "annotators can work on it."
         )
+
+
+def _needed_for_work_of(person: Person, annotator: str) -> Permission:
+    return Permission.VIEW if annotator == person.name else Permission.SEE_BLIND_WORK
 
 
 def _needed_to_undo(person: Person, action: Action) -> Permission:

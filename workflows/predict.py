@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.concepts import serves
+from core.curated_state import EVERYONE, StoredMention, Viewer
 from core.documents import Split
 from core.identifiers import Link, same_link
 from core.linking.interface import Candidate, Linker, Prediction
@@ -12,17 +13,16 @@ from core.teams import Person
 from db import assignments, documents, mentions, predictions, unfinished_runs
 from db.corpora import Corpus
 from db.database import Connection
-from db.mentions import EVERYONE, StoredMention, Viewer
 from db.models import ModelVersion
 from db.predictions import ByMention, Run
 from db.rows import chunked
 from workflows import policy
 from workflows.corpora import CuratedDocument, corpus_vocabularies, curated_documents
+from workflows.current_ids import current_ids
 from workflows.models import load_linker
 from workflows.policy import Permission
 from workflows.run_inputs import unchanged_inputs
 from workflows.synonym_verdicts import additions_to
-from workflows.training_data import is_held_out
 from workflows.vocabularies import fingerprints, open_lexicon
 from workflows.workspace import Workspace
 
@@ -104,23 +104,31 @@ def model_predictions(
             stored = predictions.of_documents(connection, run, [each.entry.id for each in batch])
         found = {mention: each for own in stored.values() for mention, each in own.items()}
     missing = {m.id for each in batch for m in each.mentions if m.was_reshaped or m.id not in found}
+    chosen = corpus_vocabularies(workspace, corpus)
     if missing:
-        lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
+        lexicon = open_lexicon(workspace, chosen)
         around = [near for each in batch if (near := _around(each, missing)).mentions]
         for own in _predict(load_linker(workspace, model, lexicon), around).values():
             found |= {mention: own[mention] for mention in own.keys() & missing}
-    return found
+    ids = current_ids(workspace, corpus, chosen)
+    return {
+        mention.id: ids.prediction(mention.curated.type, found[mention.id])
+        for document in batch
+        for mention in document.mentions
+    }
 
 
 class DecisionLayer:
-    """Accepted synonyms, and decisions that the model hasn't learned, for the same words."""
+    """Accepted synonyms and decisions, for other mentions of the same words.
+
+    They stay after training, since a model may let many imported labels outweigh one correction.
+    """
 
     def __init__(
         self,
         workspace: Workspace,
         connection: Connection,
         corpus: Corpus,
-        model: ModelVersion | None,
         keys: set[str],
         *,
         from_test_split: bool = True,
@@ -129,7 +137,7 @@ class DecisionLayer:
         # What is settled in a blind document would show one annotator's answer to the other.
         blind = assignments.blind_documents(connection, corpus.id) - viewer.blind
         decided = [
-            (each.decided.id, each, each.decided)
+            ((each.decided.counts_since, each.decided.id), each, each.decided)
             for each in mentions.with_keys(connection, corpus.id, keys, viewer, only_decided=True)
             if each.decided and each.is_entity and not each.decided.bulk
             if each.document not in blind
@@ -145,18 +153,10 @@ class DecisionLayer:
             entry = entries[mention.document]
             if entry.split is Split.TEST and not from_test_split:
                 continue
-            self._last_decided[mention.curated.type, mention.key] = decision.action
-            learned = (
-                model is not None
-                and corpus.name in model.card.corpora
-                and decision.action <= model.last_action
-                and entry.split is not Split.TEST
-                and not (model.card.held_out and is_held_out(entry.name))
-            )
+            self._last_decided[mention.curated.type, mention.key] = decision.counts_since
             reason = f"An earlier decision on “{mention.curated.text}” in document {entry.name}."
             candidate = Candidate(mention.label.link or (), 1.0, reason, decided=True)
-            # A document's own labels are left out of its predictions, so there they always apply.
-            for scope in (entry.id,) if learned else (entry.id, None):
+            for scope in (entry.id, None):
                 self._newest[mention.curated.type, mention.key, scope] = candidate
 
     def find(self, entity_type: str, key: str, document: int | None) -> Candidate | None:

@@ -64,7 +64,7 @@ def write_report(
     library.check_filters(asked.subset, asked.type)
     filters = _filters(library, asked)
     chapters = _model_chapters(library, filters, stage(progress, 0, 0.3))
-    audit = run_audit(workspace, corpus, stage(progress, 0.3, 0.8))
+    audit = run_audit(workspace, person, corpus, stage(progress, 0.3, 0.8))
     findings = selected(audit, asked.subset or Subset.ALL, asked.type)
     chapters[f"Audit of {asked.subset or Subset.ALL} documents"] = audit_dashboard(
         findings, library
@@ -72,7 +72,7 @@ def write_report(
     for vocabulary in corpus_vocabularies(workspace, corpus):
         if model := active_synonymy_model(workspace, vocabulary):
             score_held_out_pairs(workspace, vocabulary, model, stage(progress, 0.8, 0.9))
-            if board := synonymy_dashboard(workspace, vocabulary, model, links):
+            if board := synonymy_dashboard(workspace, person, vocabulary, model, links):
                 chapters[f"Synonymy of {vocabulary.name} ({model_name(model.id)})"] = board
     progress(0.9, "Writing the report")
     about = f"Written by Curalink on {date.today()}, for {asked.type or 'all types'}."

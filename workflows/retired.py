@@ -20,7 +20,7 @@ from db.corpora import Corpus
 from workflows import policy
 from workflows.audit import Audit, current_audit
 from workflows.corpora import corpus_vocabularies
-from workflows.policy import Permission
+from workflows.policy import AccessError, Permission
 from workflows.vocabularies import open_lexicon
 from workflows.workspace import Workspace
 
@@ -90,7 +90,11 @@ def count_still_linked(workspace: Workspace, person: Person, corpus: Corpus) -> 
     names = [each.name for each in corpus_vocabularies(workspace, corpus)]
     with workspace.database.read() as connection:
         gone = retired.names(connection, names).keys()
-    findings = current_audit(workspace, corpus).findings if gone else ()
+    try:
+        findings = current_audit(workspace, person, corpus).findings if gone else ()
+    except AccessError:
+        # An annotator couldn't open the findings that this number leads to.
+        return 0
     return len(gone & {c for f in findings if f.problem is Problem.UNKNOWN_ID for c in f.other})
 
 

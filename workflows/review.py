@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+from core.curated_state import EVERYONE, StoredMention, Viewer
 from core.errors import CuralinkError
 from core.identifiers import same_link
 from core.linking.interface import Candidate
@@ -17,7 +18,6 @@ from db.actions import Action, ActionKind
 from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
-from db.mentions import EVERYONE, StoredMention, Viewer
 from db.models import ModelVersion
 from workflows import policy
 from workflows.composites import QueuedComposite, composite_queue
@@ -135,7 +135,6 @@ def document_state(
     workspace: Workspace,
     person: Person,
     corpus: Corpus,
-    model: ModelVersion | None,
     entry: DocumentEntry,
     viewer: Viewer = EVERYONE,
 ) -> DocumentState:
@@ -144,7 +143,7 @@ def document_state(
         revision = documents.revision(connection, corpus.id)
         stored = _followed(workspace, corpus.id, entry.id, viewer, revision).current(connection)
         keys = {each.key for each in stored if not each.is_decided}
-        layer = DecisionLayer(workspace, connection, corpus, model, keys, viewer=viewer)
+        layer = DecisionLayer(workspace, connection, corpus, keys, viewer=viewer)
     offered = {each.id: candidate for each in stored if (candidate := layer.for_mention(each))}
     return DocumentState(stored, offered)
 

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from core.curated_state import StoredMention
 from core.decisions import CompositeProblem
 from core.linking.lexicon import Lexicon
 from core.linking.name_keys import name_keys
@@ -10,7 +11,6 @@ from core.text.words import fold
 from db import assignments, documents, mentions, predictions
 from db.corpora import Corpus
 from db.database import Connection
-from db.mentions import StoredMention
 from workflows.composites import QueuedComposite
 from workflows.corpora import corpus_vocabularies
 from workflows.vocabularies import fingerprints, open_lexicon

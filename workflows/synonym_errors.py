@@ -8,12 +8,15 @@ from core.dashboards.synonymy import SynonymyStudy
 from core.progress import Progress, silent
 from core.synonymy.comparison import Comparison, Judged
 from core.synonymy.settings import UbertSettings
+from core.teams import Person
 from db.database import now
 from db.models import ModelVersion
 from db.vocabularies import Vocabulary
+from workflows import policy
 from workflows.analysis_files import analysis_folder, read_json, write_json, written_at
 from workflows.library import AppLinks
 from workflows.models import model_name, version_of
+from workflows.policy import Permission
 from workflows.synonym_models import open_synonymy_model
 from workflows.synonym_training import read_synonymy_data
 from workflows.workspace import Workspace
@@ -61,9 +64,14 @@ def score_held_out_pairs(
 
 
 def synonymy_dashboard(
-    workspace: Workspace, vocabulary: Vocabulary, model: ModelVersion | None, links: AppLinks | None
+    workspace: Workspace,
+    person: Person,
+    vocabulary: Vocabulary,
+    model: ModelVersion | None,
+    links: AppLinks | None,
 ) -> Dashboard | None:
     """None until its pairs have been scored."""
+    policy.require(person, Permission.VIEW)
     path = _path(workspace, vocabulary, model)
     scored = _read(path, written_at(path))
     if scored is None:

@@ -27,7 +27,7 @@ def export_verdicts(
     policy.require(person, Permission.VIEW)
     check_output(workspace, out)
     if not out.name.lower().endswith(SSSOM):
-        write_file(out, verdict_table(workspace, vocabulary, out.suffix))
+        write_file(out, verdict_table(workspace, person, vocabulary, out.suffix))
         return [out]
     files = [out]
     beside = out.with_name(out.name[: -len(SSSOM)] + NEGATIVE_SSSOM)
@@ -35,7 +35,7 @@ def export_verdicts(
         check_output(workspace, beside)
         files.append(beside)
     for file in files:
-        write_file(file, mapping_set(workspace, vocabulary, negative=file is beside))
+        write_file(file, mapping_set(workspace, person, vocabulary, negative=file is beside))
     return files
 
 
@@ -46,14 +46,20 @@ def mappings(
     return [v for v in verdicts if v.concept and (v.relation is Relation.DIFFERENT) == negative]
 
 
-def mapping_set(workspace: Workspace, vocabulary: Vocabulary, *, negative: bool) -> bytes:
+def mapping_set(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary, *, negative: bool
+) -> bytes:
+    policy.require(person, Permission.VIEW)
     verdicts = mappings(workspace, vocabulary, negative=negative)
     title = f"{'Rejected mappings' if negative else 'Mappings'} to {vocabulary.name}"
     names = _names(workspace, vocabulary, verdicts)
     return write_sssom(verdicts, names, f"urn:curalink:{workspace.lasting_id}", title)
 
 
-def verdict_table(workspace: Workspace, vocabulary: Vocabulary, suffix: str) -> bytes:
+def verdict_table(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary, suffix: str
+) -> bytes:
+    policy.require(person, Permission.VIEW)
     verdicts = additions_to(workspace, vocabulary).verdicts
     names = _names(workspace, vocabulary, verdicts)
     rows = [

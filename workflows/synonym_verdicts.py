@@ -13,10 +13,14 @@ from core.synonymy.additions import (
     local_id,
     subject_key,
 )
+from core.teams import Person
 from db import actions, synonym_verdicts, vocabularies
 from db.actions import ActionKind, Origin
 from db.database import Connection
+from db.models import ModelVersion
 from db.vocabularies import Vocabulary
+from workflows import policy
+from workflows.policy import Permission
 from workflows.workspace import Workspace
 
 _SUMMARIES = {
@@ -131,3 +135,14 @@ def _with_current_ids(
         else verdict
         for verdict in verdicts
     ]
+
+
+def verdicts_since(
+    workspace: Workspace, person: Person, vocabulary: Vocabulary, model: ModelVersion | None
+) -> int:
+    """Count the changes that retraining would learn."""
+    policy.require(person, Permission.VIEW)
+    with workspace.database.read() as connection:
+        return synonym_verdicts.count_changes(
+            connection, vocabulary.name, model.last_action if model else 0
+        )

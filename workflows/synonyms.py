@@ -54,6 +54,7 @@ def named_vocabulary(workspace: Workspace, name: str) -> Vocabulary:
 
 def suggest(
     workspace: Workspace,
+    person: Person,
     vocabulary: Vocabulary,
     suggester: "Suggester",
     term: Term,
@@ -61,6 +62,7 @@ def suggest(
     term_concept: str | None = None,
 ) -> list[Suggestion]:
     """Without the concepts that an editor has rejected for the term."""
+    policy.require(person, Permission.VIEW)
     checked_term(term.text)
     rejected = additions_to(workspace, vocabulary).rejected(term.text, term_concept)
     return suggester.suggest(term, limit, rejected)
@@ -68,6 +70,7 @@ def suggest(
 
 def score_pairs(
     workspace: Workspace,
+    person: Person,
     vocabulary: Vocabulary,
     pairs: Sequence[tuple[str, str]],
     progress: Progress = silent,
@@ -76,6 +79,7 @@ def score_pairs(
 
     The model decides that only where the vocabulary and the editors' verdicts don't.
     """
+    policy.require(person, Permission.VIEW)
     model = open_synonymy_model(workspace, vocabulary, active_synonymy_model(workspace, vocabulary))
     names, additions = open_index(workspace, vocabulary), additions_to(workspace, vocabulary)
     verdicts: list[PairVerdict] = []

@@ -19,10 +19,12 @@ from core.text.plurals import counted
 from db import corpora, models
 from db.corpora import Corpus
 from db.models import ModelVersion
+from workflows import policy
 from workflows.corpora import get_corpus
 from workflows.launched import process_metrics
 from workflows.models import active_model, list_models, load_linker, model_name, open_model_folder
 from workflows.own_files import remove_own_folders
+from workflows.policy import Permission
 from workflows.predict import predict_corpus
 from workflows.run_inputs import unchanged_inputs
 from workflows.training_data import TrainingData, count_labels, data_fingerprint, read_training_data
@@ -79,6 +81,7 @@ def train_model(
     promotion: Promotion,
     progress: Progress,
 ) -> TrainingReport:
+    policy.require(person, Permission.TRAIN)
     names = list(dict.fromkeys(corpus_names))
     with workspace.exclusive("training", progress):
         clear_unpublished(workspace)

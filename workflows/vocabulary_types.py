@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.concepts import ALL_TYPES, entity_type
 from core.errors import CuralinkError
-from db import corpora, predictions, vocabularies
+from db import corpora, documents, predictions, vocabularies
 from db.database import Connection
 from db.vocabularies import Vocabulary
 
@@ -36,9 +36,7 @@ def publish_release(
 ) -> None:
     """Put the release in use, for the types that were asked for, else for the last release's."""
     if previous is None:
-        # Nobody said that it suits the corpora that are already there.
-        would_join = any(corpus.vocabularies is None for corpus in corpora.listed(connection))
-        reach = asked or Reach((), on_request=would_join)
+        reach = asked or Reach((), on_request=not _can_serve_all(connection))
     elif asked is None:
         reach = Reach(previous.types, previous.on_request)
     else:
@@ -47,6 +45,18 @@ def publish_release(
     vocabularies.publish(connection, release, name, reach.types, on_request=reach.on_request)
     if previous is None or previous.types != reach.types:
         predictions.mark_outdated(connection, name)
+
+
+def _can_serve_all(connection: Connection) -> bool:
+    """Say whether a new vocabulary without a type can only be meant for the existing corpora.
+
+    That is so for a workspace's first one, where each corpus has one type at most.
+    """
+    waiting = [corpus for corpus in corpora.listed(connection) if corpus.vocabularies is None]
+    is_first = not any(v.name_count and not v.on_request for v in vocabularies.listed(connection))
+    return all(
+        is_first and len(documents.imported_types(connection, corpus.id)) < 2 for corpus in waiting
+    )
 
 
 def awaits_type(vocabulary: Vocabulary) -> bool:

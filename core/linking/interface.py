@@ -17,7 +17,7 @@ class Candidate:
     reason: str
     parts: tuple[Part, ...] = ()
     decided: bool = False
-    """It repeats a decision that the model hasn't learned, so its confidence is no estimate."""
+    """It repeats a decision against the model's answer, so its confidence is no estimate."""
 
 
 Prediction = tuple[Candidate, ...]

@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from core.concepts import Concept
+from core.curated_state import StoredMention
 from core.identifiers import Link
 from core.teams import Person
 from core.text.contexts import context
 from core.text.plurals import counted
 from db.corpora import Corpus
-from db.mentions import StoredMention
 from pages.widgets.plain import marked, notice, review_link, showing_errors
 from pages.widgets.visitor import person
 from workflows import adjudicate

@@ -45,7 +45,7 @@ def preview_replacements(fixer: Fixer, gone: Sequence[RetiredId]) -> None:
     st.write(
         "Each replacement goes to all mentions with the id. The sure ones are ticked; check the "
         "others first. Earlier decisions stay in the history, and one undo reverts it all. "
-        "Train again afterwards: until then, a model goes on predicting the old ids."
+        "Predictions follow at once."
     )
     header = ("Id", "Name, or words", "Mentions", "Replacement", "Because")
     cells = [

@@ -4,22 +4,17 @@
 // By then the first click has put the next item, or another button, under the pointer. So the
 // second is known by its time and place, not by its target. Keys never pass through here.
 
-const DOUBLE_CLICK_MS = 600;
 const TOO_QUICK_TO_READ_MS = 250;
-const STEADY_RHYTHM = 1.5;
 const SAME_PLACE_PX = 8;
 const BUTTONS = "button, a[href], [role=button], [role=option]";
-// These only turn pages or step a value, so each of their clicks is meant.
-const STEPPERS = ".pager, [data-repeats], [class*=st-key-pager-], [data-testid=stNumberInput]";
+// These only turn pages, step a value or toggle a word, so each of their clicks is meant.
+const STEPPERS = ".pager, [data-repeats], [aria-pressed], [class*=st-key-pager-], [data-testid=stNumberInput]";
 
 /**
- * The last click of a series at one place, which began on a button.
- * `gap` is the time since the click before it, and is null for the first.
- * @type {{x: number, y: number, time: number, gap: number | null} | null}
+ * The last click, if it was on a button or was dropped.
+ * @type {{x: number, y: number, time: number} | null}
  */
 let last = null;
-/** @type {number | null} */
-let gap = null;
 let isDropping = false;
 
 /**
@@ -38,25 +33,18 @@ function forgetIfMoved(event) {
 /** @param {PointerEvent} event */
 function judgePress(event) {
   forgetIfMoved(event);
-  isDropping = false;
-  gap = null;
-  if (!last || event.button !== 0) return;
-  const since = event.timeStamp - last.time;
-  if (since > DOUBLE_CLICK_MS) return;
-  // A third click in the rhythm of the first two is a series, and a later one starts anew.
-  isDropping = last.gap === null || since < TOO_QUICK_TO_READ_MS;
-  if (isDropping || since < STEADY_RHYTHM * (last.gap ?? 0)) gap = since;
+  isDropping = last !== null && event.button === 0 && event.timeStamp - last.time < TOO_QUICK_TO_READ_MS;
 }
 
 /** @param {MouseEvent} event */
 function filter(event) {
   // A click that a key or a script made has no count.
   if (!event.isTrusted || (event.type === "click" && event.detail === 0)) return;
-  // The system's own double click can be set slower than ours.
-  if (last?.gap === null && event.detail === 2) isDropping = true;
+  // The system says how slow a double click may be. A third click in that rhythm is meant.
+  if (last && event.detail === 2) isDropping = true;
   if (event.type === "click") {
     const isGuarded = isDropping || (isOn(event, BUTTONS) && !isOn(event, STEPPERS));
-    last = isGuarded ? { x: event.clientX, y: event.clientY, time: event.timeStamp, gap } : null;
+    last = isGuarded ? { x: event.clientX, y: event.clientY, time: event.timeStamp } : null;
   }
   if (!isDropping) return;
   event.stopImmediatePropagation();
@@ -77,6 +65,7 @@ function filterKey(event) {
 window.addEventListener("pointermove", forgetIfMoved, true);
 window.addEventListener("pointerdown", judgePress, true);
 window.addEventListener("keydown", filterKey, true);
+window.addEventListener("input", () => (last = null), true);
 for (const type of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"])) {
   window.addEventListener(type, filter, true);
 }

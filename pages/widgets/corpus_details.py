@@ -17,8 +17,9 @@ from pages.widgets.plain import local_time, notice, showing_errors, warnings
 from pages.widgets.screen import forget_corpus
 from pages.widgets.visitor import may, person
 from workflows import corpora
+from workflows.blind_work import describe, exportable_annotators, unadjudicated_work
 from workflows.export import export_corpus
-from workflows.policy import Permission, check_may_see_links
+from workflows.policy import Permission, check_may_see_imported_links
 from workflows.statistics import corpus_revision, corpus_statistics
 from workflows.vocabularies import list_vocabularies
 from workflows.workspace import Workspace
@@ -104,7 +105,7 @@ def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
 @showing_errors()
 def export_form(workspace: Workspace, corpus: Corpus) -> None:
     st.markdown("**Export**")
-    check_may_see_links(workspace, person(), corpus)
+    check_may_see_imported_links(workspace, person(), corpus)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Format", list(_EXTENSIONS))
         present = {each.split for each in corpora.imported_files(workspace, person(), corpus)}
@@ -113,11 +114,18 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
             [None, *(each for each in Split if each in present)],
             format_func=lambda s: s or "all",
         )
+        annotator = None
+        if annotators := exportable_annotators(workspace, person(), corpus):
+            annotator = st.selectbox(
+                "Whose work",
+                [None, *annotators],
+                format_func=lambda name: f"Blind work of {name}" if name else "The curated state",
+            )
         prepare = st.button("Prepare export", type="primary")
     with_predictions = st.checkbox("Add predictions where a mention has no link")
     if not prepare:
         return
-    stem = re.sub(r"[^\w-]+", "_", f"{corpus.name[:50]}-{split}" if split else corpus.name[:50])
+    stem = re.sub(r"[^\w-]+", "_", "-".join(n[:50] for n in (corpus.name, annotator, split) if n))
     with showing_errors(), tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"{stem}.{_EXTENSIONS[chosen]}"
         bar = st.progress(0.0)
@@ -132,6 +140,7 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
             path,
             split=split,
             with_predictions=with_predictions,
+            annotator=annotator,
             progress=progress,
         )
         bar.empty()
@@ -152,6 +161,12 @@ def confirm_deletion(workspace: Workspace, corpus: Corpus) -> None:
         "decisions. "
         "They will be gone for good, so export first what you want to keep. Its models stay.",
     )
+    if blind_work := unadjudicated_work(workspace, person(), corpus):
+        notice(
+            "warning",
+            f"{describe(blind_work)} is in no export of the curated state; export each "
+            "annotator's work too.",
+        )
     typed = st.text_input("Type its name to confirm")
     if st.button("Delete for good", type="primary"):
         if typed.strip() != corpus.name:

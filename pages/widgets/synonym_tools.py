@@ -7,6 +7,7 @@ import streamlit as st
 from core.formats.term_files import TERM_LIST
 from core.synonymy.known_pairs import DecidedBy
 from db.vocabularies import Vocabulary
+from pages.widgets.download import download_button
 from pages.widgets.plain import notice, showing_errors
 from pages.widgets.table_preview import upload_preview
 from pages.widgets.uploads import clear_form, form_key
@@ -67,8 +68,7 @@ def pair_form(workspace: Workspace, vocabulary: Vocabulary) -> None:
         if not st.form_submit_button("Compare", type="primary"):
             return
     with showing_errors(), st.spinner("Comparing"):
-        person()
-        (verdict,) = score_pairs(workspace, vocabulary, [terms])
+        (verdict,) = score_pairs(workspace, person(), vocabulary, [terms])
         model = who_answers(active_synonymy_model(workspace, vocabulary))
         lines = [_answer(verdict, vocabulary, model)]
         for term in terms:
@@ -93,8 +93,8 @@ def _answer(verdict: PairVerdict, vocabulary: Vocabulary, model: str) -> str:
 
 def downloads(workspace: Workspace, vocabulary: Vocabulary) -> None:
     """Each file is made at the click, so it has the verdicts given since the page was drawn."""
-    mapping_set = partial(synonym_export.mapping_set, workspace, vocabulary)
-    table = partial(synonym_export.verdict_table, workspace, vocabulary)
+    mapping_set = partial(synonym_export.mapping_set, workspace, person(), vocabulary)
+    table = partial(synonym_export.verdict_table, workspace, person(), vocabulary)
     for label, suffix, content in (
         ("Mappings, as SSSOM", synonym_export.SSSOM, partial(mapping_set, negative=False)),
         (
@@ -106,4 +106,4 @@ def downloads(workspace: Workspace, vocabulary: Vocabulary) -> None:
         ("All verdicts, as xlsx", ".xlsx", partial(table, ".xlsx")),
     ):
         name = safe_file_name(vocabulary.name) + suffix
-        st.download_button(label, content, name, on_click="ignore", width="stretch")
+        download_button(label, content, name, width="stretch")

@@ -9,6 +9,7 @@ from pages.widgets.dashboard import app_links, draw
 from pages.widgets.job_panel import await_analysis
 from pages.widgets.linked_choice import linked_select
 from pages.widgets.navigation import link_to
+from pages.widgets.visitor import person
 from pages.widgets.vocabulary_choice import require_vocabulary
 from workflows.analysis_jobs import ensure_pair_scores
 from workflows.models import model_name, version_of
@@ -32,8 +33,10 @@ def synonymy_errors(workspace: Workspace) -> None:
         model = linked_select("Model", "model", options, words, usual=model_name(active), width=400)
         if len(models) == 1:
             link_to("Training", "Train a synonymy model", vocabulary=vocabulary.name)
-    board = synonymy_dashboard(workspace, vocabulary, model, app_links())
+    board = synonymy_dashboard(workspace, person(), vocabulary, model, app_links())
     if board is None:
-        await_analysis(workspace, partial(ensure_pair_scores, workspace, vocabulary, model))
+        await_analysis(
+            workspace, partial(ensure_pair_scores, workspace, person(), vocabulary, model)
+        )
     else:
         draw(board)

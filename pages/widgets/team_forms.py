@@ -92,7 +92,7 @@ def _row(curator: str, mode: AssignmentMode, group: Sequence[Task]) -> dict[str,
 
 
 def _assign_form(workspace: Workspace, corpus: Corpus) -> None:
-    known = list(access.team(workspace, person())) if signs_in() else everyone(workspace)
+    known = list(access.team(workspace, person())) if signs_in() else everyone(workspace, person())
     # A form assigns once, however often it is sent. The next one starts empty.
     request = st.session_state.setdefault("assign-request", uuid.uuid4().hex)
     with st.form(f"assign-{corpus.id}-{request}"):
@@ -140,6 +140,6 @@ def _confirmation(workspace: Workspace, corpus: Corpus) -> None:
     if asked := st.session_state.pop("take-back", None):
         with showing_errors():
             st.session_state["assigned"] = withdraw(workspace, person(), corpus, *asked).summary
-    newest = last_action(workspace, corpus, ActionKind.ASSIGN)
+    newest = last_action(workspace, person(), corpus, ActionKind.ASSIGN)
     if newest and newest.summary == st.session_state.get("assigned"):
         notice("success", f"{newest.summary}.")

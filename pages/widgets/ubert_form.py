@@ -17,7 +17,7 @@ from workflows.model_jobs import start_ubert_training
 from workflows.models import model_name
 from workflows.synonym_models import activate_synonymy_model, active_synonymy_model, synonymy_models
 from workflows.synonym_training import stopped_run
-from workflows.synonym_verdicts import additions_to
+from workflows.synonym_verdicts import verdicts_since
 from workflows.workspace import Workspace
 
 _VARIANTS = {
@@ -101,8 +101,7 @@ def _start_form(workspace: Workspace, vocabulary: Vocabulary, *, busy: bool) -> 
                 "epochs": st.number_input("Most epochs", 1, 10_000, 50),
             }
         active = active_synonymy_model(workspace, vocabulary)
-        verdicts = additions_to(workspace, vocabulary).verdicts
-        new = sum(each.action > (active.last_action if active else 0) for each in verdicts)
+        new = verdicts_since(workspace, person(), vocabulary, active)
         since = f"since {model_name(active.id)} was trained" if active else "so far"
         st.write(f"**{new:,}** verdict{'s' * (new != 1)} {since}.")
     settings = None if busy else stopped_run(workspace, vocabulary)

@@ -21,13 +21,13 @@ def _table(name: str, plain: str, as_json: str = "") -> sa.TableClause:
     return sa.table(name, *columns, *(sa.column(column, _JSON) for column in as_json.split()))
 
 
-_actions = _table("actions", "id kind curator_id private undoes_id")
-_mentions = _table("mentions", "id document_id type text key", "fragments")
+_actions = _table("actions", "id kind curator_id private undoes_id summary")
+_mentions = _table("mentions", "id document_id type text key", "fragments link")
 _terms = _table("listed_terms", "id list_id key term")
 _decisions = _table(
     "decisions",
     "id action_id mention_id verdict bulk effect new_type new_text new_key replaces_id",
-    "new_fragments shown_shape",
+    "link new_fragments new_ids shown_shape",
 )
 
 
@@ -40,6 +40,7 @@ def upgrade() -> None:
     )
     connection = op.get_bind()
     _mark_roles_as_amendments(connection)
+    _note_replaced_ids(connection)
     _reduce_edits(connection)
     _rekey_mentions(connection)
     _rekey_terms(connection)
@@ -53,6 +54,26 @@ def _mark_roles_as_amendments(connection: sa.Connection) -> None:
         .where(_decisions.c.verdict.in_(("one_entity", "role_only")))
         .values(effect="amend")
     )
+
+
+def _note_replaced_ids(connection: sa.Connection) -> None:
+    """A replacement held the new label alone. Predictions follow it once it names the old id."""
+    earlier = _decisions.alias("earlier")
+    replacing = sa.select(_actions.c.id).where(
+        _actions.c.kind == "fix", _actions.c.summary.startswith("Replaced ")
+    )
+    rows = connection.execute(
+        sa.select(_decisions.c.id, _decisions.c.link, earlier.c.link, _mentions.c.link)
+        .join_from(_decisions, _mentions, _mentions.c.id == _decisions.c.mention_id)
+        .outerjoin(earlier, earlier.c.id == _decisions.c.replaces_id)
+        .where(_decisions.c.action_id.in_(replacing))
+    )
+    for decision, link, decided, imported in rows.all():
+        before, after = set(decided or imported or ()), set(link or ())
+        if len(before - after) == len(after - before) == 1:
+            new_ids = {(before - after).pop(): (after - before).pop()}
+            row = sa.update(_decisions).where(_decisions.c.id == decision)
+            connection.execute(row, {"new_ids": new_ids})
 
 
 def _reduce_edits(connection: sa.Connection) -> None:
@@ -84,22 +105,23 @@ def _reduce_trail(connection: sa.Connection, trail: Sequence[Any]) -> None:
         row.id: [row.new_type, row.new_fragments, row.new_text] for row in trail if row.new_text
     }
     current = list(imported)
-    for row in (row for row in trail if row.id in edits):
+    for row in trail:
+        update = sa.update(_decisions).where(_decisions.c.id == row.id)
+        if row.id not in edits:
+            connection.execute(update, {"shown_shape": current})
+            continue
         new, shown = edits[row.id], edits.get(row.replaces_id, imported)
         is_whole = row.verdict == "add" or row.kind == "adjudicate" or new == shown
         retypes, moves = is_whole or new[0] != shown[0], is_whole or new[1:] != shown[1:]
-        changes: dict[str, Any] = {} if is_whole else {"shown_shape": shown}
+        # It keeps carrying the label, so that the upgrade reopens no mention.
+        changes: dict[str, Any] = {"effect": "carry", "shown_shape": None if is_whole else shown}
         if not retypes:
             changes["new_type"] = None
         if not moves:
             changes |= dict.fromkeys(("new_fragments", "new_text", "new_key"))
-        if changes:
-            connection.execute(sa.update(_decisions).where(_decisions.c.id == row.id), changes)
+        connection.execute(update, changes)
         if row.undos % 2 == 0:
             current = [new[0] if retypes else current[0], *(new if moves else current)[1:]]
-    # Labels count as given to the mention as it is now, so that the upgrade reopens none.
-    labels = _decisions.c.id.in_([row.id for row in trail if row.id not in edits])
-    connection.execute(sa.update(_decisions).where(labels), {"shown_shape": current})
 
 
 def _rekey_mentions(connection: sa.Connection) -> None:

@@ -36,7 +36,7 @@ def card_reply(workspace: Workspace, corpus: str, person: Person, request: Reque
 class _CardReplyBuilder(ReplyBuilder):
     def reply(self) -> CardReply:
         wanted = self._filter()
-        queue = card_queue(self.workspace, self.corpus, wanted)
+        queue = card_queue(self.workspace, self.person, self.corpus, wanted)
         listed, position = queue.cards, self.view.position or 0
         if self.focus:
             holding = (

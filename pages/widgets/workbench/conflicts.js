@@ -30,7 +30,8 @@ export class Conflicts {
   useMine(conflict) {
     const { operation, theirs } = conflict;
     const seen = theirs.verdicts ? { seenVerdicts: [...(operation.seenVerdicts ?? []), ...theirs.verdicts.map((verdict) => verdict.action)] } : { seen: theirs.seen };
-    this.resolve(conflict, { ...operation, ...seen });
+    const reshaped = theirs.shape && { shown: null };
+    this.resolve(conflict, { ...operation, ...seen, ...reshaped });
   }
 
   // The mentions that nobody else touched still get the decision.
@@ -39,7 +40,7 @@ export class Conflicts {
     if (theirs.verdicts) return this.resolve(conflict, null);
     const [item, ...also] = [operation.item, ...(operation.also ?? [])].filter((id) => !theirs.mentions.includes(id));
     const verdict = operation.verdict === "split" ? "choose" : operation.verdict;
-    const moved = item !== operation.item && { verdict, parts: [], everywhere: false };
+    const moved = item !== operation.item && { verdict, parts: [], everywhere: false, shown: null };
     this.resolve(conflict, item && { ...operation, ...moved, item, also });
   }
 

@@ -1,6 +1,7 @@
 """The server's answer to one message from Review or Composites."""
 
 from collections import Counter
+from functools import cached_property
 from operator import attrgetter
 
 from core.decisions import CompositeProblem
@@ -23,6 +24,7 @@ from pages.widgets.workbench.messages import (
 from pages.widgets.workbench.paging import PAGE, page_of
 from pages.widgets.workbench.replies import ReplyBuilder
 from workflows import review
+from workflows.current_ids import current_ids
 from workflows.document_status import (
     DocumentStatus,
     Status,
@@ -134,11 +136,11 @@ class _DocumentReplyBuilder(ReplyBuilder):
     def sheet(self, entry: DocumentEntry) -> Sheet:
         """A document's decisions. Its text and predictions too, unless the browser has them."""
         state = review.document_state(
-            self.workspace, self.person, self.corpus, self.model, entry, self.desk.viewer
+            self.workspace, self.person, self.corpus, entry, self.desk.viewer
         )
         edits = tuple((mention.id, *(e.id for e in mention.edits)) for mention in state.mentions)
         access = self.desk.assigned.get(entry.id), entry.id in self.desk.locked
-        token = f"{entry.id} {entry.split} {access} {hash(edits)} {self.predictor()}"
+        token = f"{entry.id} {entry.split} {access} {hash(edits)} {self._predictions_token}"
         offered = state.from_decisions if self.desk.is_aided(entry.id) else {}
         return Sheet(
             name=entry.name,
@@ -155,6 +157,11 @@ class _DocumentReplyBuilder(ReplyBuilder):
                 if mention.id in offered
             },
         )
+
+    @cached_property
+    def _predictions_token(self) -> str:
+        replaced = current_ids(self.workspace, self.corpus, self.vocabularies).successors
+        return f"{self.predictor()} {hash(frozenset(replaced.items()))}"
 
     def _document(self, entry: DocumentEntry, state: DocumentState, token: str) -> DocumentView:
         document, repeats = review.open_document(

@@ -1,7 +1,7 @@
 // The panel on the right: the current mention's links, and what can be done with it.
 
 import { confidence } from "./concepts.js";
-import { button, fill, h } from "./dom.js";
+import { button, count, fill, h } from "./dom.js";
 
 export const RULING_HELP = [
   ["a", "Accept the prediction"],
@@ -40,6 +40,7 @@ export class Panel {
     const { editor, mention } = session;
     if (!mention) return;
     if (key === "v") session.inspect();
+    if (session.source.locked) return;
     if (editor) {
       if (key === "p") editor.saveParts();
       if (key === "o") editor.link.length > 1 ? editor.saveOneEntity() : editor.saveNotComposite();
@@ -65,11 +66,14 @@ export class Panel {
       if (this.isScrolled) this.element.scrollTop = 0;
     }
     this.shown = editor ?? mention;
-    search.element.hidden = !mention || Boolean(editor && !search.choose);
+    search.element.hidden = !mention || session.source.locked || Boolean(editor && !search.choose);
     search.render();
     const action = (label, key) => button(label, key, () => this.act(key));
     if (!mention) {
       fill(this.top, h("p.hint", {}, session.loading ? "Opening…" : this.screen.emptyText()));
+      fill(this.bottom);
+    } else if (session.source.locked) {
+      fill(this.top, this.heading(mention), this.decision(mention), mention.imported.link && h("section.card", {}, h("h4", {}, "Imported"), this.label(mention.imported)));
       fill(this.bottom);
     } else if (editor) {
       const leave = this.onlyEdits ? button("Skip", "j", () => session.step(1), { "data-repeats": true }) : button("Back", "Esc", () => session.edit(false));
@@ -96,14 +100,23 @@ export class Panel {
       h("h3", {}, mention.text),
       h("p.hint", {}, [mention.type, kind, this.screen.position(mention)].filter(Boolean).join(" · ")),
       mention.misplaced && h("p.flag", {}, "⚠ The file's offsets don't match this text."),
-      this.screen.reach?.(mention),
+      !this.session.source.locked && this.screen.reach?.(mention),
     );
   }
 
   decision(mention) {
     const decision = this.session.decision(mention);
     if (!decision) return null;
-    const { verdict, curator, bulk, note } = decision;
+    const { standing, verdict, curator, bulk, note, earlierLink } = decision;
+    if (standing === "withheld") return h("p.hint", {}, "It was left out of a card's answer, so no answer in bulk reaches it.");
+    if (standing === "reopened") {
+      const earlier = earlierLink ? ` ${curator} had decided on ${this.session.concepts.names(earlierLink)}.` : "";
+      return h("section.card.differs.reopened", {}, h("h4", {}, "Reopened: it has no link now"), h("p.hint", {}, `Its type or its words have changed.${earlier}`));
+    }
+    if (standing === "amended") {
+      const what = verdict === "replace_ids" ? "Ids replaced" : "Role or parts given";
+      return h("section.card.amended", {}, h("h4", {}, `${what} by ${curator}; the link isn't reviewed`), decision.link && this.label(decision));
+    }
     if (verdict === "unsure") return h("section.card.differs.unsure", {}, h("h4", {}, curator ? `? ${curator} is unsure` : "Saving…"), note);
     const by = curator ? `✓ Decided by ${curator}${bulk ? ", in bulk" : ""}` : "Saving…";
     const oneEntity = verdict === "one_entity" && h("p.hint", {}, "One entity that needs several ids.");
@@ -130,12 +143,14 @@ export class Panel {
     if (!imported.link) return h("p.hint", {}, mention.detected ? "Found automatically, so check its words too." : "The file gave no link.");
     const [best] = session.candidates(mention);
     const agrees = session.concepts.same(best?.link, imported.link);
+    const others = session.otherImports();
     const relation = !best ? "" : agrees ? " · = the prediction" : " · ≠ the prediction";
     return h(
       `section.card.imported${best && !agrees ? ".differs" : ""}`,
       {},
       h(".row", {}, h("h4.grow", {}, `Imported${relation}`), button("Keep", "i", () => session.keep())),
       this.label(imported),
+      others > 0 && h("p.hint", {}, `${count(others, "repeat")} came with another link. Keep gives each mention its own.`),
     );
   }
 

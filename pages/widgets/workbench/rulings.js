@@ -125,7 +125,7 @@ export class Rulings extends Channel {
   about(mention, document) {
     const { model, vocabularies } = this.source;
     const { id, text, type, key } = mention;
-    return { item: id, about: { text, type, key, document }, model, vocabularies, seen: this.seen };
+    return { item: id, about: { text, type, key, document }, shown: { text, type }, model, vocabularies, seen: this.seen };
   }
 
   // `back` is what an undo needs to put the screen back.

@@ -196,7 +196,13 @@ class _ReplyBuilder:
                 return Suggestions(key=asked.key, opening=True)
             term = self._with_context(asked.key) or Term(asked.term)
             found = suggest(
-                workspace, vocabulary, suggester, term, _SUGGESTIONS, asked.term_concept
+                workspace,
+                self._person,
+                vocabulary,
+                suggester,
+                term,
+                _SUGGESTIONS,
+                asked.term_concept,
             )
             return Suggestions(key=asked.key, candidates=self._candidates(found))
         except CuralinkError as problem:
