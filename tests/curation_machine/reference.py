@@ -1,0 +1,237 @@
+"""What the guide promises, as a list of actions that is replayed for every question.
+
+It shares no code with the product, and keeps no cache.
+"""
+
+from dataclasses import dataclass, field, replace
+
+LOCAL = "CURALINK:"
+
+
+@dataclass(frozen=True)
+class State:
+    """A mention, as someone sees it."""
+
+    document: str
+    type: str
+    start: int
+    end: int
+    link: tuple | None = None
+    composite: bool = False
+    parts: tuple = ()
+    """Each is its fragments and its link."""
+    exists: bool = True
+    removed: bool = False
+    status: str | None = None
+    """How its link was decided: "reviewed" or "bulk"."""
+    curator: str | None = None
+    has_role_in_bulk: bool = False
+    unsure: bool = False
+    withheld: bool = False
+    reopened_from: "Change | None" = None
+    is_touched: bool = False
+
+    @property
+    def is_entity(self):
+        return self.exists and not self.removed
+
+    @property
+    def is_decided(self):
+        return bool(self.status) and not self.unsure
+
+    @property
+    def takes_bulk(self):
+        return self.exists and not (self.unsure or self.withheld or self.status == "reviewed")
+
+    @property
+    def place(self):
+        return self.document, self.type, self.start, self.end
+
+    @property
+    def concepts(self):
+        return {*(self.link or ()), *(concept for _, link in self.parts for concept in link)}
+
+
+@dataclass(frozen=True)
+class Change:
+    mention: int
+    kind: str
+    """add, edit, link, label, role, remove, unsure, withhold or clear."""
+    values: dict = field(default_factory=dict)
+    shown: State | None = None
+    bulk: bool = False
+
+
+@dataclass(eq=False)
+class Action:
+    id: int
+    curator: str
+    kind: str
+    changes: list = field(default_factory=list)
+    blind_in: str | None = None
+    document: str | None = None
+    assignments: dict = field(default_factory=dict)
+    """The mode, by document and curator."""
+    verdict: tuple | None = None
+    """The term, the relation and the concept."""
+    undone: bool = False
+    restored_at: int = 0
+
+
+class Reference:
+    def __init__(self, imported):
+        self.imported = dict(imported)
+        self.actions = []
+
+    def standing(self, *kinds):
+        return [a for a in self.actions if not a.undone and (not kinds or a.kind in kinds)]
+
+    # Assignments.
+
+    def assignments(self):
+        newest = {}
+        for action in self.standing():
+            newest |= action.assignments
+        return {key: mode for key, mode in newest.items() if mode != "withdrawn"}
+
+    def blind(self, curator=None):
+        return {
+            document
+            for (document, name), mode in self.assignments().items()
+            if mode == "blind" and curator in (None, name)
+        }
+
+    def is_marked_done(self, document, annotator=None):
+        marks = [
+            action.kind != "reopen"
+            for action in self.standing()
+            if (action.kind in ("done", "reopen") and action.document == document)
+            or (action.kind == "finish" and document in dict(action.assignments.keys()))
+            if (action.curator if action.blind_in else None) == annotator
+        ]
+        return bool(marks) and marks[-1]
+
+    # Mentions.
+
+    def view(self, curator=None):
+        """Every mention, as the curator sees it in Review. Without one, the curated state."""
+        blind = self.blind(curator) if curator else ()
+        return {
+            mention: self.state(mention, curator if imported.document in blind else None)
+            for mention, imported in self.imported.items()
+        }
+
+    def state(self, mention, annotator=None):
+        """With an annotator, only their blind work counts. Without, nobody's does."""
+        changes = [
+            (action, change)
+            for action in self.standing()
+            if (action.curator if action.blind_in else None) == annotator
+            for change in action.changes
+            if change.mention == mention
+        ]
+        imported = state = self.imported[mention]
+        for _, change in changes:
+            if change.kind in ("add", "edit"):
+                state = replace(state, **change.values, is_touched=True)
+        return _labelled(imported, state, [pair for pair in changes if pair[1].kind != "edit"])
+
+    def all_views(self):
+        annotators = {action.curator for action in self.standing() if action.blind_in}
+        for annotator in (None, *sorted(annotators)):
+            yield [self.state(mention, annotator) for mention in self.imported]
+
+    # Terms.
+
+    def verdicts(self):
+        """The actions whose verdicts count, oldest first."""
+        counting = []
+        for action in self.standing("judge"):
+            counting = [*(a for a in counting if not replaces(action.verdict, a.verdict)), action]
+        return counting
+
+    def local_concepts(self):
+        return {a.verdict[2]: a.verdict[0] for a in self.standing("judge") if a.verdict[1] == "new"}
+
+    def faults(self):
+        """What no action may bring about: a mention twice, or the use of an undone concept."""
+        found, used = set(), set()
+        for number, states in enumerate(self.all_views()):
+            entities = [state for state in states if state.is_entity]
+            places = [state.place for state in entities]
+            found |= {(number, place) for place in places if places.count(place) > 1}
+            used |= {concept for state in entities for concept in state.concepts}
+        used |= {a.verdict[2] for a in self.verdicts() if a.verdict[1] == "same"}
+        return found | {c for c in used if c.startswith(LOCAL) and c not in self.local_concepts()}
+
+
+def replaces(later, earlier):
+    """A term has one concept at most, one verdict a concept, and any verdict ends a doubt."""
+    (term, relation, concept), (earlier_term, earlier_relation, earlier_concept) = later, earlier
+    ends_acceptance = earlier_relation in ("same", "new") and relation != "different"
+    return term == earlier_term and (
+        earlier_relation == "unsure" or concept == earlier_concept or ends_acceptance
+    )
+
+
+def _labelled(imported, state, changes):
+    unlabelled = state
+    decided = removed = unsure = withheld = outdated = None
+    for action, change in changes:
+        pair = action, change
+        holds = decided and _suits(state, decided[1], change.shown or state)
+        looked_at = (unsure, withheld, removed or (decided if holds else None))
+        if change.kind == "withhold":
+            withheld = pair
+        elif change.kind == "unsure":
+            unsure, removed = pair, None
+        elif change.kind == "clear":
+            state, decided, removed, unsure, outdated = unlabelled, None, None, None, None
+        elif change.kind == "role":
+            if set(change.values["link"]) == set(state.link or ()) and not state.composite:
+                state = replace(state, composite=True, has_role_in_bulk=True)
+        elif change.kind == "add" or (
+            change.bulk and any(_is_restored_since(look, action) for look in looked_at)
+        ):
+            continue
+        elif change.kind == "remove":
+            removed, unsure = pair, None
+        elif change.shown.type != state.type:
+            outdated, removed, unsure = pair, None, None
+        else:
+            decided, removed, unsure = pair, None, None
+            has_concepts = state.link is not None and set(state.link) == set(change.values["link"])
+            lacks_role = len(state.link or ()) > 1 and not state.composite
+            if change.kind == "label" or not has_concepts or lacks_role:
+                state = replace(state, **{"parts": ()} | change.values)
+    state = replace(state, unsure=bool(unsure), withheld=bool(withheld))
+    unlinked = replace(state, link=None, composite=False, parts=(), has_role_in_bulk=False)
+    if removed:
+        state = _decided_by(replace(unlinked, removed=True), *removed)
+    elif decided and _suits(state, decided[1], state):
+        state = _decided_by(state, *decided)
+    elif decided or (outdated and state.type != imported.type):
+        state = replace(unlinked, reopened_from=(decided or outdated)[1], is_touched=True)
+    if not _has_its_parts(state, state):
+        state = replace(state, parts=())
+    return replace(state, is_touched=state.is_touched or state.unsure)
+
+
+def _decided_by(state, action, change):
+    status = "bulk" if change.bulk else "reviewed"
+    return replace(state, status=status, curator=action.curator, is_touched=True)
+
+
+def _is_restored_since(look, bulk_action):
+    """A curator's own verdict that comes back outranks what was given in bulk meanwhile."""
+    return look and not look[1].bulk and look[0].restored_at > bulk_action.id
+
+
+def _suits(label, change, shape):
+    lost_a_part = _has_its_parts(change.shown, label) and not _has_its_parts(shape, label)
+    return change.shown.type == shape.type and not lost_a_part
+
+
+def _has_its_parts(shape, label):
+    spans = [span for fragments, _ in label.parts for span in fragments]
+    return all(shape.start <= start and end <= shape.end for start, end in spans)
