@@ -11,6 +11,7 @@ import pytest
 
 from benchmarks.synonymy_data import write_vocabulary
 from core.concepts import Concept
+from core.curated_state import EVERYONE
 from core.documents import Annotation, Document, Location, Segment
 from core.formats.corpus_files import CorpusFile
 from core.mentions import read_mentions
@@ -69,7 +70,7 @@ def find_annotations(path, document_id, text=None):
     return [each for _, each in document.all_annotations() if text in (None, each.text)]
 
 
-def stored_mentions(workspace, document, corpus="sample", viewer=mentions.EVERYONE):
+def stored_mentions(workspace, document, corpus="sample", viewer=EVERYONE):
     corpus_id = get_corpus(workspace, corpus).id
     with workspace.database.read() as connection:
         entry = documents.find(connection, corpus_id, document)

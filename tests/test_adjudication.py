@@ -6,15 +6,17 @@ from core.curated_state import Viewer
 from core.decisions import Decision, Verdict
 from core.errors import CuralinkError
 from core.mentions import Label
-from core.teams import AssignmentMode
+from core.teams import AssignmentMode, Person, TeamRole
 from db import actions
 from db.actions import ActionKind, Origin
-from tests.support import ADA, save, stored_mentions
+from tests.support import ADA, find_annotations, save, stored_mentions
 from workflows import adjudicate, detect
 from workflows.assign import assign
+from workflows.audit import current_audit
 from workflows.corpora import get_corpus
+from workflows.export import export_corpus
 from workflows.history import last_action, undo_action
-from workflows.policy import operator
+from workflows.policy import AccessError, operator
 from workflows.review import document_state, find_document
 
 
@@ -59,7 +61,7 @@ class Team:
         return self.last()
 
     def last(self):
-        return last_action(self.workspace, self.corpus)
+        return last_action(self.workspace, ADA, self.corpus)
 
     def undo(self, action, redo=False):
         undo_action(self.workspace, ADA, action, redo=redo)
@@ -130,6 +132,31 @@ def test_finishing_leaves_no_mention_twice(team):
     assert team.curated() == [("one", None), ("two", None), ("three four", ("X:A",))]
 
 
+def test_an_earlier_edit_that_is_restored_opens_the_dispute_again(team):
+    retyped = team.save("di", "reshape", team.mention(0).id, type="Gene")
+    team.undo(retyped)
+    team.assign("1")
+    team.answer("bo", "AAA")
+    team.answer("cy", "BAA")
+    team.take(*team.disputes(), "bo")
+    team.undo(retyped, redo=True)
+    team.take(*team.disputes(), "bo")
+    assert (team.mention(0).curated.type, team.mention(0).label.link) == ("Disease", ("X:A",))
+
+
+def test_taking_an_answer_revives_no_removed_twin(team):
+    cough = {"type": "Disease", "fragments": [[14, 18]]}
+    team.save("di", "add", "1", **cough)
+    team.save("di", "not_entity", team.mention(3).id)
+    team.save("di", "add", "1", **cough)
+    team.assign("1")
+    team.save("bo", "add", "1", **cough)
+    team.answer("bo", "...A")
+    team.answer("cy", "...")
+    team.take(*team.disputes(), "bo")
+    assert team.curated()[3:] == [("four", ("X:A",))]
+
+
 @pytest.fixture
 def disputed(team):
     team.assign("1")
@@ -156,7 +183,7 @@ def test_an_answer_that_changes_after_it_was_settled_is_disputed_again(disputed)
 
 
 def test_adjudication_is_undone_and_restored_only_in_an_order_that_keeps_it_whole(disputed):
-    assignment = last_action(disputed.workspace, disputed.corpus, ActionKind.ASSIGN)
+    assignment = last_action(disputed.workspace, ADA, disputed.corpus, ActionKind.ASSIGN)
     answer = disputed.save("cy", "choose", disputed.mention(0).id, link=["X:C"])
     first = disputed.take(*disputed.disputes(), "bo")
     disputed.undo(first)
@@ -198,7 +225,7 @@ def test_an_adjudicated_document_can_be_annotated_blind_again(disputed):
 def test_a_settled_answer_is_offered_elsewhere_only_once_the_document_is_finished(disputed):
     def offered():
         entry = find_document(disputed.workspace, ADA, disputed.corpus, "2")
-        state = document_state(disputed.workspace, ADA, disputed.corpus, None, entry)
+        state = document_state(disputed.workspace, ADA, disputed.corpus, entry)
         return [candidate.link for candidate in state.from_decisions.values()]
 
     disputed.take(*disputed.disputes(), "bo")
@@ -230,7 +257,7 @@ def test_documents_that_were_finished_together_are_closed_to_detection(undetecte
     finished = undetected.finish()
     assert cli("corpus", "detect", "c", "--json").json["added"] == 0
     undetected.undo(finished)
-    undetected.undo(last_action(undetected.workspace, undetected.corpus, ActionKind.ASSIGN))
+    undetected.undo(last_action(undetected.workspace, ADA, undetected.corpus, ActionKind.ASSIGN))
     assert cli("corpus", "detect", "c", "--json").json["added"] == 2
 
 
@@ -241,3 +268,42 @@ def test_detection_leaves_a_document_that_became_blind_while_it_ran(undetected):
 
     detect.detect_mentions(undetected.workspace, ADA, undetected.corpus, progress=progress)
     assert (undetected.curated("1"), undetected.curated("2")) == ([], [("fever", None)])
+
+
+def exported_links(team, person, tmp_path, **options):
+    report = export_corpus(team.workspace, person, team.corpus, tmp_path / "out.json", **options)
+    found = find_annotations(tmp_path / "out.json", "1")
+    return [annotation.infons.get("identifier") for annotation in found], report.warnings
+
+
+def test_an_annotator_s_export_and_audit_hide_what_was_settled(disputed, tmp_path):
+    cy = Person("cy", TeamRole.CURATOR)
+    assert current_audit(disputed.workspace, cy, disputed.corpus).findings == []
+    disputed.take(*disputed.disputes(), "bo")
+    assert exported_links(disputed, ADA, tmp_path)[0] == ["X:A", None, None]
+    links, warnings = exported_links(disputed, cy, tmp_path)
+    assert links == [None] * 3
+    assert "annotating blind were written without decisions" in warnings[-1]
+    with pytest.raises(AccessError, match="other people's decisions"):
+        current_audit(disputed.workspace, cy, disputed.corpus)
+    disputed.finish()
+    assert exported_links(disputed, cy, tmp_path) == (["X:A"] * 3, [])
+
+
+def test_blind_work_is_counted_and_has_an_export_of_its_own(disputed, cli, tmp_path):
+    export = ("corpus", "export", "c", "--out", tmp_path / "o.json", "--json")
+    counted = "3 decisions in 1 document by bo; 3 decisions in 1 document by cy"
+    assert counted in cli(*export).err
+    assert counted in cli("corpus", "delete", "c", fails=True).err
+    assert "di has no blind work" in cli(*export, "--annotator", "di", fails=True).err
+    cy = Person("cy", TeamRole.CURATOR)
+    assert exported_links(disputed, cy, tmp_path, annotator="cy") == (["X:B", "X:A", "X:A"], [])
+    for partner in (cy, operator("cy")):
+        with pytest.raises(AccessError):
+            exported_links(disputed, partner, tmp_path, annotator="bo")
+    disputed.take(*disputed.disputes(), "bo")
+    finished = disputed.finish()
+    assert cli(*export).json["unadjudicated"] == []
+    assert exported_links(disputed, ADA, tmp_path, annotator="cy")[0] == ["X:B", "X:A", "X:A"]
+    disputed.undo(finished)
+    assert [work["annotator"] for work in cli(*export).json["unadjudicated"]] == ["bo", "cy"]

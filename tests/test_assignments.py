@@ -108,7 +108,7 @@ def test_a_removed_person_s_unfinished_documents_are_freed(workspace, corpus, te
     decide(workspace, "bo", "1")
     assert "Took back 2 unfinished documents in c" in cli("team", "remove", "bo").out
     with pytest.raises(CuralinkError, match="Not on the team: bo"):
-        undo_action(workspace, ADA, last_action(workspace, corpus))
+        undo_action(workspace, ADA, last_action(workspace, ADA, corpus))
     assign(workspace, ADA, corpus, ["di"], OPEN)
     assign(workspace, ADA, corpus, ["di"], BLIND)
     assert list(progress()) == [("bo", "1"), ("cy", "3"), ("di", "2"), ("di", "3")]
@@ -133,11 +133,11 @@ def test_no_order_of_undo_and_restore_gives_a_document_a_third_annotator(
         undo_action(workspace, ADA, action, redo=redo)
 
     assign(workspace, ADA, corpus, ["bo", "cy"], BLIND, names=["1"])
-    first = last_action(workspace, corpus)
+    first = last_action(workspace, ADA, corpus)
     withdraw(workspace, ADA, corpus, "cy")
-    taken_back = last_action(workspace, corpus)
+    taken_back = last_action(workspace, ADA, corpus)
     assign(workspace, ADA, corpus, ["di"], BLIND)
-    partner = last_action(workspace, corpus)
+    partner = last_action(workspace, ADA, corpus)
     for earlier in (first, taken_back):
         with pytest.raises(CuralinkError, match="until you undo: Assigned 1 document to di"):
             turn(earlier)
@@ -149,7 +149,7 @@ def test_no_order_of_undo_and_restore_gives_a_document_a_third_annotator(
     assign(workspace, ADA, corpus, ["ed"], OPEN, names=["1"])
     with pytest.raises(CuralinkError, match="until you undo: Assigned 1 document to ed"):
         turn(first, redo=True)
-    turn(last_action(workspace, corpus))
+    turn(last_action(workspace, ADA, corpus))
     for action in (first, taken_back, partner):
         turn(action, redo=True)
     assert list(progress()) == [("bo", "1"), ("di", "1")]

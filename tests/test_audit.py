@@ -97,16 +97,16 @@ def load(workspace, cli, file, tmp_path):
 
 def problems(workspace, corpus):
     """What the audit says after following the decisions, which a fresh one must say too."""
-    followed = current_audit(workspace, corpus).findings
+    followed = current_audit(workspace, ADA, corpus).findings
     audits._latest.clear()
     for path in workspace.root.glob("cache/analysis/*/findings.json"):
         path.unlink()
-    assert followed == current_audit(workspace, corpus).findings
+    assert followed == current_audit(workspace, ADA, corpus).findings
     return [each.problem for each in followed]
 
 
 def first_fix(workspace, corpus, *, dismiss=False):
-    audit = current_audit(workspace, corpus)
+    audit = current_audit(workspace, ADA, corpus)
     fixer = Fixer(workspace, corpus, audit)
     return fixer, (fixer.dismissal if dismiss else fixer.fix)(audit.findings[0])
 
@@ -141,7 +141,8 @@ def test_a_label_that_is_kept_is_no_longer_listed(workspace, load, problem):
     fixer, keep = first_fix(workspace, corpus, dismiss=True)
     fixer.apply(ADA, keep)
     assert problems(workspace, corpus) == []
-    assert all(made.label == mention.imported.label for mention, made in keep.decisions)
+    kept = fixer.stored(mention.id for mention, _ in keep.decisions)
+    assert all(mention.is_decided and mention.label == mention.imported.label for mention in kept)
 
 
 def test_a_misplaced_part_is_moved_to_its_words(workspace, load):
@@ -174,7 +175,7 @@ def test_a_document_in_two_splits_moves_and_comes_back(workspace, load, name):
     corpus = load(replace(CLEAN[0], id=name), split="test")
 
     def split():
-        return next(iter(current_audit(workspace, corpus).entries.values())).split
+        return next(iter(current_audit(workspace, ADA, corpus).entries.values())).split
 
     assert problems(workspace, corpus) == [Problem.TWO_SPLITS]
     fixer, fix = first_fix(workspace, corpus)
@@ -182,7 +183,7 @@ def test_a_document_in_two_splits_moves_and_comes_back(workspace, load, name):
         fixer.apply(Person("bo", TeamRole.CURATOR), fix)
     fixer.apply(ADA, fix)
     assert (split(), problems(workspace, corpus)) == ("test", [])
-    undo_action(workspace, ADA, last_action(workspace, corpus))
+    undo_action(workspace, ADA, last_action(workspace, ADA, corpus))
     assert (split(), problems(workspace, corpus)) == ("train", [Problem.TWO_SPLITS])
 
 

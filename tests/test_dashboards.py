@@ -79,7 +79,7 @@ def test_scores_follow_decisions_and_undo(sample):
     wrong = before[before["predicted"].str.fullmatch(r"\S+")].iloc[0]
     save(sample, "choose", int(wrong["mention"]), link=[wrong["predicted"]])
     assert set(errors_of(inquiry(sample))["mention"]) == set(before["mention"]) - {wrong["mention"]}
-    undo_action(sample, ADA, last_action(sample, get_corpus(sample, "sample")))
+    undo_action(sample, ADA, last_action(sample, ADA, get_corpus(sample, "sample")))
     assert set(errors_of(inquiry(sample))["mention"]) == set(before["mention"])
 
 
@@ -88,12 +88,12 @@ def test_slow_analysis_runs_once_and_beside_training(sample):
     assert (asked.cases(), asked.unfinished) == (None, {1})
     with sample.lock("training"):
         training = start_linker_training(sample, ADA, ["sample"], holdout=True)
-        job = ensure_analysis(sample, corpus, {1}, Subset.ALL)
+        job = ensure_analysis(sample, ADA, corpus, {1}, Subset.ALL)
         wait_until(lambda: [each.id for each in open_jobs(sample)] == [training])
         cancel_job(sample, ADA, training)
         wait_until(lambda: not open_jobs(sample))
     assert recent_jobs(sample)[0].state is JobState.SUCCEEDED
-    assert ensure_analysis(sample, corpus, {1}, Subset.ALL).id == job.id
+    assert ensure_analysis(sample, ADA, corpus, {1}, Subset.ALL).id == job.id
     for spans in Spans:
         asked = inquiry(sample, spans=spans)
         asked.allowance = 0
@@ -174,9 +174,9 @@ def test_the_test_split_has_no_say_in_the_threshold(workspace, cli, corpus_file)
 def test_a_synonymy_model_s_false_pairs_are_listed_by_kind(workspace, cli, tmp_path):
     cli("vocab", "import", write_invented(tmp_path, 400), "--name", "v")
     vocabulary = get_vocabulary(workspace, "v")
-    assert synonymy_dashboard(workspace, vocabulary, None, None) is None
+    assert synonymy_dashboard(workspace, ADA, vocabulary, None, None) is None
     score_held_out_pairs(workspace, vocabulary, None)
-    board = synonymy_dashboard(workspace, vocabulary, None, None)
+    board = synonymy_dashboard(workspace, ADA, vocabulary, None, None)
     found = sections(board)
     missed = behind(board, found["Missed synonyms"].table.rows[0][-1].opens)
     assert {each["Truth"] for each in missed} == {"Synonyms"}

@@ -1,9 +1,11 @@
+from contextlib import closing
+
 import pytest
 from sqlalchemy import select
 
 from core.decisions import CompositeProblem
-from db import schema
-from tests.support import ADA, operation, save, stored_mention
+from db import actions, schema
+from tests.support import ADA, operation, save, stored_mention, stored_mentions
 from workflows.corpora import get_corpus
 from workflows.document_status import Status, document_statuses, next_unfinished
 from workflows.models import active_model
@@ -15,6 +17,7 @@ from workflows.review import (
     proposed_parts,
     queued_composites,
 )
+from workflows.workspace import Workspace
 
 SEIZURES = "MESH:D012640"
 
@@ -72,6 +75,42 @@ def test_nothing_is_acknowledged_when_the_commit_fails(sample):
     assert "readonly" in receipt.failure
 
 
+def test_a_fault_in_the_server_is_logged_and_the_decision_kept_for_another_try(
+    sample, monkeypatch, caplog
+):
+    first, second, third = (
+        operation(sample, "no_concept", mention.id)
+        for mention in stored_mentions(sample, "S01")[:3]
+    )
+    add_decisions = actions.add_decisions
+
+    def fail_on_the_second(connection, action, rows, *shown):
+        add_decisions(connection, action, rows, *shown)
+        if rows[0][0] == second["item"]:
+            raise KeyError("a bug")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(actions, "add_decisions", fail_on_the_second)
+        receipt = receive(sample, ADA, [first, second, third])
+    assert (receipt.acknowledged, receipt.refused) == ({"test": first["seq"]}, [])
+    assert receipt.failed.seq == second["seq"]
+    assert "KeyError: 'a bug'" in caplog.text
+    assert [row.mention_id for row in decision_rows(sample)] == [first["item"]]
+    assert receive(sample, ADA, [second, third]).acknowledged == {"test": third["seq"]}
+    assert len(decision_rows(sample)) == 3
+
+
+def test_a_tab_from_before_a_restore_saves_nothing(sample, cli, tmp_path):
+    sent = operation(sample, "no_concept", lay_phrase(sample).id)
+    cli("backup", "--out", tmp_path / "b.zip")
+    cli("restore", tmp_path / "b.zip", "--workspace", tmp_path / "restored")
+    restored = Workspace(tmp_path / "restored")
+    with closing(restored.database):
+        (refusal,) = receive(restored, ADA, [sent]).refused
+        assert "before a restore" in refusal.reason
+        assert decision_rows(restored) == []
+
+
 def test_several_curators_decide_and_undo_only_adds(sample):
     mention = lay_phrase(sample).id
     first = save(sample, "choose", mention, link=[SEIZURES])
@@ -115,7 +154,7 @@ def test_accept_and_keep_save_the_parts_that_their_cards_show(sample, cli):
 def test_a_decision_is_offered_for_a_repeat_at_once(sample):
     save(sample, "choose", lay_phrase(sample).id, link=[SEIZURES])
     corpus = get_corpus(sample, "sample")
-    state = document_state(sample, ADA, corpus, None, find_document(sample, ADA, corpus, "S22"))
+    state = document_state(sample, ADA, corpus, find_document(sample, ADA, corpus, "S22"))
     offered = state.from_decisions[lay_phrase(sample, "S22").id]
     assert (offered.link, offered.reason) == (
         (SEIZURES,),

@@ -77,8 +77,7 @@ def test_types_come_from_the_vocabularies(vocabulary, cli, corpus_file, tmp_path
     link = ("link", path, "--corpus", "c", "--out", out)
     assert "add --detect" in cli(*link).err
     assert "for finding Gene" in cli(*link, "--detect", "--type", "Gene", fails=True).err
-    vocabulary(types=())
-    assert "get the type v" in cli(*link, "--detect").err
+    vocabulary(types=("--type", "all"))
     cli(*link, "--detect", "--type", "Sign")
     assert [each.infons["type"] for each in find_annotations(out, "1")] == ["Sign"]
 

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.harness import CDR
 from core.analysis.intervals import headline
-from tests.support import errors_of, find_annotations, inquiry, stored_mentions
+from tests.support import ADA, errors_of, find_annotations, inquiry, stored_mentions
 from workflows import scoring
 from workflows.card_queue import card_queue
 from workflows.corpora import get_corpus
@@ -35,7 +35,7 @@ def test_they_are_compared_as_a_model_s_and_change_no_label(workspace, cli, corp
 def test_they_can_be_reviewed_without_becoming_labels(workspace, cli, corpus_file, tmp_path):
     theirs, out = corpus_file({"1": "[Fever|X:1] and [rash|X:2]."}), tmp_path / "out.xml"
     cli("model", "import", theirs, "--corpus", "new", "--add-documents", "--activate")
-    cards = card_queue(workspace, get_corpus(workspace, "new")).cards
+    cards = card_queue(workspace, ADA, get_corpus(workspace, "new")).cards
     assert {each.link for each in cards} == {("X:1",), ("X:2",)}
     assert cli("corpus", "stats", "new", "--json").json["unlinked_mentions"] == 2
     cli("corpus", "export", "new", "--out", out)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import save_verdict
+from tests.support import ADA, save_verdict
 from workflows.synonyms import score_pairs
 from workflows.vocabularies import get_vocabulary
 
@@ -20,7 +20,7 @@ def compare(workspace, cli, file):
 
     def both_ways(first, second):
         pairs = [(first, second), (second, first)]
-        verdicts = score_pairs(workspace, get_vocabulary(workspace, "v"), pairs)
+        verdicts = score_pairs(workspace, ADA, get_vocabulary(workspace, "v"), pairs)
         (answer,) = {(verdict.synonymous, verdict.decided_by) for verdict in verdicts}
         return answer
 

@@ -7,7 +7,7 @@ from core.errors import CuralinkError
 from core.teams import Person, TeamRole
 from db import actions
 from db.actions import ActionKind, Origin
-from tests.support import ADA, save, save_verdict, stored_mention
+from tests.support import ADA, kind_of, save, save_verdict, stored_mention
 from workflows.audit import current_audit
 from workflows.corpora import get_corpus
 from workflows.history import undo_action
@@ -64,7 +64,11 @@ def undo(workspace, operation, *, redo=False):
 def choose_as(workspace, person, concept):
     corpus, item = get_corpus(workspace, "c").id, mention(workspace).id
     operation = {"client": person.name, "seq": 1, "corpus": corpus, "item": item}
-    return receive(workspace, person, [operation | {"verdict": "choose", "link": [concept]}])
+    return receive(
+        workspace,
+        person,
+        [operation | kind_of(workspace, "choose", "decide") | {"link": [concept]}],
+    )
 
 
 def test_a_concept_in_use_can_be_undone_neither_by_key_nor_in_history(workspace, made, zebra):
@@ -131,7 +135,7 @@ def test_nothing_is_linked_to_a_concept_that_was_undone_meanwhile(workspace, mad
 
 def test_the_audit_finds_dead_ids_that_are_stored(workspace, cli, corpus_file, made, zebra):
     def unknown():
-        findings = current_audit(workspace, get_corpus(workspace, "c")).findings
+        findings = current_audit(workspace, ADA, get_corpus(workspace, "c")).findings
         return {f.other for f in findings if f.problem is Problem.UNKNOWN_ID}
 
     link(workspace, zebra)

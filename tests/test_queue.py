@@ -44,7 +44,7 @@ def corpus(sample, cli, corpus_file):
 @pytest.fixture
 def cards(sample, corpus):
     def texts(**wanted):
-        found = card_queue(sample, corpus, CardFilter(**wanted)).cards
+        found = card_queue(sample, ADA, corpus, CardFilter(**wanted)).cards
         return [[each.text for each in card.members] for card in found]
 
     return texts
@@ -60,7 +60,7 @@ def test_a_card_groups_abbreviations_and_spellings_and_likely_errors_come_first(
 ):
     assert ["Hearing loss", "HL", "HL", "hearing loss"] in cards()
     assert cards()[0] == ["zzyzx", "zzyzx", "Zzyzx", "zzyzx"]
-    queue = card_queue(sample, corpus)
+    queue = card_queue(sample, ADA, corpus)
     errors = [each.errors for each in queue.cards]
     assert errors == sorted(errors, reverse=True)
     assert (queue.mentions, queue.open, queue.errors) == (11, 11, pytest.approx(sum(errors)))
@@ -78,14 +78,14 @@ def test_each_filter(cards):
 
 
 def test_a_decision_changes_the_rest_of_its_card_at_once_and_undo_changes_it_back(sample, corpus):
-    before = card_queue(sample, corpus)
+    before = card_queue(sample, ADA, corpus)
     first, *others = zzyzx(sample)
     made = save(sample, "choose", first.id, corpus="c", link=[SEIZURES])
-    (card,) = card_queue(sample, corpus, CardFilter(text="zzyzx")).cards
+    (card,) = card_queue(sample, ADA, corpus, CardFilter(text="zzyzx")).cards
     assert ([m.mention for m in card.members], card.link) == ([m.id for m in others], (SEIZURES,))
-    assert card_queue(sample, corpus).errors < before.errors
+    assert card_queue(sample, ADA, corpus).errors < before.errors
     save(sample, "undo", made, corpus="c")
-    assert card_queue(sample, corpus).cards == before.cards
+    assert card_queue(sample, ADA, corpus).cards == before.cards
 
 
 def test_unsure_mentions_wait_behind_their_filter(sample, corpus, cards):
@@ -120,10 +120,10 @@ def test_the_queue_and_statuses_that_follow_actions_equal_fresh_ones(sample, cor
         sent = operation(sample, verdict, item, "c", **fields)
         if not receive(sample, ADA, [sent]).refused and verdict != "undo":
             made.append({"client": sent["client"], "seq": sent["seq"]})
-        followed, statuses = card_queue(sample, corpus), document_statuses(sample, corpus)
+        followed, statuses = card_queue(sample, ADA, corpus), document_statuses(sample, corpus)
     fresh = Workspace(folder)
     assert statuses == document_statuses(fresh, corpus)
-    anew = card_queue(fresh, corpus)
+    anew = card_queue(fresh, ADA, corpus)
     assert (followed.open, followed.unsure, followed.unlisted) == (
         anew.open,
         anew.unsure,
@@ -131,7 +131,7 @@ def test_the_queue_and_statuses_that_follow_actions_equal_fresh_ones(sample, cor
     )
     assert followed.errors == pytest.approx(sum(each.errors for each in followed.cards))
     assert followed.cards == sorted(followed.cards, key=lambda c: (-c.errors, c.members[0].mention))
-    assert contents(followed) == contents(card_queue(fresh, corpus))
+    assert contents(followed) == contents(card_queue(fresh, ADA, corpus))
 
 
 def test_the_corpus_scope_is_bulk_elsewhere_and_spares_reviewed_repeats(sample, corpus):
@@ -146,12 +146,12 @@ def test_the_corpus_scope_is_bulk_elsewhere_and_spares_reviewed_repeats(sample, 
     ]
     use = concept_use(sample, ADA, corpus, ["X:1"])
     assert (use.mentions, use.documents, use.strings) == (3, 2, [("zzyzx", 2), ("Zzyzx", 1)])
-    undo_action(sample, ADA, last_action(sample, corpus))
+    undo_action(sample, ADA, last_action(sample, ADA, corpus))
     assert [each.id for each in zzyzx(sample) if each.is_open] == [second.id, third.id, fourth.id]
 
 
 def test_bulk_accept_spares_disagreements_and_newer_decisions(sample, corpus, cli, tmp_path):
-    plan = plan_bulk_accept(sample, corpus, 0)
+    plan = plan_bulk_accept(sample, ADA, corpus, 0)
     assert plan.disagreeing >= 1
     assert len(plan.members) + plan.disagreeing == 11
     save(sample, "choose", zzyzx(sample)[0].id, corpus="c", curator="bo", link=["X:1"])
@@ -186,7 +186,7 @@ def test_a_stale_save_is_a_conflict_unless_it_says_the_same(sample):
 def test_a_restored_decision_is_news_too(sample):
     corpus, mention = get_corpus(sample, "sample"), stored_mentions(sample, "S01")[0]
     save(sample, "choose", mention.id, curator="bo", client="bo's", link=["X:1"])
-    action = last_action(sample, corpus)
+    action = last_action(sample, ADA, corpus)
     undo_action(sample, ADA, action)
     sent = operation(sample, "no_concept", mention.id, seen=open_desk(sample, ADA, corpus).seen)
     undo_action(sample, ADA, action, redo=True)

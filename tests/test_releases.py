@@ -3,7 +3,10 @@ import gzip
 import pytest
 
 from benchmarks.harness import CDR
-from tests.support import ADA, save, stored_mention, stored_mentions
+from core.errors import CuralinkError
+from tests.support import ADA, find_annotations, save, stored_mention, stored_mentions
+from workflows.bulk_accept import plan_bulk_accept
+from workflows.card_queue import card_queue
 from workflows.corpora import get_corpus
 from workflows.retired import count_still_linked
 
@@ -74,3 +77,32 @@ def test_olanzapine_gets_its_present_id(cli, data, file):
     found = {each["id"]: each for each in cli("corpus", "retired", "c", "--json").json}
     assert found["MESH:C076029"]["replacement"] == "MESH:D000077152"
     assert found["MESH:C076029"]["sure"]
+
+
+def test_predictions_follow_a_replacement_at_once(workspace, cli, corpus_file, release, tmp_path):
+    release(OLD)
+    texts = {"1": "[pain|X:3] and [rash|X:2].", "2": "Then [pain] or a [rash]."}
+    path = corpus_file(texts)
+    cli("corpus", "import", path, "--name", "c")
+    cli("train", "linker", "--corpus", "c")
+    release(NEW)
+    corpus = get_corpus(workspace, "c")
+
+    def predicted():
+        cli("link", path, "--corpus", "c", "--out", tmp_path / "linked.json")
+        cli("corpus", "export", "c", "--predictions", "--out", tmp_path / "export.json")
+        linked, exported = (
+            [a.infons["identifier"] for a in find_annotations(tmp_path / name, "2")]
+            for name in ("linked.json", "export.json")
+        )
+        members = [m for card in card_queue(workspace, ADA, corpus).cards for m in card.members]
+        assert linked == exported == [m.link[0] for m in sorted(members)[-2:]]
+        return linked
+
+    with pytest.raises(CuralinkError, match="made with other vocabularies"):
+        plan_bulk_accept(workspace, ADA, corpus, 0.5)
+    assert predicted() == ["X:3", "Y:2"]
+    cli("corpus", "retired", "c", "--accept")
+    assert predicted() == ["Y:3", "Y:2"]
+    cli("corpus", "undo", "c")
+    assert predicted() == ["X:3", "Y:2"]

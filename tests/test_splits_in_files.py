@@ -6,7 +6,7 @@ import pytest
 from bioc import pubtator
 
 from core.documents import Split
-from tests.support import SAMPLE, read_documents
+from tests.support import ADA, SAMPLE, read_documents
 from workflows.corpora import get_corpus, imported_files
 from workflows.corpus_jobs import PERFORMERS
 from workflows.import_corpus import OnConflict

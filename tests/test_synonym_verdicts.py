@@ -263,7 +263,7 @@ def test_the_queue_of_mention_strings(workspace, vocabulary, cli, corpus_file):
 
 
 def test_scoring_a_file_keeps_its_rows(vocabulary, cli, file, tmp_path):
-    pairs = file("p.tsv", 'n\tterm2\tterm1\n1\t-5" gap\tgaps, 5\n2\tfever\tbroken toe\n')
+    pairs = file("p.tsv", 'n\tterm2\tterm1\n1\t-5" gap\tgaps, -5\n2\tfever\tbroken toe\n')
     cli("synonyms", "score", pairs, "--vocab", "v", "--out", tmp_path / "out.tsv")
     with (tmp_path / "out.tsv").open() as out:
         rows = list(csv.DictReader(out, delimiter="\t"))
@@ -277,7 +277,10 @@ def test_scoring_a_file_keeps_its_rows(vocabulary, cli, file, tmp_path):
     ):
         bad = file("bad.tsv", content)
         assert (
-            message in cli("synonyms", "score", bad, "--vocab", "v", "--out", bad, fails=True).err
+            message
+            in cli(
+                "synonyms", "score", bad, "--vocab", "v", "--out", tmp_path / "o.tsv", fails=True
+            ).err
         )
 
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from core.agreement import cohens_kappa
+from core.curated_state import Viewer
 from core.errors import CuralinkError
 from core.teams import Person, TeamRole
-from db.mentions import Viewer
 from tests.support import ADA, find_annotations, save, stored_mentions
 from workflows import access, adjudicate
 from workflows.assign import withdraw
@@ -49,7 +49,7 @@ def test_blind_work_reaches_nobody_else(workspace, corpus, cli, tmp_path):
             open_desk(workspace, operator(name), corpus).viewer,
             find_document(workspace, ADA, corpus, document),
         )
-        return document_state(workspace, ADA, corpus, None, entry, viewer)
+        return document_state(workspace, ADA, corpus, entry, viewer)
 
     first = stored_mentions(workspace, "1", "c")[0]
     save(workspace, "choose", first.id, "bo", corpus="c", link=["X:1"], everywhere=True)
@@ -102,7 +102,7 @@ def test_adjudication_publishes_the_agreed_and_the_chosen_and_can_be_undone(
     assert exported() == {"one": "X:A", "two": "X:B", "three": "X:A", "five": "X:B", "six": "X:A"}
     assert not open_desk(workspace, operator("bo"), corpus).viewer.blind
     assert cli("team", "agreement", "c", "--json").json == before
-    undo_action(workspace, ADA, last_action(workspace, corpus))
+    undo_action(workspace, ADA, last_action(workspace, ADA, corpus))
     assert exported() == {"one": None, "two": None, "three": "X:A", "six": "X:A"}
     assert open_desk(workspace, operator("bo"), corpus).viewer.blind
 

@@ -3,7 +3,7 @@
 import pytest
 
 from core.teams import Person, TeamRole
-from tests.support import ADA, save_verdict
+from tests.support import ADA, kind_of, save_verdict
 from workflows.outbox import receive
 from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import get_vocabulary
@@ -28,9 +28,8 @@ def said(workspace):
 
 def bob_judges(workspace, relation, concept, person=BOB, **fields):
     operation = {"client": "bob", "seq": 1, "vocabulary": "v", "item": "", "term": "Weak-Pump"}
-    return receive(
-        workspace, person, [operation | {"verdict": relation, "concept": concept} | fields]
-    ).refused
+    operation |= kind_of(workspace, relation, "judge") | {"concept": concept} | fields
+    return receive(workspace, person, [operation]).refused
 
 
 @pytest.mark.parametrize(

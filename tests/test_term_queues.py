@@ -4,6 +4,7 @@ import pytest
 
 from core.teams import Person, TeamRole
 from db import jobs
+from pages.widgets.workbench.term_messages import TermRequest
 from pages.widgets.workbench.term_replies import term_reply
 from tests.support import ADA, save_verdict, wait_until
 from workflows import term_queues
@@ -39,7 +40,7 @@ def queues(workspace):
 
 
 def screen(workspace, person=ADA, **view):
-    return term_reply(workspace, "v", person, {"view": view})
+    return term_reply(workspace, "v", person, TermRequest(view=view)).model_dump()
 
 
 def offered(reply):
@@ -90,10 +91,7 @@ def test_undo_after_a_reload_means_the_last_verdict_even_if_it_was_overruled(wor
     save_verdict(workspace, "unsure", "broken toe")
     save_verdict(workspace, "same", "weak pump", HEART)
     last = screen(workspace)["undoable"]
-    operation = {"client": "bob", "seq": 1, "vocabulary": "v", "item": "", "term": "weak pump"}
-    overruling = operation | {"verdict": "new", "seenVerdicts": [last["action"]]}
-    message = {"view": {}, "operations": [overruling]}
-    assert not term_reply(workspace, "v", BOB, message)["receipt"]["refused"]
+    save_verdict(workspace, "new", "weak pump", person=BOB, seenVerdicts=[last["action"]])
     assert screen(workspace)["undoable"] == last
 
 

@@ -6,7 +6,7 @@ from core.text.abbreviations import Abbreviations
 from core.text.sections import sections
 from core.text.sentences import sentence_spans
 from core.text.splitting import readings
-from core.text.words import fold
+from core.text.words import fold, repeat_key, term_key
 from tests.support import annotated
 
 
@@ -22,6 +22,13 @@ from tests.support import annotated
 )
 def test_spelling_variants_fold_alike(first, second):
     assert fold(first) == fold(second)
+
+
+def test_signs_that_change_the_meaning_keep_repeats_apart():
+    texts = [f"BMI {sign} 30" for sign in "<>≤≥"] + ["HER2+", "HER2-", "HER2", "CD4 ↑", "CD4 ↓"]
+    assert len(set(map(repeat_key, texts))) == len(set(map(term_key, texts))) == len(texts)
+    for first, second in (("BMI >= 30", "bmi ≥30"), ("HER2⁺", "her-2+"), ("T-cell", "T cells")):
+        assert repeat_key(first) == repeat_key(second)
 
 
 def test_numbers_stay_apart():

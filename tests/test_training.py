@@ -39,7 +39,7 @@ def predicted(workspace, document, text, corpus="sample"):
     found = get_corpus(workspace, corpus)
     entry = find_document(workspace, ADA, found, document)
     opened, _ = open_document(
-        workspace, ADA, found, entry, document_state(workspace, ADA, found, None, entry)
+        workspace, ADA, found, entry, document_state(workspace, ADA, found, entry)
     )
     predictions = model_predictions(workspace, found, active_model(workspace, found), [opened])
     return predictions[stored_mention(workspace, document, text, corpus).id]

@@ -32,8 +32,8 @@ def test_the_ensemble_learns_and_becomes_a_version(workspace, cli, file, tiny_en
         "p.tsv",
         "term1\tterm2\nqoph renal pain\tqoph kidney pain\nqoph renal pain\tqoph liver pain\n",
     )
-    cli("synonyms", "score", pairs, "--vocab", "v", "--out", pairs)
-    rows = list(csv.DictReader(pairs.read_text().splitlines(), delimiter="\t"))
+    cli("synonyms", "score", pairs, "--vocab", "v", "--out", scored := pairs.with_stem("scored"))
+    rows = list(csv.DictReader(scored.read_text().splitlines(), delimiter="\t"))
     assert [each["synonymous"] for each in rows] == ["1", "0"]
     assert 0 < float(rows[0]["ubert_score"]) < 1
     concept = invented_concepts(500)[0]

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import update
 
 from db import schema
-from tests.support import ADA, save, stored_mention, stored_mentions
+from tests.support import ADA, SAMPLE, save, stored_mention, stored_mentions
 from workflows.corpora import get_corpus
 from workflows.models import active_model
 from workflows.predict import needs_predicting
@@ -59,6 +59,7 @@ def test_a_release_of_the_samples_vocabulary_stays_with_the_sample(sample, cli, 
 
 
 def test_an_untyped_vocabulary_joins_no_corpus_until_it_has_a_type(cli, load, texts):
+    load("drugs", DRUGS, "Chemical")
     texts("[Fever|X:1].")
     assert "Which entity type does v serve?" in load("v", DISEASES).err
     load("v", DISEASES + "X:3\tGout\n")
@@ -66,6 +67,19 @@ def test_an_untyped_vocabulary_joins_no_corpus_until_it_has_a_type(cli, load, te
     assert "if v is meant for them" in cli("corpus", "detect", "c", fails=True).err
     cli("vocab", "set-types", "v", "disease")
     assert used(cli) == {"c": ["v"]}
+
+
+def test_only_the_first_vocabulary_of_a_corpus_with_one_type_needs_none(cli, load, texts):
+    texts("[Fever|X:1].")
+    assert load("diseases", DISEASES).err == ""
+    assert "Which entity type" in load("drugs", DRUGS).err
+    assert used(cli) == {"c": ["diseases"]}
+
+
+def test_a_corpus_with_two_types_takes_no_vocabulary_without_one(cli, load):
+    cli("corpus", "import", SAMPLE / "test.bioc.xml", "--name", "c")
+    assert "Which entity type" in load("diseases", DISEASES).err
+    assert used(cli) == {"c": []}
 
 
 def test_an_untyped_vocabulary_stands_in_only_for_types_without_one(workspace, cli, load, texts):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from db import mentions
 from tests.browser.steps import current_mention, open_workbench, press, wait_until_saved
-from tests.support import wait_until
+from tests.support import ADA, wait_until
 from workflows.card_queue import card_queue
 from workflows.corpora import get_corpus
 
@@ -39,7 +39,9 @@ def test_twenty_fast_keys_decide_the_cards_that_were_shown(sample, server, page)
 
 
 def test_ticks_filters_undo_and_a_reload(sample, server, page):
-    card = max(card_queue(sample, get_corpus(sample, "sample")).cards, key=lambda c: len(c.members))
+    card = max(
+        card_queue(sample, ADA, get_corpus(sample, "sample")).cards, key=lambda c: len(c.members)
+    )
     server.start()
     open_workbench(page, "/queue?corpus=sample")
     page.get_by_role("searchbox", name="Concept").fill(card.link[0])

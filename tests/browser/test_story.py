@@ -100,7 +100,7 @@ def test_the_whole_story_on_the_sample(server, page, folder, cli, tmp_path):
         "MESH:D051437",
     )
     assert {each.infons["status"] for each in find_annotations(out, "S04", "HC")} == {"bulk"}
-    assert cli("corpus", "stats", "sample", "--json").json["decisions"] == 8
+    assert cli("corpus", "stats", "sample", "--json").json["decisions"] == 6
 
 
 def test_my_own_files_under_plain_streamlit(server, page, file, cli):

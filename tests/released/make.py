@@ -46,7 +46,11 @@ def curate(workspace, scratch):
     save(workspace, "undo", save(workspace, "no_concept", own[5]))
     save(workspace, "add", "S03", type="Disease", fragments=[[0, 4]])
     save(workspace, "reshape", own[6], type="Chemical", fragments=[[0, 3]])
-    save(workspace, "done", "S04")
+    for mark in ("done", "reopen", "done"):
+        save(workspace, mark, "S04")
+    save(workspace, "no_concept", own[7], leftOut=[own[8]])
+    save(workspace, "no_concept", own[9])
+    save(workspace, "reshape", own[9], type="Gene")
     for name in ("ada", "ben"):
         command("team", "add", name, "--role", "admin" if name == "ada" else "curator")
     blind = ("--to", "ada", "--to", "ben", "--document", "S05", "--blind", "--curator", "ada")
@@ -54,8 +58,9 @@ def curate(workspace, scratch):
     for name in ("ada", "ben"):
         save(workspace, "no_concept", stored_mentions(workspace, "S05")[0].id, curator=name)
         save(workspace, "done", "S05", curator=name)
+    command("team", "assign", "sample", "--to", "ben", "--document", "S04", "--curator", "ada")
     corpus = get_corpus(workspace, "sample")
-    bulk_accept(workspace, ADA, corpus, plan_bulk_accept(workspace, corpus, 0.99, "Chemical"))
+    bulk_accept(workspace, ADA, corpus, plan_bulk_accept(workspace, ADA, corpus, 0.99, "Chemical"))
     for relation, term in (("same", "fitting spells"), ("different", "fit as a fiddle")):
         save_verdict(workspace, relation, term, "MESH:D012640", vocabulary="sample-diseases")
     (scratch / "terms.txt").write_text("ringing ears\nsore liver\n")
