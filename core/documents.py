@@ -3,9 +3,11 @@
 Offsets here are the file's own. `core.offsets` and `core.mentions` derive what the product uses.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import starmap
 from typing import Any
 
 Infons = dict[str, Any]
@@ -114,21 +116,22 @@ class Document:
         passages = tuple(rewritten(each) for each in self.passages)
         return replace(self, passages=passages, annotations=changed(self.annotations))
 
-    def with_annotations(self, holder: Holder, new: Sequence[Annotation]) -> "Document":
-        """A copy with more annotations in a passage, or in one of its sentences."""
-        passages = list(self.passages)
-        passage = passages[holder.passage or 0]
-        if holder.sentence:
-            own = holder.sentence.offset, holder.sentence.text
+    def with_annotations(self, added: Iterable[tuple[Holder, Sequence[Annotation]]]) -> "Document":
+        """A copy with more annotations at the end of some passages and sentences."""
+        new: dict[tuple[int, tuple[int, str] | None], list[Annotation]] = defaultdict(list)
+        for holder, annotations in added:
+            sentence = (holder.sentence.offset, holder.sentence.text) if holder.sentence else None
+            new[holder.passage or 0, sentence] += annotations
+
+        def extended(position: int, passage: Segment) -> Segment:
             sentences = tuple(
-                replace(s, annotations=(*s.annotations, *new)) if (s.offset, s.text) == own else s
+                replace(s, annotations=(*s.annotations, *new[position, (s.offset, s.text)]))
                 for s in passage.sentences
             )
-            passage = replace(passage, sentences=sentences)
-        else:
-            passage = replace(passage, annotations=(*passage.annotations, *new))
-        passages[holder.passage or 0] = passage
-        return replace(self, passages=tuple(passages))
+            annotations = (*passage.annotations, *new[position, None])
+            return replace(passage, sentences=sentences, annotations=annotations)
+
+        return replace(self, passages=tuple(starmap(extended, enumerate(self.passages))))
 
     def rewrite_relations(self, change: Callable[[Relation], Relation | None]) -> "Document":
         """A copy in which each relation is what `change` gives for it. None leaves it out."""

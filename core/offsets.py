@@ -116,7 +116,9 @@ class Offsets:
         self._document = document
         self.text = DocumentText.of(document)
         self._passage_blocks: dict[int | None, list[Block]] = {None: list(self.text.blocks)}
-        for block in self.text.blocks:
+        self._first_block: dict[int, int] = {}
+        for position, block in enumerate(self.text.blocks):
+            self._first_block.setdefault(block.passage, position)
             self._passage_blocks.setdefault(block.passage, []).append(block)
         self._recounted: dict[Convention, list[Block]] = {}
         self.convention = self._best_convention()
@@ -147,7 +149,7 @@ class Offsets:
         blocks = self._passage_blocks[passage]
         in_sentences = len(blocks) == len(sentences) and not self._document.passages[passage].text
         # BioC lets a passage hold either sentences or annotations.
-        sentence = sentences[blocks.index(self.text.blocks[first])] if in_sentences else None
+        sentence = sentences[first - self._first_block[passage]] if in_sentences else None
         fits = preferred and (
             preferred.passage is None
             or (
@@ -215,8 +217,8 @@ class Offsets:
     def _file_position(self, position: int) -> int:
         block = self._blocks(None, self.convention)[self.text.block_at(position)]
         inside = position - block.start
-        if self.convention.encoding:
-            inside = _units(block.text[:inside], self.convention.encoding)
+        if self.convention.encoding and (characters := min(inside, len(block.text))) > 0:
+            inside = _unit_ends(block.text, self.convention.encoding)[characters - 1]
         return block.file_offset + inside
 
 

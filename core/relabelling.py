@@ -65,8 +65,7 @@ def relabel(
     for change in changes:
         replacements |= writer.replacements(change)
     changed = document.rewrite(lambda position, old: replacements.get(position, [old]))
-    for holder, annotations in writer.added:
-        changed = changed.with_annotations(holder, annotations)
+    changed = changed.with_annotations(writer.added)
     before, after = ({a.id for _, a in each.all_annotations()} for each in (document, changed))
     kept = changed.without_relations_on(before - after)
     losses.add(
