@@ -19,7 +19,7 @@ HeaderRow = Annotated[
     int | None, typer.Option(min=0, help="Tables: the header's line, or 0 if there is none.")
 ]
 Sheet = Annotated[str | None, typer.Option(help="Workbooks: read this sheet alone.")]
-Separator = Annotated[str, typer.Option(help="Tables: what joins the synonyms in one cell.")]
+Separator = Annotated[str | None, typer.Option(help="Tables: what joins the synonyms in one cell.")]
 
 
 def chosen_layout(
@@ -27,8 +27,8 @@ def chosen_layout(
     columns: list[str] | None,
     header_row: int | None,
     sheet: str | None,
-    separator: str = "|",
+    separator: str | None = None,
 ) -> Layout:
-    if not separator:
+    if separator == "":
         raise CuralinkError("--separator is empty; give the character that joins the synonyms.")
     return Layout(tuple(map(schema.parse_choice, columns or ())), header_row, sheet, separator)

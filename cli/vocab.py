@@ -45,7 +45,7 @@ def import_files(
     columns: Columns = None,
     header_row: HeaderRow = None,
     sheet: Sheet = None,
-    separator: Separator = "|",
+    separator: Separator = None,
     as_json: AsJson = False,
 ) -> None:
     """Load files as one vocabulary, and index its names."""

@@ -118,7 +118,7 @@ class Document:
 
     def with_annotations(self, added: Iterable[tuple[Holder, Sequence[Annotation]]]) -> "Document":
         """A copy with more annotations at the end of some passages and sentences."""
-        new: dict[tuple[int, tuple[int, str] | None], list[Annotation]] = defaultdict(list)
+        new: dict[tuple[int, tuple[int, str | None] | None], list[Annotation]] = defaultdict(list)
         for holder, annotations in added:
             sentence = (holder.sentence.offset, holder.sentence.text) if holder.sentence else None
             new[holder.passage or 0, sentence] += annotations

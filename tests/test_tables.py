@@ -152,11 +152,20 @@ def test_other_tools_headers(file):
     assert warnings == ["v: columns that weren't read: 'CUI'."]
 
 
-def test_synonyms_joined_by_semicolons_are_pointed_out(file):
-    path = file("v", "id,name,synonyms\nX:1,Fever,Heat; Ague\n")
-    assert "';' as the separator" in read(path)[1][0]
-    (fever,), warnings = read(path, separator=";")
-    assert (fever.synonyms, warnings) == (("Heat", "Ague"), [])
+@pytest.mark.parametrize(
+    ("more", "options", "expected"),
+    [
+        ("", {}, ("Heat", "Ague t(9;22)")),
+        ("", {"separator": "|"}, ("Heat; Ague t(9;22)",)),
+        ("X:2,Rash,Spots|Eruption\n", {}, ("Heat; Ague t(9;22)",)),
+        ("X:2,Rash,Spots\nX:2,Rash,Eruption\n", {}, ("Heat; Ague t(9;22)",)),
+    ],
+)
+def test_semicolons_join_synonyms_where_nothing_else_does(file, more, options, expected):
+    path = file("v", f"id,name,synonyms\nX:1,Fever,Heat; Ague t(9;22)\n{more}")
+    (fever, *_), warnings = read(path, **options)
+    assert fever.synonyms == expected
+    assert bool(warnings) == (len(expected) > 1)
 
 
 def test_sheets_are_merged_or_chosen(file):

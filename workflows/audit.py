@@ -31,7 +31,7 @@ from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import fingerprints, open_lexicon
 from workflows.workspace import Workspace
 
-_FINDINGS_FORMAT = 4
+_FINDINGS_FORMAT = 5
 _OPINIONS_FORMAT = 2
 _TWO_SPLITS_SCORE = 0.95
 
@@ -177,6 +177,7 @@ class _Checker:
             each.id: said.by_mention[each.id]
             for each in seen
             if each.id in said.by_mention
+            and self.retired.isdisjoint(said.by_mention[each.id][0][0])
             and not (each.edited and each.edited.counts_since > said.last_action)
         }
         return check(map(self._labelled, seen), opinions)

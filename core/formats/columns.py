@@ -23,8 +23,8 @@ class Layout:
     header_row: int | None = None
     """0 for a table without a header."""
     sheet: str | None = None
-    separator: str = "|"
-    """Between the synonyms in one cell."""
+    separator: str | None = None
+    """Between the synonyms in one cell. By default "|", or ";" in a table that uses it."""
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Layout":

@@ -77,7 +77,9 @@ class ColumnControls:
             cells[-1].selectbox(
                 "Synonyms are joined by",
                 list(_SEPARATORS),
+                index=None,
                 format_func=_SEPARATORS.__getitem__,
+                placeholder="As the table suggests",
                 **self._bound(
                     "separator", self.layout.separator, lambda new: self._change(separator=new)
                 ),

@@ -12,6 +12,7 @@ from core.formats.missing_values import rows_without_markers
 from core.formats.source import ForeignFileError, Source
 from core.formats.tables import Table, listed, open_tables, tables_to_read
 from core.formats.vocabularies import ctd
+from core.formats.vocabularies.semicolons import Semicolons
 from core.identifiers import canonical_id, distinct, means_no_concept, parse_link, split_ids
 
 _ID_HEADERS = (
@@ -73,35 +74,28 @@ def concepts_of(table: Table, layout: Layout) -> Iterator[Concept]:
     table = _with_synonyms_apart(table)
     named: set[str] = set()
     nameless: dict[str, tuple[int, str]] = {}
-    joined = with_semicolons = 0
+    semicolons = Semicolons(table)
     for line, cells in rows_without_markers(table, ("name", "synonyms")):
         if cells[0].startswith("# ") or (cells[0].startswith("#") and not any(cells[1:])):
             continue
         values = table.values(cells)
+        if layout.separator is None and "synonyms" in values:
+            values["synonyms"] = list(map(semicolons.parted, values["synonyms"]))
         written = _checked_id(table, line, values)
         is_retired = _is_retired(table, values)
         concept = (
             _retired(written, values)
             if is_retired
-            else _concept(written, values, layout.separator, origin)
+            else _concept(written, values, layout.separator or "|", origin)
         )
         if concept.name or concept.synonyms or is_retired:
             named.add(concept.id)
         else:
             nameless.setdefault(concept.id, (line, concept.spelling))
-        for cell in values.get("synonyms", ()):
-            joined += layout.separator in cell
-            with_semicolons += ";" in cell
         yield concept
     for key, (line, written) in nameless.items():
         if key not in named:
             raise table.error(line, f"{written[:40]} has no name; give it one or remove it.")
-    if with_semicolons and not joined:
-        table.warn(
-            None,
-            f"no synonyms are joined by {layout.separator!r}, but some hold ';'. If that joins "
-            "them, import again with ';' as the separator.",
-        )
 
 
 def _with_synonyms_apart(table: Table) -> Table:

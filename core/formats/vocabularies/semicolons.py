@@ -1,0 +1,41 @@
+"""Tells semicolons that join synonyms from those within a name, as in "t(9;22)"."""
+
+import re
+from functools import cached_property
+
+from core.formats.tables import Table
+
+_BRACKETED_OR_SEMICOLON = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|&#?\w+;|;")
+
+
+class Semicolons:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def parted(self, cell: str) -> str:
+        """Put a line break in place of each semicolon that joins synonyms."""
+        if ";" not in cell or (parted := _on_lines(cell)) == cell:
+            return cell
+        return parted if self._join_synonyms else cell
+
+    @cached_property
+    def _join_synonyms(self) -> bool:
+        """They do in a table that has no other way to give a concept several.
+
+        The other ways are bars, line breaks, more columns, and rows that repeat an id.
+        """
+        table = self._table
+        (key, *_), (column, *more) = table.positions["id"], table.positions["synonyms"]
+        ids: set[str] = set()
+        for line, cells in () if more else table.grid.rows():
+            if line > table.header_line and len(cells) > max(key, column) and cells[key]:
+                if "|" in cells[column] or "\n" in cells[column] or cells[key] in ids:
+                    return False
+                ids.add(cells[key])
+        if not more:
+            table.warn(None, "its synonyms were parted at ';'. To keep them whole, choose '|'.")
+        return not more
+
+
+def _on_lines(cell: str) -> str:
+    return _BRACKETED_OR_SEMICOLON.sub(lambda found: "\n" if found[0] == ";" else found[0], cell)
