@@ -61,6 +61,7 @@ def test_a_job_that_comes_as_the_worker_leaves_runs_with_nobody_looking(sample):
 
 def test_cancelling_ends_the_process_and_keeps_nothing(sample, stuck_job):
     number, process = stuck_job
+    assert start_linker_training(sample, ADA, ["sample"], holdout=True) == number, "no twin"
     waiting = start_linker_training(sample, ADA, ["sample"], holdout=False)
     for each in (waiting, number):
         cancel_job(sample, ADA, each)

@@ -30,7 +30,10 @@ def get_model(workspace: Workspace, version: int) -> ModelVersion:
     with workspace.database.read() as connection:
         model = models.by_id(connection, version)
     if model is None:
-        raise CuralinkError(f"There is no model version {version}; see `curalink model list`.")
+        raise CuralinkError(
+            f"There is no model version {version}; it may have been deleted. The Training screen "
+            "and `curalink model list` show the others."
+        )
     return model
 
 

@@ -17,7 +17,7 @@ from tests.browser.steps import (
     wait_until_drawn,
     wait_until_saved,
 )
-from tests.support import save, stored_mentions, wait_until
+from tests.support import SAMPLE, save, stored_mentions, wait_until
 from workflows.corpora import get_corpus
 from workflows.jobs import open_jobs
 from workflows.models import list_models
@@ -184,3 +184,16 @@ def data(page, mouse, workspace, file):
     expect(notice(page, "signs holds 1 concept")).to_be_visible()
     mouse.queues_once("Find mentions")
     wait_until(lambda: not open_jobs(workspace))
+
+
+def test_make_active_never_falls_on_another_version(sample, server, page, cli):
+    for name in ("second", "third"):
+        cli("model", "import", SAMPLE / "test.bioc.xml", "--corpus", "sample", "--name", name)
+    server.start()
+    page.goto("/training?corpus=sample")
+    expect(page.get_by_role("combobox", name="Version")).to_have_value(starting("v3"))
+    wait_until_drawn(page)
+    cli("prune", "--model", "v3", "--yes")
+    press(page, "Make active")
+    expect(page.get_by_role("alert")).to_contain_text("no model version 3")
+    assert get_corpus(sample, "sample").active_model == 1
