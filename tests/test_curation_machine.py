@@ -12,8 +12,8 @@ from tests.curation_machine.machine import Curation
 def test_three_curators_in_any_order(tmp_path):
     workspace = make_workspace(tmp_path)
     chosen = settings(
-        max_examples=int(os.environ.get("CURALINK_SEQUENCES", 25)),
-        stateful_step_count=int(os.environ.get("CURALINK_STEPS", 20)),
+        max_examples=int(os.environ.get("CURALINK_SEQUENCES", 40)),
+        stateful_step_count=int(os.environ.get("CURALINK_STEPS", 12)),
         derandomize=False,
         phases=[Phase.generate, Phase.shrink][: 2 - bool(os.environ.get("NOSHRINK"))],
         report_multiple_bugs=False,

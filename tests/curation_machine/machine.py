@@ -5,6 +5,7 @@ import itertools
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -47,6 +48,9 @@ EITHER = None
 people = st.sampled_from(PEOPLE)
 names = st.sampled_from(list(TEXTS))
 picks = st.integers(0, 11)
+# Faults need several steps on one mention, so most steps go to the sequence's own.
+FOCUS = None
+mention_picks = st.sampled_from([FOCUS] * 8 + list(range(6)))
 
 
 def pick(options, number):
@@ -121,7 +125,10 @@ class Curation(RuleBasedStateMachine):
 
     def choose_mention(self, person, number):
         view = self.reference.view(person.name)
-        return pick([pair for pair in view.items() if pair[1].exists], number)
+        return pick([pair for pair in view.items() if pair[1].exists], self.focused(number))
+
+    def focused(self, number):
+        return self.focus if number is FOCUS else number
 
     def concepts(self):
         made = [a.verdict[2] for a in self.reference.actions if a.verdict and a.verdict[1] == "new"]
@@ -131,13 +138,14 @@ class Curation(RuleBasedStateMachine):
 
     @rule(
         person=people,
-        number=picks,
+        number=mention_picks,
         verdict=st.sampled_from(["choose", "keep", "no_concept", "not_entity", "unsure", "split"]),
         concept=picks,
         reach=st.sampled_from(["mention", "corpus", "card", "card without one"]),
         missed=st.sampled_from([0, 0, 0, 2]),
     )
     def decide(self, person, number, verdict, concept, reach, missed):
+        self.last_step = partial(self.decide, person, number, verdict, concept + 1, reach, 0)
         mention, state = self.choose_mention(person, number)
         view, blind = self.reference.view(person.name), self.reference.blind()
         fields = {"item": mention, "link": [pick(self.concepts(), concept)]}
@@ -160,7 +168,7 @@ class Curation(RuleBasedStateMachine):
             ]
         elif reach != "mention":
             cut = int(reach == "card without one")
-            left_out, shown = repeats[:cut], [mention, *repeats[cut:]]
+            left_out, shown = repeats[::-1][:cut], [mention, *repeats[::-1][cut:]]
             fields |= {"also": shown[1:], "leftOut": left_out}
         changes = [
             change
@@ -210,11 +218,20 @@ class Curation(RuleBasedStateMachine):
                 return True
         return False
 
-    @rule(person=people, number=picks, what=st.sampled_from(["type", "start", "end"]), to=picks)
-    def edit(self, person, number, what, to):
-        mention, state = pick(
-            list(self.reference.view(person.name).items())[: len(IMPORTED)], number
-        )
+    @rule(
+        person=people,
+        number=mention_picks,
+        keys=st.lists(st.sampled_from(["start", "end", "type"]), min_size=1, max_size=2),
+        to=picks,
+    )
+    def edit(self, person, number, keys, to):
+        self.last_step = partial(self.edit, person, number, keys[::-1], to)
+        for what in keys:
+            self.edit_once(person, self.focused(number), what, to)
+
+    def edit_once(self, person, number, what, to):
+        imported_ones = list(self.reference.view(person.name).items())[: len(IMPORTED)]
+        mention, state = pick(imported_ones, number)
         imported = self.reference.imported[mention]
         options = {
             "type": ("Disease", "Chemical"),
@@ -231,6 +248,7 @@ class Curation(RuleBasedStateMachine):
 
     @rule(person=people, document=names)
     def add(self, person, document):
+        self.last_step = partial(self.add, person, document)
         new = State(document, "Disease", *unmarked_word(document), exists=False)
         view = self.reference.view(person.name).values()
         action, is_open = self.work_in(person, document, "edit")
@@ -318,10 +336,11 @@ class Curation(RuleBasedStateMachine):
 
     # Teams.
 
-    @initialize(blind=st.sampled_from([None, None, 0, 1, 2]))
-    def begin(self, blind):
-        if blind is not None:
-            self.assign("2", blind, is_blind=True)
+    @initialize(focus=picks, blind=st.sampled_from([None, None, None, "1", "2"]), first=picks)
+    def begin(self, focus, blind, first):
+        self.focus, self.last_step = focus, None
+        if blind:
+            self.assign(blind, first, is_blind=True)
 
     @rule(document=names, first=st.integers(0, 2), is_blind=st.sampled_from([True, True, False]))
     def assign(self, document, first, is_blind):
@@ -353,10 +372,14 @@ class Curation(RuleBasedStateMachine):
         return {(name[row.document], row.curator): row.mode for row in rows}
 
     @precondition(lambda self: self.reference.blind())
-    @rule(number=picks, annotator=picks, finishes=st.booleans())
-    def adjudicate(self, number, annotator, finishes):
-        """The annotators finish. The admin settles one dispute, or all and the document."""
+    @rule(number=picks, annotator=picks, links=st.lists(picks, max_size=2), finishes=st.booleans())
+    def adjudicate(self, number, annotator, links, finishes):
+        """The annotators answer and finish. The admin settles one dispute, or all of them."""
         name = pick(sorted(self.reference.blind()), number)
+        first = next(n for n, (document, _) in enumerate(IMPORTED) if document == name)
+        annotators = [person for person in PEOPLE if name in self.reference.blind(person.name)]
+        for person, link in zip(annotators, links, strict=False):
+            self.decide(person, first, "choose", link // 6, "mention", 0)
 
         def shown():
             found = adjudicate.blind_documents(self.workspace, ADA, self.corpus)
@@ -427,10 +450,19 @@ class Curation(RuleBasedStateMachine):
 
     # Undo and restore.
 
-    @precondition(lambda self: self.reference.actions)
+    @precondition(lambda self: self.reference.standing())
     @rule(number=picks, by=st.sampled_from(["its curator", "its curator", "ada", "bo"]))
     def undo(self, number, by):
-        self.turn(pick(reversed(self.reference.actions), number), by)
+        self.turn(pick(self.reference.standing(), number), by)
+
+    @precondition(lambda self: self.last_step and self.reference.standing())
+    @rule(restores=st.booleans())
+    def undo_and_try_again(self, restores):
+        action = self.reference.standing()[-1]
+        self.turn(action, "ada")
+        self.last_step()
+        if restores and action.undone:
+            self.turn(action, "ada")
 
     @precondition(lambda self: any(action.undone for action in self.reference.actions))
     @rule(number=picks)
