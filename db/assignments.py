@@ -4,13 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, select, true
+from sqlalchemy import Connection, Executable, bindparam, select, true
 
 from core.teams import AssignmentMode
 from db import people
 from db.actions import is_undone
 from db.rows import insert_many
 from db.schema import actions, assignments, curators
+
+_ALL = (
+    select(assignments, curators.c.name)
+    .select_from(assignments.join(curators, curators.c.id == assignments.c.curator_id))
+    .order_by(assignments.c.id)
+)
+_OF_CORPUS = _ALL.where(
+    select(actions.c.id)
+    .where(actions.c.id == assignments.c.action_id, ~is_undone)
+    .where(actions.c.corpus_id == bindparam("corpus"))
+    .exists()
+)
+_OF_CURATOR = _OF_CORPUS.where(curators.c.name == bindparam("curator"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,14 +54,16 @@ def add(connection: Connection, action: int, new: Iterable[Assignment]) -> None:
 
 
 def standing(connection: Connection, corpus: int, curator: str | None = None) -> list[Assignment]:
-    return _standing(connection, corpus, curators.c.name == curator if curator else true())
+    query = _OF_CURATOR if curator else _OF_CORPUS
+    return _newest(_rows(connection, query, corpus=corpus, curator=curator))
 
 
 def assigned_again(connection: Connection, corpus: int, curator: str) -> list[Assignment]:
     ever = assignments.alias("ever")
     documents = select(ever.c.document_id).where(ever.c.again == true())
-    where = curators.c.name == curator, assignments.c.document_id.in_(documents)
-    return [found for found in _standing(connection, corpus, *where) if found.again]
+    query = _OF_CURATOR.where(assignments.c.document_id.in_(documents))
+    rows = _rows(connection, query, corpus=corpus, curator=curator)
+    return [found for found in _newest(rows) if found.again]
 
 
 def blind_documents(
@@ -62,35 +77,22 @@ def adjudicated(connection: Connection, corpus: int) -> list[tuple[int, tuple[st
     """List each finished adjudication's document and annotators, also if it was assigned again."""
     annotators = defaultdict(list)
     is_closing = assignments.c.mode == AssignmentMode.ADJUDICATED
-    for row in _rows(connection, _counts_in(corpus), is_closing):
+    for row in _rows(connection, _OF_CORPUS.where(is_closing), corpus=corpus):
         annotators[row.action, row.document].append(row.curator)
     return sorted({(document, tuple(sorted(names))) for (_, document), names in annotators.items()})
 
 
 def of_action(connection: Connection, action: int) -> list[Assignment]:
-    return _rows(connection, assignments.c.action_id == action)
+    return _rows(connection, _ALL.where(assignments.c.action_id == action))
 
 
-def _standing(connection: Connection, corpus: int, *where: ColumnElement[bool]) -> list[Assignment]:
-    newest = {(a.document, a.curator): a for a in _rows(connection, _counts_in(corpus), *where)}
+def _newest(rows: Iterable[Assignment]) -> list[Assignment]:
+    newest = {(row.document, row.curator): row for row in rows}
     return [found for found in newest.values() if found.mode is not AssignmentMode.WITHDRAWN]
 
 
-def _counts_in(corpus: int) -> ColumnElement[bool]:
-    return (
-        select(actions.c.id)
-        .where(actions.c.id == assignments.c.action_id, actions.c.corpus_id == corpus, ~is_undone)
-        .exists()
-    )
-
-
-def _rows(connection: Connection, *where: ColumnElement[bool]) -> list[Assignment]:
-    rows = connection.execute(
-        select(assignments, curators.c.name)
-        .select_from(assignments.join(curators, curators.c.id == assignments.c.curator_id))
-        .where(*where)
-        .order_by(assignments.c.id)
-    )
+def _rows(connection: Connection, query: Executable, **values: object) -> list[Assignment]:
+    rows = connection.execute(query, values)
     return [
         Assignment(row.document_id, row.name, AssignmentMode(row.mode), row.again, row.action_id)
         for row in rows

@@ -2,9 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Text, and_, bindparam, cast, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Text,
+    and_,
+    bindparam,
+    cast,
+    func,
+    select,
+)
 
 from core.curated_state import Detection
 from core.documents import Document, Split
@@ -24,6 +34,31 @@ from db.schema import (
 )
 
 _TITLE_LENGTH = 200
+
+# Each save asks these many times, and building a query takes longer than running it.
+_GIVEN_TYPES = (
+    select(decisions.c.new_type)
+    .where(
+        decisions.c.new_type > "",
+        select(actions.c.id)
+        .where(actions.c.id == decisions.c.action_id, ~is_undone)
+        .where(actions.c.corpus_id == bindparam("corpus"))
+        .exists(),
+    )
+    .distinct()
+)
+_FIRST_SPLIT = (
+    select(documents.c.split)
+    .where(documents.c.import_id == imports.c.id)
+    .order_by(documents.c.id)
+    .limit(1)
+)
+_REVISION = (
+    select(corpora.c.detections, imports.c.id, _FIRST_SPLIT.scalar_subquery().label("split"))
+    .join_from(corpora, imports, imports.c.corpus_id == corpora.c.id)
+    .where(corpora.c.id == bindparam("corpus"), imports.c.visibility == Visibility.READY)
+    .order_by(imports.c.id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +138,7 @@ _IDENTITY = select(*(documents.c[name] for name in Identity.__slots__)).where(
 )
 
 
+@lru_cache(maxsize=64)
 def in_corpus(corpus: int) -> ColumnElement[bool]:
     """The corpus's documents, without those of an import that is still running."""
     ready = select(imports.c.id).where(imports.c.visibility == Visibility.READY)
@@ -164,22 +200,13 @@ def imported_types(connection: Connection, corpus: int) -> set[str]:
 
 
 def types_given_by_curators(connection: Connection, corpus: int) -> set[str]:
-    of_corpus = select(actions.c.id).where(
-        actions.c.id == decisions.c.action_id, actions.c.corpus_id == corpus, ~is_undone
-    )
-    given = select(decisions.c.new_type).where(decisions.c.new_type > "", of_corpus.exists())
-    return set(connection.scalars(given.distinct()))
+    return set(connection.scalars(_GIVEN_TYPES, {"corpus": corpus}))
 
 
 def revision(connection: Connection, corpus: int) -> tuple[object, ...]:
     """It changes when documents are added or move to another split, and when mentions are found."""
-    first = select(documents.c.split).where(documents.c.import_id == imports.c.id)
-    first = first.order_by(documents.c.id).limit(1)
-    ready = select(imports.c.id, first.scalar_subquery()).where(
-        imports.c.corpus_id == corpus, imports.c.visibility == Visibility.READY
-    )
-    files = (tuple(row) for row in connection.execute(ready.order_by(imports.c.id)))
-    return connection.scalar(select(corpora.c.detections).where(corpora.c.id == corpus)), *files
+    rows = connection.execute(_REVISION, {"corpus": corpus}).all()
+    return rows[0].detections if rows else None, *((row.id, row.split) for row in rows)
 
 
 def totals(connection: Connection, corpus: int) -> dict[Split, dict[str, int]]:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, select, true
@@ -16,6 +17,13 @@ from db.rows import chunked, insert_one, read_fragments, read_label, read_parts
 from db.schema import actions, curators, decisions, documents, mentions
 
 _IDS_PER_QUERY = 5000
+_TRAILS = (
+    select(decisions, actions.c.private, actions.c.client, curators.c.name)
+    .add_columns(actions.c.document_id.label("made_in"))
+    .add_columns(is_undone.label("undone"), last_undo.label("last_undo"))
+    .select_from(decisions.join(actions).join(curators))
+    .order_by(decisions.c.id)
+)
 
 
 def add(connection: Connection, action: int, document: int, kind: str, words: Words) -> int:
@@ -226,10 +234,12 @@ def _entities(found: Iterable[StoredMention]) -> list[StoredMention]:
     return [each for each in found if each.is_entity]
 
 
+@lru_cache(maxsize=64)
 def _in_corpus(corpus: int) -> ColumnElement[bool]:
     return mentions.c.document_id.in_(select(documents.c.id).where(in_corpus(corpus)))
 
 
+@lru_cache(maxsize=64)
 def _is_of(corpus: int) -> ColumnElement[bool]:
     """Like `_in_corpus`, for queries that find a few mentions by something else."""
     own = select(documents.c.id).where(in_corpus(corpus), documents.c.id == mentions.c.document_id)
@@ -241,20 +251,8 @@ def _load(
 ) -> list[StoredMention]:
     """In reading order."""
     trails = defaultdict(list)
-    for row in connection.execute(
-        select(
-            decisions,
-            actions.c.private,
-            actions.c.client,
-            actions.c.document_id.label("made_in"),
-            curators.c.name,
-            is_undone.label("undone"),
-            last_undo.label("last_undo"),
-        )
-        .select_from(decisions.join(actions).join(curators))
-        .where(decisions.c.mention_id.in_(select(mentions.c.id).where(where)))
-        .order_by(decisions.c.id)
-    ):
+    of_mentions = decisions.c.mention_id.in_(select(mentions.c.id).where(where))
+    for row in connection.execute(_TRAILS.where(of_mentions)):
         trails[row.mention_id].append(_stored_decision(row))
     rows = connection.execute(select(mentions).where(where).order_by(mentions.c.id))
     found = [

@@ -32,8 +32,14 @@ class Vocabulary:
     created_at: datetime
 
 
+_READY = (
+    select(vocabularies)
+    .where(vocabularies.c.visibility == Visibility.READY)
+    .order_by(vocabularies.c.name)
+)
+
+
 def listed(connection: Connection) -> list[Vocabulary]:
-    ready = select(vocabularies).where(vocabularies.c.visibility == Visibility.READY)
     return [
         Vocabulary(
             row.id,
@@ -46,7 +52,7 @@ def listed(connection: Connection) -> list[Vocabulary]:
             row.name_count,
             row.created_at,
         )
-        for row in connection.execute(ready.order_by(vocabularies.c.name))
+        for row in connection.execute(_READY)
     ]
 
 
