@@ -79,7 +79,7 @@ def report(
     with progress_bar() as progress:
         chapters = write_report(
             workspace, operator(), get_corpus(workspace, name), out, asked, progress
-        )
+        ).chapters
     show(as_json, {"file": out, "chapters": chapters}, f"Wrote {out}: {', '.join(chapters)}.")
 
 
@@ -131,5 +131,5 @@ def retired(
     if as_json or rows:
         show_table(as_json, rows, ("Id", "Name", "Mentions", "Replacement", "Sure"), cells)
     if not as_json:
-        done = "were replaced" if accept else "have a sure replacement, which --accept makes"
+        done = "replaced" if accept else "with a sure replacement, which --accept makes"
         print(f"{counted(len(gone), 'linked id')} retired or unknown; {len(sure):,} {done}.")

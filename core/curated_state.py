@@ -3,7 +3,7 @@
 Every screen, count and export gets that state from `derive`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -11,6 +11,8 @@ from core import boundaries
 from core.decisions import Decision, Effect, Shape, Verdict, Words
 from core.identifiers import Link, distinct, same_link
 from core.mentions import Label, Mention, Role
+from core.offsets import Span
+from core.viewer import EVERYONE, Viewer
 
 
 class Detection(StrEnum):
@@ -18,20 +20,6 @@ class Detection(StrEnum):
 
     FOUND = "found"
     WITHDRAWN = "withdrawn"
-
-
-@dataclass(frozen=True, slots=True)
-class Viewer:
-    """In its blind documents a viewer sees their own private work alone; elsewhere, none."""
-
-    curator: str = ""
-    blind: frozenset[int] = frozenset()
-
-    def sees(self, document: int, curator: str, private: bool) -> bool:
-        return private and curator == self.curator if document in self.blind else not private
-
-
-EVERYONE = Viewer()
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +72,19 @@ class StoredMention:
     @property
     def shape(self) -> Shape:
         return Shape.of(self.curated)
+
+    @property
+    def keepable(self) -> Label:
+        """The imported label, less a split that its words have outgrown."""
+        if not self.edits:
+            return self.imported.label
+        return replace(self.curated, label=self.imported.label).without_stray_parts().label
+
+    @property
+    def has_the_words_decided_on(self) -> bool:
+        """A link outlasts a moved boundary, but says nothing about repeats of the new words."""
+        shown = self.decided and (self.decided.decision.shown or self.imported)
+        return bool(shown and shown.text == self.curated.text)
 
     @property
     def edited(self) -> StoredDecision | None:
@@ -152,7 +153,8 @@ def derive(
     standing = [
         stored
         for stored in trail
-        if not stored.undone and viewer.sees(document, stored.curator, stored.private)
+        if not stored.undone
+        and viewer.sees(document, stored.curator, stored.private, stored.action)
     ]
     edits = tuple(stored for stored in standing if stored.decision.is_edit)
     mention, key = _edited(imported, key, edits)
@@ -262,11 +264,13 @@ class _Labelling:
 
     def _decide(self, stored: StoredDecision) -> None:
         decision = stored.decision
-        if not _is_alike(decision.shown or self._imported, self._shape):
+        shown = decision.shown or self._imported
+        if not _is_alike(shown, self._shape):
             self.outdated = stored
             return
+        was_reopened = self.decided and not self._holds(self.decided, shown)
         self.decided = stored
-        has_them = same_link(decision.label.link, self.label.link)
+        has_them = not was_reopened and same_link(decision.label.link, self.label.link)
         if decision.effect is Effect.SET or not has_them or self.label.is_unlabeled_composite:
             self.label, self.settled = decision.label, decision.settled
         else:
@@ -296,8 +300,11 @@ class _Labelling:
     def _holds(self, decided: StoredDecision, shape: Shape) -> bool:
         """Whether the label, as that decision left it, suits a mention of this shape."""
         shown = decided.decision.shown or self._imported
-        lost_a_part = _covers(shown, self.label) and not _covers(shape, self.label)
-        return _is_alike(shown, shape) and not lost_a_part
+        words = [span for part in self.label.parts for span in part.fragments]
+        if not (words and _covers(shown, words)):
+            # Without parts, any of its words may be what one of several concepts stands for.
+            words = list(shown.fragments) if len(self.label.link or ()) > 1 else []
+        return _is_alike(shown, shape) and _covers(shape, words)
 
 
 def with_ids_replaced(label: Label, new_ids: Mapping[str, str]) -> Label:
@@ -320,6 +327,6 @@ def _is_alike(first: Shape, second: Shape) -> bool:
     return first.type == second.type and (overlaps or first.text == second.text)
 
 
-def _covers(shape: Shape, label: Label) -> bool:
+def _covers(shape: Shape, spans: Iterable[Span]) -> bool:
     start, end = shape.fragments[0][0], max(end for _, end in shape.fragments)
-    return all(start <= a and b <= end for part in label.parts for a, b in part.fragments)
+    return all(start <= a and b <= end for a, b in spans)

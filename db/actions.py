@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, null, 
 
 from core.decisions import Decision, Effect, Shape, Verdict, Words
 from core.identifiers import Link
-from core.teams import Person
+from core.teams import AssignmentMode, Person
 from db import people
 from db.database import now
 from db.rows import insert_many, insert_one, label_columns, link_reader, read_fragments, read_label
@@ -71,6 +71,17 @@ class Action:
 _undo = actions.alias("undo")
 is_undone = select(func.count()).where(_undo.c.undoes_id == actions.c.id).scalar_subquery() % 2 == 1
 last_undo = select(func.max(_undo.c.id)).where(_undo.c.undoes_id == actions.c.id).scalar_subquery()
+_closing, _turn = assignments.alias("closing"), actions.alias("turn")
+_turns = select(func.count()).where(_turn.c.undoes_id == _closing.c.action_id).scalar_subquery()
+is_adjudicated = and_(
+    actions.c.private,
+    select(_closing.c.id)
+    .where(_closing.c.document_id == actions.c.document_id, _turns % 2 == 0)
+    .where(_closing.c.curator_id == actions.c.curator_id, _closing.c.action_id > actions.c.id)
+    .where(_closing.c.mode == AssignmentMode.ADJUDICATED)
+    .exists(),
+)
+"""Whether an action is blind work of a round that has ended."""
 
 
 def record(
@@ -176,6 +187,7 @@ def last_undoable(
         where.append(actions.c.kind.in_(kinds))
     if blind is not None:
         where.append(actions.c.private == func.coalesce(actions.c.document_id, 0).in_(blind))
+        where.append(~is_adjudicated)
     return _newest(connection, *where)
 
 
@@ -261,7 +273,7 @@ def changed(after: int) -> ColumnElement[bool]:
 
 
 def done_marks(connection: Connection, corpus: int) -> dict[tuple[int, str | None], int]:
-    """The action that marked a document done: for everyone, or for one blind annotator.
+    """The action that marked a document done: for everyone, or for one annotator in this round.
 
     Finishing its adjudication marks it done for everyone.
     """
@@ -271,6 +283,7 @@ def done_marks(connection: Connection, corpus: int) -> dict[tuple[int, str | Non
         .add_columns(actions.c.id, actions.c.kind)
         .join(curators)
         .where(actions.c.corpus_id == corpus, actions.c.kind.in_(kinds), ~is_undone)
+        .where(~is_adjudicated)
     )
     adjudicated = (
         select(assignments.c.document_id, actions.c.private, null(), actions.c.id, actions.c.kind)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, Executable, bindparam, select, true
 
 from core.teams import AssignmentMode
+from core.viewer import Round, Viewer
 from db import people
 from db.actions import is_undone
 from db.rows import insert_many
@@ -32,9 +33,16 @@ class Assignment:
     curator: str
     mode: AssignmentMode
     again: bool = False
-    """The document was finished when it was assigned, so only later work finishes it."""
+    """It isn't blind, and the document was finished, so only later work finishes it."""
     action: int = 0
     """The one that stored it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Adjudication:
+    action: int
+    document: int
+    annotators: list[str]
 
 
 def add(connection: Connection, action: int, new: Iterable[Assignment]) -> None:
@@ -73,17 +81,50 @@ def blind_documents(
     return frozenset(a.document for a in standing(connection, corpus, curator) if a.mode.is_blind)
 
 
-def adjudicated(connection: Connection, corpus: int) -> list[tuple[int, tuple[str, ...]]]:
-    """List each finished adjudication's document and annotators, also if it was assigned again."""
+def viewer(connection: Connection, corpus: int, curator: str, *, finished: bool = False) -> Viewer:
+    """What the curator sees: their own work, of this round, where they are annotating blind.
+
+    With `finished`, also where their annotation has been adjudicated.
+    """
+    rows = _rows(connection, _OF_CURATOR, corpus=corpus, curator=curator)
+    own = {
+        row.document
+        for row in _newest(rows)
+        if row.mode.is_blind or (finished and row.mode is AssignmentMode.ADJUDICATED)
+    }
+    newest = {each.document: each for each in _rounds(rows) if each.document in own}
+    return Viewer.of(curator, newest.values())
+
+
+def rounds(connection: Connection, corpus: int, curator: str) -> list[Round]:
+    """List the curator's blind annotations, each document's oldest first."""
+    return _rounds(_rows(connection, _OF_CURATOR, corpus=corpus, curator=curator))
+
+
+def adjudicated(connection: Connection, corpus: int) -> list[Adjudication]:
+    """List the finished ones, oldest first, also where the document was assigned again."""
     annotators = defaultdict(list)
     is_closing = assignments.c.mode == AssignmentMode.ADJUDICATED
     for row in _rows(connection, _OF_CORPUS.where(is_closing), corpus=corpus):
         annotators[row.action, row.document].append(row.curator)
-    return sorted({(document, tuple(sorted(names))) for (_, document), names in annotators.items()})
+    return [Adjudication(*key, sorted(names)) for key, names in annotators.items()]
 
 
 def of_action(connection: Connection, action: int) -> list[Assignment]:
     return _rows(connection, _ALL.where(assignments.c.action_id == action))
+
+
+def _rounds(rows: Iterable[Assignment]) -> list[Round]:
+    """A document that is taken back and given to the same person again is still one round."""
+    ended: dict[int, int] = {}
+    found: dict[tuple[int, int], Round] = {}
+    for row in rows:
+        key = row.document, ended.get(row.document, 0)
+        if row.mode is AssignmentMode.ADJUDICATED:
+            found[key], ended[row.document] = Round(*key, row.action), row.action
+        elif row.mode.is_blind:
+            found[key] = Round(*key)
+    return list(found.values())
 
 
 def _newest(rows: Iterable[Assignment]) -> list[Assignment]:

@@ -8,9 +8,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, select, true
 
-from core.curated_state import EVERYONE, Detection, StoredDecision, StoredMention, Viewer, derive
+from core.curated_state import Detection, StoredDecision, StoredMention, derive
 from core.decisions import Verdict, Words
 from core.mentions import Label, Mention
+from core.viewer import EVERYONE, Viewer
 from db.actions import is_undone, last_undo, read_decision
 from db.documents import in_corpus
 from db.rows import chunked, insert_one, read_fragments, read_label, read_parts

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, Select, and_, false, func, or_, select
 
 from core.decisions import Effect, Verdict
-from core.teams import AssignmentMode
-from db.actions import Action, ActionKind, is_undone, last_undo
+from db.actions import Action, ActionKind, is_adjudicated, is_undone, last_undo
 from db.assignments import Assignment
 from db.rows import chunked
 from db.schema import actions, assignments, curators, decisions, mentions
@@ -41,31 +40,30 @@ class DecisionTrace:
 def own_work(
     connection: Connection, corpus: int, curator: str, assigned: Sequence[Assignment]
 ) -> dict[int, OwnWork]:
-    """Count the curator's answers by document. One that was assigned again counts from then."""
+    """Count the curator's answers in unblinded documents. One assigned again counts from then."""
     by_document = {assignment.document: assignment for assignment in assigned}
-    own = curators.c.name == curator, actions.c.corpus_id == corpus, ~is_undone
+    own = curators.c.name == curator, actions.c.corpus_id == corpus, ~is_undone, ~actions.c.private
 
-    def counts(document: int, action: int, private: bool) -> bool:
+    def counts(document: int, action: int) -> bool:
         assignment = by_document[document]
-        is_earlier = assignment.again and action < assignment.action
-        return private == assignment.mode.is_blind and not is_earlier
+        return not (assignment.again and action < assignment.action)
 
     verdicts: dict[int, dict[int, str]] = defaultdict(dict)
     marked = set()
     for chunk in chunked(by_document, _IDS_PER_QUERY):
         answers = (
-            select(mentions.c.document_id, actions.c.id, actions.c.private)
+            select(mentions.c.document_id, actions.c.id)
             .add_columns(decisions.c.mention_id, decisions.c.verdict)
             .select_from(_trails)
             .where(*own, mentions.c.document_id.in_(chunk), actions.c.kind != ActionKind.ADJUDICATE)
             .where(decisions.c.verdict.not_in(_NO_ANSWERS), decisions.c.effect != Effect.AMEND)
             .order_by(decisions.c.id)
         )
-        for document, action, private, mention, verdict in connection.execute(answers):
-            if counts(document, action, private):
+        for document, action, mention, verdict in connection.execute(answers):
+            if counts(document, action):
                 verdicts[document][mention] = verdict
         marks = (
-            select(actions.c.document_id, actions.c.id, actions.c.private)
+            select(actions.c.document_id, actions.c.id)
             .join(curators)
             .where(*own, actions.c.document_id.in_(chunk), actions.c.kind == ActionKind.DONE)
         )
@@ -75,6 +73,12 @@ def own_work(
         is_unsure = Counter(verdict == Verdict.UNSURE for verdict in verdicts[document].values())
         found[document] = OwnWork(is_unsure[False], is_unsure[True], document in marked)
     return found
+
+
+def documents_of(connection: Connection, action: int) -> set[int]:
+    """Find the documents in which the action decided or edited."""
+    query = select(mentions.c.document_id).join_from(decisions, mentions).distinct()
+    return set(connection.scalars(query.where(decisions.c.action_id == action)))
 
 
 def traces(connection: Connection, document: int) -> list[DecisionTrace]:
@@ -107,38 +111,29 @@ def decided_by_others(connection: Connection, documents: Collection[int], curato
     }
 
 
-def annotated_blind(connection: Connection, corpus: int) -> dict[str, set[int]]:
-    """By annotator, the documents in which they decided, edited or finished anything blind."""
-    found = defaultdict(set)
-    for name, document, _ in connection.execute(_private_actions(corpus)):
-        found[name].add(document)
+def annotated_blind(connection: Connection, corpus: int) -> dict[str, dict[int, int]]:
+    """By annotator and document, the newest action that decided, edited or finished it blind."""
+    found: dict[str, dict[int, int]] = defaultdict(dict)
+    query = _private_actions(corpus, func.max(actions.c.id))
+    for name, document, newest in connection.execute(query):
+        found[name][document] = newest
     return dict(found)
 
 
 def count_unadjudicated(connection: Connection, corpus: int) -> dict[str, dict[int, int]]:
     """By annotator and document, count the blind decisions that no adjudication has closed."""
-    closing = assignments.alias("closing")
-    undo = actions.alias("turn")
-    undos = select(func.count()).where(undo.c.undoes_id == closing.c.action_id).scalar_subquery()
-    closed = select(closing.c.id).where(
-        closing.c.document_id == actions.c.document_id,
-        closing.c.curator_id == actions.c.curator_id,
-        closing.c.mode == AssignmentMode.ADJUDICATED,
-        closing.c.action_id > actions.c.id,
-        undos % 2 == 0,
-    )
     deciding = actions.c.kind.in_((ActionKind.DECIDE, ActionKind.EDIT))
     counts: dict[str, dict[int, int]] = defaultdict(dict)
     for name, document, count in connection.execute(
-        _private_actions(corpus).where(deciding, ~closed.exists())
+        _private_actions(corpus, func.count()).where(deciding, ~is_adjudicated)
     ):
         counts[name][document] = count
     return dict(counts)
 
 
-def _private_actions(corpus: int) -> Select[str, int, int]:
+def _private_actions(corpus: int, figure: ColumnElement[int]) -> Select[str, int, int]:
     return (
-        select(curators.c.name, actions.c.document_id, func.count())
+        select(curators.c.name, actions.c.document_id, figure)
         .join_from(actions, curators)
         .where(actions.c.corpus_id == corpus, actions.c.private, ~is_undone)
         .where(actions.c.kind != ActionKind.UNDO)
@@ -180,7 +175,7 @@ def _bears_on(connection: Connection, action: Action) -> ColumnElement[bool]:
         settles_the_same = and_(adjudicates, actions.c.id.in_(_on_the_same_mentions(action.id)))
         return or_(actions.c.id.in_(of_document), settles_the_same)
     finishes = action.kind is ActionKind.ADJUDICATE
-    within = or_(adjudicates, actions.c.private) if finishes and action.undone else adjudicates
+    within = or_(adjudicates, actions.c.private) if finishes else adjudicates
     return or_(
         actions.c.id.in_(assigning.where(assignments.c.document_id.in_(documents))),
         and_(actions.c.document_id.in_(documents), within),

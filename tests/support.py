@@ -11,11 +11,11 @@ import pytest
 
 from benchmarks.synonymy_data import write_vocabulary
 from core.concepts import Concept
-from core.curated_state import EVERYONE
 from core.documents import Annotation, Document, Location, Segment
 from core.formats.corpus_files import CorpusFile
 from core.mentions import read_mentions
 from core.teams import Person, TeamRole
+from core.viewer import EVERYONE
 from db import documents, mentions
 from workflows.corpora import get_corpus
 from workflows.error_analysis import Filters, Inquiry

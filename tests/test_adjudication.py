@@ -2,7 +2,6 @@
 
 import pytest
 
-from core.curated_state import Viewer
 from core.decisions import Decision, Verdict
 from core.errors import CuralinkError
 from core.mentions import Label
@@ -17,7 +16,7 @@ from workflows.corpora import get_corpus
 from workflows.export import export_corpus
 from workflows.history import last_action, undo_action
 from workflows.policy import AccessError, operator
-from workflows.review import document_state, find_document
+from workflows.review import document_state, find_document, open_desk
 
 
 class Team:
@@ -35,14 +34,14 @@ class Team:
 
     def answer(self, curator, links, document="1"):
         """Choose a letter's concept for each mention, skip those with a dot, and mark it done."""
-        entry = find_document(self.workspace, ADA, self.corpus, document)
-        seen = stored_mentions(
-            self.workspace, document, "c", Viewer(curator, frozenset([entry.id]))
-        )
+        seen = stored_mentions(self.workspace, document, "c", self.desk(curator).viewer)
         for mention, letter in zip((m for m in seen if m.exists), links, strict=True):
             if letter != ".":
                 self.save(curator, "choose", mention.id, link=[f"X:{letter}"])
         self.save(curator, "done", document)
+
+    def desk(self, curator):
+        return open_desk(self.workspace, operator(curator), self.corpus)
 
     def documents(self):
         return adjudicate.blind_documents(self.workspace, ADA, self.corpus)
@@ -210,16 +209,41 @@ def test_adjudication_is_undone_and_restored_only_in_an_order_that_keeps_it_whol
     assert [link for _, link in disputed.curated()] == [("X:C",), ("X:A",), ("X:A",)]
 
 
-def test_an_adjudicated_document_can_be_annotated_blind_again(disputed):
+def test_a_second_round_starts_empty_and_leaves_the_first_as_it_was(disputed, tmp_path):
+    def same_link():
+        found = adjudicate.agreements(disputed.workspace, ADA, disputed.corpus)
+        return {(pair.first, pair.second): pair.row[5] for pair in found}
+
+    def work_of_cy():
+        out = tmp_path / "cy.json"
+        export_corpus(disputed.workspace, ADA, disputed.corpus, out, annotator="cy")
+        return [annotation.infons.get("identifier") for annotation in find_annotations(out, "1")]
+
+    answer = disputed.save("cy", "choose", disputed.mention(0).id, link=["X:B"])
     disputed.take(*disputed.disputes(), "bo")
     disputed.finish()
-    disputed.assign("1", to=("bo", "di"))
-    assert disputed.documents()[0].waiting_for == ["bo", "di"]
-    disputed.answer("bo", "...")
-    disputed.answer("di", "DAA")
-    assert [list(item.answers) for item in disputed.disputes()] == [["bo", "di"]]
-    found = adjudicate.agreements(disputed.workspace, ADA, disputed.corpus)
-    assert [(pair.first, pair.second) for pair in found[::2]] == [("bo", "cy"), ("bo", "di")]
+    disputed.assign("1", to=("cy", "di"))
+    desk = disputed.desk("cy")
+    assert all(m.is_open for m in stored_mentions(disputed.workspace, "1", "c", desk.viewer))
+    assert (desk.undoable, disputed.documents()[0].waiting_for) == (None, ["cy", "di"])
+    with pytest.raises(CuralinkError, match="blind answer can't be undone"):
+        disputed.undo(answer)
+    assert (same_link(), work_of_cy()) == ({("bo", "cy"): "0.667"}, ["X:B", "X:A", "X:A"])
+    for curator in ("cy", "di"):
+        disputed.answer(curator, ".D.")
+    disputed.finish()
+    assert [link for _, link in disputed.curated()] == [("X:A",), ("X:D",), ("X:A",)]
+    assert same_link() == {("bo", "cy"): "0.667", ("cy", "di"): "1.000"}
+    assert work_of_cy() == [None, "X:D", None]
+
+
+def test_only_an_adjudicator_undoes_earlier_work_in_a_blind_document(team):
+    card = team.save("di", "no_concept", team.mention(0, "2").id, also=[team.mention(0).id])
+    team.assign("1")
+    with pytest.raises(AccessError, match="Document 1 is being annotated blind"):
+        undo_action(team.workspace, Person("di", TeamRole.CURATOR), card)
+    team.undo(card)
+    assert team.mention(0).is_open
 
 
 def test_a_settled_answer_is_offered_elsewhere_only_once_the_document_is_finished(disputed):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from core.curated_state import Viewer
 from core.errors import CuralinkError
 from core.teams import AssignmentMode, Person, TeamRole
+from core.viewer import Viewer
 from db import people
 from tests.support import ADA, save, stored_mentions
 from workflows import adjudicate

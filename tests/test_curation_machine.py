@@ -15,7 +15,7 @@ def test_three_curators_in_any_order(tmp_path):
         max_examples=int(os.environ.get("CURALINK_SEQUENCES", 40)),
         stateful_step_count=int(os.environ.get("CURALINK_STEPS", 12)),
         derandomize=False,
-        phases=[Phase.generate, Phase.shrink][: 2 - bool(os.environ.get("NOSHRINK"))],
+        phases=[Phase.generate, Phase.shrink],
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )

@@ -3,6 +3,8 @@
 import pytest
 
 from core.errors import CuralinkError
+from pages.widgets.workbench.document_replies import document_reply
+from pages.widgets.workbench.messages import Mode, Request, View
 from tests.support import ADA, find_annotations, operation, save, stored_mentions
 from workflows.bulk_accept import bulk_accept, plan_bulk_accept
 from workflows.corpora import get_corpus
@@ -82,6 +84,13 @@ def test_a_concept_has_the_id_that_the_corpus_uses(c):
     assert c.exported("2")[2] == ("uraemia", "Y:3")
 
 
+def test_linking_a_file_gives_the_ids_that_the_corpus_uses(c, cli, corpus_file, tmp_path):
+    new = corpus_file({"new": "[renal failure] and [rash]"}, "new.xml")
+    cli("link", new, "--corpus", "c", "--out", tmp_path / "o.json")
+    linked = find_annotations(tmp_path / "o.json", "new")
+    assert [annotation.infons["identifier"] for annotation in linked] == ["Y:3", "X:2"]
+
+
 def test_each_edit_is_undone_alone(c):
     fever = c.mentions()[0]
     earlier = c.do("reshape", fever, fragments=[[0, 10]])
@@ -152,6 +161,44 @@ def test_a_moved_boundary_keeps_the_link(c):
     c.do("choose", c.mentions()[0], link=["X:2"])
     c.do("reshape", c.mentions()[0], fragments=[[0, 10]])
     assert c.exported("1", "identifier", "status")[0] == ("High fever", "X:2", "reviewed")
+
+
+def test_several_ids_without_parts_outlast_more_words_but_not_fewer(c):
+    composite = c.mentions()[1]
+    c.do("one_entity", composite, link=["X:3", "X:4"])
+    c.do("reshape", composite, fragments=[[20, 51]])
+    assert c.mentions()[1].is_decided
+    c.do("reshape", composite, fragments=[[30, 51]])
+    assert c.exported("1", "identifier", "status")[1] == ("hepatic failure today", "", None)
+
+
+def test_a_decision_is_offered_only_for_the_words_that_it_was_made_on(c):
+    def offered():
+        entry = find_document(c.workspace, ADA, c.corpus, "2")
+        return len(document_state(c.workspace, ADA, c.corpus, entry).from_decisions)
+
+    fever = c.mentions()[0]
+    c.do("reshape", fever, fragments=[[0, 10]])
+    c.do("choose", fever, link=["X:2"])
+    c.do("reshape", fever, fragments=[[5, 10]])
+    assert offered() == 0
+    c.do("choose", fever, link=["X:2"])
+    assert offered() == 2
+
+
+def test_keeping_a_shortened_composite_stores_what_its_card_shows(c, cli, tmp_path):
+    c.do("split", c.mentions()[1], parts=PARTS)
+    cli("corpus", "export", "c", "--out", tmp_path / "split.json")
+    cli("corpus", "delete", "c", "--yes")
+    cli("corpus", "import", tmp_path / "split.json", "--name", "c")
+    composite = c.mentions()[1]
+    edited = c.do("reshape", composite, fragments=[[30, 45]])
+    reply = document_reply(c.workspace, "c", ADA, Mode.REVIEW, Request(view=View(document="1")))
+    shown = reply.sheet.document.mentions[1].imported
+    assert (shown.link, shown.parts) == (("Y:3", "Y:4"), [])
+    c.do("keep", composite)
+    c.undo(edited)
+    assert (c.mentions()[1].label.link, c.mentions()[1].label.parts) == (shown.link, ())
 
 
 def test_a_decision_on_words_that_have_changed_since_is_refused(c):

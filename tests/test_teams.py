@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from core.agreement import cohens_kappa
-from core.curated_state import Viewer
 from core.errors import CuralinkError
 from core.teams import Person, TeamRole
+from core.viewer import Viewer
 from tests.support import ADA, find_annotations, save, stored_mentions
 from workflows import access, adjudicate
 from workflows.assign import withdraw

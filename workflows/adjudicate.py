@@ -1,7 +1,7 @@
 """Compares blind annotations, and makes one of them count."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -13,6 +13,7 @@ from core.identifiers import Link
 from core.linking.lexicon import Lexicon
 from core.teams import AssignmentMode, Person
 from core.text.plurals import counted
+from core.viewer import Viewer
 from db import actions, assignments, mentions
 from db.actions import ActionKind, Origin
 from db.assignments import Assignment
@@ -83,23 +84,21 @@ def blind_documents(workspace: Workspace, person: Person, corpus: Corpus) -> lis
 def count_adjudicated(workspace: Workspace, person: Person, corpus: Corpus) -> int:
     policy.require(person, Permission.ADJUDICATE)
     with workspace.database.read() as connection:
-        return len({document for document, _ in assignments.adjudicated(connection, corpus.id)})
+        return len({done.document for done in assignments.adjudicated(connection, corpus.id)})
 
 
 def agreements(workspace: Workspace, person: Person, corpus: Corpus) -> list[PairAgreement]:
-    """Compare each pair of annotators, over the documents that both have finished."""
+    """Compare each pair of annotators, over the documents that both have finished.
+
+    A document that a pair annotated twice counts once, with their later answers.
+    """
     policy.require(person, Permission.ADJUDICATE)
     lexicon = open_lexicon(workspace, corpus_vocabularies(workspace, corpus))
     shared: dict[tuple[str, str], dict[int, list[Item]]] = defaultdict(dict)
     with workspace.database.read() as connection:
         current = _blind_documents(workspace, person, connection, corpus, lexicon)
-        compared = [(d.entry.id, d.annotators, d.items) for d in current if not d.waiting_for]
-        working = {(d.entry.id, name) for d in current if d.waiting_for for name in d.annotators}
-        compared += [
-            (document, list(names), compare_answers(connection, lexicon, document, names))
-            for document, names in assignments.adjudicated(connection, corpus.id)
-            if not any((document, name) in working for name in names)
-        ]
+        compared = list(_adjudicated_answers(connection, corpus, lexicon))
+        compared += [(d.entry.id, d.annotators, d.items) for d in current if not d.waiting_for]
     for document, names, items in compared:
         for pair in combinations(names, 2):
             shared[pair][document] = items
@@ -158,8 +157,8 @@ def finish(
     with workspace.database.write() as connection:
         ids = {entry.id for entry in entries}
         current = _blind_documents(workspace, person, connection, corpus, lexicon, ids)
-        adjudicated = set(assignments.adjudicated(connection, corpus.id))
-        if not current and all((d.entry.id, tuple(d.annotators)) in adjudicated for d in shown):
+        ended = {a.document: a.annotators for a in assignments.adjudicated(connection, corpus.id)}
+        if not current and all(ended.get(d.entry.id) == d.annotators for d in shown):
             return summary
         if {d.entry.id: (d.annotators, d.waiting_for, d.items) for d in current} != {
             d.entry.id: (d.annotators, d.waiting_for, d.items) for d in shown
@@ -186,14 +185,32 @@ def _blind_documents(
     for task in tasks(workspace, person, corpus):
         if task.mode.is_blind and (only is None or task.status.entry.id in only):
             by_document[task.status.entry.id].append(task)
+    annotators = {task.curator for pair in by_document.values() for task in pair}
+    viewers = {name: assignments.viewer(connection, corpus.id, name) for name in annotators}
     found = []
     for document, pair in sorted(by_document.items()):
         names = sorted(task.curator for task in pair)
         waiting = [task.curator for task in pair if task.is_outstanding]
         since = max(task.assigned_by for task in pair)
-        items = [] if waiting else compare_answers(connection, lexicon, document, names, since)
+        both = [viewers[name] for name in names]
+        items = [] if waiting else compare_answers(connection, lexicon, document, both, since)
         found.append(BlindDocument(pair[0].status.entry, names, waiting, items))
     return found
+
+
+def _adjudicated_answers(
+    connection: Connection, corpus: Corpus, lexicon: Lexicon
+) -> Iterator[tuple[int, list[str], list[Item]]]:
+    finished = assignments.adjudicated(connection, corpus.id)
+    viewers = {
+        (name, each.document, each.until): Viewer.of(name, [each])
+        for name in {name for done in finished for name in done.annotators}
+        for each in assignments.rounds(connection, corpus.id, name)
+    }
+    for done in finished:
+        both = [viewers[name, done.document, done.action] for name in done.annotators]
+        items = compare_answers(connection, lexicon, done.document, both, 0)
+        yield done.document, done.annotators, items
 
 
 def _settle(

@@ -156,11 +156,11 @@ def _report(workspace: Workspace, arguments: dict[str, Any], progress: Progress)
     name = uuid.uuid4().hex
     path = _report_path(workspace, corpus, name)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_report(workspace, operator(), corpus, path, ReportRequest(**asked), progress)
+    written = write_report(workspace, operator(), corpus, path, ReportRequest(**asked), progress)
     by_age = sorted(path.parent.glob("report-*.html"), key=lambda each: each.stat().st_mtime)
     for old in by_age[:-_REPORTS_KEPT]:
         old.unlink(missing_ok=True)
-    return "The report is written.", {"report": name}
+    return f"The report is written ({written.subject}).", {"report": name}
 
 
 PERFORMERS: dict[str, Performer] = {

@@ -57,13 +57,14 @@ def assign(
         chosen = holders.choose(_wanted(connection, corpus, names, split), by_name=bool(names))
         chosen = chosen[:count]
         new = list(holders.share_out(chosen))
-        finished = _finished_already(workspace, connection, corpus, new)
+        statuses = () if mode.is_blind else document_statuses(workspace, corpus)
+        finished = {status.entry.id for status in statuses if status.is_finished}
         receivers = ", ".join(dict.fromkeys(name for _, name, _ in new))
         summary = f"Assigned {counted(len(chosen), 'document')} to {receivers}"
         summary += f"{_HOW.get(mode, '')}: {listed(chosen)}"
         origin = Origin(person, request, 0 if request else None)
         action = actions.record(connection, origin, corpus.id, ActionKind.ASSIGN, summary)
-        rows = [Assignment(*row, again=row in finished) for row in new]
+        rows = [Assignment(*row, again=row[0] in finished) for row in new]
         assignments.add(connection, action, [*holders.releases(chosen), *rows])
     return AssignmentReport(len(chosen), summary)
 
@@ -210,23 +211,3 @@ def _wanted(
     if not wanted:
         raise CuralinkError(f"None of those documents is in the {split} split.")
     return wanted
-
-
-def _finished_already(
-    workspace: Workspace,
-    connection: Connection,
-    corpus: Corpus,
-    new: Sequence[tuple[int, str, AssignmentMode]],
-) -> set[tuple[int, str, AssignmentMode]]:
-    """Find the new assignments that earlier work would finish at once."""
-    finished = {s.entry.id for s in document_statuses(workspace, corpus) if s.is_finished}
-    answered = {
-        (document, name)
-        for document, names in assignments.adjudicated(connection, corpus.id)
-        for name in names
-    }
-    return {
-        (document, name, mode)
-        for document, name, mode in new
-        if ((document, name) in answered if mode.is_blind else document in finished)
-    }

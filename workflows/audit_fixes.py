@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from core.audit.checks import parts_link
 from core.audit.findings import Finding, Problem
 from core.audit.offsets import repaired, repaired_parts
-from core.curated_state import EVERYONE, StoredMention
+from core.curated_state import StoredMention
 from core.decisions import Decision, Effect, Verdict, Words
 from core.documents import Split
 from core.errors import CuralinkError
@@ -17,6 +17,7 @@ from core.offsets import DocumentText, Span
 from core.teams import Person
 from core.text.plurals import counted
 from core.text.words import repeat_key
+from core.viewer import EVERYONE
 from db import actions, mentions, splits
 from db.actions import ActionKind, Origin
 from db.corpora import Corpus

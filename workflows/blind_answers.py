@@ -1,12 +1,13 @@
 """Lines up the answers that a document's blind annotators gave, mention by mention."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from core.curated_state import StoredMention, Viewer
+from core.curated_state import StoredMention
 from core.identifiers import Link
 from core.linking.lexicon import Lexicon
+from core.viewer import Viewer
 from db import mentions, team_work
 from db.actions import ActionKind
 from db.database import Connection
@@ -39,16 +40,14 @@ class Item:
 
 
 def compare_answers(
-    connection: Connection, lexicon: Lexicon, document: int, names: Collection[str], since: int = 0
+    connection: Connection, lexicon: Lexicon, document: int, viewers: Sequence[Viewer], since: int
 ) -> list[Item]:
     """List the document's items in reading order. Only what was settled after `since` counts."""
     public = {mention.id: mention for mention in mentions.all_of_documents(connection, [document])}
     views = {}
-    for name in names:
-        seen = mentions.all_of_documents(
-            connection, [document], Viewer(name, frozenset([document]))
-        )
-        views[name] = {mention.id: mention for mention in seen if mention.exists}
+    for viewer in viewers:
+        seen = mentions.all_of_documents(connection, [document], viewer)
+        views[viewer.curator] = {mention.id: mention for mention in seen if mention.exists}
     traces = defaultdict(list)
     for trace in team_work.traces(connection, document):
         traces[trace.mention].append(trace)
@@ -61,7 +60,7 @@ def compare_answers(
         signatures = {_signature(lexicon, answer) for answer in answers.values()}
         doubted = any(answer.unsure for answer in answers.values() if answer)
         target = min(ids, key=lambda i: (not public[i].is_entity, not public[i].exists, i))
-        changes = [t.changed_at for i in ids for t in traces[i] if t.private and t.curator in names]
+        changes = [t.changed_at for i in ids for t in traces[i] if t.private and t.curator in views]
         items.append(
             Item(
                 public[target],

@@ -46,4 +46,10 @@ def exportable_annotators(workspace: Workspace, person: Person, corpus: Corpus) 
     policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         annotators = team_work.annotated_blind(connection, corpus.id)
-    return sorted(name for name in annotators if policy.may_see_work_of(person, name))
+        hidden = policy.hidden_documents(connection, person, corpus.id)
+    return sorted(
+        name
+        for name, documents in annotators.items()
+        if policy.may_see_work_of(person, name)
+        if name == person.name or documents.keys() - hidden
+    )

@@ -1,7 +1,7 @@
 """Looking concepts up by id, and searching for them by name."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -48,6 +48,12 @@ def describe_concepts(
             key: additions.local_concepts[key] for key in wanted & additions.local_concepts.keys()
         }
     return found
+
+
+def spelling(concept_id: str, concepts: Mapping[str, Concept]) -> str:
+    """Spell an id as its vocabulary does. An alternate id stays the id that it is."""
+    concept = concepts.get(concept_id)
+    return concept.spelling if concept and concept.id == concept_id else concept_id
 
 
 @lru_cache(maxsize=8)

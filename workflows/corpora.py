@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from core.concepts import serves
-from core.curated_state import EVERYONE, StoredMention, Viewer
+from core.curated_state import StoredMention
 from core.documents import Split
 from core.errors import CuralinkError
 from core.mentions import AnnotatedText
 from core.offsets import DocumentText
 from core.teams import Person
+from core.viewer import EVERYONE, Viewer
 from db import corpora, documents, mentions
 from db.corpora import Corpus, ImportedFile
 from db.database import Connection

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.corpus_ids import CorpusIds
-from core.curated_state import StoredMention, Viewer
+from core.curated_state import StoredMention
 from core.decisions import Decision, Effect, Verdict
 from core.errors import CuralinkError
 from core.identifiers import Link, distinct, same_link
@@ -12,6 +12,7 @@ from core.mentions import Label, Mention, Part, Role
 from core.offsets import DocumentText, Span
 from core.teams import AssignmentMode
 from core.text.plurals import counted
+from core.viewer import Viewer
 from db import actions, assignments, documents, mentions
 from db.actions import ActionKind, Origin
 from db.database import Connection
@@ -57,10 +58,6 @@ class Ruling:
     """The mention's type and text on the screen."""
 
 
-def viewer_for(connection: Connection, corpus: int, curator: str) -> Viewer:
-    return Viewer(curator, assignments.blind_documents(connection, corpus, curator))
-
-
 def find_entry(connection: Connection, corpus: int, name: str) -> DocumentEntry:
     entry = documents.find(connection, corpus, name)
     if entry is None:
@@ -87,7 +84,7 @@ def check_may_work_on(
 def decide(
     connection: Connection, origin: Origin, corpus: int, ruling: Ruling, ids: CorpusIds
 ) -> int:
-    viewer = viewer_for(connection, corpus, origin.curator)
+    viewer = assignments.viewer(connection, corpus, origin.curator)
     listed = {ruling.mention, *ruling.also}
     found = mentions.by_ids(connection, corpus, listed.union(ruling.left_out), viewer)
     mention = existing(found, ruling.mention)
@@ -142,7 +139,7 @@ def decide(
 
 def mark_done(connection: Connection, origin: Origin, corpus: int, document_name: str) -> int:
     entry = find_entry(connection, corpus, document_name)
-    viewer = viewer_for(connection, corpus, origin.curator)
+    viewer = assignments.viewer(connection, corpus, origin.curator)
     return actions.record(
         connection,
         origin,
@@ -157,7 +154,7 @@ def mark_done(connection: Connection, origin: Origin, corpus: int, document_name
 def reopen(connection: Connection, origin: Origin, corpus: int, document_name: str) -> int:
     """Take a document's mark as done away, in an action that can itself be undone."""
     entry = find_entry(connection, corpus, document_name)
-    viewer = viewer_for(connection, corpus, origin.curator)
+    viewer = assignments.viewer(connection, corpus, origin.curator)
     private = check_may_work_on(connection, origin, corpus, viewer, {entry.id})
     marks = actions.done_marks(connection, corpus)
     mark = actions.by_id(connection, marks.get((entry.id, origin.curator if private else None), 0))
@@ -189,8 +186,8 @@ def _labelling(mention: StoredMention, ruling: Ruling, parts: tuple[Part, ...]) 
     if verdict is Verdict.NOT_ENTITY:
         return Decision(verdict)
     if verdict is Verdict.KEEP:
-        imported = mention.imported.label
-        return Decision(verdict, imported, effect=Effect.SET if imported.parts else Effect.LINK)
+        effect = Effect.SET if mention.imported.label.parts else Effect.LINK
+        return Decision(verdict, mention.keepable, effect=effect)
     if verdict is Verdict.NO_CONCEPT:
         link = ()
     elif verdict is Verdict.SPLIT:

@@ -10,7 +10,8 @@ from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 
-from core.curated_state import EVERYONE, StoredMention, Viewer
+from core.curated_state import StoredMention
+from core.viewer import EVERYONE, Viewer
 from db import actions, assignments, documents, mentions, team_work
 from db.corpora import Corpus
 from db.database import Connection

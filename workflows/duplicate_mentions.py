@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from core.curated_state import StoredMention, Viewer
+from core.curated_state import StoredMention
 from core.errors import CuralinkError
+from core.viewer import Viewer
 from db import mentions
 from db.database import Connection
 

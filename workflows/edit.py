@@ -9,11 +9,11 @@ from core.errors import CuralinkError
 from core.mentions import AnnotatedText, Mention
 from core.offsets import DocumentText, Span
 from core.text.abbreviations import mention_keys
-from db import actions, documents, mentions
+from db import actions, assignments, documents, mentions
 from db.actions import ActionKind, Origin
 from db.database import Connection
 from workflows.conflicts import Basis, check_basis
-from workflows.decide import check_may_work_on, existing, find_entry, viewer_for
+from workflows.decide import check_may_work_on, existing, find_entry
 from workflows.workspace import checked_name
 
 _LONGEST_MENTION = 1000
@@ -28,7 +28,7 @@ def add_mention(
     fragments: Sequence[Span],
 ) -> int:
     document = find_entry(connection, corpus, document_name).id
-    viewer = viewer_for(connection, corpus, origin.curator)
+    viewer = assignments.viewer(connection, corpus, origin.curator)
     private = check_may_work_on(connection, origin, corpus, viewer, {document})
     others = mentions.of_documents(connection, [document], viewer)
     kind = _checked_type(kind)
@@ -59,7 +59,7 @@ def reshape(
     basis: Basis | None,
 ) -> int:
     """Give a mention another type, other words, or both. None leaves that as it is."""
-    viewer = viewer_for(connection, corpus, origin.curator)
+    viewer = assignments.viewer(connection, corpus, origin.curator)
     mention = existing(mentions.by_ids(connection, corpus, [mention_id], viewer), mention_id)
     private = check_may_work_on(connection, origin, corpus, viewer, {mention.document})
     in_document = mentions.of_documents(connection, [mention.document], viewer)
@@ -80,13 +80,15 @@ def reshape(
     )
     check_basis(basis, [(mention, decision)])
     _check_is_free(others, kind, words.fragments, words.text)
-    change = f"“{words.text}”" if kind == old.type else f"{kind} “{words.text}”"
+    summary = f"Changed “{old.text}” to “{words.text}”" + f" ({kind})" * (kind != old.type)
+    if not has_moved:
+        summary = f"Changed “{old.text}” from {old.type} to {kind}"
     action = actions.record(
         connection,
         origin,
         corpus,
         ActionKind.EDIT,
-        f"Changed “{old.text}” to {change}",
+        summary,
         private=private,
         document_id=mention.document,
     )

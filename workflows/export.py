@@ -23,7 +23,7 @@ from db.documents import StoredDocument
 from workflows import link_table, policy
 from workflows.blind_work import BlindWork, describe, unadjudicated_work
 from workflows.completeness import Completeness
-from workflows.concepts import describe_concepts
+from workflows.concepts import describe_concepts, spelling
 from workflows.corpora import corpus_vocabularies
 from workflows.exported_state import (
     ExportedBatch,
@@ -36,7 +36,7 @@ from workflows.models import model_name
 from workflows.outputs import check_output
 from workflows.workspace import Workspace
 
-_BLIND_ADVICE = "export each annotator's work on its own (--annotator)."
+_BLIND_ADVICE = "export each annotator's work on its own (“Whose work”, or --annotator)."
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,9 +124,8 @@ def _documents(
     """Give each document with its curated state written in, and as it is stored."""
     chosen = corpus_vocabularies(workspace, corpus)
 
-    def spelling(concept_id: str) -> str:
-        concept = describe_concepts(workspace, chosen, [concept_id]).get(concept_id)
-        return concept.spelling if concept and concept.id == concept_id else concept_id
+    def spelled(concept_id: str) -> str:
+        return spelling(concept_id, describe_concepts(workspace, chosen, [concept_id]))
 
     for batch in batches:
         for document in batch.documents:
@@ -144,7 +143,7 @@ def _documents(
             elif complete_for:
                 infons = {k: v for k, v in content.infons.items() if k != PARTIAL_INFON}
                 content = replace(content, infons=infons)
-            curated = relabel(content, changes, document.stored.id_infon, spelling, losses)
+            curated = relabel(content, changes, document.stored.id_infon, spelled, losses)
             yield curated, document.stored
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from core.curated_state import StoredMention, Viewer
+from core.curated_state import StoredMention
 from core.documents import Split
 from core.errors import CuralinkError
 from core.formats.losses import Losses
 from core.mentions import Label, Mention, Role
 from core.progress import Progress
 from core.teams import Person
-from db import documents, team_work
+from core.viewer import Round, Viewer
+from db import assignments, documents, team_work
 from db.corpora import Corpus
 from db.database import Connection
 from db.documents import DocumentEntry
@@ -60,12 +61,12 @@ def exported_documents(
         )
         return entries, Viewer(blind=frozenset(hidden))
     policy.check_may_see_work_of(person, annotator)
-    annotated = team_work.annotated_blind(connection, corpus.id).get(annotator, set())
+    annotated = team_work.annotated_blind(connection, corpus.id).get(annotator, {})
     if not (entries := [entry for entry in entries if entry.id in annotated]):
         where = f"the {split} split of {corpus.name}" if split else corpus.name
         raise CuralinkError(f"{annotator} has no blind work in {where}.")
     if annotator != person.name:
-        shared = annotated & policy.hidden_documents(connection, person, corpus.id)
+        shared = annotated.keys() & policy.hidden_documents(connection, person, corpus.id)
         visible = [entry for entry in entries if entry.id not in shared]
         if not visible:
             raise AccessError(f"You are annotating {annotator}'s documents too; adjudicate first.")
@@ -73,7 +74,12 @@ def exported_documents(
             "documents that you are annotating too were left out", len(entries) - len(visible)
         )
         entries = visible
-    return entries, Viewer(annotator, frozenset(annotated))
+    # Of a document that they annotated more than once, it is the last round that they worked in.
+    rounds = {document: Round(document) for document in annotated}
+    for each in assignments.rounds(connection, corpus.id, annotator):
+        if each.after < annotated.get(each.document, 0):
+            rounds[each.document] = each
+    return entries, Viewer.of(annotator, rounds.values())
 
 
 def exported_batches(

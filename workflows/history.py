@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from core.concepts import Concept
-from core.curated_state import EVERYONE, Viewer
 from core.errors import CuralinkError
 from core.teams import Person
+from core.viewer import EVERYONE
 from db import actions, assignments, mentions, people, splits
 from db.actions import Action, ActionKind, Origin, Touched
 from db.corpora import Corpus
@@ -123,10 +123,11 @@ def undo(
             f"This was {'restored' if redo else 'undone'} already: {action.summary}."
         )
     policy.check_may_undo(origin.person, action)
-    check_in_order(connection, action)
+    policy.check_may_turn_in_blind_documents(connection, origin.person, action)
     viewer = EVERYONE
-    if action.private and action.document:
-        viewer = Viewer(action.curator, frozenset([action.document]))
+    if action.private and action.corpus is not None:
+        viewer = assignments.viewer(connection, action.corpus, action.curator)
+    check_in_order(connection, action, viewer)
     before = mentions.of_action(connection, action.id, viewer)
     with keeping_concepts_in_use(connection, action):
         recorded = actions.record(

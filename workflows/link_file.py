@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from core.corpus_ids import CorpusIds
 from core.detection.interface import MentionFinder, clear_of
 from core.documents import Annotation, Document
 from core.formats.corpus_files import CorpusFile, CorpusFormat, output_format, write_corpus_file
 from core.formats.losses import Losses
-from core.identifiers import Link
+from core.identifiers import Link, distinct
 from core.linking.interface import Candidate, Prediction, predicted_link
 from core.mentions import (
     DEFAULT_ID_INFON,
@@ -27,9 +28,11 @@ from core.teams import Person
 from core.text.abbreviations import mention_keys
 from db.corpora import Corpus
 from db.rows import chunked
+from db.vocabularies import Vocabulary
 from workflows import policy
-from workflows.concepts import describe_concepts
+from workflows.concepts import describe_concepts, spelling
 from workflows.corpora import corpus_vocabularies, unserved_types
+from workflows.corpus_ids import corpus_ids
 from workflows.current_ids import current_ids
 from workflows.detectors import open_detector, uncovered_notes
 from workflows.models import active_model, load_linker, model_name
@@ -79,7 +82,7 @@ def link_file(
     chosen = corpus_vocabularies(workspace, corpus, {*types, *(finder.types if finder else ())})
     model = active_model(workspace, corpus)
     linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
-    current = current_ids(workspace, corpus, chosen)
+    current, usual = current_ids(workspace, corpus, chosen), corpus_ids(workspace, corpus)
     if model is None:
         report.warnings.append(f"{corpus.name} has no active model, so only names were matched.")
     if not types and detect is None:
@@ -118,9 +121,7 @@ def link_file(
             )
             by_document = [wholes | parts for wholes, parts in pairs]
             ids = {c for own in by_document for each in own.values() for c in predicted_link(each)}
-            spellings = {
-                key: c.spelling for key, c in describe_concepts(workspace, chosen, ids).items()
-            }
+            spellings = _spellings(workspace, chosen, usual, ids)
             for document, text, own in zip(batch, texts, by_document, strict=True):
                 report.documents += 1
                 report.mentions += len(own)
@@ -133,6 +134,15 @@ def link_file(
         report.warnings.append(f"No vocabulary serves the type(s) {', '.join(unserved)}.")
     report.warnings += uncovered_notes(corpus, uncovered) + losses
     return report
+
+
+def _spellings(
+    workspace: Workspace, chosen: Sequence[Vocabulary], usual: CorpusIds, ids: set[str]
+) -> dict[str, str]:
+    """Write each concept as an export does: with the id that the corpus has for it."""
+    written = {concept: usual.link((concept,))[0] for concept in ids}
+    concepts = describe_concepts(workspace, chosen, written.values())
+    return {concept: spelling(own, concepts) for concept, own in written.items()}
 
 
 def _with_detected(batch: list[Document], finder: MentionFinder) -> tuple[list[Document], int]:
@@ -186,7 +196,7 @@ def _with_predictions(
     fresh_ids = fresh_annotation_ids(document)
 
     def spelled(link: Link | None) -> str:
-        return "|".join(spellings.get(each, each) for each in link or ()) or "-"
+        return "|".join(distinct(spellings.get(each, each) for each in link or ())) or "-"
 
     def change(position: int, annotation: Annotation) -> list[Annotation]:
         if position not in predictions:

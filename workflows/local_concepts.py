@@ -1,15 +1,17 @@
 """Keeps each local concept for as long as a mention or a verdict names it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 
-from core.curated_state import EVERYONE, Viewer
 from core.decisions import Decision
 from core.errors import CuralinkError
 from core.mentions import Label
 from core.synonymy.additions import Additions, Relation, SynonymVerdict, is_local
 from core.text.plurals import counted
-from db import corpora, local_concepts, mentions, synonym_verdicts, team_work
+from core.viewer import EVERYONE, Round, Viewer
+from db import assignments, corpora, local_concepts, mentions, synonym_verdicts, team_work
 from db.actions import Action, ActionKind
 from db.database import Connection
 
@@ -96,16 +98,30 @@ def _links_to(
     """Pair the mentions with those of the concepts that they have, in anyone's blind work too."""
     if not ids:
         return set()
-    blind = team_work.annotated_blind(connection, corpus)
-    annotators = (Viewer(name, frozenset(documents)) for name, documents in blind.items())
     return {
         (mention.id, concept)
-        for viewer in (EVERYONE, *annotators)
+        for viewer in (EVERYONE, *_annotators(connection, corpus))
         for mention in mentions.by_ids(connection, corpus, ids, viewer).values()
         if mention.is_entity
         for concept in _concepts(mention.label)
         if concept in concepts
     }
+
+
+def _annotators(connection: Connection, corpus: int) -> Iterator[Viewer]:
+    """Give viewers that together see every round of everyone's blind work."""
+    for name, documents in team_work.annotated_blind(connection, corpus).items():
+        by_document = defaultdict(list)
+        for each in assignments.rounds(connection, corpus, name):
+            by_document[each.document].append(each)
+        # Work outlasts an assignment that is undone.
+        rounds = [
+            [*own, Round(document, own[-1].until)] if own and own[-1].until else own
+            for document in documents
+            if (own := by_document[document] or [Round(document)])
+        ]
+        for together in zip_longest(*rounds):
+            yield Viewer.of(name, list(filter(None, together)))
 
 
 def _concepts(label: Label) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from enum import StrEnum
 
-from core.curated_state import Viewer
 from core.errors import CuralinkError
 from core.teams import AssignmentMode, Person, TeamRole
 from db import assignments, documents, team_work
@@ -100,10 +99,11 @@ def check_may_see_imported_links(workspace: Workspace, person: Person, corpus: C
     require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         own = assignments.standing(connection, corpus.id, person.name)
+        viewer = assignments.viewer(connection, corpus.id, person.name)
     unaided = frozenset(task.document for task in own if task.mode is AssignmentMode.UNAIDED)
     if unaided and not all(
         status.is_finished
-        for status in document_statuses(workspace, corpus, Viewer(person.name, unaided))
+        for status in document_statuses(workspace, corpus, viewer)
         if status.entry.id in unaided
     ):
         raise AccessError(
@@ -134,6 +134,16 @@ def check_may_change(
             f"Document {names} is being annotated blind; until it is adjudicated, only its "
             "annotators can work on it."
         )
+
+
+def check_may_turn_in_blind_documents(
+    connection: Connection, person: Person, action: Action
+) -> None:
+    """Leave it to an adjudicator to undo or restore what was done before a document went blind."""
+    if action.corpus is None or action.private or allows(person, Permission.ADJUDICATE):
+        return
+    changed = team_work.documents_of(connection, action.id) | {action.document or 0}
+    check_may_change(connection, person, action.corpus, changed)
 
 
 def _needed_for_work_of(person: Person, annotator: str) -> Permission:

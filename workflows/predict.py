@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.concepts import serves
-from core.curated_state import EVERYONE, StoredMention, Viewer
+from core.curated_state import StoredMention
 from core.documents import Split
 from core.identifiers import Link, same_link
 from core.linking.interface import Candidate, Linker, Prediction
 from core.progress import Progress, silent
 from core.teams import Person
+from core.viewer import EVERYONE, Viewer
 from db import assignments, documents, mentions, predictions, unfinished_runs
 from db.corpora import Corpus
 from db.database import Connection
@@ -140,7 +141,7 @@ class DecisionLayer:
             ((each.decided.counts_since, each.decided.id), each, each.decided)
             for each in mentions.with_keys(connection, corpus.id, keys, viewer, only_decided=True)
             if each.decided and each.is_entity and not each.decided.bulk
-            if each.document not in blind
+            if each.document not in blind and each.has_the_words_decided_on
         ]
         ids = list({each.document for _, each, _ in decided})
         entries = {each.id: each for each in documents.entries(connection, corpus.id, ids=ids)}

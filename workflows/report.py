@@ -48,6 +48,13 @@ class ReportRequest:
     """How often the predictions above the threshold for bulk accept should be right."""
 
 
+@dataclass(frozen=True, slots=True)
+class WrittenReport:
+    chapters: list[str]
+    subject: str
+    """Which model, documents and types it is about."""
+
+
 def write_report(
     workspace: Workspace,
     person: Person,
@@ -55,8 +62,8 @@ def write_report(
     out: Path,
     asked: ReportRequest,
     progress: Progress = silent,
-) -> list[str]:
-    """Runs whatever analysis is still missing, and gives the names of the chapters."""
+) -> WrittenReport:
+    """Runs whatever analysis is still missing."""
     policy.check_may_see_links(workspace, person, corpus)
     check_output(workspace, out)
     links = AppLinks(f"{asked.app_address.rstrip('/')}/") if asked.app_address else None
@@ -87,7 +94,10 @@ def write_report(
                 "scores are out of date."
             )
     write_file(out, report_html(f"Error analysis of {corpus.name}", about, chapters).encode())
-    return list(chapters)
+    subset = filters.subset if filters else asked.subset or Subset.ALL
+    model_shown = f"{model_name(filters.model.id)}, " if filters else ""
+    subject = f"{model_shown}{subset} documents, {asked.type or 'all types'}"
+    return WrittenReport(list(chapters), subject)
 
 
 def _filters(library: CorpusLibrary, asked: ReportRequest) -> Filters | None:

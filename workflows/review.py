@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from core.curated_state import EVERYONE, StoredMention, Viewer
+from core.curated_state import StoredMention
 from core.errors import CuralinkError
 from core.identifiers import same_link
 from core.linking.interface import Candidate
 from core.linking.split_proposals import propose_parts
 from core.mentions import Part
 from core.teams import AssignmentMode, Person
+from core.viewer import EVERYONE, Viewer
 from db import actions, assignments, documents, mentions
 from db.actions import Action, ActionKind
 from db.corpora import Corpus
@@ -72,9 +73,10 @@ def open_desk(workspace: Workspace, person: Person, corpus: Corpus) -> Desk:
         tasks = assignments.standing(connection, corpus.id)
         own = {task.document: task.mode for task in tasks if task.curator == curator}
         blind = frozenset(document for document, mode in own.items() if mode.is_blind)
+        viewer = assignments.viewer(connection, corpus.id, curator) if blind else Viewer(curator)
         undoable = actions.last_undoable(connection, corpus.id, curator, *_CURATING, blind=blind)
         return Desk(
-            Viewer(curator, blind),
+            viewer,
             own,
             frozenset(task.document for task in tasks if task.mode.is_blind) - blind,
             actions.last_id(connection),

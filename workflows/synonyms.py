@@ -35,6 +35,8 @@ class PairVerdict:
     synonymous: bool
     ubert_score: float | None
     decided_by: DecidedBy
+    threshold: float
+    """The score from which the model says that they are synonyms."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,16 +85,17 @@ def score_pairs(
     model = open_synonymy_model(workspace, vocabulary, active_synonymy_model(workspace, vocabulary))
     names, additions = open_index(workspace, vocabulary), additions_to(workspace, vocabulary)
     verdicts: list[PairVerdict] = []
+    threshold = model.calibration.threshold
     for chunk in chunked(pairs, _PAIRS_AT_ONCE):
         progress(len(verdicts) / len(pairs), "Scoring pairs")
         checked = [(checked_term(first), checked_term(second)) for first, second in chunk]
         scores = model.score(checked)
         for row, score in enumerate(scores.ensemble.tolist()):
-            guess = PairAnswer(score >= model.calibration.threshold, DecidedBy.MODEL)
+            guess = PairAnswer(score >= threshold, DecidedBy.MODEL)
             answer = known_pair(names, additions, *checked[row]) or guess
             ubert = None if scores.ubert is None else round(float(scores.ubert[row]), 6)
             verdicts.append(
-                PairVerdict(round(score, 6), answer.synonymous, ubert, answer.decided_by)
+                PairVerdict(round(score, 6), answer.synonymous, ubert, answer.decided_by, threshold)
             )
     return verdicts
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from core.curated_state import Viewer
 from core.teams import AssignmentMode, Person
 from db import assignments, team_work
 from db.assignments import Assignment
@@ -50,14 +49,14 @@ def _tasks_of(
     workspace: Workspace, corpus: Corpus, curator: str, assigned: Sequence[Assignment]
 ) -> list[Task]:
     by_document = {assignment.document: assignment for assignment in assigned}
-    private = frozenset(a.document for a in assigned if a.mode is not AssignmentMode.OPEN)
-    # Elsewhere the curator's view of a document holds nothing but their work on this assignment.
-    mixed = [a for a in assigned if a.again or a.mode is AssignmentMode.OPEN]
+    # In a blind document the curator's view holds nothing but their work on this assignment.
+    shared = [a for a in assigned if a.mode is AssignmentMode.OPEN]
     with workspace.database.read() as connection:
-        work = team_work.own_work(connection, corpus.id, curator, mixed)
+        work = team_work.own_work(connection, corpus.id, curator, shared)
+        viewer = assignments.viewer(connection, corpus.id, curator, finished=True)
     return [
         _task(by_document[status.entry.id], status, work.get(status.entry.id))
-        for status in document_statuses(workspace, corpus, Viewer(curator, private))
+        for status in document_statuses(workspace, corpus, viewer)
         if status.entry.id in by_document
     ]
 

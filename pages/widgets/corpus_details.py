@@ -133,17 +133,19 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
         def progress(share: float, step: str) -> None:
             bar.progress(share, step)
 
-        report = export_corpus(
-            workspace,
-            person(),
-            corpus,
-            path,
-            split=split,
-            with_predictions=with_predictions,
-            annotator=annotator,
-            progress=progress,
-        )
-        bar.empty()
+        try:
+            report = export_corpus(
+                workspace,
+                person(),
+                corpus,
+                path,
+                split=split,
+                with_predictions=with_predictions,
+                annotator=annotator,
+                progress=progress,
+            )
+        finally:
+            bar.empty()
         warnings(report.warnings)
         of_links = "" if chosen in list(CorpusFormat) else "the links of "
         label = f"Download {of_links}{counted(report.documents, 'document')}"

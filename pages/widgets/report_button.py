@@ -46,7 +46,7 @@ def report_outcome(workspace: Workspace, corpus: Corpus) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(
                 "success",
-                f"The report is written, as of {local_time(job.created_at)}. It opens without "
+                f"{job.step} It is as of {local_time(job.created_at)}, and opens without "
                 "Curalink or a network.",
             )
             download_button("Save it again", content, name, key="save-report")

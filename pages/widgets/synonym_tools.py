@@ -84,7 +84,8 @@ def _answer(verdict: PairVerdict, vocabulary: Vocabulary, model: str) -> str:
     said = "Synonyms" if verdict.synonymous else "Not synonyms"
     if verdict.decided_by is DecidedBy.MODEL:
         ubert = "" if verdict.ubert_score is None else f" UBERT alone: {verdict.ubert_score:.0%}."
-        return f"{said}: {verdict.score:.0%}, by {model}.{ubert}"
+        line = f"Its threshold is {verdict.threshold:.1%}."
+        return f"{said}: {verdict.score:.1%}, by {model}. {line}{ubert}"
     if verdict.decided_by is DecidedBy.VERDICT:
         return f"{said}: an editor's verdict says so."
     named = "one concept" if verdict.synonymous else "different concepts"

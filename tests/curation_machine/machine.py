@@ -336,11 +336,19 @@ class Curation(RuleBasedStateMachine):
 
     # Teams.
 
-    @initialize(focus=picks, blind=st.sampled_from([None, None, None, "1", "2"]), first=picks)
-    def begin(self, focus, blind, first):
+    @initialize(
+        focus=picks,
+        blind=st.sampled_from([None, None, None, "1", "2"]),
+        first=picks,
+        rounds=st.sampled_from([1, 1, 1, 2]),
+    )
+    def begin(self, focus, blind, first, rounds):
         self.focus, self.last_step = focus, None
         if blind:
             self.assign(blind, first, is_blind=True)
+        if blind and rounds > 1:
+            self.adjudicate(0, first, [focus, first], finishes=True)
+            self.start_another_round(focus)
 
     @rule(document=names, first=st.integers(0, 2), is_blind=st.sampled_from([True, True, False]))
     def assign(self, document, first, is_blind):
@@ -352,6 +360,11 @@ class Curation(RuleBasedStateMachine):
             lambda: assign(self.workspace, ADA, self.corpus, chosen, mode, names=[document]),
             allowed,
         )
+
+    @precondition(lambda self: self.reference.standing("finish"))
+    @rule(first=st.integers(0, 2))
+    def start_another_round(self, first):
+        self.assign(self.reference.standing("finish")[-1].document, first, is_blind=True)
 
     @precondition(lambda self: self.reference.assignments())
     @rule(person=people)
@@ -474,7 +487,7 @@ class Curation(RuleBasedStateMachine):
         person = next(person for person in PEOPLE if person.name == name)
         before = action.undone, action.restored_at
         allowed = person == ADA or name == action.curator
-        if action.blind_in and action.blind_in not in self.reference.blind(action.curator):
+        if self.is_out_of_reach(action, person):
             allowed = False
         action.undone, action.restored_at = not action.undone, self.last_id + 1
         if self.reference.faults():
@@ -487,6 +500,14 @@ class Curation(RuleBasedStateMachine):
             lambda: undo_action(self.workspace, person, stored, redo=before[0]), None, allowed
         ):
             action.undone, action.restored_at = before
+
+    def is_out_of_reach(self, action, person):
+        reference, name, document = self.reference, action.curator, action.blind_in
+        if document:
+            has_ended = reference.round(name, document, action) < reference.round(name, document)
+            return has_ended or document not in reference.blind(name)
+        changed = {reference.imported[change.mention].document for change in action.changes}
+        return person != ADA and bool({action.document, *changed} & reference.blind())
 
     # What must hold after each step.
 
@@ -524,10 +545,18 @@ class Curation(RuleBasedStateMachine):
             checks.expected_mention(s) for s in reference.view().values() if s.is_entity
         }
         for annotator in {action.curator for action in reference.standing() if action.blind_in}:
-            worked_in = {a.blind_in for a in reference.standing() if a.curator == annotator}
+            last_round = {
+                action.blind_in: reference.round(annotator, action.blind_in, action)
+                for action in reference.standing()
+                if action.blind_in and action.curator == annotator
+            }
             export_corpus(self.workspace, OUTSIDER, self.corpus, self.out, annotator=annotator)
-            states = [reference.state(mention, annotator) for mention in reference.imported]
-            checks.check_file(self.out, [state for state in states if state.document in worked_in])
+            states = [
+                reference.state(mention, annotator, last_round[imported.document])
+                for mention, imported in reference.imported.items()
+                if imported.document in last_round
+            ]
+            checks.check_file(self.out, states)
 
 
 def _signature(state):

@@ -101,13 +101,29 @@ class Reference:
             if mode == "blind" and curator in (None, name)
         }
 
+    def round(self, annotator, document, at=None):
+        """How often their annotation of it has been adjudicated: by now, or before an action."""
+        finished = [a for a in self.standing("finish") if (document, annotator) in a.assignments]
+        return sum(at is None or action.id < at.id for action in finished)
+
+    def work(self, annotator, document, round=None):
+        """With an annotator, only their blind work of one round counts. Without, nobody's does."""
+        if annotator is None:
+            return [action for action in self.standing() if not action.blind_in]
+        wanted = self.round(annotator, document) if round is None else round
+        return [
+            action
+            for action in self.standing()
+            if (action.curator, action.blind_in) == (annotator, document)
+            if self.round(annotator, document, action if action.id else None) == wanted
+        ]
+
     def is_marked_done(self, document, annotator=None):
         marks = [
             action.kind != "reopen"
-            for action in self.standing()
+            for action in self.work(annotator, document)
             if (action.kind in ("done", "reopen") and action.document == document)
             or (action.kind == "finish" and document in dict(action.assignments.keys()))
-            if (action.curator if action.blind_in else None) == annotator
         ]
         return bool(marks) and marks[-1]
 
@@ -121,12 +137,10 @@ class Reference:
             for mention, imported in self.imported.items()
         }
 
-    def state(self, mention, annotator=None):
-        """With an annotator, only their blind work counts. Without, nobody's does."""
+    def state(self, mention, annotator=None, round=None):
         changes = [
             (action, change)
-            for action in self.standing()
-            if (action.curator if action.blind_in else None) == annotator
+            for action in self.work(annotator, self.imported[mention].document, round)
             for change in action.changes
             if change.mention == mention
         ]
@@ -139,7 +153,8 @@ class Reference:
     def all_views(self):
         annotators = {action.curator for action in self.standing() if action.blind_in}
         for annotator in (None, *sorted(annotators)):
-            yield [self.state(mention, annotator) for mention in self.imported]
+            for round in range(len(self.standing("finish")) + 1 if annotator else 1):
+                yield [self.state(mention, annotator, round) for mention in self.imported]
 
     # Terms.
 
@@ -199,8 +214,9 @@ def _labelled(imported, state, changes):
         elif change.shown.type != state.type:
             outdated, removed, unsure = pair, None, None
         else:
-            decided, removed, unsure = pair, None, None
             has_concepts = state.link is not None and set(state.link) == set(change.values["link"])
+            has_concepts = has_concepts and (holds or not decided)
+            decided, removed, unsure = pair, None, None
             lacks_role = len(state.link or ()) > 1 and not state.composite
             if change.kind == "label" or not has_concepts or lacks_role:
                 state = replace(state, **{"parts": ()} | change.values)
@@ -228,8 +244,13 @@ def _is_restored_since(look, bulk_action):
 
 
 def _suits(label, change, shape):
-    lost_a_part = _has_its_parts(change.shown, label) and not _has_its_parts(shape, label)
-    return change.shown.type == shape.type and not lost_a_part
+    shown = change.shown
+    if label.parts and _has_its_parts(shown, label):
+        lost_a_part = not _has_its_parts(shape, label)
+    else:
+        is_shorter = shape.start > shown.start or shape.end < shown.end
+        lost_a_part = len(label.link or ()) > 1 and is_shorter
+    return shown.type == shape.type and not lost_a_part
 
 
 def _has_its_parts(shape, label):

@@ -60,7 +60,7 @@ class _CardReplyBuilder(ReplyBuilder):
                 offset=offset,
                 position=position,
                 total=len(listed),
-                concept=self.named((wanted.concept,)) if wanted.concept else None,
+                concept=self.named(self.ids.link((wanted.concept,))) if wanted.concept else None,
             ),
             cards=details,
             progress=QueueProgress.model_validate(queue, from_attributes=True),
@@ -88,7 +88,7 @@ class _CardReplyBuilder(ReplyBuilder):
             token=self._token(card),
             first=card.members[0].mention,
             text=card.members[0].text,
-            link=self.named(card.link),
+            link=self.named(self.ids.link(card.link)),
             mentions=len(card.members),
             errors=card.errors,
         )

@@ -127,7 +127,7 @@ export class DocumentScreen extends Shell {
   emptyText() {
     const { source, isReview } = this.session;
     if (!source) return "";
-    if (!source.mentions.length) return "This document has no mentions. Select words to add one.";
+    if (!source.mentions.length) return `This document has no mentions.${source.locked ? "" : " Select words to add one."}`;
     if (this.session.parked !== null) return "There is no mention here. Press j for the next one.";
     return isReview ? "Nothing is left to decide here. Click a mention to look at it again." : "Choose a composite from the list, or click a mention to edit it.";
   }
@@ -165,7 +165,7 @@ export class DocumentScreen extends Shell {
       h("span.grow", {}, open && h("b.name", {}, open.name), " ", h("span.hint.inline", {}, progress)),
       this.savedAndUndo(),
       open?.markedBy && !open.locked && !session.outbox.pending.length && button("Reopen", null, () => session.reopenDocument()),
-      session.isReview && button("Done, next", "d", () => session.finishDocument()),
+      session.isReview && button(open?.locked ? "Next" : "Done, next", "d", () => session.finishDocument()),
     );
     const hidden = open?.unaided ? " Predictions and imported links are hidden." : "";
     this.renderNotices(

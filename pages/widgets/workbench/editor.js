@@ -22,8 +22,8 @@ export class CompositeEditor {
 
   propose(parts) {
     this.awaitsProposal = false;
-    const hint = parts.length ? "A proposed split. Click words to change it." : "These words don't seem to split.";
-    this.load(parts, hint);
+    const none = this.session.source.unaided ? "No split is proposed while predictions are hidden." : "These words don't seem to split.";
+    this.load(parts, parts.length ? "A proposed split. Click words to change it." : none);
   }
 
   load(parts, source) {

@@ -134,7 +134,7 @@ class ReplyBuilder:
             key=mention.key,
             misplaced=curated.misplaced,
             detected=mention.detection is not None,
-            imported=self._label(mention.imported.label if self._is_aided(mention) else Label()),
+            imported=self._label(mention.keepable if self._is_aided(mention) else Label()),
         )
 
     def decision(self, mention: StoredMention) -> DecisionView | None:

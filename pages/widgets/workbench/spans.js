@@ -98,6 +98,7 @@ export class SpanTools {
     const { session, selection } = this;
     const { mention, text } = session;
     this.other.hidden = !selection && !mention;
+    this.element.hidden = Boolean(session.source?.locked);
     if (!text) return;
     const tool = (label, key) => button(label, key, () => this.act(key));
     const typeChoice = (type, key, properties) => button(type, key, () => this.give(type), properties);
