@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.app_server import streamlit_run
+from core.teams import AssignmentMode
+from db.actions import ActionKind
 from tests.browser.oidc_provider import CLIENT, SECRET, running_provider
 from tests.browser.steps import (
     choose,
@@ -16,7 +18,10 @@ from tests.browser.steps import (
     wait_until_drawn,
     wait_until_saved,
 )
-from tests.support import ROOT, save, stored_mentions
+from tests.support import ADA, ROOT, save, stored_mentions
+from workflows.assign import assign
+from workflows.corpora import get_corpus
+from workflows.history import last_action
 
 ADMIN, CURATOR = "ada@example.org", "bo@example.org"
 PAGES = sorted(each.stem for each in (ROOT / "pages").glob("*.py"))
@@ -126,3 +131,17 @@ def test_blind_annotation_from_the_assignment_to_the_adjudication(sample, server
     expect(notice(page, "No document waits for you")).to_be_visible()
     links = [each.decided.decision.label.link for each in stored_mentions(sample, "S05")]
     assert links == [("X:1",)] + [()] * len(others)
+
+
+def test_a_document_that_others_annotate_blind_offers_no_change(sample, server, page):
+    corpus = get_corpus(sample, "sample")
+    assign(sample, ADA, corpus, ["bo", "cy"], AssignmentMode.BLIND, names=["S05"])
+    server.start()
+    open_workbench(page, "/review?corpus=sample&document=S05")
+    expect(page.get_by_text("you can only read it")).to_be_visible()
+    expect(page.locator(".spans")).to_be_hidden()
+    expect(page.locator(".toolbar")).not_to_contain_text("Done")
+    page.keyboard.type("a]td", delay=30)
+    expect(page).not_to_have_url(re.compile("document=S05"))
+    wait_until_saved(page)
+    assert last_action(sample, ADA, corpus).kind is ActionKind.ASSIGN

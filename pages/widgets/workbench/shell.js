@@ -30,6 +30,8 @@ export class Shell {
   attach(parent) {
     clearTimeout(this.closing);
     if (this.element.parentNode === parent) return;
+    // Else a click here gives the focus to the page, which the next key then draws a frame around.
+    this.element.tabIndex = -1;
     parent.append(this.element);
     this.fitWindow();
     this.restore?.();
