@@ -301,6 +301,11 @@ class Curation(RuleBasedStateMachine):
             lambda: bulk_accept(self.workspace, person, self.corpus, plan), action, bool(changes)
         )
 
+    @rule(person=people, colleague=people, concept=picks)
+    def leave_out_then_answer_in_bulk(self, person, colleague, concept):
+        self.decide(person, 0, "choose", concept, "card without one", 0)
+        self.decide(colleague, 0, "choose", concept + 1, "corpus", 0)
+
     # Terms.
 
     @rule(
@@ -476,6 +481,13 @@ class Curation(RuleBasedStateMachine):
         self.last_step()
         if restores and action.undone:
             self.turn(action, "ada")
+
+    @rule(person=people, number=mention_picks, keys=st.permutations(["start", "end", "type"]))
+    def edit_twice_and_undo_the_first(self, person, number, keys):
+        before = len(self.reference.actions)
+        self.edit(person, number, keys[:2], 0)
+        for action in self.reference.actions[before : before + 1]:
+            self.turn(action, "its curator")
 
     @precondition(lambda self: any(action.undone for action in self.reference.actions))
     @rule(number=picks)
