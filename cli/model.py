@@ -24,7 +24,8 @@ app = group("List model versions, make one active, and import predictions as one
 def list_all(context: typer.Context, as_json: AsJson = False) -> None:
     """List the model versions, newest first."""
     workspace = open_workspace(context)
-    active = [(each.active_model, each.name) for each in list_corpora(workspace)]
+    corpora = list_corpora(workspace)
+    active = [(each.active_model, each.name) for each in corpora]
     for vocabulary in list_vocabularies(workspace):
         if model := active_synonymy_model(workspace, vocabulary):
             active.append((model.id, vocabulary.name))
@@ -39,7 +40,7 @@ def list_all(context: typer.Context, as_json: AsJson = False) -> None:
                 m.card.description,
                 ""
                 if m.card.kind is ModelKind.IMPORTED
-                else ", ".join(m.card.corpora or m.card.vocabularies),
+                else m.training_corpora(corpora) or ", ".join(m.card.vocabularies),
                 _held_out_score(m.card),
                 ", ".join(active),
             )

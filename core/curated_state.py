@@ -120,9 +120,18 @@ class StoredMention:
 
     @property
     def gold(self) -> Mention:
-        """To score against. A prediction that was accepted unseen would flatter its model."""
-        unseen = self.decided and self.decided.bulk and self._verdict is Verdict.ACCEPT
-        return replace(self.curated, label=self.imported.label) if unseen else self.curated
+        """To score against: what a curator chose, else what its file gives as a label."""
+        decided = self.decided
+        if decided is None or decided.decision.effect is Effect.AMEND:
+            return self.curated.gold
+        if decided.bulk and self._verdict is Verdict.ACCEPT:
+            return replace(self.curated, label=self.imported.gold.label)
+        return self.curated
+
+    @property
+    def is_unseen(self) -> bool:
+        """Whether its link rests on a prediction alone."""
+        return self.label.link is not None and self.gold.label.link is None
 
     @property
     def standing(self) -> list[StoredDecision]:

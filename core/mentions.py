@@ -9,6 +9,7 @@ from core.concepts import NCBI_COMPOSITE_TYPE, entity_type
 from core.documents import Annotation, Document, infon_text, infon_values
 from core.identifiers import Link, parse_link, split_ids
 from core.offsets import Convention, DocumentText, Offsets, Span, has_extent
+from core.provenance import is_unseen
 
 ROLE_INFON = "CompositeRole"
 PARTIAL_INFON = "partly_annotated"
@@ -64,6 +65,8 @@ class Mention:
     """A curator looked at this mention and gave its label."""
     unconfirmed: bool = False
     """A model found these words, and nobody has looked at them."""
+    unseen: bool = False
+    """Its file says that its link is a prediction, which was accepted in bulk."""
 
     @property
     def start(self) -> int:
@@ -78,6 +81,11 @@ class Mention:
         """Whether positions in its text are positions in the document too."""
         whole = len(self.fragments) == 1 and self.end - self.start == len(self.text)
         return whole and not self.misplaced
+
+    @property
+    def gold(self) -> "Mention":
+        """To score against. A prediction that was accepted unseen would flatter its model."""
+        return replace(self, label=Label()) if self.unseen else self
 
     def without_stray_parts(self) -> "Mention":
         """A split no longer holds once a part lies outside the mention's words."""
@@ -115,6 +123,7 @@ def read_mentions(document: Document, id_infon: str | None = None) -> AnnotatedT
                 Label(parse_link(written_ids(annotation, id_infon)), role_of(annotation)),
                 position,
                 misplaced=not annotation.listed and not offsets.fits(fragments, annotation),
+                unseen=is_unseen(annotation),
             )
         )
     nested = sorted(_nest_parts(mentions), key=lambda each: (each.start, -each.end))

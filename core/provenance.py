@@ -4,12 +4,15 @@ from core.documents import Annotation, Infons, infon_text
 
 STATUS_INFON = "status"
 PREDICTED = "predicted"
+BULK = "bulk"
 DETECTED_INFON = "detected"
 """On a predicted annotation whose words a model found too."""
+UNSEEN_INFON = "unseen"
+"""On a prediction that was accepted in bulk. It is trained on, and never scored against."""
 ANNOTATOR_INFON = "annotator"
 UNSURE_INFON = "unsure"
 
-_STATUSES = ("reviewed", "bulk", PREDICTED)
+_STATUSES = ("reviewed", BULK, PREDICTED)
 _OF_A_PREDICTION = ("model", "confidence", DETECTED_INFON)
 
 
@@ -21,6 +24,10 @@ def is_detected(annotation: Annotation) -> bool:
     return is_predicted(annotation) and DETECTED_INFON in annotation.infons
 
 
+def is_unseen(annotation: Annotation) -> bool:
+    return UNSEEN_INFON in annotation.infons and annotation.infons.get(STATUS_INFON) == BULK
+
+
 def has_provenance(annotation: Annotation) -> bool:
     return annotation.infons.get(STATUS_INFON) in _STATUSES or UNSURE_INFON in annotation.infons
 
@@ -30,5 +37,6 @@ def without_status(annotation: Annotation) -> Infons:
     if is_predicted(annotation):
         stale: tuple[str, ...] = (STATUS_INFON, *_OF_A_PREDICTION)
     else:
-        stale = (STATUS_INFON,) if annotation.infons.get(STATUS_INFON) in _STATUSES else ()
+        is_own = annotation.infons.get(STATUS_INFON) in _STATUSES
+        stale = (STATUS_INFON, UNSEEN_INFON) if is_own else ()
     return {key: value for key, value in annotation.infons.items() if key not in stale}

@@ -25,10 +25,11 @@ def successors(mentions: Sequence[tuple[Mention, Mention | None]]) -> Successors
     for imported, curated in mentions:
         for concept in _concepts(imported):
             became[concept].update([_successor(concept, imported, curated)] if curated else [])
+    left = {concept for _, curated in mentions if curated for concept in _concepts(curated)}
     return {
         concept: next(iter(new)) if len(new) == 1 else None
         for concept, new in became.items()
-        if concept not in new
+        if concept not in new and (new or concept not in left)
     }
 
 

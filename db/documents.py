@@ -123,6 +123,7 @@ class NewDocument:
                 "text": each.text,
                 "key": key,
                 "misplaced": each.misplaced,
+                "unseen": each.unseen,
                 "detection": Detection.FOUND if each.unconfirmed else None,
                 "is_compound": each.label.role is not None or each.label.is_unlabeled_composite,
                 **label_columns(each.label),

@@ -276,7 +276,9 @@ def _load(
 
 def _imported(row: Any) -> Mention:
     fragments, label = read_fragments(row.fragments), read_label(row.link, row.role, row.parts)
-    return Mention(fragments, row.text, row.type, label, row.annotation, row.misplaced)
+    return Mention(
+        fragments, row.text, row.type, label, row.annotation, row.misplaced, unseen=row.unseen
+    )
 
 
 def _stored_decision(row: Any) -> StoredDecision:

@@ -1,5 +1,6 @@
 """The list of model versions. Each one's files are in a folder of its own."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -25,6 +26,11 @@ class ModelVersion:
     def was_trained_on(self, corpus: Corpus) -> bool:
         """Say no for a corpus that only has the name of a deleted one."""
         return corpus.name in self.card.corpora and self.created_at >= corpus.created_at
+
+    def training_corpora(self, shown: Iterable[Corpus]) -> str:
+        """List its corpora, and tell a deleted namesake from those that are shown."""
+        namesakes = {corpus.name for corpus in shown if not self.was_trained_on(corpus)}
+        return ", ".join(name + " (deleted)" * (name in namesakes) for name in self.card.corpora)
 
 
 def listed(connection: Connection) -> list[ModelVersion]:

@@ -244,6 +244,7 @@ mentions = _table(
     Column("role", Text),
     Column("parts", _JSON),
     _required("is_compound", Boolean, index=True),
+    _required("unseen", Boolean, server_default=false()),
     _index_of_long_text("key"),
 )
 

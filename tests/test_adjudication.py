@@ -237,6 +237,16 @@ def test_a_second_round_starts_empty_and_leaves_the_first_as_it_was(disputed, tm
     assert work_of_cy() == [None, "X:D", None]
 
 
+def test_an_adjudicator_can_keep_what_was_decided_before(team):
+    team.save("di", "choose", team.mention(0).id, link=["X:D"])
+    team.assign("1")
+    team.answer("bo", "A..")
+    team.answer("cy", "...")
+    team.take(*team.disputes(), None)
+    team.finish()
+    assert team.curated()[0] == ("one", ("X:D",))
+
+
 def test_only_an_adjudicator_undoes_earlier_work_in_a_blind_document(team):
     card = team.save("di", "no_concept", team.mention(0, "2").id, also=[team.mention(0).id])
     team.assign("1")

@@ -136,6 +136,39 @@ def test_a_mention_that_was_left_out_gets_no_link_in_bulk(c, cli):
     }
 
 
+@pytest.mark.parametrize("name", ["bulk.xml", "bulk.pubtator"])
+def test_a_prediction_that_was_accepted_in_bulk_is_no_gold_in_a_file(c, cli, tmp_path, name):
+    cli("train", "linker", "--corpus", "c")
+    bulk_accept(c.workspace, ADA, c.corpus, plan_bulk_accept(c.workspace, ADA, c.corpus, 0))
+    out = tmp_path / name
+    cli("corpus", "export", "c", "--out", out)
+    assert cli("evaluate", out, out, "--json").json["mentions"] == 3
+    cli("corpus", "delete", "c", "--yes")
+    cli("corpus", "import", out, "--name", "c")
+    unseen = c.mentions("2")[1]
+    assert unseen.label.link
+    assert unseen.gold.label.link is None
+    c.do("reshape", unseen, fragments=[[0, 17]])
+    assert ("bulk", "yes") in [marks[1:] for marks in c.exported("2", "status", "unseen")]
+    c.do("keep", unseen)
+    assert ("reviewed", None) in [marks[1:] for marks in c.exported("2", "status", "unseen")]
+    assert next(m for m in c.mentions("2") if m.id == unseen.id).gold.label == unseen.label
+
+
+def test_an_imported_doubt_is_in_the_table_of_links_until_it_is_decided(c, cli, tmp_path):
+    def doubts():
+        cli("corpus", "export", "c", "--out", tmp_path / "links.tsv")
+        return (tmp_path / "links.tsv").read_text().count("ask a doctor")
+
+    c.do("unsure", c.mentions()[0], note="ask a doctor")
+    cli("corpus", "export", "c", "--out", tmp_path / "unsure.xml")
+    cli("corpus", "delete", "c", "--yes")
+    cli("corpus", "import", tmp_path / "unsure.xml", "--name", "c")
+    assert doubts() == 1
+    c.do("keep", c.mentions()[0])
+    assert doubts() == 0
+
+
 def test_bulk_relabelling_leaves_a_review_to_its_curator(c, cli):
     c.do("keep", c.mentions()[1], "bo")
     assert cli("corpus", "relabel-composites", "c", "--json").json["relabelled"] == 1

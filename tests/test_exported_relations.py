@@ -44,6 +44,7 @@ def decide(workspace, changes):
         ({"gout": [8], "podagra": [9]}, "356", "left out"),
         ({"fits": "not_entity"}, "256", "left out"),
         ({"fits": "no_concept"}, "256", "left out"),
+        ({"fits": "not_entity", "gout": [3]}, "2356", None),
         ({"fits": [8, 9]}, "256", "left out"),
         ({"fits": [1]}, "256", "left out"),
         ({"fits": [2]}, "256", "repeat another"),

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import update
 
 from db import schema
-from tests.support import ADA, SAMPLE, save, stored_mention, stored_mentions
+from tests.support import ADA, SAMPLE, find_annotations, save, stored_mention, stored_mentions
 from workflows.corpora import get_corpus
 from workflows.models import active_model
 from workflows.predict import needs_predicting
@@ -109,6 +109,25 @@ def test_mentions_are_found_only_with_a_type_that_is_certain(workspace, cli, loa
     load("drugs", DRUGS, "all")
     assert "give it its type" in cli("corpus", "detect", "c", fails=True).err
     assert found(workspace) == {"fever": "Sign", "rash": "Sign"}
+
+
+@pytest.mark.parametrize("asked", [(), ("--type", "Disease")])
+def test_a_vocabulary_of_several_types_gives_no_name_a_type(workspace, cli, load, texts, asked):
+    load("both", DISEASES + "Y:1\tAspirin\n", "Disease", "Chemical")
+    texts()
+    refusal = cli("corpus", "detect", "c", *asked, fails=True).err
+    assert "doesn't say whether it is Disease or Chemical" in refusal
+    assert found(workspace) == {}
+
+
+def test_a_few_examples_give_an_untyped_vocabularys_names_no_type(cli, file, tmp_path):
+    cli("vocab", "import", SAMPLE / "diseases.tsv", "--name", "untyped")
+    cli("corpus", "import", SAMPLE / "train.bioc.xml", "--name", "c")
+    cli("train", "linker", "--corpus", "c")
+    names = [line.split("\t")[1] for line in (SAMPLE / "diseases.tsv").read_text().splitlines()[1:]]
+    text, out = file("new.txt", f"We saw {'. We saw '.join(names)}."), tmp_path / "out.json"
+    assert "give it its type" in cli("link", text, "--detect", "--corpus", "c", "--out", out).err
+    assert {annotation.infons["type"] for annotation in find_annotations(out, "new")} == {"Disease"}
 
 
 @pytest.mark.parametrize("asked", [(), ("--type", "Disease")])

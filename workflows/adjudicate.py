@@ -115,12 +115,19 @@ def agreements(workspace: Workspace, person: Person, corpus: Corpus) -> list[Pai
 
 
 def take_answer(
-    workspace: Workspace, person: Person, corpus: Corpus, item: Item, annotator: str
+    workspace: Workspace, person: Person, corpus: Corpus, item: Item, annotator: str | None
 ) -> None:
-    """Settle the dispute that was shown. Doing the same again stores nothing more."""
+    """Settle the dispute that was shown. Doing the same again stores nothing more.
+
+    With no annotator, the mention stays as it was decided before they began.
+    """
     policy.require(person, Permission.ADJUDICATE)
-    summary = f"Took the answer of {annotator} for “{item.public.curated.text}”"
-    _settle(workspace, person, corpus, item, summary, _adopted(item, item.answers[annotator]))
+    if annotator is None:
+        answer, taken = item.public if item.public.is_entity else None, "Kept the curated answer"
+    else:
+        answer, taken = item.answers[annotator], f"Took the answer of {annotator}"
+    summary = f"{taken} for “{item.public.curated.text}”"
+    _settle(workspace, person, corpus, item, summary, _adopted(item, answer))
 
 
 def give_answer(

@@ -59,9 +59,8 @@ def open_detector(
     # Where all the corpus's types came from an earlier run, a changed one makes this a first run.
     begins_anew = dropped and not wanted and not _has_annotations(workspace, corpus)
     chosen = corpus_vocabularies(workspace, corpus, [] if begins_anew else [*known, *wanted])
-    served = _with_types(
-        workspace, chosen, [*learned, *(wanted or known)], is_trained=bool(learned)
-    )
+    told = [name for name, own in learned.items() if own.tagger or own.judge.is_trained]
+    served = _with_types(workspace, chosen, [*learned, *(wanted or known)], told)
     offered = [*learned, *(name for vocabulary in served for name in vocabulary.types)]
     # A type is spelled as the model or the corpus spells it.
     kinds = dict.fromkeys(
@@ -73,14 +72,19 @@ def open_detector(
         raise _nothing_to_find(workspace, corpus, missing, chosen)
     lexicon = open_lexicon(workspace, served)
     models = {each: learned.get(each, TypeModel()) for each in kinds}
-    used = {vocabulary.name for vocabulary in served}
+    used = {vocabulary.name: vocabulary for vocabulary in served}
     notes = [
         f"{each.name} wasn't used, since {corpus.name} has no {' or '.join(each.types)} "
         "mentions yet; name that type to find them."
         if each.types
         else f"{each.name} wasn't used, since it has no entity type; {_GIVE_A_TYPE}."
         for each in (() if wanted else corpus_vocabularies(workspace, corpus, []))
-        if each.name not in used
+        if each.name not in used and len(each.types) < 2
+    ]
+    notes += [
+        _types_are_mixed(each)
+        for each in _of_several_types(workspace, chosen)
+        if each.name not in used or used[each.name].types != each.types
     ]
     if by_names := [kind for kind, each in models.items() if not each.judge.is_trained]:
         notes.append(
@@ -106,18 +110,36 @@ def _untyped_names(workspace: Workspace) -> list[str]:
 
 
 def _with_types(
-    workspace: Workspace, chosen: Sequence[Vocabulary], types: Sequence[str], *, is_trained: bool
+    workspace: Workspace, chosen: Sequence[Vocabulary], types: Sequence[str], told: Sequence[str]
 ) -> list[Vocabulary]:
-    """Give the untyped vocabularies the types that no other serves, where that is unambiguous.
+    """Give each vocabulary the types that its names may be marked as. Leave out those with none.
 
-    A name alone doesn't say which of several types it is of. A trained detector tells.
+    A name alone doesn't say which of several types it is of. A detector tells for the types that
+    it has learned well enough, which are `told`.
     """
     names = _untyped_names(workspace)
     typed = [vocabulary for vocabulary in chosen if vocabulary.name not in names]
     left = tuple(unserved_types(types, typed))
-    if not left or not (is_trained or len(left) == len(chosen) - len(typed) == 1):
-        return typed
-    return [each if each in typed else replace(each, types=left) for each in chosen]
+    served = []
+    for vocabulary in chosen:
+        own = vocabulary.types if vocabulary in typed else left
+        if len(own) > 1 or (vocabulary not in typed and len(chosen) - len(typed) > 1):
+            own = tuple(name for name in own if any(same_type(name, other) for other in told))
+        if own:
+            served.append(replace(vocabulary, types=own))
+    return served
+
+
+def _of_several_types(workspace: Workspace, chosen: Sequence[Vocabulary]) -> list[Vocabulary]:
+    untyped = _untyped_names(workspace)
+    return [each for each in chosen if len(each.types) > 1 and each.name not in untyped]
+
+
+def _types_are_mixed(vocabulary: Vocabulary) -> str:
+    return (
+        f"A name in {vocabulary.name} doesn't say whether it is {' or '.join(vocabulary.types)}; "
+        "import each type's names as a vocabulary of its own, or train on more annotated documents."
+    )
 
 
 def _dropped_types(workspace: Workspace, corpus: Corpus, kept: Sequence[str]) -> frozenset[str]:
@@ -144,6 +166,9 @@ def _has_annotations(workspace: Workspace, corpus: Corpus) -> bool:
 def _nothing_to_find(
     workspace: Workspace, corpus: Corpus, missing: Sequence[str], chosen: Sequence[Vocabulary]
 ) -> CuralinkError:
+    for mixed in _of_several_types(workspace, chosen):
+        if not missing or serves(mixed.types, missing[0]):
+            return CuralinkError(_types_are_mixed(mixed))
     untyped = _untyped_names(workspace)
     in_use = [vocabulary.name for vocabulary in chosen if vocabulary.name in untyped]
     if len(in_use) == 1:

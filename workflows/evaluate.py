@@ -167,8 +167,9 @@ def _read_gold(path: Path) -> tuple[list[AnnotatedText], list[str]]:
     """Read a file's labels, and the warnings. A link that it marks as predicted is none."""
     file, gold, predicted = CorpusFile(path), [], 0
     for labels in map(file_labels, file.documents()):
-        gold.append(read_mentions(labels.document))
-        predicted += labels.predicted_links
+        read = read_mentions(labels.document)
+        gold.append(replace(read, mentions=tuple(mention.gold for mention in read.mentions)))
+        predicted += labels.predicted_links + sum(mention.unseen for mention in read.mentions)
     if not predicted:
         return gold, file.warnings
     if all(mention.label.link is None for document in gold for mention in document.mentions):

@@ -14,7 +14,15 @@ from core.formats.split_marks import with_split_mark
 from core.formats.split_names import guess_split
 from core.mentions import DEFAULT_ID_INFON, PARTIAL_INFON
 from core.progress import Progress, silent
-from core.provenance import ANNOTATOR_INFON, DETECTED_INFON, PREDICTED, STATUS_INFON, UNSURE_INFON
+from core.provenance import (
+    ANNOTATOR_INFON,
+    BULK,
+    DETECTED_INFON,
+    PREDICTED,
+    STATUS_INFON,
+    UNSEEN_INFON,
+    UNSURE_INFON,
+)
 from core.relabelling import Relabelling, relabel
 from core.teams import Person
 from db import corpora
@@ -85,8 +93,7 @@ def export_corpus(
         written = _documents(workspace, corpus, batches, completeness, losses)
         if output_format(path) is CorpusFormat.PUBTATOR:
             written = ((_with_usual_id_infon(d, stored.id_infon), stored) for d, stored in written)
-        # One split that was asked for stays as its files had it, for scorers that take no more.
-        marks_splits = split is None and splits != {by_name}
+        marks_splits = splits != {by_name}
         warnings = write_corpus_file(
             path,
             _merged_collection(files),
@@ -94,11 +101,6 @@ def export_corpus(
                 with_split_mark(d, stored.entry.split if marks_splits else None)
                 for d, stored in written
             ),
-        )
-    if split not in (None, by_name):
-        warnings.append(
-            f"{path.name} doesn't say that it is the {split} split; put “{split}” in its name, or "
-            f"import it with --split {split}."
         )
     return ExportReport(len(entries), about_blind_work + warnings + losses.warnings(), left_out)
 
@@ -162,6 +164,8 @@ def _change(corpus: Corpus, mention: StoredMention, predicted: Predicted | None)
     infons: Infons = {}
     if status := decided_status(mention):
         infons[STATUS_INFON] = status
+    if mention.is_unseen:
+        infons |= {STATUS_INFON: BULK, UNSEEN_INFON: "yes"}
     if last := mention.decided or mention.edited or mention.unsure:
         infons[ANNOTATOR_INFON] = last.curator
     if mention.unsure:

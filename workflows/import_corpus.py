@@ -15,6 +15,7 @@ from core.formats.archives import InputFile, unpacked
 from core.formats.bioc_json import document_to_json
 from core.formats.document_sets import DocumentSet, SetReader, SortedFiles, sort_files
 from core.formats.split_marks import marked_split, with_split_mark
+from core.formats.split_names import named_split
 from core.linking.lexicon import Lexicon
 from core.mentions import AnnotatedText, read_mentions
 from core.progress import Progress, silent, stage
@@ -69,7 +70,9 @@ class FileReport:
         added = (
             f"{counted(self.documents, 'document')} with {counted(self.annotations, 'annotation')}"
         )
-        guessed = " (guessed from the name)" if self.split_guessed else ""
+        is_default = self.split is Split.TRAIN and not named_split(self.file)
+        guessed = " (by default)" if is_default else " (guessed from the name)"
+        guessed *= self.split_guessed
         return f"{self.file} ({self.format}): added {added} to {self.split}{guessed}{known}."
 
 

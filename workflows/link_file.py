@@ -22,7 +22,14 @@ from core.mentions import (
 )
 from core.offsets import Offsets
 from core.progress import Progress, silent
-from core.provenance import ANNOTATOR_INFON, DETECTED_INFON, PREDICTED, STATUS_INFON, UNSURE_INFON
+from core.provenance import (
+    ANNOTATOR_INFON,
+    DETECTED_INFON,
+    PREDICTED,
+    STATUS_INFON,
+    UNSEEN_INFON,
+    UNSURE_INFON,
+)
 from core.relabelling import Relabelling, fresh_annotation_ids, relabel, with_link
 from core.teams import Person
 from core.text.abbreviations import mention_keys
@@ -202,7 +209,7 @@ def _with_predictions(
         if position not in predictions:
             return [annotation]
         best = next(iter(predictions[position]), Candidate((), 0.0, ""))
-        stale = (find_id_infon(annotation), ANNOTATOR_INFON, UNSURE_INFON)
+        stale = (find_id_infon(annotation), ANNOTATOR_INFON, UNSURE_INFON, UNSEEN_INFON)
         infons = {key: value for key, value in annotation.infons.items() if key not in stale}
         marks = {"confidence": f"{best.confidence:.4f}", STATUS_INFON: PREDICTED, "model": model}
         marks = marks if model else {STATUS_INFON: PREDICTED}

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from core.concepts import Concept, serves
 from core.curated_state import StoredDecision, StoredMention
+from core.documents import infon_text
 from core.formats.spreadsheets import Cell
 from core.identifiers import Link
 from core.mentions import Mention, Part, Role
+from core.provenance import BULK, UNSURE_INFON
 from db import decision_origins
 from db.corpora import Corpus
 from db.database import Connection
@@ -42,6 +44,7 @@ def link_rows(
         ]
         mentions = [guess.mention if guess else stored.curated for _, stored, guess in listed]
         concepts = describe_concepts(workspace, chosen, _linked_ids(mentions))
+        doubts = _imported_doubts(batch)
         origins = decision_origins.of_decisions(
             connection, (last.id for _, stored, _ in listed if (last := _last_word(stored)))
         )
@@ -53,8 +56,20 @@ def link_rows(
                 "type": mention.type,
             }
             shared |= _provenance(corpus, chosen, stored, guess, origins)
+            if not (stored.unsure or stored.is_decided):
+                shared["unsure"] = doubts.get((entry.id, stored.imported.annotation))
             for own in _mention_and_parts(stored, mention, concepts):
                 yield list(map((shared | own).get, COLUMNS))
+
+
+def _imported_doubts(batch: ExportedBatch) -> dict[tuple[int, int | None], str]:
+    """By document and annotation, the `unsure` of an earlier export."""
+    return {
+        (document.entry.id, position): infon_text(annotation.infons, UNSURE_INFON) or "yes"
+        for document in batch.documents
+        for position, (_, annotation) in enumerate(document.stored.content.all_annotations())
+        if UNSURE_INFON in annotation.infons
+    }
 
 
 def _linked_ids(mentions: Iterable[Mention]) -> Iterator[str]:
@@ -119,6 +134,8 @@ def _provenance(
     origins: Mapping[int, DecisionOrigin],
 ) -> _Cells:
     cells: _Cells = {"status": None if stored.label.link is None else "imported"}
+    if stored.is_unseen:
+        cells["status"] = BULK
     releases = fingerprints(chosen)
     if last := _last_word(stored):
         origin = origins[last.id]

@@ -51,10 +51,11 @@ class VocabularyReport:
     replaced: bool
     retired: list[str]
     warnings: list[str]
+    awaits_type: bool
 
     @property
     def summary(self) -> str:
-        served = ", ".join(self.types) or "no type in particular"
+        served = ", ".join(self.types) or ("no type yet" if self.awaits_type else "all types")
         concepts = counted(self.concepts, "concept")
         content = f"{concepts} with {counted(self.names, 'name')}, for {served}"
         if not self.names:
@@ -137,6 +138,7 @@ def import_vocabulary(
         replaced=previous is not None and previous != stored,
         retired=[each.id for each in retirements.gone],
         warnings=[*_type_request(stored), *retirements.warnings, *files.warnings],
+        awaits_type=awaits_type(stored),
     )
 
 

@@ -8,15 +8,28 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from core.documents import Annotation, Infons, infon_text
 from core.formats.split_marks import SPLIT_INFON
 from core.mentions import PARTIAL_INFON
-from core.provenance import DETECTED_INFON, PREDICTED, STATUS_INFON, is_detected, is_predicted
+from core.provenance import (
+    BULK,
+    DETECTED_INFON,
+    PREDICTED,
+    STATUS_INFON,
+    UNSEEN_INFON,
+    is_detected,
+    is_predicted,
+    is_unseen,
+)
 
 DOCUMENT_INFONS = {"split": SPLIT_INFON, PARTIAL_INFON: PARTIAL_INFON}
 """By their key in a line."""
 
 _NAME = "curalink"
 _ALL = "all"
-_ANNOTATION_INFONS = {PREDICTED: {STATUS_INFON: PREDICTED}, DETECTED_INFON: {DETECTED_INFON: "yes"}}
-_HAS_MARK = {PREDICTED: is_predicted, DETECTED_INFON: is_detected}
+_ANNOTATION_INFONS = {
+    PREDICTED: {STATUS_INFON: PREDICTED},
+    DETECTED_INFON: {DETECTED_INFON: "yes"},
+    UNSEEN_INFON: {STATUS_INFON: BULK, UNSEEN_INFON: "yes"},
+}
+_HAS_MARK = {PREDICTED: is_predicted, DETECTED_INFON: is_detected, UNSEEN_INFON: is_unseen}
 
 Columns = Sequence[str]
 """A line without its document id."""
@@ -39,7 +52,7 @@ def document_infons(marks: Iterable[Columns]) -> Infons:
 
 
 def annotation_lines(written: Sequence[tuple[Columns, Annotation]]) -> Iterator[list[str]]:
-    """Give the lines that say which of a block's annotations are predicted, and which detected."""
+    """Give the lines that say which of a block's annotations are predicted, detected or unseen."""
     for key, has_mark in _HAS_MARK.items():
         if places := [_place(columns) for columns, annotation in written if has_mark(annotation)]:
             yield [_NAME, key, _ALL if len(places) == len(written) else "|".join(places)]

@@ -22,7 +22,7 @@ from core.mentions import (
     written_ids,
 )
 from core.offsets import DocumentText, has_extent
-from core.provenance import DETECTED_INFON, STATUS_INFON, is_predicted
+from core.provenance import DETECTED_INFON, STATUS_INFON, UNSEEN_INFON, is_predicted, is_unseen
 
 _BREAK = re.compile(r"[\0\t\r\n]")
 _LINE_END = re.compile(r"[\0\r\n]")
@@ -156,7 +156,8 @@ def _columns(mention: Mention, annotation: Annotation, losses: Losses) -> list[s
     written_type = infon_text(infons, type_key) or mention.type
     listed = _listed_parts(mention, ids, written_type, losses)
     more = [listed, *_numbered(infons, 8)] if listed else list(_numbered(infons, 7))
-    marked = (STATUS_INFON, DETECTED_INFON) if is_predicted(annotation) else ()
+    has_mark = is_predicted(annotation) or is_unseen(annotation)
+    marked = (STATUS_INFON, DETECTED_INFON, UNSEEN_INFON) if has_mark else ()
     written = (id_key, type_key, ROLE_INFON, *marked)
     unwritten = [k for k in infons if k not in written and not re.fullmatch(r"column\d+", k)]
     losses.add("infons that PubTator has no column for were left out", len(unwritten))

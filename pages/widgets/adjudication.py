@@ -121,6 +121,9 @@ def _disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> 
             for column, name in zip(st.columns(len(item.answers)), item.answers, strict=True):
                 with column.container(horizontal=True, vertical_alignment="center"):
                     _choice(workspace, corpus, item, name, concepts)
+            if item.public.is_decided and item.public.curated.reviewed:
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    _earlier_answer(workspace, corpus, item, concepts)
 
 
 def _shown_items(document: BlindDocument) -> list[Item]:
@@ -157,6 +160,18 @@ def _choice(
     _answer(item.answers[name], name, concepts)
 
 
+def _earlier_answer(
+    workspace: Workspace, corpus: Corpus, item: Item, concepts: dict[str, Concept]
+) -> None:
+    _button(
+        "Keep",
+        lambda by: adjudicate.take_answer(workspace, by, corpus, item, None),
+        key=f"keep-{item.public.id}",
+    )
+    answer = item.public if item.public.is_entity else None
+    _answer(answer, "In the curated state now; any other answer replaces it", concepts)
+
+
 def _answer(answer: StoredMention | None, name: str, concepts: dict[str, Concept]) -> None:
     first, *more = map(escape, _lines(answer, concepts))
     facts = " · ".join([escape(name), *more])
@@ -180,7 +195,7 @@ def _button(
     st.button(
         label,
         key=key,
-        type="secondary" if label == "Take" else "primary",
+        type="secondary" if label in ("Take", "Keep") else "primary",
         disabled=not enabled,
         on_click=lambda: st.session_state.update(adjudicated=act),
     )

@@ -22,22 +22,12 @@ def make_active(workspace: Workspace, corpus: Corpus, version: int) -> None:
     st.rerun()
 
 
-def training_corpora(model: ModelVersion, corpus: Corpus) -> str:
-    """List the model's corpora, and tell a deleted namesake from the corpus that is shown."""
-    return ", ".join(
-        f"{name} (deleted)" if name == corpus.name and not model.was_trained_on(corpus) else name
-        for name in model.card.corpora
-    )
-
-
 def model_offer(workspace: Workspace, corpus: Corpus) -> None:
     if may(Permission.TRAIN) and (offered := offered_model(workspace, person(), corpus)):
         name = model_name(offered.id)
         with st.container(horizontal=True, vertical_alignment="center"):
-            notice(
-                "info",
-                f"Model {name}, trained on {training_corpora(offered, corpus)}, suits this corpus.",
-            )
+            trained_on = offered.training_corpora([corpus])
+            notice("info", f"Model {name}, trained on {trained_on}, suits this corpus.")
             if st.button(f"Use {name}", key=f"use-{offered.id}-in-{corpus.id}"):
                 make_active(workspace, corpus, offered.id)
 

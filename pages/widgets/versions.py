@@ -8,7 +8,7 @@ import streamlit as st
 from core.model_cards import ModelKind
 from db.corpora import Corpus
 from db.models import ModelVersion
-from pages.widgets.model_offer import make_active, training_corpora
+from pages.widgets.model_offer import make_active
 from pages.widgets.navigation import link_to
 from pages.widgets.plain import local_time
 from pages.widgets.version_controls import act_on_clicked_version, version_controls
@@ -57,7 +57,7 @@ def _row(model: ModelVersion, corpus: Corpus) -> dict[str, str]:
         "Held-out accuracy": f"{score.accuracy:.1%} of {score.mentions:,}" if score else unscored,
         "Strict F1": f"{score.strict_f1:.3f}" if score else "",
         "Beside": f"{model_name(score.rival)}: {score.rival_accuracy:.1%}" if score else "",
-        "Trained on": "" if card.kind is ModelKind.IMPORTED else training_corpora(model, corpus),
+        "Trained on": "" if card.kind is ModelKind.IMPORTED else model.training_corpora([corpus]),
         "Mentions": f"{card.mentions:,}",
         "Decisions": f"{card.decisions:,}",
         "Created": local_time(model.created_at),

@@ -35,9 +35,10 @@ def upgrade() -> None:
     op.add_column("decisions", sa.Column("effect", sa.Text(), nullable=False, server_default="set"))
     op.add_column("decisions", sa.Column("new_ids", _JSON))
     op.add_column("decisions", sa.Column("shown_shape", _JSON))
-    op.add_column(
-        "assignments", sa.Column("again", sa.Boolean(), nullable=False, server_default=sa.false())
-    )
+    for table, flag in (("assignments", "again"), ("mentions", "unseen")):
+        op.add_column(
+            table, sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false())
+        )
     connection = op.get_bind()
     _mark_roles_as_amendments(connection)
     _note_replaced_ids(connection)

@@ -162,7 +162,7 @@ export class Shell {
     const unsaved = session.outbox.pending.length;
     const undoable = session.undoable();
     return [
-      h("span.saved", { "data-unsaved": String(unsaved) }, unsaved ? `● ${unsaved} unsaved` : "✓ Saved"),
+      h("span.saved", { "data-unsaved": String(unsaved) }, unsaved ? `● ${unsaved} unsaved` : session.outbox.stranded.length ? "" : "✓ Saved"),
       button("Undo", "z", () => session.undo(), { disabled: !undoable, title: undoable && `Undo: ${undoable.summary}` }),
       button("Keys", "?", () => this.showHelp()),
     ];
