@@ -97,8 +97,13 @@ def viewer(connection: Connection, corpus: int, curator: str, *, finished: bool 
 
 
 def rounds(connection: Connection, corpus: int, curator: str) -> list[Round]:
-    """List the curator's blind annotations, each document's oldest first."""
-    return _rounds(_rows(connection, _OF_CURATOR, corpus=corpus, curator=curator))
+    """List the curator's blind annotations, each document's oldest first.
+
+    The last is always open, since work outlasts an assignment that is undone.
+    """
+    found = _rounds(_rows(connection, _OF_CURATOR, corpus=corpus, curator=curator))
+    newest = {each.document: each for each in found}
+    return found + [Round(each.document, each.until) for each in newest.values() if each.until]
 
 
 def adjudicated(connection: Connection, corpus: int) -> list[Adjudication]:

@@ -237,6 +237,17 @@ def test_a_second_round_starts_empty_and_leaves_the_first_as_it_was(disputed, tm
     assert work_of_cy() == [None, "X:D", None]
 
 
+def test_a_second_rounds_work_can_be_exported_after_its_assignment_is_undone(disputed, tmp_path):
+    disputed.take(*disputed.disputes(), "bo")
+    disputed.finish()
+    disputed.assign("1")
+    assignment, out = disputed.last(), tmp_path / "bo.json"
+    disputed.answer("bo", "D..")
+    disputed.undo(assignment)
+    export_corpus(disputed.workspace, ADA, disputed.corpus, out, annotator="bo")
+    assert [a.infons.get("identifier") for a in find_annotations(out, "1")] == ["X:D", None, None]
+
+
 def test_an_adjudicator_can_keep_what_was_decided_before(team):
     team.save("di", "choose", team.mention(0).id, link=["X:D"])
     team.assign("1")

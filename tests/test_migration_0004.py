@@ -15,7 +15,11 @@ from workflows.workspace import Workspace
 
 pytestmark = on_each_engine
 
-_NEW_COLUMNS = {"decisions": ("effect", "new_ids", "shown_shape"), "assignments": ("again",)}
+_NEW_COLUMNS = {
+    "mentions": ["unseen"],
+    "decisions": ("effect", "new_ids", "shown_shape"),
+    "assignments": ("again",),
+}
 
 
 @pytest.fixture

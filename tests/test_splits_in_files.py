@@ -54,16 +54,16 @@ def test_a_corpus_of_one_split_keeps_it_under_any_name(cli, splits, tmp_path, sp
     assert splits("again") == {split: 3}
 
 
-@pytest.mark.parametrize("name", ["held.xml", "train-test.xml", "held.pubtator"])
-def test_a_chosen_split_comes_back_under_any_name(cli, splits, tmp_path, name):
+@pytest.mark.parametrize("name", ["train-test.xml", "dev.pubtator"])
+def test_a_chosen_split_comes_back_under_anothers_name(cli, splits, tmp_path, name):
     cli("corpus", "export", "c", "--split", "test", "--out", tmp_path / name)
     cli("corpus", "import", tmp_path / name, "--name", "again")
     assert splits("again") == {"test": 3}
 
 
-def test_a_split_that_is_named_is_written_as_it_came_and_wins_on_import(cli, splits, tmp_path):
-    out = tmp_path / "c-test.xml"
-    cli("corpus", "export", "c", "--split", "test", "--out", out)
+def test_a_chosen_split_is_written_as_it_came_and_wins_on_import(cli, splits, tmp_path):
+    out = tmp_path / "out.xml"
+    assert "--split test" in cli("corpus", "export", "c", "--split", "test", "--out", out).err
     assert read_documents(out) == read_documents(tmp_path / "TestSet.xml")
     cli("corpus", "export", "c", "--out", out)
     ran = cli("corpus", "import", out, "--name", "again", "--split", "dev")

@@ -136,8 +136,9 @@ def test_a_corpus_s_mesh_ids_resolve_to_cuis(cli, file, corpus_file, tmp_path):
     cli("corpus", "import", gold, "--name", "c")
     cli("train", "linker", "--corpus", "c")
     cli("link", gold, "--corpus", "c", "--out", out)
-    assert find_annotations(out, "1")[0].infons["identifier"] == "C9000002"
-    assert cli("evaluate", gold, out, "--vocab", "umls", "--json").json["accuracy"] == 1
+    assert find_annotations(out, "1")[0].infons["identifier"] == "MESH:D000001"
+    by_cui = corpus_file({"1": "A [high temperature|C9000002]."}, "cui.xml")
+    assert cli("evaluate", by_cui, out, "--vocab", "umls", "--json").json["accuracy"] == 1
 
 
 def test_ctd_s_concepts_keep_the_way_to_their_pages(workspace, cli, file):

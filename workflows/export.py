@@ -11,7 +11,7 @@ from core.formats import spreadsheets
 from core.formats.corpus_files import EXTENSIONS, CorpusFormat, output_format, write_corpus_file
 from core.formats.losses import Losses
 from core.formats.split_marks import with_split_mark
-from core.formats.split_names import guess_split
+from core.formats.split_names import guess_split, named_split
 from core.mentions import DEFAULT_ID_INFON, PARTIAL_INFON
 from core.progress import Progress, silent
 from core.provenance import (
@@ -93,7 +93,9 @@ def export_corpus(
         written = _documents(workspace, corpus, batches, completeness, losses)
         if output_format(path) is CorpusFormat.PUBTATOR:
             written = ((_with_usual_id_infon(d, stored.id_infon), stored) for d, stored in written)
-        marks_splits = splits != {by_name}
+        # One split that was asked for stays as its files had it, for scorers that take no more,
+        # unless the name would pass it off as another.
+        marks_splits = splits != {by_name} and (split is None or bool(named_split(path.name)))
         warnings = write_corpus_file(
             path,
             _merged_collection(files),
@@ -101,6 +103,11 @@ def export_corpus(
                 with_split_mark(d, stored.entry.split if marks_splits else None)
                 for d, stored in written
             ),
+        )
+    if split not in (None, by_name) and not marks_splits:
+        warnings.append(
+            f"{path.name} doesn't say that it is the {split} split; put “{split}” in its name, or "
+            f"import it with --split {split}."
         )
     return ExportReport(len(entries), about_blind_work + warnings + losses.warnings(), left_out)
 

@@ -114,12 +114,7 @@ def _annotators(connection: Connection, corpus: int) -> Iterator[Viewer]:
         by_document = defaultdict(list)
         for each in assignments.rounds(connection, corpus, name):
             by_document[each.document].append(each)
-        # Work outlasts an assignment that is undone.
-        rounds = [
-            [*own, Round(document, own[-1].until)] if own and own[-1].until else own
-            for document in documents
-            if (own := by_document[document] or [Round(document)])
-        ]
+        rounds = [by_document[document] or [Round(document)] for document in documents]
         for together in zip_longest(*rounds):
             yield Viewer.of(name, list(filter(None, together)))
 
