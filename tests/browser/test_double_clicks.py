@@ -133,6 +133,7 @@ def audit(page, mouse, *_):
 
 
 def team(page, mouse, workspace, _):
+    save(workspace, "no_concept", stored_mentions(workspace, "0", "c")[1].id, "di", corpus="c")
     page.goto("/team?corpus=c")
     for how, names in (("Each to two, blind", ("bo", "cy")), ("Each to one person", ("bo",))):
         wait_until_drawn(page)
@@ -151,8 +152,8 @@ def team(page, mouse, workspace, _):
     page.reload()
     mouse.acts_once("Take unfinished documents back")
     page.goto("/team?corpus=c&view=adjudication")
-    for _ in range(2):
-        mouse.acts_once("Take")
+    mouse.acts_once("Take")
+    mouse.acts_once("Keep")
     mouse.acts_once("Finish this document")
 
 
