@@ -167,8 +167,8 @@ class Curation(RuleBasedStateMachine):
                 other for other in elsewhere if view[other].takes_bulk and verdict != "unsure"
             ]
         elif reach != "mention":
-            cut = int(reach == "card without one")
-            left_out, shown = repeats[::-1][:cut], [mention, *repeats[::-1][cut:]]
+            left_out = repeats[-1:] if reach == "card without one" else []
+            shown += [repeat for repeat in repeats if repeat not in left_out]
             fields |= {"also": shown[1:], "leftOut": left_out}
         changes = [
             change
