@@ -16,7 +16,6 @@ from core.mentions import DEFAULT_ID_INFON, PARTIAL_INFON
 from core.progress import Progress, silent
 from core.provenance import (
     ANNOTATOR_INFON,
-    BULK,
     DETECTED_INFON,
     PREDICTED,
     STATUS_INFON,
@@ -172,7 +171,7 @@ def _change(corpus: Corpus, mention: StoredMention, predicted: Predicted | None)
     if status := decided_status(mention):
         infons[STATUS_INFON] = status
     if mention.is_unseen:
-        infons |= {STATUS_INFON: BULK, UNSEEN_INFON: "yes"}
+        infons[UNSEEN_INFON] = "yes"
     if last := mention.decided or mention.edited or mention.unsure:
         infons[ANNOTATOR_INFON] = last.curator
     if mention.unsure:

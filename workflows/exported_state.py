@@ -9,6 +9,7 @@ from core.errors import CuralinkError
 from core.formats.losses import Losses
 from core.mentions import Label, Mention, Role
 from core.progress import Progress
+from core.provenance import BULK
 from core.teams import Person
 from core.viewer import Round, Viewer
 from db import assignments, documents, team_work
@@ -109,9 +110,10 @@ def exported_batches(
 
 
 def decided_status(mention: StoredMention) -> str | None:
+    """A link that an earlier export gave as accepted unseen is still one in bulk."""
     if mention.decided is None:
-        return None
-    return "bulk" if mention.decided.bulk else "reviewed"
+        return BULK if mention.is_unseen else None
+    return BULK if mention.decided.bulk else "reviewed"
 
 
 def _predicted(

@@ -8,7 +8,7 @@ from core.documents import infon_text
 from core.formats.spreadsheets import Cell
 from core.identifiers import Link
 from core.mentions import Mention, Part, Role
-from core.provenance import BULK, UNSURE_INFON
+from core.provenance import UNSURE_INFON
 from db import decision_origins
 from db.corpora import Corpus
 from db.database import Connection
@@ -133,16 +133,15 @@ def _provenance(
     guess: Predicted | None,
     origins: Mapping[int, DecisionOrigin],
 ) -> _Cells:
-    cells: _Cells = {"status": None if stored.label.link is None else "imported"}
-    if stored.is_unseen:
-        cells["status"] = BULK
+    undecided = None if stored.label.link is None else "imported"
+    cells: _Cells = {"status": decided_status(stored) or undecided}
     releases = fingerprints(chosen)
     if last := _last_word(stored):
         origin = origins[last.id]
         cells |= {"curator": last.curator, "time_utc": origin.made_at.isoformat(timespec="seconds")}
         if stored.decided and not guess:
             shown = origin.shown_model
-            cells |= {"status": decided_status(stored), "model": shown and model_name(shown)}
+            cells["model"] = shown and model_name(shown)
             releases = origin.shown_vocabularies or releases
     if stored.unsure:
         cells["unsure"] = stored.unsure.decision.note or "yes"
