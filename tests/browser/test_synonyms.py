@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from core.teams import Person, TeamRole
-from tests.browser.steps import choose, go_to, notice, press, wait_until_saved
+from tests.browser.steps import choose, go_to, notice, press, wait_until_drawn, wait_until_saved
 from tests.support import save_verdict
 from workflows.synonym_verdicts import additions_to
 from workflows.vocabularies import get_vocabulary
@@ -112,6 +112,8 @@ def test_fast_keys_on_an_uploaded_list_survive_a_killed_server(sample, server, p
     terms = [f"kidney trouble {number}" for number in range(25)]
     server.start()
     page.goto(LINK)
+    expect(page.locator(".workbench")).to_be_visible()
+    wait_until_drawn(page)
     press(page, "Add terms")
     page.locator("input[type=file]").set_input_files(file("terms.txt", "\n".join(terms)))
     press(page, "Queue these terms")
