@@ -1,7 +1,7 @@
 """Mentions, composites and their parts, derived from a document's annotations."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import accumulate
 
@@ -67,6 +67,8 @@ class Mention:
     """A model found these words, and nobody has looked at them."""
     unseen: bool = False
     """Its file says that its link is a prediction, which was accepted in bulk."""
+    span_confidence: float | None = field(default=None, compare=False)
+    """The detector's probability that these words are a mention."""
 
     @property
     def start(self) -> int:

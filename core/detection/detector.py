@@ -15,6 +15,7 @@ from core.detection.proposals import NameMatchLevel, find_names, propose
 from core.detection.tagger import Tagger, sentence_batches, tags_of, token_features
 from core.detection.tokens import Tokens, TokenSpan
 from core.linking.index.lexicon import Lexicon
+from core.linking.index.retrieval import Encoders
 from core.linking.ranker import Ranker
 
 _THRESHOLD = 0.45
@@ -64,8 +65,16 @@ class DocumentScan:
 
 
 class Detector:
-    def __init__(self, lexicon: Lexicon, models: Mapping[str, TypeModel]) -> None:
-        self._lexicon, self._models = lexicon, models
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        models: Mapping[str, TypeModel],
+        encoders: Mapping[str, Encoders] | None = None,
+        *,
+        nested: bool = False,
+    ) -> None:
+        self._lexicon, self._models, self._encoders = lexicon, models, encoders or {}
+        self.nested = nested
         self.types = list(models)
 
     def detect(self, documents: Sequence[AnnotatedText]) -> list[list[Mention]]:
@@ -95,9 +104,10 @@ class Detector:
                 likely += [(p, span, entity_type) for (p,), span in scored if p > _THRESHOLD]
         likely.sort(key=lambda item: (-item[0], item[1][0] - item[1][1]))  # likeliest, then longest
         taken = np.zeros(len(tokens), dtype=bool)
-        for _, (first, end), entity_type in likely:
-            if not taken[first:end].any():
+        for confidence, (first, end), entity_type in likely:
+            if self.nested or not taken[first:end].any():
                 taken[first:end] = True
                 offsets, text = tokens.offsets(first, end), tokens.text(first, end)
-                mentions[tokens.document[first]].append(Mention((offsets,), text, entity_type))
+                mention = Mention((offsets,), text, entity_type, span_confidence=confidence)
+                mentions[tokens.document[first]].append(mention)
         return [sorted(group, key=lambda mention: mention.start) for group in mentions]
