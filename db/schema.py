@@ -79,6 +79,7 @@ vocabularies = _table(
     _required("name_count", Integer),
     _required("semantic_types", _JSON),
     _required("created_at", DateTime),
+    Column("branches", _JSON),
 )
 
 concepts = Table(
@@ -166,6 +167,8 @@ corpora = _table(
     # Raised whenever a detector changes its mentions, or single documents change their split.
     _required("detections", Integer, default=0),
     _required("created_at", DateTime),
+    # Whether mentions are found inside others. NULL follows the labelled documents.
+    Column("nested", Boolean),
 )
 
 imports = _table(
@@ -246,6 +249,7 @@ mentions = _table(
     Column("parts", _JSON),
     _required("is_compound", Boolean, index=True),
     _required("unseen", Boolean, server_default=false()),
+    Column("span_confidence", Float),
     _index_of_long_text("key"),
 )
 
@@ -326,7 +330,8 @@ listed_terms = _table(
 prediction_runs = _table(
     "prediction_runs",
     _owner("corpus_id", "corpora"),
-    _owner("model_id", "models"),
+    # NULL for what the vocabularies alone predict, while no version is active.
+    _owner("model_id", "models", nullable=True),
     _required("visibility", Text),
     _required("vocabularies", _JSON),
     _required("created_at", DateTime),

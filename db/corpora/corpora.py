@@ -22,6 +22,8 @@ class Corpus:
     active_model: int | None
     created_at: datetime = field(default_factory=now)
     """Older records with its name belong to a deleted corpus of the same name."""
+    nested: bool | None = None
+    """Whether mentions are found inside others. None follows the labelled documents."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ def listed(connection: Connection) -> list[Corpus]:
             None if row.vocabularies is None else tuple(row.vocabularies),
             row.active_model_id,
             row.created_at,
+            row.nested,
         )
         for row in connection.execute(ready.order_by(corpora.c.name))
     ]
@@ -110,6 +113,10 @@ def set_vocabularies(connection: Connection, corpus: int, names: Sequence[str] |
 
 def set_active_model(connection: Connection, corpus: int, model: int | None) -> None:
     update_one(connection, corpora, corpus, active_model_id=model)
+
+
+def set_nested(connection: Connection, corpus: int, nested: bool | None) -> None:
+    update_one(connection, corpora, corpus, nested=nested)
 
 
 def discard(connection: Connection, corpus: int) -> None:

@@ -18,7 +18,9 @@ from workflows.workspace.workspace import Workspace
 pytestmark = on_each_engine
 
 _NEW_COLUMNS = {
-    "mentions": ["unseen"],
+    "vocabularies": ("branches",),
+    "corpora": ("nested",),
+    "mentions": ("unseen", "span_confidence"),
     "decisions": ("effect", "new_ids", "shown_shape"),
     "assignments": ("again",),
 }
