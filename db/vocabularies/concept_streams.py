@@ -44,6 +44,8 @@ def named_concepts(
 ) -> Iterator[Concept]:
     """Yield the named concepts in the order of their import. `wanted` chooses among their ids.
 
+    Each has its atoms, the related, broad and narrow synonyms among them.
+
     A release never changes, so each chunk is read in a transaction of its own: a long one would
     make SQLite's log grow for as long as it lasts.
     """
@@ -94,14 +96,15 @@ def _row_chunks(
 
 
 def _names(concept: Concept) -> Sequence[_Row]:
-    """List the atoms, and the synonyms without one, in the synonyms' order."""
+    """List the exact names in the synonyms' order, and then the looser ones in their own."""
     if not concept.atoms:
         return [(name, None, None, None) for name in concept.synonyms]
     order = {name: position for position, name in enumerate(concept.names)}
     sourced = {atom.name for atom in concept.atoms if atom.scope is Scope.EXACT}
     bare = [(name, None, None, None) for name in concept.synonyms if name not in sourced]
-    rows: list[_Row] = [*concept.atoms, *bare]
-    return sorted(rows, key=lambda row: order.get(row[0], len(order)))
+    rows: list[_Row] = [*(atom for atom in concept.atoms if atom.scope is Scope.EXACT), *bare]
+    rows.sort(key=lambda row: order.get(row[0], len(order)))
+    return [*rows, *(atom for atom in concept.atoms if atom.scope is not Scope.EXACT)]
 
 
 def _insert(connection: Connection, table: Table, columns: Sequence[str], rows: list[_Row]) -> None:

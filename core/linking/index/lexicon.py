@@ -21,6 +21,11 @@ class Lexicon:
         self._served = served
         self._by_type: dict[str, list[NameIndex]] = {}
 
+    @property
+    def all_indexes(self) -> list[NameIndex]:
+        """Each index once, whatever types it serves."""
+        return list(dict.fromkeys(served.index for served in self._served))
+
     def indexes(self, entity_type: str) -> list[NameIndex]:
         if entity_type not in self._by_type:
             self._by_type[entity_type] = [

@@ -7,6 +7,8 @@ from openpyxl import Workbook
 from core.errors import CuralinkError
 from core.formats.source import Source
 from core.formats.vocabularies.merging import merge_concepts
+from core.vocabulary.concepts import Scope
+from db.vocabularies.concept_streams import named_concepts
 from tests.support.inputs import ADA
 from tools.testbed.concepts import read_concepts
 from workflows.vocabularies import vocabularies
@@ -114,3 +116,23 @@ def test_a_lost_index_is_built_again(workspace, file):
     vocabularies.import_vocabulary(workspace, ADA, [file("a.tsv", TABLE)], "v")
     shutil.rmtree(next(workspace.indexes.iterdir()))
     assert search(workspace, "pyrexia") == ["MESH:D000001"]
+
+
+def test_the_database_gives_back_the_loose_synonyms_and_the_same_index(workspace, file):
+    loose = (
+        '[Term]\nid: A:1\nname: Seizure\nsynonym: "Epilepsy" RELATED []\n'
+        'synonym: "Fit" BROAD []\nsynonym: "Fit" EXACT []\nsynonym: "Absence" NARROW []\n'
+    )
+    path = file("a.obo", loose)
+    vocabularies.import_vocabulary(workspace, ADA, [path], "v")
+    (vocabulary,), (read,) = vocabularies.list_vocabularies(workspace), concepts(path)
+    (stored,) = named_concepts(workspace.database, vocabulary)
+    assert stored.names == read.names == ("Seizure", "Fit")
+    looser = [atom.name for atom in stored.atoms if atom.scope is not Scope.EXACT]
+    assert looser == ["Epilepsy", "Fit", "Absence"]
+
+    folder = vocabularies.open_index(workspace, vocabulary).folder
+    imported = {path: path.read_bytes() for path in folder.iterdir()}
+    shutil.rmtree(folder)
+    vocabularies.open_index(workspace, vocabulary)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == imported
