@@ -83,7 +83,7 @@ class Steps:
     def train_encoder(self) -> Figures:
         from workflows.training.linking_encoders import trained_encoders
 
-        trained_encoders(self._workspace, self._vocabulary)
+        trained_encoders(open_index(self._workspace, self._vocabulary))
         return {}
 
     def index_for_linking(self) -> Figures:
@@ -102,7 +102,7 @@ class Steps:
         from tools.testbed.exact_search import dense_recall
         from workflows.training.linking_encoders import trained_encoders
 
-        linking = trained_encoders(self._workspace, self._vocabulary).names
+        linking = trained_encoders(open_index(self._workspace, self._vocabulary)).names
         suggesting = open_suggester(self._workspace, self._vocabulary, None).model.judge.encoder
         figures: Figures = {}
         for use, encoder, asked in ((LINKING, linking, 40), (SUGGESTING, suggesting, 120)):
@@ -115,7 +115,7 @@ class Steps:
         from core.linking.index.retrieval import open_retriever
         from workflows.training.linking_encoders import trained_encoders
 
-        encoder = trained_encoders(self._workspace, self._vocabulary).names
+        encoder = trained_encoders(open_index(self._workspace, self._vocabulary)).names
         retriever = open_retriever(self._index, encoder)
         suggester = open_suggester(self._workspace, self._vocabulary, None)
 

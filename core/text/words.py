@@ -23,6 +23,9 @@ _GREEK = {
     code: f" {unicodedata.name(chr(code)).split()[-1].lower().replace('lamda', 'lambda')} "
     for code in range(ord("α"), ord("ω") + 1)
 }
+_LOOK_ALIKES = str.maketrans("∆△▵∝⍺ɑɣɛ∈ĸꞵ", "δδδαααγεεκβ")
+# In a German word, "ß" follows a small vowel, and no number follows it.
+_SHARP_S_AS_BETA = re.compile(r"(?<![aeiouäöü])ß|ß(?=\d)")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 _FUNCTION_WORDS = {"of", "the", "in"}
 _BRITISH = re.compile(r"ae(?=..)|oe(?=..)|(?<=..)our(?=s?$|al$)|ph|(?<=[bt])re(?=s?$)")
@@ -31,8 +34,10 @@ _AMERICAN = {"ae": "e", "oe": "e", "our": "or", "ph": "f", "re": "er"}
 
 def tokens(text: str) -> list[str]:
     """Split into lower-case runs of letters or digits, without accents, and Greek spelled out."""
-    text = text.casefold()
-    if not text.isascii():
+    if text.isascii():
+        text = text.lower()
+    else:
+        text = _SHARP_S_AS_BETA.sub("β", text).translate(_LOOK_ALIKES).casefold()
         decomposed = unicodedata.normalize("NFKD", re.sub("[®™©\xad]", "", text))
         text = "".join(c for c in decomposed if not unicodedata.combining(c)).translate(_GREEK)
     return _TOKEN.findall(_POSSESSIVE.sub("", text))

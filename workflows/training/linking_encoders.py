@@ -4,6 +4,7 @@ import hashlib
 import math
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from safetensors import SafetensorError
 
 from core.drafts import draft_folder, publish
 from core.errors import CuralinkError
+from core.linking.index.dense_index import is_built
+from core.linking.index.name_index import NameIndex
 from core.linking.index.retrieval import (
     NGRAMS,
     TRANSFORMER,
@@ -22,13 +25,15 @@ from core.linking.index.retriever_choice import Transformer
 from core.progress import Progress, silent, stage
 from core.synonymy.dataset import is_sampled
 from core.vocabulary.concepts import Concept
-from db.vocabularies.concept_streams import named_concepts
 from db.vocabularies.vocabularies import Vocabulary
 from trainers.ngram_encoder import LINKING, train_encoder
-from workflows.vocabularies.vocabularies import open_index
+from workflows.vocabularies.vocabularies import open_lexicon
+from workflows.workspace.caches import cached
 from workflows.workspace.workspace import Workspace
 
 _SEED = 13
+_CACHE = "encoders"
+_DAMAGE = (OSError, ValueError, KeyError, SafetensorError, CuralinkError)
 _MOST_NAMES_TRAINED_ON = 1_000_000
 """Training draws about 600,000 names, so more would only take memory."""
 
@@ -39,36 +44,49 @@ def linking_encoders(
     transformer: Transformer | None = None,
     progress: Progress = silent,
 ) -> dict[str, Encoders]:
-    """Return each vocabulary's encoders by its name, training and indexing what is missing."""
-    encoders = {}
-    total, done = sum(vocabulary.name_count for vocabulary in vocabularies), 0
-    for vocabulary in vocabularies:
-        report = stage(progress, done / total, (done + vocabulary.name_count) / total)
+    """Return each name index's encoders by its name, training and indexing what is missing."""
+    encoders, indexes = {}, open_lexicon(workspace, vocabularies).all_indexes
+    total, done = max(sum(index.name_count for index in indexes), 1), 0
+    for index in indexes:
+        report = stage(progress, done / total, (done + index.name_count) / total)
         with workspace.exclusive("encoder training", report):
-            encoders[vocabulary.name] = trained_encoders(
-                workspace, vocabulary, transformer, stage(report, 0, 0.8)
-            )
-            report(0.8, f"Indexing the vectors of {vocabulary.name}")
-            open_retriever(open_index(workspace, vocabulary), encoders[vocabulary.name].names)
-        done += vocabulary.name_count
+            encoders[index.name] = trained_encoders(index, transformer, stage(report, 0, 0.8))
+            report(0.8, f"Indexing the vectors of {index.name}")
+            open_retriever(index, encoders[index.name].names)
+        done += index.name_count
     return encoders
 
 
+def prepared_encoders(
+    workspace: Workspace, vocabularies: Sequence[Vocabulary]
+) -> dict[str, Encoders]:
+    """Return the n-gram encoders that are ready with their vectors, by index. Train nothing."""
+    encoders = {}
+    for index in open_lexicon(workspace, vocabularies).all_indexes:
+        with suppress(*_DAMAGE):
+            ngrams = _load_cached(workspace, index.folder / _CACHE / "ngrams")
+            if is_built(index, ngrams.names):
+                encoders[index.name] = ngrams
+    return encoders
+
+
+@cached(size=8, stamp=lambda _, folder: (folder / NGRAMS).stat().st_mtime_ns)
+def _load_cached(_: Workspace, folder: Path) -> Encoders:
+    return Encoders.load(folder)
+
+
 def trained_encoders(
-    workspace: Workspace,
-    vocabulary: Vocabulary,
-    transformer: Transformer | None = None,
-    progress: Progress = silent,
+    index: NameIndex, transformer: Transformer | None = None, progress: Progress = silent
 ) -> Encoders:
-    cache = open_index(workspace, vocabulary).folder / "encoders"
+    cache = index.folder / _CACHE
     cache.mkdir(exist_ok=True)
 
     def concepts() -> list[Concept]:
-        wanted = partial(is_sampled, share=_MOST_NAMES_TRAINED_ON / vocabulary.name_count)
-        return list(named_concepts(workspace.database, vocabulary, wanted))
+        share = _MOST_NAMES_TRAINED_ON / max(index.name_count, 1)
+        return list(index.concepts(partial(is_sampled, share=share)))
 
     def write_ngrams(progress: Progress, folder: Path) -> None:
-        step = f"Training the encoder of {vocabulary.name}, once"
+        step = f"Training the encoder of {index.name}, once"
         progress(0.0, step)
         encoder = train_encoder(
             concepts(),
@@ -100,7 +118,7 @@ def trained_encoders(
 def _load_or_write(folder: Path, write: Callable[[Path], None]) -> Encoders:
     try:
         return Encoders.load(folder)
-    except (OSError, ValueError, KeyError, SafetensorError, CuralinkError):
+    except _DAMAGE:
         shutil.rmtree(folder, ignore_errors=True)
     with draft_folder(folder.parent) as draft:
         write(draft)

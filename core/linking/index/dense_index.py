@@ -132,6 +132,11 @@ def open_dense_index(
         return index, None if vector_file is None else map_array(vector_file)
 
 
+def is_built(names: NameIndex, encoder: NameEncoder, use: IndexUse = LINKING) -> bool:
+    """Tell, without reading it, whether the encoder's index was written to its end."""
+    return _checksums_of(names.folder / use.name / f"{encoder.fingerprint}.faiss").exists()
+
+
 def has_dense_index(names: NameIndex, use: IndexUse) -> bool:
     """Tell whether there is an intact index for any encoder."""
     return any(map(_is_intact, (names.folder / use.name).glob("*.faiss")))

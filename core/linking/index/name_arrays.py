@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from core.linking.index.id_table import IdTable
 from core.linking.index.name_keys import name_keys, word_key
 from core.text.words import fold
-from core.vocabulary.concepts import Concept
+from core.vocabulary.concepts import Concept, Scope
 
 ARRAYS = (
     "text",
@@ -25,7 +25,10 @@ ARRAYS = (
     "key_names",
     "words",
     "word_counts",
+    "loose_owners",
+    "loose_scopes",
 )
+SCOPES = tuple(Scope)
 
 
 def write_name_arrays(concepts: Iterable[Concept], folder: Path) -> None:
@@ -41,12 +44,16 @@ def write_name_arrays(concepts: Iterable[Concept], folder: Path) -> None:
 
 
 class _Names:
+    """Collects the names. Related, broad and narrow synonyms are written after all exact ones."""
+
     def __init__(self) -> None:
         self._text = bytearray()
         self._ends, self._starts = array("q", [0]), array("q", [0])
         self._keys, self._key_names = array("Q"), array("i")
         self._words: Counter[str] = Counter()
         self._uncounted: list[str] = []
+        self._loose: list[str] = []
+        self._loose_owners, self._loose_scopes = array("i"), array("b")
 
     def add(self, concept: Concept) -> None:
         for name in concept.names:
@@ -54,15 +61,23 @@ class _Names:
             for key in name_keys(folded):
                 self._keys.append(key)
                 self._key_names.append(len(self._ends) - 1)
-            self._text += f"{_blanked(name)}\t{_blanked(folded)}\t".encode()
-            self._ends.append(len(self._text))
+            self._write(name, folded)
             self._uncounted += folded.split()
+        loose = {atom.name: atom.scope for atom in concept.atoms if atom.scope is not Scope.EXACT}
+        for name in sorted(loose.keys() - concept.names) if loose else ():
+            self._loose.append(name)
+            self._loose_owners.append(len(self._starts) - 1)
+            self._loose_scopes.append(SCOPES.index(loose[name]))
         self._starts.append(len(self._ends) - 1)
         # A call to the counter costs more than the few words of one concept.
         if len(self._uncounted) > 10_000:
             self._count_words()
 
     def arrays(self) -> Iterator[tuple[str, NDArray[Any]]]:
+        for name in self._loose:
+            self._write(name, fold(name))
+        yield "loose_owners", np.asarray(self._loose_owners)
+        yield "loose_scopes", np.asarray(self._loose_scopes)
         yield "text", np.frombuffer(self._text, dtype=np.uint8)
         yield "text_ends", np.asarray(self._ends)
         yield "name_starts", np.asarray(self._starts)
@@ -74,6 +89,10 @@ class _Names:
         order = np.argsort(words)
         yield "words", words[order]
         yield "word_counts", np.fromiter(self._words.values(), dtype=np.int32)[order]
+
+    def _write(self, name: str, folded: str) -> None:
+        self._text += f"{_blanked(name)}\t{_blanked(folded)}\t".encode()
+        self._ends.append(len(self._text))
 
     def _count_words(self) -> None:
         self._words.update(self._uncounted)

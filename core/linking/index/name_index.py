@@ -1,33 +1,37 @@
 """One vocabulary's names, ids and hierarchy, in a form that linking can use without a database."""
 
 import threading
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from core.linking.index import id_table, trigrams
+from core.linking.index import id_table, trigrams, variants
 from core.linking.index.id_table import MOST_IDS_IN_MEMORY, IdTable
 from core.linking.index.index_files import map_array, verify_checksums, write_checksums
-from core.linking.index.name_arrays import ARRAYS, write_name_arrays
+from core.linking.index.name_arrays import ARRAYS, SCOPES, write_name_arrays
+from core.linking.index.name_keys import places
 from core.linking.index.trigrams import TrigramIndex
+from core.linking.index.variants import Variants
 from core.text.words import fold
-from core.vocabulary.concepts import Concept
+from core.vocabulary.concepts import Concept, Scope
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when `fold` or the arrays change: indexes are then built again from the database."""
 
-FILES = (*(f"{name}.npy" for name in ARRAYS), *id_table.FILES, *trigrams.FILES)
+FILES = (*(f"{name}.npy" for name in ARRAYS), *id_table.FILES, *trigrams.FILES, *variants.FILES)
 _CHECKSUMS = "checksums.txt"
 _NAMES_PER_CONCEPT_WANTED = 6
 _CACHED_SEARCHES = 30_000
 _CACHED_CONCEPTS = 30_000
 _CACHED_RETRIEVERS = 3
+_LOOSE_WEIGHT = 0.95
+"""A related, broad or narrow synonym counts for this much of an exact one in a search."""
 _COMMON_SHARE = 0.04
 _FEWEST_OF_A_COMMON_WORD = 500
 
@@ -38,6 +42,13 @@ class NameMatch:
     name: str
     score: float
     vocabulary: str
+
+
+class Name(NamedTuple):
+    concept: str
+    text: str
+    folded: str
+    scope: Scope
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +76,15 @@ class NameIndex:
         arrays = [map_array(folder / f"{array}.npy") for array in ARRAYS]
         self._text, self._text_ends, self._name_starts = arrays[:3]
         self._parents, self._parent_starts, self._children = arrays[3:6]
-        self._keys, self._key_names, self._words, self._word_counts = arrays[6:]
-        self.name_count = len(self._text_ends) - 1
-        self._trigrams = TrigramIndex.load(folder, self.name_count)
+        self._keys, self._key_names, self._words, self._word_counts = arrays[6:10]
+        self._loose_owners, self._loose_scopes = arrays[10:]
+        self.name_count = int(self._name_starts[-1])
+        """The exact names. Related, broad and narrow synonyms have the positions after them."""
+        self._trigrams = TrigramIndex.load(folder, len(self._text_ends) - 1)
+        self.variants = Variants.load(folder)
         self.search = lru_cache(_CACHED_SEARCHES)(self._search)
         self.entry = lru_cache(_CACHED_CONCEPTS)(self._entry)
+        self.ancestors = lru_cache(_CACHED_CONCEPTS)(self._ancestors)
         self.retrievers: LRUCache[str, Any] = LRUCache(_CACHED_RETRIEVERS)
         """What `open_retriever` opened, by encoder fingerprint. They go when this index does."""
         self.retrievers_lock = threading.Lock()
@@ -77,8 +92,11 @@ class NameIndex:
     @staticmethod
     def write(concepts: Iterable[Concept], folder: Path) -> None:
         write_name_arrays(concepts, folder)
-        text, ends = (map_array(folder / f"{name}.npy") for name in ("text", "text_ends"))
-        TrigramIndex.of_batches(partial(_batches, text, ends, trigrams.BATCH, True)).save(folder)
+        text, ends, starts = (map_array(folder / f"{name}.npy") for name in ARRAYS[:3])
+        folded = partial(_batches, text, ends, trigrams.BATCH, True)
+        TrigramIndex.of_batches(folded).save(folder)
+        owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        Variants.of_batches(folded(), owners).save(folder)
         write_checksums(folder / _CHECKSUMS, (folder / file for file in FILES))
 
     @staticmethod
@@ -92,21 +110,23 @@ class NameIndex:
         return self._ids.resolve(concept)
 
     def _search(self, text: str, limit: int, roughly: bool = False) -> list[NameMatch]:
-        """Return the concepts with near names, best first. To save time, leave weak matches out."""
+        """Return the concepts with near exact names, best first. For speed, skip weak matches."""
         hits = self._trigrams.search(fold(text), limit * _NAMES_PER_CONCEPT_WANTED, roughly=roughly)
-        return self._matches(text, hits, limit)
+        return self._matches(text, [hit for hit in hits if hit[0] < self.name_count], limit)
 
     def nearest(self, text: str, limit: int) -> list[NameMatch]:
-        """Return the concepts with the nearest names, however far those are."""
+        """Return the concepts with the nearest names of any scope, however far those are."""
         names = limit * _NAMES_PER_CONCEPT_WANTED
         while True:
             names *= 4
             hits = self._trigrams.search(fold(text), names, also_weak=True)
+            hits = [(at, s if at < self.name_count else s * _LOOSE_WEIGHT) for at, s in hits]
+            hits.sort(key=lambda hit: -hit[1])
             if len(matches := self._matches(text, hits, limit)) == limit or len(hits) < names:
                 return matches
 
     def _matches(self, text: str, hits: list[tuple[int, float]], limit: int) -> list[NameMatch]:
-        owners = np.searchsorted(self._name_starts, [name for name, _ in hits], side="right") - 1
+        owners = self._owners([name for name, _ in hits])
         by_concept: dict[int, list[tuple[int, float]]] = {}
         for owner, hit in zip(owners.tolist(), hits, strict=True):
             by_concept.setdefault(owner, []).append(hit)
@@ -132,13 +152,26 @@ class NameIndex:
         return self.names_at(sorted(positions)) if positions else []
 
     def has_keys(self, keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
-        return _places(self._keys, keys) >= 0
+        return places(self._keys, keys) >= 0
+
+    def with_stems(self, key: int) -> list[Name]:
+        """Return the names of any scope that have this `stem_key`."""
+        return self.described(self.variants.names(key))
+
+    def described(self, positions: Sequence[int]) -> list[Name]:
+        names = []
+        for concept, at in zip(self.concepts_at(positions), positions, strict=True):
+            loose = at - self.name_count
+            scope = Scope.EXACT if loose < 0 else SCOPES[self._loose_scopes[loose]]
+            text, folded = self._fields(at, at + 1)
+            names.append(Name(concept, text, folded, scope))
+        return names
 
     def word_counts(self, keys: NDArray[np.uint64]) -> NDArray[np.int32]:
         """Count how often the names have each of these `word_key`s."""
-        places = _places(self._words, keys)
+        found = places(self._words, keys)
         counts = np.zeros(len(keys), dtype=np.int32)
-        counts[places >= 0] = self._word_counts[places[places >= 0]]
+        counts[found >= 0] = self._word_counts[found[found >= 0]]
         return counts
 
     def is_common_word(self, key: int) -> bool:
@@ -166,12 +199,34 @@ class NameIndex:
 
     def concepts_at(self, positions: Sequence[int]) -> list[str]:
         """Return the concepts of the names at these positions."""
-        owners = self._name_starts.searchsorted(positions, side="right") - 1
-        return list(map(self._ids.id_at, owners.tolist()))
+        return list(map(self._ids.id_at, self._owners(positions).tolist())) if positions else []
+
+    def _owners(self, positions: Sequence[int]) -> NDArray[np.int64]:
+        at = np.array(positions, dtype=np.int64)
+        owners, is_loose = self._name_starts.searchsorted(at, "right") - 1, at >= self.name_count
+        owners[is_loose] = self._loose_owners[at[is_loose] - self.name_count]
+        return np.asarray(owners)
+
+    def _ancestors(self, concept: str) -> dict[str, int]:
+        """Return the concept and all above it, each with the fewest steps that lead there."""
+        steps, reached = {concept: 0}, [concept]
+        for below in reached:
+            for parent in self.entry(below).parents:
+                if parent not in steps:
+                    steps[parent] = steps[below] + 1
+                    reached.append(parent)
+        return steps
+
+    def concepts(self, wanted: Callable[[str], bool]) -> Iterator[Concept]:
+        """Yield the wanted concepts, with their exact names and their parents."""
+        for concept in filter(wanted, map(self._ids.id_at, range(self._ids.concept_count))):
+            entry = self._entry(concept)
+            name, *synonyms = entry.names
+            yield Concept(concept, concept, name, tuple(synonyms), parents=entry.parents)
 
     def name_batches(self, size: int, *, folded: bool = False) -> Iterator[list[str]]:
-        """Yield all the names in batches, so that a vocabulary of any size fits in memory."""
-        return _batches(self._text, self._text_ends, size, folded)
+        """Yield the exact names in batches, so that a vocabulary of any size fits in memory."""
+        return _batches(self._text, self._text_ends[: self.name_count + 1], size, folded)
 
     def every_name(self, step: int) -> list[str]:
         """Return every `step`th name."""
@@ -199,11 +254,3 @@ def _batches(
     count = len(ends) - 1
     for first in range(0, count, size):
         yield _fields(text, ends, first, min(first + size, count))[folded::2]
-
-
-def _places(ordered: NDArray[np.uint64], keys: NDArray[np.uint64]) -> NDArray[np.intp]:
-    """Return each key's position in the ordered array, or -1 if it isn't there."""
-    if not len(ordered):
-        return np.full(len(keys), -1)
-    places = ordered.searchsorted(keys)
-    return np.where(ordered.take(places, mode="clip") == keys, places, -1)

@@ -4,6 +4,11 @@ import hashlib
 from collections.abc import Iterable
 from functools import lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
+
+Keys = NDArray[np.uint64]
+
 _MODULUS = 1 << 64
 
 
@@ -21,6 +26,31 @@ def name_keys(folded: str) -> set[int]:
     words = folded.split()
     # Whole names hardly repeat, and would push the words out of the cache.
     return {any_order_key(words), _hash("".join(words))}
+
+
+def places(ordered: Keys, keys: Keys) -> NDArray[np.intp]:
+    """Return each key's position in the ordered array, or -1 if it isn't there."""
+    if not len(ordered):
+        return np.full(len(keys), -1)
+    found = ordered.searchsorted(keys)
+    return np.where(ordered.take(found, mode="clip") == keys, found, -1)
+
+
+def equal_ranges(
+    ordered: NDArray[np.integer], keys: NDArray[np.integer]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Pair each key's position with every position in the ordered array that has that key."""
+    starts = ordered.searchsorted(keys)
+    return ranges(starts, ordered.searchsorted(keys, "right"))
+
+
+def ranges(
+    starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """List the numbers in all the ranges, after the position of the range that each is from."""
+    sizes = ends - starts
+    which = np.repeat(np.arange(len(sizes)), sizes)
+    return which, np.arange(len(which)) + (starts - np.cumsum(sizes) + sizes)[which]
 
 
 def _hash(text: str) -> int:

@@ -166,10 +166,10 @@ def test_each_damaged_file_of_the_vectors_is_built_again(names, encoder, damage)
 
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_a_damaged_encoder_is_trained_again(workspace, vocabulary, damage):
-    whole = contents(trained_encoders(workspace, vocabulary).folder.iterdir())
+    whole = contents(trained_encoders(open_index(workspace, vocabulary)).folder.iterdir())
     for file, content in whole.items():
         file.write_bytes(DAMAGES[damage](content))
-    trained_encoders(workspace, vocabulary)
+    trained_encoders(open_index(workspace, vocabulary))
     assert contents(whole) == whole
 
 
@@ -187,7 +187,7 @@ def test_suggestions_outlive_damage_to_all_their_files(workspace, vocabulary):
 
 
 def test_mending_the_names_keeps_the_encoder_and_clears_an_older_format(workspace, vocabulary):
-    (trained,) = trained_encoders(workspace, vocabulary).folder.iterdir()
+    (trained,) = trained_encoders(open_index(workspace, vocabulary)).folder.iterdir()
     folder, written = open_index(workspace, vocabulary).folder, trained.stat().st_mtime_ns
     (workspace.indexes / f"{vocabulary.fingerprint}-2").mkdir()
     (folder / "text.npy").unlink()

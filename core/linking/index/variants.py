@@ -1,0 +1,126 @@
+"""Finds names by their stems, and knows which words a vocabulary's synonyms swap for each other."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.linking.index.index_files import map_array
+from core.linking.index.name_keys import Keys, any_order_key, equal_ranges, places
+from core.text.stems import stems
+from core.text.word_counts import word_counts
+
+_MOST_NAMES_MINED = 1_000_000
+_MOST_ALTERNATIVES = 8
+"""Names of one concept that differ in one place more often than this are a list of codes."""
+_FEWEST_CONCEPTS = 2
+_LEAST_STRENGTH = 0.02
+_SHORTEST_SWAPPED = 3
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def stem_key(folded: str) -> int:
+    return any_order_key(stems(folded))
+
+
+@dataclass(frozen=True)
+class Variants:
+    stem_keys: Keys
+    """Each name's `stem_key`, in order of size."""
+    stem_names: NDArray[np.int32]
+    stems: Keys
+    stem_counts: NDArray[np.int32]
+    swap_from: Keys
+    """A stem's key, in order of size."""
+    swap_to: Keys
+    swap_strengths: NDArray[np.float32]
+    """Roughly, the share of the concepts with the rarer stem that have a name with the other."""
+
+    @classmethod
+    def of_batches(cls, batches: Iterable[Sequence[str]], owners: NDArray[np.int64]) -> "Variants":
+        """Index folded names. `owners` has the concept of each of the first, which are exact."""
+        name_keys, word_keys, names, swappable = [], [], [], []
+        first, mined = 0, min(len(owners), _MOST_NAMES_MINED)
+        counted: list[tuple[Keys, NDArray[np.int64]]] = []
+        for batch in batches:
+            words, counts = word_counts(map(str.split, batch))
+            keys = np.fromiter(map(stem_key, words), np.uint64, len(words))
+            used = keys[counts.indices]
+            totals = np.append(np.uint64(0), np.cumsum(used * counts.data.astype(np.uint64)))
+            name_keys.append(np.diff(totals[counts.indptr]))
+            counted.append((keys, np.bincount(counts.indices, minlength=len(words))))
+            if first < mined:
+                is_word = np.array([len(w) >= _SHORTEST_SWAPPED and w.isalpha() for w in words])
+                word_keys.append(used)
+                names.append(first + np.repeat(np.arange(len(batch)), np.diff(counts.indptr)))
+                swappable.append(is_word[counts.indices] & (used != 0) & (names[-1] < mined))
+            first += len(batch)
+
+        def joined(arrays: Sequence[NDArray[np.generic]], kind: type[np.generic]) -> np.ndarray:
+            return np.concatenate([np.zeros(0, kind), *arrays])
+
+        of_names, kept = joined(name_keys, np.uint64), joined(swappable, np.bool_)
+        word, name = joined(word_keys, np.uint64)[kept], joined(names, np.int64)[kept]
+        distinct, back = np.unique(joined([k for k, _ in counted], np.uint64), return_inverse=True)
+        frequencies = np.bincount(back, joined([n for _, n in counted], np.int64)).astype(np.int32)
+        order = np.argsort(of_names, kind="stable").astype(np.int32)
+        swaps = _mine_swaps(word, of_names[name] - word, owners[name].astype(np.uint64))
+        return cls(of_names[order], order, distinct, frequencies, *swaps)
+
+    def has(self, keys: Keys) -> NDArray[np.bool_]:
+        return places(self.stem_keys, keys) >= 0
+
+    def names(self, key: int) -> list[int]:
+        """Return the positions of the names with this `stem_key`."""
+        wanted, ordered = np.uint64(key), self.stem_keys
+        same = slice(ordered.searchsorted(wanted), ordered.searchsorted(wanted, "right"))
+        return list(self.stem_names[same].tolist())
+
+    def counts(self, keys: Keys) -> NDArray[np.int32]:
+        """Count the names that have each of these stems."""
+        found = places(self.stems, keys)
+        counts = np.zeros(len(keys), dtype=np.int32)
+        counts[found >= 0] = self.stem_counts[found[found >= 0]]
+        return counts
+
+    def swaps(self, keys: Keys) -> tuple[NDArray[np.int64], Keys, NDArray[np.float32]]:
+        """List each swap of these stems: which of them it replaces, with what, and how surely."""
+        which, rows = equal_ranges(self.swap_from, keys)
+        return which, self.swap_to[rows], self.swap_strengths[rows]
+
+    def save(self, folder: Path) -> None:
+        for field in fields(self):
+            np.save(folder / f"{field.name}.npy", getattr(self, field.name))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Variants":
+        return cls(*(map_array(folder / file) for file in FILES))
+
+
+FILES = tuple(f"{field.name}.npy" for field in fields(Variants))
+
+
+def _mine_swaps(word: Keys, rest: Keys, concept: Keys) -> tuple[Keys, Keys, NDArray[np.float32]]:
+    """Pair the words that stand in one place of two names of a concept, which are otherwise alike.
+
+    Each row is a word of a name, the key of the name's other words, and the name's concept.
+    """
+    stem_list, word_ids = np.unique(word, return_inverse=True)
+    size = max(len(stem_list), 1)
+    concepts_with = np.bincount(np.unique(concept.astype(np.int64) * size + word_ids) % size)
+    slots = rest + concept * _MIXER
+    _, distinct = np.unique(slots + word * _MIXER * _MIXER, return_index=True)
+    rows = distinct[rest[distinct] != 0]
+    rows = rows[np.argsort(slots[rows], kind="stable")]
+    _, sizes = np.unique(slots[rows], return_counts=True)
+    rows = rows[np.repeat((sizes > 1) & (sizes <= _MOST_ALTERNATIVES), sizes)]
+    left, right = (rows[side] for side in equal_ranges(slots[rows], slots[rows]))
+    pairs = (word_ids[left] * size + word_ids[right])[left != right]
+    _, once = np.unique(pairs.astype(np.uint64) + concept[left[left != right]] * _MIXER, True)
+    pairs, counts = np.unique(pairs[once], return_counts=True)
+    source, target = np.divmod(pairs, size)
+    strengths = counts / (np.minimum(concepts_with[source], concepts_with[target]) + 2)
+    kept = (counts >= _FEWEST_CONCEPTS) & (strengths >= _LEAST_STRENGTH)
+    return stem_list[source[kept]], stem_list[target[kept]], strengths[kept].astype(np.float32)

@@ -1,0 +1,63 @@
+"""Stems that a word shares with the words derived from it: "neuronal" with "neuron"."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+STOP_WORDS = frozenset(
+    {"of", "the", "in", "to", "for", "on", "at", "by", "from", "its", "their", "his", "her"}
+)
+_SHORTEST_STEM = 4
+
+
+class Ending(IntEnum):
+    NONE = 0
+    NOUN = 1
+    ADJECTIVE = 2
+    PARTICIPLE = 3
+    ACTION = 4
+    """A noun that is made from a verb or an adjective: "deletion", "deafness"."""
+    ADVERB = 5
+
+
+# As `fold` leaves them: without a plural s, and with "ae" as "e".
+_SUFFIXES = {
+    Ending.NOUN: "e a i y ia is us um on ata ism",
+    Ending.ADJECTIVE: "al ial eal ical ic atic ous ious eous atous ar ary ory ive ian ant ent",
+    Ending.PARTICIPLE: "ed ing ated ating",
+    Ending.ACTION: "ion ation ity ness ment ance ence ancy ency",
+    Ending.ADVERB: "ally ically ously",
+}
+_ENDINGS = {suffix: ending for ending, listed in _SUFFIXES.items() for suffix in listed.split()}
+_LONGEST_SUFFIX = max(map(len, _ENDINGS))
+# Greek and Latin stems change their last letters: sclerosis and sclerotic, muscle and muscular.
+_ALTERNATIONS = (
+    (re.compile(r"(?<=[aeiouyp])(st|s)$"), "t"),
+    (re.compile(r"x$"), "ct"),
+    (re.compile(r"(?<=[^aeiou])ul$"), "l"),
+    (re.compile(r"(.)\1$"), r"\1"),
+)
+
+
+@lru_cache(maxsize=1 << 17)
+def derivation(word: str) -> tuple[str, Ending]:
+    """Return a folded word's stem, and the kind of its last suffix."""
+    if len(word) < _SHORTEST_STEM or not word.isalpha():
+        return word, Ending.NONE
+    root, ending = _without_suffix(word)
+    if ending > Ending.NOUN:
+        root, _ = _without_suffix(root)
+    for pattern, replacement in _ALTERNATIONS if len(root) > _SHORTEST_STEM else ():
+        root = pattern.sub(replacement, root)
+    return root, ending
+
+
+def stems(folded: str) -> list[str]:
+    return [derivation(word)[0] for word in folded.split() if word not in STOP_WORDS]
+
+
+def _without_suffix(word: str) -> tuple[str, Ending]:
+    for length in range(min(_LONGEST_SUFFIX, len(word) - _SHORTEST_STEM), 0, -1):
+        if ending := _ENDINGS.get(word[-length:]):
+            return word[:-length], ending
+    return word, Ending.NONE
