@@ -10,11 +10,20 @@ from cli.common import AsJson, Yes, confirm, group, open_workspace, progress_bar
 from cli.table_options import Columns, HeaderRow, Separator, Sheet, chosen_layout
 from core.formats.vocabularies.rrf import UmlsFilter
 from core.formats.vocabularies.table import VOCABULARY
+from core.vocabulary.branches import parse_branches
 from workflows.teams.policy import operator
 from workflows.vocabularies import vocabularies
+from workflows.vocabularies.branches import list_branches, set_vocabulary_branches
 from workflows.vocabularies.vocabulary_types import served_types
 
 app = group("Load, list and delete vocabularies.")
+
+SemanticTypes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--semantic-type", help="Use the concepts of this semantic type: NAME, or TYPE=NAME."
+    ),
+]
 
 
 @app.command("import")
@@ -31,6 +40,14 @@ def import_files(
             "--type", help="An entity type that it serves, or 'all'. A release keeps them."
         ),
     ] = None,
+    branches: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--branch",
+            help="Use this concept and all under it: ID, TYPE=ID or 'all'. A release keeps them.",
+        ),
+    ] = None,
+    semantic_types: SemanticTypes = None,
     languages: Annotated[
         list[str] | None,
         typer.Option("--language", help="UMLS: a LAT to keep, or 'all'. By default ENG."),
@@ -58,6 +75,7 @@ def import_files(
             name,
             types or (),
             progress,
+            branches=parse_branches(branches or (), semantic_types or ()),
             umls_filter=umls_filter,
             layouts=layout,
         )
@@ -75,11 +93,78 @@ def list_all(context: typer.Context, as_json: AsJson = False) -> None:
             "concepts": vocabulary.concept_count,
             "names": vocabulary.name_count,
             "release": vocabulary.fingerprint,
+            "concepts_in_release": vocabulary.release_concept_count,
+            "branches": [
+                {
+                    "types": selection.types or vocabulary.types,
+                    "ids": [root for root, _ in selection.roots],
+                    "semantic_types": selection.semantic_types,
+                    "concepts": selection.concept_count,
+                    "names": selection.name_count,
+                }
+                for selection in vocabulary.branches.selections
+                if not selection.is_whole
+            ],
         }
         for vocabulary in listed
     ]
-    rows = [(v.name, served_types(v), f"{v.concept_count:,}", f"{v.name_count:,}") for v in listed]
-    show_table(as_json, values, ("Name", "Types", "Concepts", "Names"), rows)
+    rows = [
+        (
+            v.name,
+            served_types(v),
+            f"{v.concept_count:,}",
+            f"{v.name_count:,}",
+            v.branches.description,
+        )
+        for v in listed
+    ]
+    show_table(as_json, values, ("Name", "Types", "Concepts", "Names", "Branches"), rows)
+
+
+@app.command("branches")
+def show_branches(
+    context: typer.Context,
+    name: str,
+    under: Annotated[
+        str | None, typer.Argument(help="A concept whose children to list instead.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a vocabulary's semantic types and top branches, with their sizes."""
+    workspace = open_workspace(context)
+    listed = list_branches(workspace, vocabularies.get_vocabulary(workspace, name), under)
+    values = [
+        {
+            "id": None if top.branch.is_semantic_type else top.branch.key,
+            "name": top.name or top.branch.key,
+            "concepts": top.concepts,
+        }
+        for top in listed
+    ]
+    rows = [(top["name"], top["id"] or "semantic type", f"{top['concepts']:,}") for top in values]
+    if rows or as_json:
+        show_table(as_json, values, ("Branch", "Id", "Concepts"), rows)
+    else:
+        print(f"{under or name} has no branches.")
+
+
+@app.command("set-branches")
+def set_branches(
+    context: typer.Context,
+    name: str,
+    branches: Annotated[
+        list[str] | None, typer.Argument(help="Each an ID or TYPE=ID; or 'all'.")
+    ] = None,
+    semantic_types: SemanticTypes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change which of a vocabulary's concepts are in use. Links to the others stay."""
+    wanted = parse_branches(branches or (), semantic_types or ())
+    with progress_bar() as progress:
+        report = set_vocabulary_branches(
+            open_workspace(context), operator(), name, wanted, progress
+        )
+    show(as_json, asdict(report), report.summary, report.warnings)
 
 
 @app.command("set-types")
@@ -89,8 +174,12 @@ def set_types(
     types: Annotated[list[str], typer.Argument(help="Such as Disease, or 'all'.")],
 ) -> None:
     """Change the entity types that a vocabulary serves."""
-    changed = vocabularies.set_vocabulary_types(open_workspace(context), operator(), name, types)
+    workspace = open_workspace(context)
+    before = vocabularies.get_vocabulary(workspace, name)
+    changed = vocabularies.set_vocabulary_types(workspace, operator(), name, types)
     print(f"{name} serves {', '.join(changed.types) or 'all types'}.")
+    if not before.branches.is_whole:
+        print(f"Its branches: {changed.branches.description}.")
 
 
 @app.command()

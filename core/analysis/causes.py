@@ -18,6 +18,7 @@ class Cause(StrEnum):
     BOUNDARY = "boundary"
     UNKNOWN_GOLD = "unknown-id"
     UNKNOWN_PREDICTED = "unknown-prediction"
+    OUTSIDE_BRANCHES = "outside-branches"
     CONCEPT_LESS = "concept-less"
     NEEDLESS = "needless"
     COMPOSITE_MISSED = "composite-missed"
@@ -52,6 +53,10 @@ _WORDS = {
     Cause.UNKNOWN_PREDICTED: (
         "Predicted id not in the vocabulary",
         "The model learned a retired id. Replace it in Audit, and train again.",
+    ),
+    Cause.OUTSIDE_BRANCHES: (
+        "Label outside the chosen branches",
+        "Its concept isn't searched for. Change the branches on the Data screen.",
     ),
     Cause.CONCEPT_LESS: ("Wrongly concept-less", "It has a concept, and the model gave none."),
     Cause.NEEDLESS: ("Should have no concept", "It has no concept, and the model gave one."),
@@ -100,6 +105,8 @@ class CauseFinder:
             return Cause.UNKNOWN_GOLD
         if any(self._is_unknown(error.type, concept) for concept in surplus):
             return Cause.UNKNOWN_PREDICTED
+        if any(self._is_outside(error.type, concept) for concept in lacking):
+            return Cause.OUTSIDE_BRANCHES
         if not error.predicted or not error.gold:
             return Cause.CONCEPT_LESS if error.gold else Cause.NEEDLESS
         if len(lacking) > len(surplus):
@@ -135,4 +142,8 @@ class CauseFinder:
 
     def _is_unknown(self, entity_type: str, concept: str) -> bool:
         served = self.lexicon.indexes(entity_type) and not concept.startswith(LOCAL_PREFIX)
-        return bool(served) and self.lexicon.index_of(entity_type, concept) is None
+        return bool(served) and not self.lexicon.has(entity_type, concept)
+
+    def _is_outside(self, entity_type: str, concept: str) -> bool:
+        is_indexed = self.lexicon.index_of(entity_type, concept)
+        return not is_indexed and self.lexicon.has(entity_type, concept)

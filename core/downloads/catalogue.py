@@ -48,6 +48,8 @@ class PublicSource:
     """Those that a vocabulary serves, or that a corpus has. Empty for all."""
     fixed_files: tuple[RemoteFile, ...] = ()
     is_mesh: bool = False
+    branch: str | None = None
+    """The branch of a vocabulary that a first download chooses."""
 
     def files(self, year: int | None = None) -> tuple[RemoteFile, ...]:
         return _mesh_files(year or date.today().year) if self.is_mesh else self.fixed_files
@@ -242,6 +244,45 @@ _SOURCES = (
         ),
         ("Disease",),
         (RemoteFile("https://purl.obolibrary.org/obo/doid.obo"),),
+    ),
+    PublicSource(
+        "hpo",
+        SourceKind.VOCABULARY,
+        "Human Phenotype Ontology",
+        "Phenotypes, with HP ids. Its branch Phenotypic abnormality is chosen, which leaves out "
+        "modifiers, frequencies and modes of inheritance.",
+        TermsOfUse(
+            "Free to use, under HPO's own licence: acknowledge and cite the HPO Consortium, give "
+            "the version wherever you show it publicly, and don't alter its content or relations.",
+            "https://hpo.jax.org/license",
+            (
+                "Gargano MA, Matentzoglu N, Coleman B, et al. The Human Phenotype Ontology in "
+                "2024: phenotypes around the world. Nucleic Acids Res 2024;52(D1):D1333-D1346. "
+                "doi:10.1093/nar/gkad1005",
+            ),
+        ),
+        ("Phenotype",),
+        (RemoteFile("https://purl.obolibrary.org/obo/hp.obo"),),
+        branch="HP:0000118",
+    ),
+    PublicSource(
+        "mondo",
+        SourceKind.VOCABULARY,
+        "Mondo Disease Ontology",
+        "Diseases, with MONDO ids. Its branch of diseases is chosen, which leaves out the terms "
+        "that it takes from other ontologies. The public corpora use other ids.",
+        TermsOfUse(
+            "Under CC BY 4.0: free for any use, with credit.",
+            "https://creativecommons.org/licenses/by/4.0/",
+            (
+                "Vasilevsky NA, Toro S, Matentzoglu N, et al. Mondo: integrating disease "
+                "terminology across communities. Genetics 2025:iyaf215. "
+                "doi:10.1093/genetics/iyaf215",
+            ),
+        ),
+        ("Disease",),
+        (RemoteFile("https://purl.obolibrary.org/obo/mondo.obo"),),
+        branch="MONDO:0000001",
     ),
     PublicSource(
         "articles",

@@ -45,8 +45,7 @@ class CurrentIds:
         successor: str | None = concept
         while successor and successor not in passed:
             passed.add(successor)
-            (resolved,) = self.lexicon.resolve(entity_type, (successor,))
-            if self.lexicon.index_of(entity_type, resolved):
+            if resolved := self.lexicon.find(entity_type, successor):
                 return resolved
             successor = self.successors.get(successor)
         return concept

@@ -8,10 +8,13 @@ from typing import Any
 from sqlalchemy import JSON, Connection, Table, insert, select
 
 from core.errors import CuralinkError
+from core.vocabulary.branches import Selection
 from core.vocabulary.concepts import Concept, Scope
+from core.vocabulary.outline import Outline
 from db import schema
 from db.database import Database
 from db.rows import chunked, insert_many, yield_to_writers
+from db.vocabularies.outlines import read_outline
 from db.vocabularies.vocabularies import Vocabulary, find_concepts
 
 ROWS_PER_TRANSACTION = 15_000
@@ -39,23 +42,40 @@ def store_concepts(
         yield_to_writers()
 
 
-def named_concepts(
-    database: Database, vocabulary: Vocabulary, wanted: Callable[[str], bool] | None = None
-) -> Iterator[Concept]:
-    """Yield the named concepts in the order of their import. `wanted` chooses among their ids.
+def stored_outline(
+    database: Database, vocabulary: Vocabulary, *, count_names: bool = False
+) -> Outline:
+    with database.read() as connection:
+        _check_is_ready(connection, vocabulary)
+        return read_outline(connection, vocabulary.id, count_names=count_names)
 
-    Each has its atoms, the related, broad and narrow synonyms among them.
+
+def named_concepts(
+    database: Database,
+    vocabulary: Vocabulary,
+    wanted: Callable[[str], bool] | None = None,
+    selection: Selection | None = None,
+) -> Iterator[Concept]:
+    """Yield the named concepts in use, or those of a `selection`, in the order of their import.
+
+    `wanted` chooses among their ids. Each has its atoms, with its related, broad and narrow
+    synonyms among them.
 
     A release never changes, so each chunk is read in a transaction of its own: a long one would
     make SQLite's log grow for as long as it lasts.
     """
+    selection = selection or vocabulary.branches.in_use
+    members = None
+    if not selection.is_whole:
+        members = stored_outline(database, vocabulary).members(selection)
     table = schema.concepts
     query = select(table.c.concept).where(table.c.vocabulary_id == vocabulary.id)
     named = query.where(table.c.name != "")
     with database.read() as connection:
         _check_is_ready(connection, vocabulary)
         ordered = named.order_by(table.c.position).execution_options(yield_per=10_000)
-        ids = list(filter(wanted, connection.scalars(ordered)))
+        chosen = (key for key in connection.scalars(ordered) if members is None or key in members)
+        ids = list(filter(wanted, chosen))
     for chunk in chunked(ids, _CONCEPTS_PER_READ):
         with database.read() as connection:
             by_id = find_concepts(connection, vocabulary.id, chunk)

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, select, update
 
+from core.vocabulary.branches import BranchChoice, Selection
 from core.vocabulary.concepts import Atom, Concept, Scope
 from db import schema
 from db.database import Database
@@ -25,11 +26,25 @@ class Vocabulary:
     types: tuple[str, ...]
     on_request: bool
     """Only corpora that name it use it."""
-    fingerprint: str
+    release: str
+    """The fingerprint of all that was imported."""
     files: tuple[str, ...]
-    concept_count: int
-    name_count: int
+    release_concept_count: int
+    branches: BranchChoice
     created_at: datetime
+
+    @property
+    def fingerprint(self) -> str:
+        """It changes with the release, and with the choice of branches."""
+        return self.branches.fingerprint(self.release)
+
+    @property
+    def concept_count(self) -> int:
+        return self.branches.in_use.concept_count
+
+    @property
+    def name_count(self) -> int:
+        return self.branches.in_use.name_count
 
 
 _READY = (
@@ -49,11 +64,32 @@ def listed(connection: Connection) -> list[Vocabulary]:
             row.fingerprint,
             tuple(row.files),
             row.concept_count,
-            row.name_count,
+            _read_branches(row.branches, Selection(row.concept_count, row.name_count)),
             row.created_at,
         )
         for row in connection.execute(_READY)
     ]
+
+
+def _read_branches(stored: dict[str, Any] | None, whole: Selection) -> BranchChoice:
+    if stored is None:
+        return BranchChoice(whole)
+    in_use, *by_type = (
+        Selection(
+            fields["concept_count"],
+            fields["name_count"],
+            tuple(map(tuple, fields["roots"])),
+            tuple(fields["semantic_types"]),
+            tuple(fields["types"]),
+        )
+        for fields in (stored["in_use"], *stored["by_type"])
+    )
+    return BranchChoice(in_use, tuple(by_type))
+
+
+def set_branches(connection: Connection, release: int, choice: BranchChoice) -> None:
+    stored = None if choice.is_whole else asdict(choice)
+    update_one(connection, vocabularies, release, branches=stored)
 
 
 def begin_release(
@@ -63,6 +99,7 @@ def begin_release(
     files: list[str],
     concepts: Sequence[Concept],
 ) -> int:
+    whole = Selection.whole(concepts)
     return insert_pending(
         connection,
         vocabularies,
@@ -71,8 +108,8 @@ def begin_release(
         on_request=False,
         fingerprint=fingerprint,
         files=files,
-        concept_count=len(concepts),
-        name_count=sum(1 + len(concept.synonyms) for concept in concepts if concept.name),
+        concept_count=whole.concept_count,
+        name_count=whole.name_count,
         semantic_types=sorted({kind for concept in concepts for kind in concept.semantic_types}),
     )
 

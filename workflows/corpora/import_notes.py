@@ -17,6 +17,7 @@ class ImportNotes:
         self._id_infon = id_infon
         self._conventions: Counter[Convention] = Counter()
         self._unknown_ids: Counter[str] = Counter()
+        self._outside_ids: Counter[str] = Counter()
         self._predicted = 0
         self._detected = 0
         self.infon_keys: set[str] = set()
@@ -49,14 +50,17 @@ class ImportNotes:
                 for span in placed
                 if span.misplaced
             ]
-            indexes = self._lexicon.indexes(mention.type)
-            self._unknown_ids.update(
-                concept
-                for concept in mention.label.link or ()
-                if indexes and not any(index.resolve(concept) for index in indexes)
-            )
+            if self._lexicon.indexes(mention.type):
+                self._count_ids(mention)
         self.unlisted += len(self.misplaced[_MOST_LISTED:])
         del self.misplaced[_MOST_LISTED:]
+
+    def _count_ids(self, mention: Mention) -> None:
+        for written in mention.label.link or ():
+            if (concept := self._lexicon.find(mention.type, written)) is None:
+                self._unknown_ids[written] += 1
+            elif not self._lexicon.index_of(mention.type, concept):
+                self._outside_ids[written] += 1
 
     def summary(self) -> list[str]:
         notes = [
@@ -83,10 +87,13 @@ class ImportNotes:
                 "import the file as predictions too (`curalink model import`)."
             )
         if self._unknown_ids:
-            commonest = ", ".join(concept for concept, _ in self._unknown_ids.most_common(3))
-            notes.append(
-                f"The vocabularies lack {counted(len(self._unknown_ids), 'id')}, used "
-                f"{counted(self._unknown_ids.total(), 'time')} (most often {commonest}); kept "
-                "and flagged."
-            )
+            notes.append(f"The vocabularies lack {_uses(self._unknown_ids)}; kept and flagged.")
+        if self._outside_ids:
+            notes.append(f"The chosen branches leave out {_uses(self._outside_ids)}; kept.")
         return notes
+
+
+def _uses(ids: Counter[str]) -> str:
+    commonest = ", ".join(concept for concept, _ in ids.most_common(3))
+    times = counted(ids.total(), "time")
+    return f"{counted(len(ids), 'id')}, used {times} (most often {commonest})"

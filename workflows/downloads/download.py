@@ -14,6 +14,7 @@ from core.errors import CuralinkError, FileFormatError
 from core.formats.archives import unpacked
 from core.formats.output_files import output_file
 from core.progress import Progress, silent, stage, stages
+from core.vocabulary.branches import Branch
 from core.vocabulary.concepts import ALL_TYPES
 from workflows.corpora.corpora import corpus_vocabularies, get_corpus, unserved_types
 from workflows.corpora.import_corpus import import_corpus
@@ -129,10 +130,13 @@ def _import_vocabulary(
         paths = _write_mesh_branch(paths, types[0], cache.drafts, stage(progress, 0, 0.3))
         progress = stage(progress, 0.3, 1)
     previous = find_vocabulary(workspace, order.name)
-    # A new release keeps the types that were given to the last one.
+    # A new release keeps the types and branches that were given to the last one.
     keeps_types = previous and previous.types and set(types) <= set(previous.types)
     new_types = () if keeps_types else types or [ALL_TYPES]
-    imported = import_vocabulary(workspace, person, paths, order.name, new_types, progress)
+    branches = [Branch(order.source.branch)] if order.source.branch and not previous else []
+    imported = import_vocabulary(
+        workspace, person, paths, order.name, new_types, progress, branches=branches
+    )
     lines, warnings = [imported.summary], imported.warnings
     return DownloadReport(order.source.key, vocabulary=order.name, lines=lines, warnings=warnings)
 

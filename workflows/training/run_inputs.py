@@ -64,6 +64,8 @@ class RunInputs:
                 yield f"The vocabulary {used.name} was replaced"
             elif used in self._linked and current[used.name].types != used.types:
                 yield f"The vocabulary {used.name} was given other types"
+            elif current[used.name].branches != used.branches:
+                yield f"The vocabulary {used.name} was given other branches"
 
 
 @contextmanager

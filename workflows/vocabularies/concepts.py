@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from core.curation.teams import Person
 from core.vocabulary.concepts import Concept, serves
-from core.vocabulary.identifiers import canonical_id, pasted_id
+from core.vocabulary.identifiers import LOCAL_PREFIX, canonical_id, pasted_id
 from db.corpora import mentions
 from db.corpora.corpora import Corpus
 from db.curation import assignments
@@ -14,7 +14,7 @@ from db.vocabularies.vocabularies import Vocabulary, find_concepts
 from workflows.synonymy.verdicts import additions_to
 from workflows.teams import policy
 from workflows.teams.policy import Permission
-from workflows.vocabularies.vocabularies import open_index
+from workflows.vocabularies.vocabularies import open_index, open_lexicon
 from workflows.workspace.workspace import Workspace
 
 _LONGEST_QUERY = 300
@@ -84,18 +84,39 @@ def search_concepts(
     text: str,
     limit: int = 12,
 ) -> list[SearchHit]:
-    """Search by id, name or synonym, accepted ones too. With no type, search every vocabulary."""
+    """Search by id, name or synonym, accepted ones too. With no type, search every vocabulary.
+
+    Names are sought in the chosen branches, and an id in the whole release.
+    """
     text = text.strip()[:_LONGEST_QUERY]
     serving = [v for v in vocabularies if entity_type is None or serves(v.types, entity_type)]
     if by_id := describe_concepts(workspace, serving, [canonical_id(text), pasted_id(text)]):
         return list({SearchHit(concept.id, concept.name) for concept in by_id.values()})
-    matches = [match for v in serving for match in open_index(workspace, v).nearest(text, limit)]
-    scored = [hit for v in serving for hit in additions_to(workspace, v).search(text, limit)]
+    lexicon = open_lexicon(workspace, serving)
+    indexes = lexicon.all_indexes if entity_type is None else lexicon.indexes(entity_type)
+    matches = [match for index in indexes for match in index.nearest(text, limit)]
+    scored = [
+        (concept, name, score)
+        for vocabulary in serving
+        for concept, name, score in additions_to(workspace, vocabulary).search(text, limit)
+        if is_offered(workspace, vocabulary, entity_type, concept)
+    ]
     scored += [(match.concept, match.name, match.score) for match in matches]
     hits: dict[str, SearchHit] = {}
     for concept, name, _ in sorted(scored, key=lambda hit: -round(hit[2], 4)):
         hits.setdefault(concept, SearchHit(concept, name))
     return list(hits.values())[:limit]
+
+
+def is_offered(
+    workspace: Workspace, vocabulary: Vocabulary, entity_type: str | None, concept: str
+) -> bool:
+    """Say whether the choice of branches lets a concept be proposed for the type, or for any."""
+    if vocabulary.branches.is_whole or concept.startswith(f"{LOCAL_PREFIX}:"):
+        return True
+    if entity_type is None:
+        return concept in open_index(workspace, vocabulary)
+    return open_lexicon(workspace, [vocabulary]).index_of(entity_type, concept) is not None
 
 
 def concept_use(

@@ -77,7 +77,7 @@ def retired_ids(
     for (concept, kind), findings in by_id.items():
         names = old_names.get(concept, [])
         resolved = lexicon.resolve(kind, tuple(successors.get(concept, [concept])))
-        known = [successor for successor in resolved if lexicon.index_of(kind, successor)]
+        known = [successor for successor in resolved if lexicon.has(kind, successor)]
         proposal = next(_proposals(lexicon, kind, known, names, findings), (None, None, False))
         texts = _by_frequency((finding.text, len(finding.mentions)) for finding in findings)
         ids.append(RetiredId(concept, kind, next(iter(names), ""), texts, findings, *proposal))

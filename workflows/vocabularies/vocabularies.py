@@ -5,12 +5,12 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
 from core.corpus.batches import collection_paused
 from core.curation.teams import Person
-from core.drafts import draft_folder, publish
 from core.errors import CuralinkError
 from core.formats.file_sets import FileSet, base_name
 from core.formats.tables.columns import Layouts
@@ -20,20 +20,34 @@ from core.formats.vocabularies.vocabulary_files import open_vocabulary_files, re
 from core.linking.index import name_index
 from core.linking.index.lexicon import Lexicon, ServedIndex
 from core.linking.index.name_index import NameIndex
-from core.progress import Progress, silent, stage
+from core.progress import Progress, silent, stage, stages
 from core.text.plurals import counted
-from core.vocabulary.concepts import Concept
+from core.vocabulary.branches import Branch, BranchChoice, Selection
+from core.vocabulary.concepts import Concept, serves
+from core.vocabulary.outline import Outline
 from db.corpora import corpora
 from db.rows import chunked
 from db.vocabularies import vocabularies
-from db.vocabularies.concept_streams import named_concepts, store_concepts
+from db.vocabularies.concept_streams import named_concepts, store_concepts, stored_outline
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.teams import policy
 from workflows.teams.policy import Permission
+from workflows.vocabularies.index_folders import (
+    clear_unused_indexes,
+    index_name,
+    is_intact,
+    missing_indexes,
+    write_index,
+)
+from workflows.vocabularies.index_folders import index_folder as index_folder
 from workflows.vocabularies.releases import Retirements
-from workflows.vocabularies.vocabulary_types import TypeScope, awaits_type, publish_release
+from workflows.vocabularies.vocabulary_types import (
+    TypeScope,
+    UseRequest,
+    awaits_type,
+    publish_release,
+)
 from workflows.workspace.caches import cached
-from workflows.workspace.own_files import remove_own_folders
 from workflows.workspace.workspace import Workspace, checked_name
 
 _CONCEPTS_PER_REPORT = 5000
@@ -50,6 +64,31 @@ class VocabularyReport:
     retired: list[str]
     warnings: list[str]
     awaits_type: bool
+    branches: str | None
+    """None where the whole release is in use."""
+    concepts_in_release: int
+
+    @classmethod
+    def of(
+        cls,
+        stored: Vocabulary,
+        previous: Vocabulary | None,
+        retired: Sequence[str] = (),
+        warnings: Sequence[str] = (),
+    ) -> "VocabularyReport":
+        return cls(
+            stored.name,
+            stored.concept_count,
+            stored.name_count,
+            stored.types,
+            unchanged=previous == stored,
+            replaced=previous is not None and previous != stored,
+            retired=list(retired),
+            warnings=[*_missing_type_warnings(stored), *warnings],
+            awaits_type=awaits_type(stored),
+            branches=None if stored.branches.is_whole else stored.branches.description,
+            concepts_in_release=stored.release_concept_count,
+        )
 
     @property
     def summary(self) -> str:
@@ -59,7 +98,10 @@ class VocabularyReport:
         if not self.names:
             content = f"a hierarchy of {concepts}, without names"
         verb = "already held" if self.unchanged else "now holds" if self.replaced else "holds"
-        return f"{self.vocabulary} {verb} {content}."
+        summary = f"{self.vocabulary} {verb} {content}."
+        if self.branches:
+            summary += f" Chosen from {self.concepts_in_release:,}: {self.branches}."
+        return summary
 
 
 def list_vocabularies(workspace: Workspace) -> list[Vocabulary]:
@@ -87,6 +129,7 @@ def import_vocabulary(
     types: Sequence[str] = (),
     progress: Progress = silent,
     *,
+    branches: Sequence[Branch] = (),
     on_request: bool = False,
     umls_filter: UmlsFilter | None = None,
     layouts: Layouts | None = None,
@@ -94,8 +137,9 @@ def import_vocabulary(
 ) -> VocabularyReport:
     """Load the files as one release of the named vocabulary, in place of its last.
 
-    Without `types`, a new release keeps the last one's. Archives are unpacked under `scratch`,
-    or the system's temporary folder.
+    All of it is stored, and only its `branches` are indexed. Without `types` or `branches`, a new
+    release keeps the last one's. Archives are unpacked under `scratch`, or the system's temporary
+    folder.
     """
     policy.require(person, Permission.IMPORT)
     name = checked_name(name, "vocabulary")
@@ -107,33 +151,50 @@ def import_vocabulary(
     with workspace.exclusive("vocabulary import", progress):
         _clear_unused(workspace)
         previous = find_vocabulary(workspace, name)
+        request = UseRequest.of(previous, scope, branches)
+        choice, members = _choose(workspace, request, fingerprint, concepts)
         try:
-            if previous and previous.fingerprint == fingerprint:
+            if previous and previous.release == fingerprint:
                 release = previous.id
             else:
                 release = _store_release(workspace, name, fingerprint, files, concepts, storing)
-            if not _is_intact(index_folder(workspace, fingerprint)):
-                _write_index(workspace, fingerprint, _drain(concepts, stage(progress, 0.7, 1)))
+            _write_indexes(members, concepts, stage(progress, 0.7, 1))
             retirements = Retirements(name, [], [])
             if previous and previous.id != release:
                 retirements = workspace.database.query(Retirements.between, previous, release)
             with workspace.database.write() as connection:
-                publish_release(connection, release, name, previous, scope)
+                publish_release(connection, release, name, previous, request.scope, choice)
                 retirements.record(connection)
         finally:
             _clear_unused(workspace)
-    stored = get_vocabulary(workspace, name)
-    return VocabularyReport(
-        name,
-        stored.concept_count,
-        stored.name_count,
-        stored.types,
-        unchanged=previous == stored,
-        replaced=previous is not None and previous != stored,
-        retired=[concept.id for concept in retirements.removed],
-        warnings=[*_missing_type_warnings(stored), *retirements.warnings, *files.warnings],
-        awaits_type=awaits_type(stored),
-    )
+    retired = [concept.id for concept in retirements.removed]
+    warnings = [*retirements.warnings, *files.warnings]
+    return VocabularyReport.of(get_vocabulary(workspace, name), previous, retired, warnings)
+
+
+def _choose(
+    workspace: Workspace, request: UseRequest, release: str, concepts: Sequence[Concept]
+) -> tuple[BranchChoice, dict[Path, set[str] | None]]:
+    """Return the choice, and the concepts of each index that it lacks. None stands for all."""
+    if request.is_whole:
+        choice = BranchChoice(Selection.whole(concepts))
+        return choice, dict.fromkeys(missing_indexes(workspace, release, choice))
+    outline = Outline.of(concepts)
+    choice = request.choose(outline)
+    return choice, {
+        folder: None if selection.is_whole else outline.members(selection)
+        for folder, selection in missing_indexes(workspace, release, choice).items()
+    }
+
+
+def _write_indexes(
+    members: dict[Path, set[str] | None], concepts: list[Concept], progress: Progress
+) -> None:
+    for done, ((folder, ids), report) in enumerate(stages(progress, list(members.items())), 1):
+        chosen = [concept for concept in concepts if ids is None or concept.id in ids]
+        if done == len(members):
+            concepts.clear()
+        write_index(folder, _reported(_drain(chosen), len(chosen), report))
 
 
 def _missing_type_warnings(vocabulary: Vocabulary) -> list[str]:
@@ -152,10 +213,37 @@ def set_vocabulary_types(
     scope = TypeScope.parse(types)
     if scope is None:
         raise CuralinkError(f"Name an entity type for {name}, such as Disease.")
-    with workspace.exclusive("vocabulary import"):
-        present = get_vocabulary(workspace, name)
-        workspace.database.apply(publish_release, present.id, name, present, scope)
+    rearrange_vocabulary(workspace, name, scope, ())
     return get_vocabulary(workspace, name)
+
+
+def rearrange_vocabulary(
+    workspace: Workspace,
+    name: str,
+    scope: TypeScope | None,
+    branches: Sequence[Branch],
+    progress: Progress = silent,
+) -> VocabularyReport:
+    """Change the types or branches of the stored release. Its new indexes are built first."""
+    with workspace.exclusive("vocabulary import", progress):
+        present = get_vocabulary(workspace, name)
+        request, choice = UseRequest.of(present, scope, branches), present.branches
+        try:
+            if branches or choice.by_type:
+                progress(0.0, f"Reading the hierarchy of {name}")
+                choice = request.choose(
+                    stored_outline(workspace.database, present, count_names=True)
+                )
+                missing = list(missing_indexes(workspace, present.release, choice).items())
+                for (folder, selection), report in stages(stage(progress, 0.1, 1), missing):
+                    concepts = named_concepts(workspace.database, present, selection=selection)
+                    write_index(folder, _reported(concepts, selection.concept_count, report))
+            workspace.database.apply(
+                publish_release, present.id, name, present, request.scope, choice
+            )
+        finally:
+            clear_unused_indexes(workspace)
+    return VocabularyReport.of(get_vocabulary(workspace, name), present)
 
 
 def delete_vocabulary(workspace: Workspace, person: Person, name: str) -> None:
@@ -173,21 +261,44 @@ def delete_vocabulary(workspace: Workspace, person: Person, name: str) -> None:
 
 
 def open_lexicon(workspace: Workspace, chosen: Sequence[Vocabulary]) -> Lexicon:
-    return Lexicon([ServedIndex(open_index(workspace, v), v.types) for v in chosen])
+    """Open an index for each vocabulary, or for each of its types that has its own branches."""
+    served = []
+    for vocabulary in chosen:
+        in_release = partial(_resolve_in_release, workspace, vocabulary.id)
+        for selection in vocabulary.branches.selections:
+            types = vocabulary.types
+            if selection.types:
+                # A caller may have narrowed the vocabulary to some of its types.
+                types = tuple(name for name in selection.types if serves(types, name))
+            if types or not selection.types:
+                index = open_index(workspace, vocabulary, selection)
+                served.append(ServedIndex(index, types, None if selection.is_whole else in_release))
+    return Lexicon(served)
 
 
-def open_index(workspace: Workspace, vocabulary: Vocabulary) -> NameIndex:
-    """Open a vocabulary's name index. One that is missing or damaged is built again."""
-    folder = index_folder(workspace, vocabulary.fingerprint)
+def open_index(
+    workspace: Workspace, vocabulary: Vocabulary, selection: Selection | None = None
+) -> NameIndex:
+    """Open the index of the names in use, or of one selection's.
+
+    One that is missing or damaged is built again.
+    """
+    selection = selection or vocabulary.branches.in_use
+    name = index_name(vocabulary, selection)
+    folder = index_folder(workspace, selection.fingerprint(vocabulary.release))
     with suppress(OSError, ValueError):
-        return _load_index(workspace, vocabulary.name, folder)
+        return _load_index(workspace, name, folder)
     with workspace.exclusive("vocabulary import"):
         # Whoever held the lock may have built it.
-        if not _is_intact(folder):
-            _clear_unused_indexes(workspace)
-            concepts = named_concepts(workspace.database, vocabulary)
-            _write_index(workspace, vocabulary.fingerprint, concepts)
-        return _load_index(workspace, vocabulary.name, folder)
+        if not is_intact(folder):
+            clear_unused_indexes(workspace)
+            write_index(folder, named_concepts(workspace.database, vocabulary, selection=selection))
+        return _load_index(workspace, name, folder)
+
+
+@cached(size=30_000)
+def _resolve_in_release(workspace: Workspace, release: int, concept: str) -> str | None:
+    return workspace.database.query(vocabularies.current_ids, release, [concept]).get(concept)
 
 
 def fingerprints(chosen: Sequence[Vocabulary]) -> dict[str, str]:
@@ -200,17 +311,9 @@ def _index_stamp(folder: Path) -> object:
     return tuple((file.st_ino, file.st_size, file.st_mtime_ns) for file in files)
 
 
-@cached(size=8, stamp=lambda _, __, folder: _index_stamp(folder))
+@cached(size=24, stamp=lambda _, __, folder: _index_stamp(folder))
 def _load_index(_: Workspace, name: str, folder: Path) -> NameIndex:
     return NameIndex(name, folder)
-
-
-def _is_intact(folder: Path) -> bool:
-    try:
-        NameIndex.verify(folder)
-    except (OSError, ValueError):
-        return False
-    return True
 
 
 def _read_concepts(
@@ -255,39 +358,21 @@ def _store_release(
     return release
 
 
-def _drain(concepts: list[Concept], progress: Progress) -> Iterator[Concept]:
+def _drain(concepts: list[Concept]) -> Iterator[Concept]:
     """Yield the concepts and empty the list, so that the index can use the freed memory."""
-    total = len(concepts)
     concepts.reverse()
     while concepts:
-        if (total - len(concepts)) % _CONCEPTS_PER_REPORT == 0:
-            progress(0.7 * (1 - len(concepts) / total), "Indexing the names")
         yield concepts.pop()
+
+
+def _reported(concepts: Iterable[Concept], total: int, progress: Progress) -> Iterator[Concept]:
+    for done, concept in enumerate(concepts):
+        if done % _CONCEPTS_PER_REPORT == 0:
+            progress(0.7 * done / total, "Indexing the names")
+        yield concept
     progress(0.7, "Indexing the names' trigrams")
-
-
-def index_folder(workspace: Workspace, fingerprint: str) -> Path:
-    return workspace.indexes / f"{fingerprint}-{name_index.FORMAT}"
-
-
-def _write_index(workspace: Workspace, fingerprint: str, concepts: Iterable[Concept]) -> None:
-    final = index_folder(workspace, fingerprint)
-    with draft_folder(workspace.indexes) as draft:
-        NameIndex.write(concepts, draft)
-        if not final.is_dir():
-            publish(draft, final)
-            return
-        # The encoders and vectors beside a damaged index have checksums of their own, and stay.
-        for file in list(draft.iterdir()):
-            publish(file, final / file.name)
 
 
 def _clear_unused(workspace: Workspace) -> None:
     vocabularies.purge(workspace.database)
-    _clear_unused_indexes(workspace)
-
-
-def _clear_unused_indexes(workspace: Workspace) -> None:
-    in_use = {index_folder(workspace, v.fingerprint).name for v in list_vocabularies(workspace)}
-    workspace.indexes.mkdir(exist_ok=True)
-    remove_own_folders(workspace.indexes, keep=in_use)
+    clear_unused_indexes(workspace)

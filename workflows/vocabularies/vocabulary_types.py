@@ -1,10 +1,12 @@
-"""Which entity types a vocabulary serves, and so which corpora use it without choosing it."""
+"""Which entity types a vocabulary serves, with which branches, and so which corpora use it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.errors import CuralinkError
-from core.vocabulary.concepts import ALL_TYPES, entity_type
+from core.vocabulary.branches import Branch, BranchChoice
+from core.vocabulary.concepts import ALL_TYPES, entity_type, same_type
+from core.vocabulary.outline import Outline
 from db.corpora import corpora, documents
 from db.database import Connection
 from db.models import predictions
@@ -31,12 +33,57 @@ class TypeScope:
         return cls((), on_request)
 
 
+@dataclass(frozen=True, slots=True)
+class UseRequest:
+    """The types and branches of an import or a change. What wasn't given stays as it was."""
+
+    scope: TypeScope | None
+    """None leaves the types as they are."""
+    types: tuple[str, ...]
+    branches: Sequence[Branch]
+    keeps_branches: bool
+
+    @classmethod
+    def of(
+        cls, previous: Vocabulary | None, scope: TypeScope | None, branches: Sequence[Branch]
+    ) -> "UseRequest":
+        types = scope.types if scope else previous.types if previous else ()
+        for named in (branch.type for branch in branches if branch.type):
+            if named.casefold() == ALL_TYPES or (scope and not scope.types):
+                raise CuralinkError(
+                    "A vocabulary for all types has the same branches for each; name the types "
+                    "that it serves, or give the branches without a type."
+                )
+            if not any(same_type(named, other) for other in types):
+                types = (*types, entity_type(named))
+                scope = TypeScope(types, on_request=bool(scope and scope.on_request))
+        if branches or previous is None:
+            return cls(scope, types, branches, keeps_branches=False)
+        return cls(scope, types, previous.branches.as_asked(types), keeps_branches=True)
+
+    @property
+    def is_whole(self) -> bool:
+        return all(branch.is_whole for branch in self.branches)
+
+    def choose(self, outline: Outline) -> BranchChoice:
+        try:
+            return outline.choose(self.branches, self.types)
+        except CuralinkError as problem:
+            if not self.keeps_branches:
+                raise
+            raise CuralinkError(
+                f"This release lacks a branch that the last one used. {problem} Import it with "
+                "other branches, or with the branch 'all'."
+            ) from problem
+
+
 def publish_release(
     connection: Connection,
     release: int,
     name: str,
     previous: Vocabulary | None,
     given: TypeScope | None,
+    branches: BranchChoice,
 ) -> None:
     """Put the release in use, for the given types, else for the last release's."""
     if previous is None:
@@ -48,6 +95,7 @@ def publish_release(
         stays_on_request = bool(previous.types and previous.on_request)
         scope = TypeScope(given.types, given.on_request or stays_on_request)
     vocabularies.publish(connection, release, name, scope.types, on_request=scope.on_request)
+    vocabularies.set_branches(connection, release, branches)
     if previous is None or previous.types != scope.types:
         predictions.mark_outdated(connection, name)
 

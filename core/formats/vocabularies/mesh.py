@@ -19,6 +19,30 @@ _KINDS = {
     "DescriptorRecord": ("DescriptorUI", "DescriptorName/String"),
     "SupplementalRecord": ("SupplementalRecordUI", "SupplementalRecordName/String"),
 }
+# A category has no record of its own, so it becomes its records' semantic type.
+_CATEGORIES = {
+    letter: f"{name} [{letter}]"
+    for letter, name in {
+        "A": "Anatomy",
+        "B": "Organisms",
+        "C": "Diseases",
+        "D": "Chemicals and Drugs",
+        "E": "Analytical, Diagnostic and Therapeutic Techniques, and Equipment",
+        "F": "Psychiatry and Psychology",
+        "G": "Phenomena and Processes",
+        "H": "Disciplines and Occupations",
+        "I": "Anthropology, Education, Sociology, and Social Phenomena",
+        "J": "Technology, Industry, and Agriculture",
+        "K": "Humanities",
+        "L": "Information Science",
+        "M": "Named Groups",
+        "N": "Health Care",
+        "V": "Publication Characteristics",
+        "Z": "Geographicals",
+    }.items()
+}
+# The classes are chemicals, drug protocols, rare diseases, organisms, populations and anatomy.
+_CATEGORY_OF_CLASS = {"1": "D", "2": "D", "3": "C", "4": "B", "5": "M", "6": "A"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +56,7 @@ class _Record:
     tree_numbers: list[str]
     mapped_to: list[str]
     mapped_to_names: Sequence[str] = ()
+    supplementary_class: str = ""
 
 
 class MeshReader:
@@ -41,11 +66,19 @@ class MeshReader:
         self._owners: dict[str, str] = {}
         """The descriptor of each tree number and heading."""
         self._above: dict[str, list[str]] = {}
+        self._categories: dict[str, tuple[str, ...]] = {}
+        """Each descriptor's."""
+        self._unclassed: dict[str, tuple[str, ...]] = {}
+        """The mapped headings' ids, for each supplementary record that states no class."""
 
     def parents(self) -> Iterator[Concept]:
         for written, above in self._above.items():
             if parents := distinct(filter(None, map(self._owners.get, above))):
                 yield Concept(canonical_id(written), written, "", parents=parents)
+        for written, ids in self._unclassed.items():
+            headings = (*ids, *(self._owners.get(h, "") for h in self._above.get(written, ())))
+            if kinds := distinct(c for h in headings for c in self._categories.get(h, ())):
+                yield Concept(canonical_id(written), written, "", semantic_types=kinds)
 
     def read(self, source: Source, records: Iterable[_Record]) -> Iterator[Concept]:
         concept = None
@@ -54,19 +87,28 @@ class MeshReader:
                 raise source.error(record.line, "the record lacks its id or name; is it cut short?")
             concept = canonical_id(record.id)
             preferred = [term for term in record.terms if term.name == record.name]
+            headings = distinct(canonical_id(heading.lstrip("*")) for heading in record.mapped_to)
+            letters = [number[0] for number in record.tree_numbers]
+            letters.append(_CATEGORY_OF_CLASS.get(record.supplementary_class, ""))
+            categories = distinct(filter(None, map(_CATEGORIES.get, letters)))
             yield Concept.of_atoms(
                 concept,
                 record.id,
                 [*(preferred or [Atom(record.name, _SOURCE)]), *record.terms],
-                parents=distinct(canonical_id(heading.lstrip("*")) for heading in record.mapped_to),
+                # The top of a tree also goes by its number, as F03 does.
+                alt_ids=distinct(f"MESH:{n}" for n in record.tree_numbers if "." not in n),
+                parents=headings,
                 definition=on_one_line(record.definition),
-                semantic_types=distinct(record.semantic_types),
+                semantic_types=distinct((*record.semantic_types, *categories)),
             )
             trunks = [number.rpartition(".")[0] for number in record.tree_numbers]
             if above := [*trunks, *record.mapped_to_names]:
                 self._above[record.id] = above
             if record.id.startswith("D"):
                 self._owners[record.name] = concept
+                self._categories[concept] = categories
+            elif not categories:
+                self._unclassed[record.id] = headings
             self._owners |= dict.fromkeys(record.tree_numbers, concept)
         if concept is None:
             raise source.foreign("there is no descriptor or supplementary record in it.")
@@ -101,6 +143,7 @@ def parse_xml(source: Source) -> Iterator[_Record]:
             _texts(element, "ConceptList/Concept/SemanticTypeList/SemanticType/SemanticTypeName"),
             _texts(element, "TreeNumberList/TreeNumber"),
             _texts(element, "HeadingMappedToList/HeadingMappedTo/*/DescriptorUI"),
+            supplementary_class=element.get("SCRClass", ""),
         )
 
 

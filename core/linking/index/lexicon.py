@@ -1,6 +1,6 @@
 """The vocabularies in use, by the entity types that they serve."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from core.corpus.mentions import AnnotatedText, Label
@@ -14,6 +14,13 @@ class ServedIndex:
     index: NameIndex
     types: tuple[str, ...] = ()
     """Empty for all types."""
+    resolve_in_release: Callable[[str], str | None] | None = None
+    """Where the index holds only some branches: it finds any id's concept in the whole release."""
+
+    def resolve(self, concept: str) -> str | None:
+        if self.resolve_in_release is None or concept in self.index:
+            return self.index.resolve(concept)
+        return self.resolve_in_release(concept)
 
 
 class Lexicon:
@@ -46,15 +53,20 @@ class Lexicon:
     def index_of(self, entity_type: str, concept: str) -> NameIndex | None:
         return next((index for index in self.indexes(entity_type) if concept in index), None)
 
+    def find(self, entity_type: str, concept: str) -> str | None:
+        """Return the concept that has this id or alternate id, in a chosen branch or outside."""
+        if self.index_of(entity_type, concept):
+            return concept
+        found = [s.resolve(concept) for s in self._served if serves(s.types, entity_type)]
+        return concept if concept in found else next(filter(None, found), None)
+
+    def has(self, entity_type: str, concept: str) -> bool:
+        """Say whether this is a concept's own id, in a chosen branch or outside."""
+        return self.find(entity_type, concept) == concept
+
     def resolve(self, entity_type: str, link: Link) -> Link:
         """Replace alternate ids with their concepts' ids. Keep an id that no vocabulary has."""
-        indexes = self.indexes(entity_type)
-        return distinct(
-            concept
-            if any(concept in index for index in indexes)
-            else next(filter(None, (index.resolve(concept) for index in indexes)), concept)
-            for concept in link
-        )
+        return distinct(self.find(entity_type, concept) or concept for concept in link)
 
     def resolve_label(self, entity_type: str, label: Label) -> Label:
         parts = tuple(

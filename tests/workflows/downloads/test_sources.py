@@ -152,6 +152,22 @@ def test_mesh_is_found_in_either_folder(download, failure, mirror):
     assert "HTTP 404. Choose another year" in failure("mesh", "--year", 2003)
 
 
+@pytest.mark.parametrize(
+    ("source", "file_name", "branch"),
+    [("hpo", "hp.obo", "HP:0000118"), ("mondo", "mondo.obo", "MONDO:0000001")],
+)
+def test_an_ontology_comes_with_its_branch_until_that_is_changed(
+    cli, download, mirror, workspace, source, file_name, branch
+):
+    terms = f"[Term]\nid: {branch}\nname: top\n[Term]\nid: X:1\nname: other\n"
+    mirror.files[f"purl.obolibrary.org/obo/{file_name}"] = f"format-version: 1.2\n{terms}".encode()
+    download(source)
+    assert get_vocabulary(workspace, source).branches.description == f"top ({branch})"
+    cli("vocab", "set-branches", source, "all")
+    download(source)
+    assert get_vocabulary(workspace, source).concept_count == 2
+
+
 def test_ctd_s_chemicals_serve_chemical_mentions(download, mirror, workspace):
     mirror.files[public.CTD.format("chemicals")] = ctd_file("Chemical", ("Urea", "MESH:D000009"))
     download("ctd-chemicals")

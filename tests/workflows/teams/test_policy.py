@@ -64,6 +64,7 @@ USE_CASES = {
         training.train: train_model
         training.train_linker: train_linker
         training.train_nen: train_nen
+        vocabularies.branches: set_vocabulary_branches
         vocabularies.vocabularies: import_vocabulary set_vocabulary_types delete_vocabulary
     """,
     SEES_ALL_LINKS: """
