@@ -1,8 +1,9 @@
 """Trains the lexical judge. Its trees learn on concepts that their encoders haven't seen."""
 
+import sys
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import lightgbm
@@ -19,10 +20,8 @@ from trainers.ngram_encoder import SYNONYMS, TOPICS, train_encoder
 
 _FOLDS = 3
 _FEWEST_POSITIVES = 1000
-_MOST_POSITIVES_PER_FOLD = 40_000
 _POSITIVES_AT_ONCE = 1000
 _VERDICT_WEIGHT = 3
-_ROUNDS = 250
 _TREES = {
     "objective": "binary",
     "learning_rate": 0.08,
@@ -37,19 +36,33 @@ _TREES = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """Bounds on the work, which unlike a deadline give the same judge on any machine."""
+
+    encoder_steps: int = sys.maxsize
+    positives_per_fold: int = 40_000
+    rounds: int = 250
+
+
+_WIDEST = Limits()
+
+
 def train_lexical_judge(
-    data: SynonymyData, seconds: float, seed: int, progress: Progress
+    data: SynonymyData, seconds: float, seed: int, progress: Progress, limits: Limits = _WIDEST
 ) -> LexicalJudge:
     """Train the encoders and the trees. Each step stops at its share of the seconds, or sooner."""
     allowed = data.allowed(DatasetSplit.TRAIN)
+
+    synonyms, topics = (replace(s, most_steps=limits.encoder_steps) for s in (SYNONYMS, TOPICS))
 
     def encoders(concepts: Sequence[Concept], share: float, progress: Progress) -> LexicalJudge:
         time_for = seconds * share
         return LexicalJudge(
             train_encoder(
-                concepts, SYNONYMS, allowed, 0.6 * time_for, seed, stage(progress, 0, 0.6)
+                concepts, synonyms, allowed, 0.6 * time_for, seed, stage(progress, 0, 0.6)
             ),
-            train_encoder(concepts, TOPICS, allowed, 0.4 * time_for, seed, stage(progress, 0.6, 1)),
+            train_encoder(concepts, topics, allowed, 0.4 * time_for, seed, stage(progress, 0.6, 1)),
         )
 
     judge = encoders(data.train, 0.2, stage(progress, 0, 0.2))
@@ -60,7 +73,7 @@ def train_lexical_judge(
     order = np.random.default_rng(seed).permutation(len(data.train))
     folds = [[data.train[n] for n in order[fold::_FOLDS]] for fold in range(_FOLDS)]
     pairs = [
-        _draw(PairGenerator([c.names for c in concepts], allowed), seconds / 30, seed)
+        _draw(PairGenerator([c.names for c in concepts], allowed), seconds / 30, limits, seed)
         for concepts in folds
     ]
     counts = [
@@ -78,14 +91,14 @@ def train_lexical_judge(
         described += _describe(blind, fold_pairs, 0.12 * seconds, stage(fold_progress, 0.4, 1))
     progress(0.9, "Fitting the trees")
     odds = WordOdds.learn([*counts, WordCounts.of(data.verdicts)])
-    return replace(judge, odds=odds, trees=_fit_trees(described, seed))
+    return replace(judge, odds=odds, trees=_fit_trees(described, limits.rounds, seed))
 
 
-def _draw(generator: PairGenerator, seconds: float, seed: int) -> list[Pair]:
+def _draw(generator: PairGenerator, seconds: float, limits: Limits, seed: int) -> list[Pair]:
     """Draw pairs for one name after another, until the deadline or the end of one pass."""
     deadline = time.monotonic() + seconds
     pairs: list[Pair] = []
-    for group in islice(generator.groups(2, seed), _MOST_POSITIVES_PER_FOLD):
+    for group in islice(generator.groups(2, seed), limits.positives_per_fold):
         # One negative without a shared word does the work of two, at twice the weight.
         pairs += [pair for pair in group if pair.kind is not PairKind.RAN_NOSIM or not pair.rank]
         if time.monotonic() > deadline and len(pairs) > _FEWEST_POSITIVES:
@@ -108,7 +121,7 @@ def _describe(
     return described
 
 
-def _fit_trees(described: list[tuple[Features, list[Pair]]], seed: int) -> lightgbm.Booster:
+def _fit_trees(described: list[tuple[Features, list[Pair]]], rounds: int, seed: int) -> lightgbm.Booster:
     features = np.concatenate([rows for rows, _ in described])
     pairs = [pair for _, chunk in described for pair in chunk]
     weights = {PairKind.RAN_NOSIM: 2, PairKind.VERDICT: _VERDICT_WEIGHT}
@@ -118,4 +131,4 @@ def _fit_trees(described: list[tuple[Features, list[Pair]]], seed: int) -> light
         weight=np.array([weights.get(pair.kind, 1) for pair in pairs]),
         init_score=prior_logits(features),
     )
-    return lightgbm.train(_TREES | {"seed": seed}, dataset, _ROUNDS)
+    return lightgbm.train(_TREES | {"seed": seed}, dataset, rounds)

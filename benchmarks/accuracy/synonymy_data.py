@@ -1,7 +1,9 @@
-"""MEDIC with a fifth of its concepts held out, for the synonymy benchmarks."""
+"""MEDIC without a fifth of its concepts, and HPO without its lay terms, for the benchmarks."""
 
 import csv
+import gzip
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,9 +14,11 @@ from core.synonymy.pairs import Pair, PairGenerator
 from core.vocabulary.concepts import Concept
 from core.vocabulary.identifiers import distinct
 from tools.testbed.concepts import read_concepts
-from tools.testbed.public_data import CDR, NCBI
+from tools.testbed.public_data import CDR, DATA, NCBI
 
 _ONE_NAME_IN = 40
+_HPO = DATA / "vocab-formats" / "hp.obo.gz"
+_TYPED_SYNONYM = re.compile(r'synonym: "(.*)" (\w+) (layperson|uk_spelling) ')
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,24 @@ def medic() -> list[Concept]:
         for concept in original
         if (names := distinct(name.lower() for name in concept.names))
     ]
+
+
+def write_hpo_without_lay_terms(path: Path) -> list[tuple[str, set[str]]]:
+    """Write HPO without its lay and British synonyms.
+
+    Return the exact lay terms that are no remaining name, each with its concepts.
+    """
+    kept, concept = [], ""
+    lay: dict[str, set[str]] = {}
+    for line in gzip.decompress(_HPO.read_bytes()).decode().splitlines(keepends=True):
+        concept = line.removeprefix("id: ").strip() if line.startswith("id: ") else concept
+        if not (typed := _TYPED_SYNONYM.match(line)):
+            kept.append(line)
+        elif typed.group(2, 3) == ("EXACT", "layperson"):
+            lay.setdefault(typed[1], set()).add(concept)
+    path.write_text("".join(kept), encoding="utf-8")
+    names = {name.lower() for term in read_concepts(Source(path)) for name in term.names}
+    return [(term, concepts) for term, concepts in lay.items() if term.lower() not in names]
 
 
 def write_vocabulary(path: Path, concepts: Sequence[Concept]) -> Path:
