@@ -32,6 +32,14 @@ VocabularyName = Annotated[str, typer.Option("--vocab", help="The vocabulary's n
 Types = Annotated[
     list[str] | None, typer.Option("--type", help="Find only this type. May be repeated.")
 ]
+Nested = Annotated[
+    bool | None,
+    typer.Option(
+        "--nested/--no-nested",
+        help="Whether to find mentions inside others too. By default, as the corpus does.",
+        show_default=False,
+    ),
+]
 Yes = Annotated[bool, typer.Option("--yes", help="Don't ask first.")]
 Curator = Annotated[str | None, typer.Option(help="Who decides. By default, your login name.")]
 

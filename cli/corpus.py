@@ -10,6 +10,7 @@ from cli.common import (
     AsJson,
     CorpusName,
     Curator,
+    Nested,
     Types,
     Yes,
     confirm,
@@ -29,6 +30,7 @@ from workflows.curation.composites import relabel_composites
 from workflows.curation.history import last_action, undo_action
 from workflows.models.detect import detect_mentions
 from workflows.models.models import active_model, decisions_since, model_name
+from workflows.models.nesting import choose_nesting
 from workflows.models.predict import needs_predicting, predict_corpus
 from workflows.teams.blind_work import describe_blind_work, unadjudicated_work
 from workflows.teams.policy import operator
@@ -64,10 +66,21 @@ def stats(context: typer.Context, name: CorpusName, as_json: AsJson = False) -> 
 
 @app.command()
 def detect(
-    context: typer.Context, name: CorpusName, types: Types = None, as_json: AsJson = False
+    context: typer.Context,
+    name: CorpusName,
+    types: Types = None,
+    nested: Nested = None,
+    automatic: Annotated[
+        bool, typer.Option("--auto-nested", help="Nest again only if the labelled documents do.")
+    ] = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Find mentions in the documents that aren't fully annotated, with the active model."""
+    """Find mentions in the documents that aren't fully annotated. A choice of nesting is kept."""
+    if automatic and nested is not None:
+        raise CuralinkError("Give only one of --nested, --no-nested and --auto-nested.")
     workspace, corpus = open_corpus(context, name)
+    if automatic or nested is not None:
+        corpus = choose_nesting(workspace, operator(), corpus, nested)
     with progress_bar() as progress:
         report = detect_mentions(workspace, operator(), corpus, types or (), progress)
     show(as_json, asdict(report), report.summary, report.warnings)

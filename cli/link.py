@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli.common import AsJson, Types, open_corpus, progress_bar, show
+from cli.common import AsJson, Nested, Types, open_corpus, progress_bar, show
 from core.errors import CuralinkError
 from core.text.plurals import counted
 from workflows.models.link_file import link_file
@@ -24,15 +24,20 @@ def link(
     out: Annotated[Path, typer.Option(help="Ends in .xml, .json, .pubtator or .txt.")],
     detect: Annotated[bool, typer.Option("--detect", help="Find the mentions too.")] = False,
     types: Types = None,
+    nested: Nested = None,
     as_json: AsJson = False,
 ) -> None:
     """Link a file's mentions to concepts."""
     if types and not detect:
         raise CuralinkError("--type says what to find; add --detect.")
+    if nested is not None and not detect:
+        raise CuralinkError(f"--{'no-' * (not nested)}nested says what to find; add --detect.")
     workspace, chosen = open_corpus(context, corpus)
     to_find = (types or ()) if detect else None
     with progress_bar() as progress:
-        report = link_file(workspace, operator(), chosen, file, out, progress, detect=to_find)
+        report = link_file(
+            workspace, operator(), chosen, file, out, progress, detect=to_find, nested=nested
+        )
     summary = (
         f"Linked {counted(report.mentions, 'mention')} in "
         f"{counted(report.documents, 'document')} ({report.model})."

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from core.corpus.mentions import AnnotatedText, Mention
 
@@ -40,18 +40,32 @@ def without_overlaps(
 
 
 def nests(documents: Iterable[AnnotatedText]) -> bool:
-    """Say whether a clear share of the documents' labelled mentions lie inside another.
+    """Say whether a clear share of the documents' labelled mentions lie inside another."""
+    return Nesting.total(Nesting.of(document.mentions) for document in documents).is_usual
 
-    Composites, their parts and discontinuous mentions overlap for other reasons, and don't count.
-    """
-    labelled = inner = 0
-    for document in documents:
-        marked = [m for m in document.mentions if not (m.unconfirmed or m.misplaced)]
+
+class Nesting(NamedTuple):
+    """How many mentions are labelled, and how many of those lie inside another."""
+
+    labelled: int
+    inner: int
+
+    @classmethod
+    def of(cls, mentions: Iterable[Mention]) -> "Nesting":
+        """Count a document's. Composites and discontinuous mentions overlap for other reasons."""
+        marked = [m for m in mentions if not (m.unconfirmed or m.misplaced)]
         plain = [m for m in marked if len(m.fragments) == 1 and not _is_of_a_composite(m)]
         extents = _Extents(plain)
-        labelled += len(marked)
-        inner += sum(any(_lies_inside(m, other) for other in extents.overlapping(m)) for m in plain)
-    return inner >= max(_FEWEST_NESTED, _LEAST_NESTED_SHARE * labelled)
+        inner = sum(any(_lies_inside(m, other) for other in extents.overlapping(m)) for m in plain)
+        return cls(len(marked), inner)
+
+    @classmethod
+    def total(cls, counts: Iterable["Nesting"]) -> "Nesting":
+        return cls(*map(sum, zip((0, 0), *counts, strict=True)))
+
+    @property
+    def is_usual(self) -> bool:
+        return self.inner >= max(_FEWEST_NESTED, _LEAST_NESTED_SHARE * self.labelled)
 
 
 class _Extents:

@@ -27,6 +27,7 @@ from workflows.corpora.corpora import (
     unserved_types,
 )
 from workflows.models.models import active_model, model_name, open_model
+from workflows.models.nesting import is_nested
 from workflows.models.predict import needs_predicting, predict_corpus
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -45,6 +46,7 @@ class OpenedDetector:
     notes: list[str]
     dropped_types: frozenset[str]
     """Earlier runs looked for these, and neither the model nor a vocabulary serves them now."""
+    nested: bool = False
 
 
 def open_detector(
@@ -83,7 +85,7 @@ def open_detector(
     missing = [name for name in kinds if not _is_among(name, offered)]
     if missing or not offered:
         raise _nothing_to_find(workspace, corpus, missing, chosen)
-    lexicon = open_lexicon(workspace, served)
+    lexicon, nested = open_lexicon(workspace, served), is_nested(workspace, corpus)
     models = {name: learned.get(name, TypeModel()) for name in kinds}
     used = {vocabulary.name: vocabulary for vocabulary in served}
     notes = [
@@ -104,7 +106,7 @@ def open_detector(
             f"{' and '.join(by_names)} mentions are found by names alone. Review some documents "
             "in full and train, to find more."
         )
-    return OpenedDetector(Detector(lexicon, models), notes, dropped)
+    return OpenedDetector(Detector(lexicon, models, nested=nested), notes, dropped, nested)
 
 
 def uncovered_notes(corpus: Corpus, documents: int) -> list[str]:

@@ -25,7 +25,7 @@ from core.corpus.provenance import (
 )
 from core.corpus.relabelling import Relabelling, fresh_annotation_ids, relabel, with_link
 from core.curation.teams import Person
-from core.detection.interface import MentionFinder, without_overlaps
+from core.detection.interface import without_overlaps
 from core.formats.corpora.corpus_files import CorpusFile, output_format, write_corpus_file
 from core.formats.corpora.document_files import CorpusFormat
 from core.formats.corpora.losses import Losses
@@ -39,7 +39,7 @@ from db.rows import chunked
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import corpus_vocabularies, unserved_types
 from workflows.corpora.corpus_ids import corpus_ids
-from workflows.models.detect import open_detector, uncovered_notes
+from workflows.models.detect import OpenedDetector, open_detector, uncovered_notes
 from workflows.models.models import active_model, load_linker, model_name
 from workflows.models.predict import DecisionLayer, with_decision
 from workflows.teams import policy
@@ -70,8 +70,12 @@ def link_file(
     progress: Progress = silent,
     *,
     detect: Sequence[str] | None = None,
+    nested: bool | None = None,
 ) -> LinkReport:
-    """Link a file's mentions. `detect` names the types to find first; empty stands for all."""
+    """Link a file's mentions. `detect` names the types to find first; empty stands for all.
+
+    `nested` overrides the corpus's choice, for this file alone.
+    """
     policy.require(person, Permission.VIEW)
     check_output(workspace, out, [path])
     is_pubtator = output_format(out) is CorpusFormat.PUBTATOR
@@ -82,12 +86,14 @@ def link_file(
         length += 1
         types.update(mention.type for mention in read_mentions(document).mentions)
     report = LinkReport(model_name(corpus.active_model), warnings=list(file.warnings))
-    finder = None
+    opened = None
     if detect is not None:
-        opened = open_detector(workspace, corpus, detect)
-        finder = opened.finder
+        asked = corpus if nested is None else replace(corpus, nested=nested)
+        opened = open_detector(workspace, asked, detect)
         report.warnings += opened.notes
-    chosen = corpus_vocabularies(workspace, corpus, {*types, *(finder.types if finder else ())})
+    chosen = corpus_vocabularies(
+        workspace, corpus, {*types, *(opened.finder.types if opened else ())}
+    )
     model = active_model(workspace, corpus)
     linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
     current, usual = current_ids(workspace, corpus, chosen), corpus_ids(workspace, corpus)
@@ -118,8 +124,8 @@ def link_file(
         for read in chunked(CorpusFile(path).documents(), _DOCUMENTS_PER_BATCH):
             progress(report.documents / length, f"Linking {file.name}")
             batch = [_without_listed_parts(document) for document in read]
-            if finder:
-                batch, unsearched = _with_detected(batch, finder)
+            if opened:
+                batch, unsearched = _with_detected(batch, opened)
                 uncovered += unsearched
             texts = [read_mentions(document) for document in batch]
             types.update(mention.type for text in texts for mention in text.mentions)
@@ -150,16 +156,15 @@ def _spellings(
     return {concept: spelling(corpus_id, concepts) for concept, corpus_id in written.items()}
 
 
-def _with_detected(batch: list[Document], finder: MentionFinder) -> tuple[list[Document], int]:
+def _with_detected(batch: list[Document], opened: OpenedDetector) -> tuple[list[Document], int]:
     """Add detected mentions to the file's own, and count the documents that weren't searched."""
     texts = [read_mentions(document) for document in batch]
-    detected = finder.detect(texts)
+    detected = opened.finder.detect(texts)
     changed = []
     for document, text, mentions in zip(batch, texts, detected, strict=True):
         marks = {STATUS_INFON: PREDICTED, DETECTED_INFON: "yes"}
-        added = [
-            Relabelling(new, new, marks) for new in without_overlaps(mentions or (), text.mentions)
-        ]
+        clear = without_overlaps(mentions or (), text.mentions, nested=opened.nested)
+        added = [Relabelling(new, new, marks) for new in clear]
         changed.append(relabel(document, added, None, str, Losses()))
     return changed, sum(mentions is None for mentions in detected)
 

@@ -51,6 +51,7 @@ USE_CASES = {
         models.detect: detect_mentions
         models.import_predictions: import_predictions
         models.models: activate_model deactivate_model
+        models.nesting: choose_nesting
         models.predict: predict_corpus
         synonymy.comparison: list_comparisons run_comparison
         synonymy.models: activate_synonymy_model
