@@ -16,6 +16,8 @@ _DOUBT_IF_A_DECISION_OVERRULES = 0.2
 _SHARE_LEFT_IF_THE_IMPORT_AGREES = 0.1
 # The linker is a little too sure near 1. On BC5CDR's dev set, this power fits the count of errors.
 _CAUTION = 0.9
+# The chance that words are a mention, if a curator has marked them as one elsewhere.
+_SPAN_CONFIDENCE_OF_A_REPEAT = 0.9
 
 
 class Member(NamedTuple):
@@ -27,13 +29,20 @@ class Member(NamedTuple):
     text: str
     link: Link
     """As predicted."""
-    confidence: float
+    link_confidence: float
     imported: Link | None
     composite: bool
     unsure: bool
     withheld: bool
     decided: Candidate | None = None
     """The decision on the same words elsewhere, which it repeats."""
+    span_confidence: float = 1.0
+    """The chance that its words are a mention at all."""
+
+    @property
+    def confidence(self) -> float:
+        """Return the chance that both its words and its link are right."""
+        return self.span_confidence * self.link_confidence
 
     @property
     def disagrees(self) -> bool:
@@ -43,9 +52,9 @@ class Member(NamedTuple):
     @property
     def doubt(self) -> float:
         """Estimate the chance of an error. It is 1 if the import and the prediction differ."""
-        by_model: float = max(1 - self.confidence, 0) ** _CAUTION
+        by_model: float = max(1 - self.link_confidence, 0) ** _CAUTION
         if self.imported is None:
-            return by_model
+            return 1 - self.span_confidence * (1 - by_model)
         return 1.0 if self.disagrees else by_model * _SHARE_LEFT_IF_THE_IMPORT_AGREES
 
 
@@ -68,8 +77,8 @@ class Card(NamedTuple):
         return self.members[0].link
 
     @property
-    def confidence(self) -> float:
-        return sum(member.confidence for member in self.members) / len(self.members)
+    def link_confidence(self) -> float:
+        return sum(member.link_confidence for member in self.members) / len(self.members)
 
 
 class Only(StrEnum):
@@ -112,6 +121,13 @@ def live_answer(link: Link, confidence: float, decided: Link) -> tuple[Link, flo
     if same_link(link, decided):
         return link, max(confidence, 1 - _DOUBT_IF_A_DECISION_AGREES)
     return decided, 1 - _DOUBT_IF_A_DECISION_OVERRULES
+
+
+def span_confidence(by_detector: float | None, *, is_marked_elsewhere: bool) -> float:
+    """Return the chance that a suggestion is a mention. Without any estimate, it counts as one."""
+    if is_marked_elsewhere:
+        return max(by_detector or 0.0, _SPAN_CONFIDENCE_OF_A_REPEAT)
+    return 1.0 if by_detector is None else by_detector
 
 
 def group(entity_type: str, key: str, members: Iterable[Member]) -> list[Card]:

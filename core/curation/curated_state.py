@@ -10,16 +10,18 @@ from enum import StrEnum
 from core.corpus.mentions import Label, Mention, Role
 from core.corpus.offsets import Span
 from core.curation import boundaries
-from core.curation.decisions import Decision, Effect, Shape, Verdict, Words
+from core.curation.decisions import SIDE_EFFECTS, Decision, Effect, Shape, Verdict, Words
 from core.curation.viewer import EVERYONE, Viewer
 from core.vocabulary.identifiers import Link, distinct, same_link
 
 
 class Detection(StrEnum):
-    """A detected mention's state. A withdrawn one stays, as a decision may be on its way."""
+    """What detectors say of a suggested mention. A withdrawn one stays: a decision may come."""
 
     FOUND = "found"
     WITHDRAWN = "withdrawn"
+    OFFERED = "offered"
+    """None has found it. It was stored to be offered as the repeat of an added mention."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,7 @@ class StoredDecision:
     """The document that the curator was in."""
     private: bool = False
     undone: bool = False
+    replaces: int | None = None
 
     @property
     def bulk(self) -> bool:
@@ -53,8 +56,8 @@ class StoredMention:
     """For one that a curator added, as it was added."""
     curated: Mention
     exists: bool
-    """False for an added one that was undone or is another annotator's, and for a detected one
-    that was withdrawn before any decision."""
+    """False for an added one that was undone or is another annotator's, and for a suggested one
+    that is withdrawn and has no decision."""
     detection: Detection | None = None
     decided: StoredDecision | None = None
     """The decision that gave its label, or else the one that amended the imported label."""
@@ -66,6 +69,16 @@ class StoredMention:
     withheld: bool = False
     was_reshaped: bool = False
     """Someone has edited it at some time. A stored prediction may then be for other words."""
+    is_touched: bool = False
+    """A curator's work on it stands."""
+    side_effect: StoredDecision | None = None
+    """The newest offer or withdrawal that stands."""
+    is_withdrawn: bool = False
+    """It was suggested, and so may still be on a screen. A decision brings it back."""
+    limited: frozenset[int] = frozenset()
+    """The ids of its decisions that were kept from its repeats."""
+    first_action: int = 0
+    """The oldest action that stands on it."""
 
     @property
     def label(self) -> Label:
@@ -100,8 +113,23 @@ class StoredMention:
         return self.imported.annotation is None and self.detection is None
 
     @property
-    def is_withdrawn(self) -> bool:
-        return self.detection is Detection.WITHDRAWN
+    def is_added(self) -> bool:
+        """Say whether a curator's adding stands, which may be of words that were once suggested."""
+        return any(edit.decision.verdict is Verdict.ADD for edit in self.edits)
+
+    @property
+    def is_suggestion(self) -> bool:
+        """Say whether it is only found or offered, with nobody's work on it."""
+        return self.exists and self.detection is not None and not self.is_touched
+
+    @property
+    def is_offered(self) -> bool:
+        return bool(self.side_effect and self.side_effect.decision.verdict is Verdict.OFFER)
+
+    @property
+    def is_retracted(self) -> bool:
+        """Say whether a curator's action elsewhere has taken this suggestion away."""
+        return not self.exists and self.side_effect is not None
 
     @property
     def is_entity(self) -> bool:
@@ -165,16 +193,27 @@ def derive(
     viewer: Viewer = EVERYONE,
 ) -> StoredMention:
     """Lay a mention's decisions over what was imported. `trail` has them all, oldest first."""
-    exists = not added and detection is not Detection.WITHDRAWN
+    exists = not added and detection in (None, Detection.FOUND)
     if not trail:
         curated = replace(imported, unconfirmed=True) if detection else imported
-        return StoredMention(mention_id, document, key, imported, curated, exists, detection)
-    standing = [
-        stored
-        for stored in trail
-        if not stored.undone
-        and viewer.sees(document, stored.curator, stored.private, stored.action)
-    ]
+        is_withdrawn = detection is Detection.WITHDRAWN
+        return StoredMention(
+            mention_id,
+            document,
+            key,
+            imported,
+            curated,
+            exists,
+            detection,
+            is_withdrawn=is_withdrawn,
+        )
+    seen = [s for s in trail if viewer.sees(document, s.curator, s.private, s.action)]
+    counting = [stored for stored in seen if not stored.undone]
+    standing = [stored for stored in counting if stored.decision.verdict not in SIDE_EFFECTS]
+    limited = frozenset(s.replaces or 0 for s in counting if s.decision.verdict is Verdict.LIMIT)
+    side_effect = _newest_side_effect(counting, limited)
+    if side_effect:
+        exists = side_effect.decision.verdict is Verdict.OFFER
     edits = tuple(stored for stored in standing if stored.decision.is_edit)
     mention, key = _edited(imported, key, edits)
     replay = _LabelReplay(imported, Shape.of(mention))
@@ -194,13 +233,16 @@ def derive(
     if was_reshaped:
         curated = curated.without_stray_parts()
     is_added = any(edit.decision.verdict is Verdict.ADD for edit in edits)
+    exists = exists or is_added or bool(detection and standing)
+    # An annotator's private offer was never on anyone else's screen.
+    was_suggested = bool(seen) if detection is Detection.OFFERED else detection is not None
     return StoredMention(
         mention_id,
         document,
         key,
         imported,
         curated,
-        exists or is_added or bool(detection and standing),
+        exists,
         detection,
         decided,
         unsure,
@@ -209,7 +251,22 @@ def derive(
         replay.settled and curated.label.parts == replay.label.parts,
         replay.withheld is not None,
         was_reshaped,
+        is_touched=bool(standing),
+        side_effect=side_effect,
+        is_withdrawn=was_suggested and not exists,
+        limited=limited,
+        first_action=counting[0].action if counting else 0,
     )
+
+
+def _newest_side_effect(
+    counting: Sequence[StoredDecision], limited: frozenset[int]
+) -> StoredDecision | None:
+    for stored in reversed(counting):
+        is_side_effect = stored.decision.verdict in (Verdict.OFFER, Verdict.WITHDRAW)
+        if is_side_effect and stored.id not in limited:
+            return stored
+    return None
 
 
 def _edited(imported: Mention, key: str, edits: Sequence[StoredDecision]) -> tuple[Mention, str]:

@@ -31,6 +31,16 @@ class Verdict(StrEnum):
     ADD = "add"
     RESHAPE = "reshape"
     """Other words, or another type."""
+    OFFER = "offer"
+    """It is suggested, since a curator added the same words elsewhere."""
+    WITHDRAW = "withdraw"
+    """It is no longer suggested: its words were rejected, or a longer mention has its place."""
+    LIMIT = "limit"
+    """The decision that it replaces says nothing about repeats after all."""
+
+
+SIDE_EFFECTS = (Verdict.OFFER, Verdict.WITHDRAW, Verdict.LIMIT)
+"""These only change what is suggested. They are nobody's work on the mention."""
 
 
 class Effect(StrEnum):

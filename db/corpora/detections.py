@@ -1,13 +1,16 @@
 """Mentions that a detector found, and what is known of how fully each document is annotated."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, Text, bindparam, cast, func, insert, or_, select, update
 
 from core.corpus.mentions import Mention
 from core.curation.curated_state import Detection
+from core.curation.decisions import Verdict
 from db.corpora.documents import in_corpus
+from db.corpora.mentions import HAS_WORK
+from db.database import read_setting
 from db.rows import insert_many, update_one
 from db.schema import corpora, decisions, documents, imports, mentions
 
@@ -20,15 +23,18 @@ class Coverage:
     """The types that a detector has looked for."""
 
 
-def coverage(connection: Connection, corpus: int) -> dict[int, Coverage]:
-    """Return the coverage of each of the corpus's documents."""
+def coverage(
+    connection: Connection, corpus: int, ids: Collection[int] | None = None
+) -> dict[int, Coverage]:
+    """Return the coverage of each of the corpus's documents, or of those among `ids`."""
     column = documents.c
-    rows = connection.execute(
+    query = (
         select(column.id, column.is_annotated, imports.c.complete_for, column.searched_for)
         .join(imports, imports.c.id == column.import_id)
         .where(in_corpus(corpus))
         .order_by(column.id)
     )
+    rows = connection.execute(query if ids is None else query.where(column.id.in_(ids)))
     return {
         document: Coverage(frozenset(complete if annotated else ()), frozenset(searched or ()))
         for document, annotated, complete, searched in rows
@@ -41,10 +47,35 @@ def count_unsearched(connection: Connection, corpus: int) -> int:
     return connection.scalar(select(func.count()).where(in_corpus(corpus), *blank)) or 0
 
 
+def needing_a_mark(
+    connection: Connection, corpus: int, ids: Collection[int] | None = None
+) -> set[int]:
+    """Find the documents whose mentions didn't all come as annotations, and so may have misses."""
+    column = documents.c
+    # Adding "" keeps SQLite from walking all found mentions for each document.
+    found = select(mentions.c.id).where(
+        mentions.c.document_id == column.id, mentions.c.detection + "" == Detection.FOUND
+    )
+    was_searched = func.coalesce(cast(column.searched_for, Text), "[]") != "[]"
+    may_have_misses = or_(was_searched, column.mention_count == 0, found.exists())
+    query = select(column.id).where(in_corpus(corpus), may_have_misses)
+    return set(connection.scalars(query if ids is None else query.where(column.id.in_(ids))))
+
+
+def last_action_before_done_marks(connection: Connection) -> int:
+    """Return the last action of an older format, in which deciding all finished any document."""
+    return int(read_setting(connection, "last_action_before_done_marks") or 0)
+
+
+def with_retractions(connection: Connection) -> set[int]:
+    """Find the documents in which an action has ever withdrawn a suggestion."""
+    query = select(mentions.c.document_id).join_from(decisions, mentions).distinct()
+    return set(connection.scalars(query.where(decisions.c.verdict == Verdict.WITHDRAW)))
+
+
 def ever_decided(connection: Connection, ids: Sequence[int]) -> set[int]:
-    """Find the documents' mentions that have any decision, even an undone or private one."""
-    in_documents = select(mentions.c.id).where(mentions.c.document_id.in_(ids))
-    query = select(decisions.c.mention_id).where(decisions.c.mention_id.in_(in_documents))
+    """Find the documents' mentions that anyone worked on, even if that is undone or private."""
+    query = select(mentions.c.id).where(mentions.c.document_id.in_(ids), HAS_WORK)
     return set(connection.scalars(query))
 
 
@@ -52,13 +83,41 @@ def add(
     connection: Connection, document: int, model: int | None, keyed: Sequence[tuple[Mention, str]]
 ) -> None:
     """Store the detected mentions, each with its key."""
-    rows = [
-        {"document_id": document, "detection": Detection.FOUND, "detected_by_model_id": model}
-        | {"type": mention.type, "fragments": mention.fragments, "text": mention.text, "key": key}
-        | {"misplaced": False, "is_compound": False}
-        for mention, key in keyed
-    ]
+    rows = [_row(document, mention, key, Detection.FOUND, model) for mention, key in keyed]
     insert_many(connection, mentions, rows)
+
+
+def add_offered(
+    connection: Connection, key: str, placed: Sequence[tuple[int, Mention]]
+) -> list[int]:
+    """Store mentions by document. They exist only for viewers who see a decision to offer them."""
+    rows = [_row(document, mention, key, Detection.OFFERED, None) for document, mention in placed]
+    if not rows:
+        return []
+    return sorted(connection.scalars(insert(mentions).returning(mentions.c.id), rows))
+
+
+def _row(
+    document: int, mention: Mention, key: str, state: Detection, model: int | None
+) -> dict[str, object]:
+    return {
+        "document_id": document,
+        "detection": state,
+        "detected_by_model_id": model,
+        "type": mention.type,
+        "fragments": mention.fragments,
+        "text": mention.text,
+        "key": key,
+        "span_confidence": mention.span_confidence,
+        "misplaced": False,
+        "is_compound": False,
+    }
+
+
+def set_confidences(connection: Connection, by_mention: Mapping[int, float | None]) -> None:
+    one = update(mentions).where(mentions.c.id == bindparam("mention"))
+    if rows := [{"mention": m, "span_confidence": new} for m, new in by_mention.items()]:
+        connection.execute(one, rows)
 
 
 def set_state(connection: Connection, ids: Collection[int], state: Detection) -> None:
@@ -71,7 +130,7 @@ def record_search(connection: Connection, document: int, searched_for: Collectio
     counts = connection.execute(
         select(mentions.c.type, func.count())
         .where(mentions.c.document_id == document, mentions.c.added_by_action_id.is_(None))
-        .where(mentions.c.detection.is_distinct_from(Detection.WITHDRAWN))
+        .where(or_(mentions.c.detection.is_(None), mentions.c.detection == Detection.FOUND))
         .group_by(mentions.c.type)
     ).all()
     update_one(

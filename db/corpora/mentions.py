@@ -10,14 +10,21 @@ from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, s
 
 from core.corpus.mentions import Label, Mention
 from core.curation.curated_state import Detection, StoredDecision, StoredMention, derive
-from core.curation.decisions import Verdict, Words
+from core.curation.decisions import SIDE_EFFECTS, Verdict, Words
 from core.curation.viewer import EVERYONE, Viewer
 from db.corpora.documents import in_corpus
 from db.curation.actions import is_undone, last_undo, read_decision
 from db.rows import IDS_PER_QUERY, chunked, insert_one, read_fragments, read_label, read_parts
 from db.schema import actions, curators, decisions, documents, mentions
 
+_PLACES_PER_QUERY = 100
 _HAS_DECISION = select(decisions.c.id).where(decisions.c.mention_id == mentions.c.id).exists()
+HAS_WORK = (
+    select(decisions.c.id)
+    .where(decisions.c.mention_id == mentions.c.id, decisions.c.verdict.not_in(SIDE_EFFECTS))
+    .exists()
+)
+"""Whether anyone ever worked on a mention, even if that is undone or private."""
 _TRAILS = (
     select(decisions, actions.c.private, actions.c.client, curators.c.name)
     .add_columns(actions.c.document_id.label("made_in"))
@@ -54,6 +61,30 @@ def all_of_documents(
 ) -> list[StoredMention]:
     """Load the mentions, also those that are no entities or don't exist for the viewer."""
     return _load(connection, mentions.c.document_id.in_(ids), viewer)
+
+
+def possibly_at(
+    connection: Connection, placed: Sequence[StoredMention], viewer: Viewer
+) -> list[StoredMention]:
+    """Load entities of these mentions' documents, among them all with the same words as one."""
+    moved = select(decisions.c.id).where(
+        decisions.c.mention_id == mentions.c.id, decisions.c.new_fragments.is_not(None)
+    )
+    by_id: dict[int, StoredMention] = {}
+    for chunk in chunked(placed, _PLACES_PER_QUERY):
+        written = {json.dumps(mention.curated.fragments) for mention in chunk}
+        is_there = or_(cast(mentions.c.fragments, Text).in_(written), moved.exists())
+        in_documents = mentions.c.document_id.in_({mention.document for mention in chunk})
+        by_id |= {m.id: m for m in _load(connection, and_(in_documents, is_there), viewer)}
+    return _entities(by_id.values())
+
+
+def again(
+    connection: Connection, stored: Iterable[StoredMention], viewer: Viewer
+) -> list[StoredMention]:
+    """Load the mentions as they are now."""
+    chunks = chunked((mention.id for mention in stored), IDS_PER_QUERY)
+    return [m for ids in chunks for m in _load(connection, mentions.c.id.in_(ids), viewer)]
 
 
 def of_corpus(connection: Connection, corpus: int) -> list[StoredMention]:
@@ -97,8 +128,30 @@ def with_keys(
     *,
     only_decided: bool = False,
 ) -> list[StoredMention]:
-    repeats = _with_keys(connection, corpus, keys, viewer, only_decided=only_decided)
+    repeats = _with_keys(connection, corpus, keys, viewer, HAS_WORK if only_decided else true())
     return [mention for mention in repeats if mention.decided or not only_decided]
+
+
+def suggestions_with_key(connection: Connection, corpus: int, key: str) -> list[StoredMention]:
+    repeats = _with_keys(connection, corpus, [key], EVERYONE, mentions.c.detection.is_not(None))
+    return [mention for mention in repeats if mention.is_suggestion]
+
+
+def judged_with_keys(
+    connection: Connection, corpus: int, keys: Collection[str]
+) -> list[StoredMention]:
+    """Load the mentions with these keys that came from a file, or that a curator worked on."""
+    is_judged = or_(mentions.c.detection.is_(None), HAS_WORK)
+    repeats = _with_keys(connection, corpus, keys, EVERYONE, is_judged)
+    return [mention for mention in repeats if not mention.is_suggestion]
+
+
+def ever_rejected(connection: Connection, corpus: int) -> list[StoredMention]:
+    """Load the mentions that someone looked at and marked as not an entity, at any time."""
+    rejected = select(decisions.c.mention_id).where(
+        decisions.c.verdict == Verdict.NOT_ENTITY, ~decisions.c.bulk
+    )
+    return _load(connection, and_(mentions.c.id.in_(rejected), _is_of(corpus)))
 
 
 def repeats_elsewhere(
@@ -117,7 +170,7 @@ def repeats_elsewhere(
         counts[entity_type, key] += count * undecided(detection).takes_bulk
     counts.update(
         (mention.curated.type, mention.key)
-        for mention in _with_keys(connection, corpus, keys, EVERYONE, only_decided=True)
+        for mention in _with_keys(connection, corpus, keys, EVERYONE, _HAS_DECISION)
         if mention.takes_bulk and mention.document not in left_out
     )
     return counts
@@ -147,11 +200,11 @@ def imported_ids(connection: Connection, corpus: int) -> Counter[str]:
 
 
 def of_action(connection: Connection, action: int, viewer: Viewer) -> list[StoredMention]:
-    """Load the action's mentions that were ever added, edited, removed or withdrawn."""
+    """Load the action's mentions that were ever added, edited, removed, offered or withdrawn."""
     other = decisions.alias("other")
     reshaping = select(other.c.id).where(
         other.c.mention_id == mentions.c.id,
-        other.c.verdict.in_((Verdict.ADD, Verdict.RESHAPE, Verdict.NOT_ENTITY)),
+        other.c.verdict.in_((Verdict.ADD, Verdict.RESHAPE, Verdict.NOT_ENTITY, *SIDE_EFFECTS)),
     )
     decided = select(decisions.c.mention_id).where(decisions.c.action_id == action)
     may_come_or_go = or_(reshaping.exists(), mentions.c.detection == Detection.WITHDRAWN)
@@ -205,9 +258,13 @@ def documents_changed_since(connection: Connection, corpus: int, action: int) ->
 
 
 def _with_keys(
-    connection: Connection, corpus: int, keys: Collection[str], viewer: Viewer, only_decided: bool
+    connection: Connection,
+    corpus: int,
+    keys: Collection[str],
+    viewer: Viewer,
+    condition: ColumnElement[bool],
 ) -> list[StoredMention]:
-    condition = _HAS_DECISION if only_decided else true()
+    """Load the existing mentions with the keys. Unedited ones must also meet the condition."""
     # Where one of several edits was undone, the words may be those of none of them.
     undone = select(actions.c.undoes_id).where(actions.c.undoes_id > 0)
     mixed = select(decisions.c.mention_id).where(
@@ -270,7 +327,14 @@ def _load(
 def _imported(row: Any) -> Mention:
     fragments, label = read_fragments(row.fragments), read_label(row.link, row.role, row.parts)
     return Mention(
-        fragments, row.text, row.type, label, row.annotation, row.misplaced, unseen=row.unseen
+        fragments,
+        row.text,
+        row.type,
+        label,
+        row.annotation,
+        row.misplaced,
+        unseen=row.unseen,
+        span_confidence=row.span_confidence,
     )
 
 
@@ -285,4 +349,5 @@ def _stored_decision(row: Any) -> StoredDecision:
         row.made_in,
         row.private,
         bool(row.undone),
+        row.replaces_id,
     )

@@ -23,6 +23,8 @@ class Outline(NamedTuple):
     text: str
     imported: Link | None
     is_composite: bool
+    span_confidence: float | None = None
+    is_offered: bool = False
     is_unsure: bool = False
     is_withheld: bool = False
 
@@ -36,6 +38,8 @@ class Outline(NamedTuple):
             stored.curated.text,
             stored.imported.label.link,
             stored.label.role is Role.COMPOSITE,
+            None if stored.edits else stored.imported.span_confidence,
+            stored.is_offered and not stored.edits,
             stored.unsure is not None,
             stored.withheld,
         )
@@ -56,8 +60,9 @@ def before_decisions(connection: Connection, corpus: int) -> Iterator[Outline]:
     column = mentions.c
     place = column.id, column.document_id, column.key, column.type, column.text
     was_added = column.added_by_action_id.is_not(None)
-    query = select(*place, cast(column.link, Text), column.role, column.detection, was_added)
-    rows = connection.execute(query.where(mention_in_corpus(corpus)))
-    for mention, document, key, entity_type, text, link, role, detection, added in rows.all():
+    origin = column.detection, was_added, column.span_confidence
+    query = select(*place, cast(column.link, Text), column.role, *origin)
+    for row in connection.execute(query.where(mention_in_corpus(corpus))).all():
+        mention, document, key, entity_type, text, link, role, detection, added, confidence = row
         if imported := state(link, role, detection, added):
-            yield Outline(mention, document, key, entity_type, text, *imported)
+            yield Outline(mention, document, key, entity_type, text, *imported, confidence)

@@ -1,4 +1,4 @@
-"""Curators' actions and the decisions in them. Nothing here changes or removes a row."""
+"""Curators' actions and the decisions in them. Nothing here changes a committed row."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -13,13 +13,23 @@ from core.curation.decisions import Decision, Effect, Shape, Verdict, Words
 from core.curation.teams import AssignmentMode, Person
 from core.vocabulary.identifiers import Link
 from db.curation import people
-from db.rows import insert_many, insert_one, label_columns, link_reader, read_fragments, read_label
+from db.rows import (
+    insert_many,
+    insert_one,
+    label_columns,
+    link_reader,
+    read_fragments,
+    read_label,
+    update_one,
+)
 from db.schema import actions, assignments, curators, decisions, documents, mentions, now
 
 
 class ActionKind(StrEnum):
     DECIDE = "decide"
     EDIT = "edit"
+    LIMIT = "limit"
+    """It keeps an added or rejected mention from its repeats."""
     RELABEL = "relabel"
     """Composites, in bulk."""
     BULK = "bulk"
@@ -109,6 +119,11 @@ def record(
         seq=actor.seq,
         created_at=now(),
     )
+
+
+def extend_summary(connection: Connection, action: int, sentence: str) -> None:
+    """Add what came of an action, in the transaction that records it."""
+    update_one(connection, actions, action, summary=actions.c.summary + f". {sentence}")
 
 
 def add_decisions(
@@ -302,7 +317,7 @@ def done_marks(connection: Connection, corpus: int) -> dict[tuple[int, str | Non
 
 def _deciding(corpus: int) -> tuple[ColumnElement[bool], ...]:
     marks = ActionKind.DONE, ActionKind.REOPEN
-    others = *marks, ActionKind.ASSIGN, ActionKind.MOVE, ActionKind.UNDO
+    others = *marks, ActionKind.LIMIT, ActionKind.ASSIGN, ActionKind.MOVE, ActionKind.UNDO
     return actions.c.corpus_id == corpus, actions.c.kind.not_in(others)
 
 

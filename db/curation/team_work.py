@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, Select, and_, func, or_, select
 
-from core.curation.decisions import Effect, Verdict
+from core.curation.decisions import SIDE_EFFECTS, Effect, Verdict
 from db.curation.actions import Action, ActionKind, changed, is_adjudicated, is_undone, last_undo
 from db.curation.assignments import Assignment
 from db.rows import IDS_PER_QUERY, chunked
 from db.schema import actions, assignments, curators, decisions, mentions
 
-_NO_ANSWERS = (Verdict.ADD, Verdict.RESHAPE, Verdict.WITHHOLD)
+_NO_ANSWERS = (Verdict.ADD, Verdict.RESHAPE, Verdict.WITHHOLD, *SIDE_EFFECTS)
 _DECISIONS = (
     decisions.join(actions, actions.c.id == decisions.c.action_id)
     .join(curators, curators.c.id == actions.c.curator_id)
@@ -84,7 +84,8 @@ def own_work(
 def documents_of(connection: Connection, action: int) -> set[int]:
     """Find the documents in which the action decided or edited."""
     query = select(mentions.c.document_id).join_from(decisions, mentions).distinct()
-    return set(connection.scalars(query.where(decisions.c.action_id == action)))
+    is_work = decisions.c.verdict.not_in(SIDE_EFFECTS)
+    return set(connection.scalars(query.where(decisions.c.action_id == action, is_work)))
 
 
 def traces(connection: Connection, document: int) -> list[DecisionTrace]:

@@ -21,6 +21,7 @@ operation = _as_fixture(decisions.operation)
 save = _as_fixture(decisions.save)
 save_verdict = _as_fixture(decisions.save_verdict)
 split_renal_and_hepatic = _as_fixture(decisions.split_renal_and_hepatic)
+store_found = _as_fixture(decisions.store_found)
 stored_mention = _as_fixture(decisions.stored_mention)
 stored_mentions = _as_fixture(decisions.stored_mentions)
 

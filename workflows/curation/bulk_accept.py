@@ -12,6 +12,7 @@ from db.corpora import mentions
 from db.corpora.corpora import Corpus
 from db.curation import actions, assignments
 from db.curation.actions import ActionKind, Actor
+from db.models import predictions
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.corpora.corpus_ids import corpus_ids
 from workflows.curation.card_queue import card_queue
@@ -53,7 +54,8 @@ def plan_bulk_accept(
     entity_type: str | None = None,
 ) -> BulkPlan:
     policy.require(person, Permission.CURATE)
-    if corpus.active_model and not current_run(workspace, corpus, corpus.active_model):
+    is_predicted = corpus.active_model in workspace.database.query(predictions.runs, corpus.id)
+    if is_predicted and not current_run(workspace, corpus, corpus.active_model):
         raise CuralinkError(
             "These predictions were made with other vocabularies; an admin must predict again."
         )

@@ -94,17 +94,17 @@ def card_prediction(
     mention = first.mention
     with workspace.database.read() as connection:
         run = _active_run(connection, corpus)
-        if mention.was_reshaped or run is None:
+        stored = predictions.of_documents(connection, run, [mention.document]) if run else {}
+        by_id = stored.get(mention.document, {})
+        if mention.was_reshaped or mention.id not in by_id:
             by_id = _predict_now(workspace, connection, corpus, [mention])
-        else:
-            by_id = predictions.of_documents(connection, run, [mention.document])[mention.document]
     ids = current_ids(workspace, corpus, corpus_vocabularies(workspace, corpus))
     prediction = ids.prediction(mention.curated.type, by_id.get(mention.id, ()))
     return with_decision(prediction, first.member.decided)
 
 
 def _active_run(connection: Connection, corpus: Corpus) -> Run | None:
-    return predictions.runs(connection, corpus.id).get(corpus.active_model or 0)
+    return predictions.runs(connection, corpus.id).get(corpus.active_model)
 
 
 def _predict_now(
@@ -123,7 +123,7 @@ class _CardIndex(Follower):
         self._vocabularies = corpus_vocabularies(workspace, corpus)
         self._resolve = cache(open_lexicon(workspace, self._vocabularies).resolve)
         self._ids = current_ids(workspace, corpus, self._vocabularies)
-        self._is_new = True
+        self._is_new, self._has_run = True, False
         self._verdicts_seen = 0
         self._blind: frozenset[int] = frozenset()
         self._synonym_keys: set[str] = set()
@@ -155,12 +155,8 @@ class _CardIndex(Follower):
         if self._is_new or is_regrouped:
             keys |= self._waiting.keys()
         # Whatever can fail runs first, so that a failure leaves the index marked as outdated.
-        edited = [mention for mention in changed if mention.was_reshaped and _is_waiting(mention)]
-        if edited and self._answers:
-            predicted = _predict_now(self._workspace, connection, self._corpus, edited)
-            for mention_id, prediction in predicted.items():
-                confidence = prediction[0].confidence if prediction else 0.0
-                self._answers[mention_id] = predicted_link(prediction), confidence
+        if self._has_run:
+            self._predict_missing(connection, filter(_is_waiting, changed))
         if keys:
             layer = DecisionLayer(self._workspace, connection, self._corpus, decided_keys)
             self._blind, self._ids = blind, ids_now
@@ -173,11 +169,33 @@ class _CardIndex(Follower):
 
     def _load(self, connection: Connection) -> None:
         run = _active_run(connection, self._corpus)
+        self._has_run = run is not None
         self._answers = predictions.answers(connection, run) if run else {}
         for outline in outlines.before_decisions(connection, self._corpus.id):
             self._key_of[outline.id] = outline.key
             self._waiting[outline.key][outline.id] = outline
         self._waiting_count = len(self._key_of)
+
+    def _predict_missing(self, connection: Connection, changed: Iterable[StoredMention]) -> None:
+        """Predict for edited mentions, and for suggestions that a curator's action brought.
+
+        Of the many places where one phrase may be offered, one answers for all.
+        """
+        edited, alike = [], defaultdict(list)
+        for mention in changed:
+            if mention.was_reshaped:
+                edited.append(mention)
+            elif mention.detection and mention.id not in self._answers:
+                alike[mention.curated.type, mention.key].append(mention)
+        groups = [*([mention] for mention in edited), *alike.values()]
+        if not groups:
+            return
+        firsts = [group[0] for group in groups]
+        predicted = _predict_now(self._workspace, connection, self._corpus, firsts)
+        for group in groups:
+            prediction = predicted.get(group[0].id, ())
+            answer = predicted_link(prediction), prediction[0].confidence if prediction else 0.0
+            self._answers |= {mention.id: answer for mention in group}
 
     def _keys_of_new_synonyms(self, connection: Connection) -> set[str]:
         if synonym_verdicts.last_change(connection) == self._verdicts_seen:
@@ -205,12 +223,16 @@ class _CardIndex(Follower):
         return [card for type_ in by_type for card in cards.group(type_, key, by_type[type_])]
 
     def _member(self, mention: Outline, layer: DecisionLayer | None) -> Member:
-        mention_id, document, key, type_, text, imported, composite, unsure, withheld = mention
+        mention_id, document, key, type_, text, imported, composite = mention[:7]
         link, confidence = self._answers[mention_id]
         link = self._ids.link(type_, link)
         if decided := layer.find(type_, key, document) if layer else None:
             decided_link = self._resolve(type_, decided.link)
             link, confidence = cards.live_answer(link, confidence, decided_link)
+        span_confidence = cards.span_confidence(
+            mention.span_confidence,
+            is_marked_elsewhere=mention.is_offered or bool(decided and mention.span_confidence),
+        )
         return Member(
             mention_id,
             document,
@@ -220,9 +242,10 @@ class _CardIndex(Follower):
             confidence,
             imported and self._resolve(type_, imported),
             composite or len(link) > 1 or len(imported or ()) > 1,
-            unsure,
-            withheld,
+            mention.is_unsure,
+            mention.is_withheld,
             decided,
+            span_confidence,
         )
 
 

@@ -20,6 +20,7 @@ from db.curation.actions import ActionKind, Actor
 from db.database import Connection
 from workflows.curation.conflicts import MentionDecisions, SeenVersion, check_conflicts
 from workflows.curation.duplicate_mentions import check_no_duplicates
+from workflows.curation.repeats import withdraw_repeats
 from workflows.synonymy.local_concepts import check_concepts_exist
 from workflows.teams import policy
 
@@ -126,6 +127,10 @@ def decide(
     )
     rows = [(target.id, new, target.replaced_by(new)) for target, new in decisions + withheld]
     actions.add_decisions(connection, action, rows, request.shown_model, request.shown_vocabularies)
+    # Whoever leaves some repeats out of a rejection holds that the words can be a mention.
+    if request.verdict is Verdict.NOT_ENTITY and not request.left_out:
+        rejected = [target for target, decision in decisions if not decision.bulk]
+        withdraw_repeats(connection, corpus, action, rejected, viewer)
     revived = [target for target, _ in decisions if not target.is_entity]
     check_no_duplicates(connection, revived, viewer)
     return action

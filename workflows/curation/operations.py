@@ -114,6 +114,12 @@ class Undo(_Operation):
     item: StoredAction | Numbered
 
 
+class KeepToOnePlace(_Operation):
+    kind: Literal["limit"]
+    corpus: ColumnInt
+    item: StoredAction | Numbered
+
+
 class JudgeTerm(_Operation):
     kind: Literal["judge"]
     vocabulary: str
@@ -126,7 +132,7 @@ class JudgeTerm(_Operation):
     seen_verdicts: tuple[ColumnInt, ...] = ()
 
 
-Operation = Decide | AddMention | Reshape | MarkDocument | Undo | JudgeTerm
+Operation = Decide | AddMention | Reshape | MarkDocument | Undo | KeepToOnePlace | JudgeTerm
 OPERATION: TypeAdapter[Operation] = TypeAdapter(Annotated[Operation, Field(discriminator="kind")])
 
 

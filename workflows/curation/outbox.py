@@ -5,6 +5,7 @@ Each is applied whole or not at all, and sending one again changes nothing.
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import assert_never
 
 from pydantic import ValidationError
@@ -14,19 +15,20 @@ from core.errors import CuralinkError
 from core.vocabulary.corpus_ids import CorpusIds
 from core.vocabulary.identifiers import canonical_id
 from db.curation import actions
-from db.curation.actions import Actor
+from db.curation.actions import Action, Actor
 from db.database import Connection, StorageError, workspace_id
 from workflows.corpora.corpora import list_corpora
 from workflows.corpora.corpus_ids import corpus_ids
 from workflows.curation.conflicts import ConflictError
 from workflows.curation.decide import DecisionRequest, decide, mark_done, reopen
-from workflows.curation.edit import add_mention, reshape
+from workflows.curation.edit import add_mention, reshape, search_for_added, search_for_reshaped
 from workflows.curation.history import undo
 from workflows.curation.operations import (
     OPERATION,
     AddMention,
     Decide,
     JudgeTerm,
+    KeepToOnePlace,
     MarkDocument,
     MentionConflict,
     Numbered,
@@ -38,6 +40,8 @@ from workflows.curation.operations import (
     TermConflict,
     Undo,
 )
+from workflows.curation.repeat_search import RepeatSearch
+from workflows.curation.repeats import keep_to_one_place
 from workflows.synonymy.verdicts import TermConflictError, VerdictRequest, judge_term
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -60,11 +64,12 @@ def receive(workspace: Workspace, person: Person, sent: Sequence[Mapping[str, ob
         policy.require(person, Permission.CURATE)
         decided = {operation.corpus for operation in operations if isinstance(operation, Decide)}
         ids = {c.id: corpus_ids(workspace, c) for c in list_corpora(workspace) if c.id in decided}
+        searches = _search_ahead(workspace, operations)
         with workspace.database.write() as connection:
             for operation in operations:
                 client, seq = operation.client, operation.seq
                 try:
-                    refusal = _apply_once(workspace, connection, person, operation, ids)
+                    refusal = _apply_once(workspace, connection, person, operation, ids, searches)
                 except StorageError:
                     raise
                 except Exception:
@@ -86,12 +91,37 @@ def read_operation(fields: Mapping[str, object]) -> Operation | Refusal:
         return Refusal(**dict(Numbered.model_validate(fields)), reason=_UNREADABLE)
 
 
+def _search_ahead(
+    workspace: Workspace, operations: Sequence[Operation | Refusal]
+) -> dict[int, RepeatSearch]:
+    """Search each corpus for the words that are added to it, while that holds up nobody."""
+    edits = [edit for edit in operations if isinstance(edit, AddMention | Reshape)]
+    if not edits:
+        return {}
+    searches = {
+        corpus.id: RepeatSearch(corpus.id, nested=bool(corpus.nested))
+        for corpus in list_corpora(workspace)
+        if any(edit.corpus == corpus.id for edit in edits)
+    }
+    with workspace.database.read() as connection:
+        for edit in edits:
+            search = searches.setdefault(edit.corpus, RepeatSearch(edit.corpus, nested=False))
+            # An edit that can't be made is refused in its turn.
+            with suppress(CuralinkError):
+                if isinstance(edit, AddMention):
+                    search_for_added(connection, search, edit.item, edit.type, edit.fragments)
+                else:
+                    search_for_reshaped(connection, search, edit.item, edit.type, edit.fragments)
+    return searches
+
+
 def _apply_once(
     workspace: Workspace,
     connection: Connection,
     person: Person,
     operation: Operation | Refusal,
     ids: Mapping[int, CorpusIds],
+    searches: Mapping[int, RepeatSearch],
 ) -> Refusal | None:
     """Apply the operation in a savepoint, unless it is stored already."""
     client, seq = operation.client, operation.seq
@@ -103,7 +133,7 @@ def _apply_once(
                 return operation
             if operation.workspace != workspace_id(connection):
                 raise CuralinkError(_OTHER_DATA)
-            _apply(connection, Actor(person, client, seq), operation, ids)
+            _apply(connection, Actor(person, client, seq), operation, ids, searches)
     except StorageError:
         raise
     except CuralinkError as error:
@@ -112,30 +142,38 @@ def _apply_once(
 
 
 def _apply(
-    connection: Connection, actor: Actor, operation: Operation, ids: Mapping[int, CorpusIds]
+    connection: Connection,
+    actor: Actor,
+    operation: Operation,
+    ids: Mapping[int, CorpusIds],
+    searches: Mapping[int, RepeatSearch],
 ) -> None:
     match operation:
         case Decide(corpus=corpus):
             request = _decision_request(operation)
             decide(connection, actor, corpus, request, ids.get(corpus, CorpusIds()))
-        case AddMention(corpus=corpus, item=document):
-            add_mention(connection, actor, corpus, document, operation.type, operation.fragments)
+        case AddMention(corpus=corpus, item=document, type=kind, fragments=fragments):
+            add_mention(connection, actor, corpus, document, kind, fragments, searches[corpus])
         case Reshape(corpus=corpus, item=mention, type=kind, fragments=fragments):
-            reshape(connection, actor, corpus, mention, kind, fragments, operation.version)
+            version, search = operation.version, searches[corpus]
+            reshape(connection, actor, corpus, mention, kind, fragments, version, search)
         case MarkDocument(corpus=corpus, item=document):
             mark = mark_done if operation.kind == "done" else reopen
             mark(connection, actor, corpus, document)
         case Undo(item=item):
-            target = (
-                actions.by_id(connection, item.action)
-                if isinstance(item, StoredAction)
-                else actions.by_operation(connection, item.client, item.seq)
-            )
-            undo(connection, actor, target)
+            undo(connection, actor, _named_action(connection, item))
+        case KeepToOnePlace(corpus=corpus, item=item):
+            keep_to_one_place(connection, actor, corpus, _named_action(connection, item))
         case JudgeTerm():
             judge_term(connection, actor, _verdict_request(operation))
         case _:
             assert_never(operation)
+
+
+def _named_action(connection: Connection, item: StoredAction | Numbered) -> Action | None:
+    if isinstance(item, StoredAction):
+        return actions.by_id(connection, item.action)
+    return actions.by_operation(connection, item.client, item.seq)
 
 
 def _conflict_of(error: CuralinkError) -> MentionConflict | TermConflict | None:

@@ -16,7 +16,7 @@ from core.vocabulary.identifiers import same_link
 from db.corpora import documents, mentions
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
-from db.curation import actions, assignments
+from db.curation import actions, assignments, side_effects
 from db.curation.actions import Action, ActionKind
 from db.database import Connection
 from db.models.models import ModelVersion
@@ -34,9 +34,11 @@ from workflows.workspace.change_feed import Changes, Follower
 from workflows.workspace.workspace import Workspace
 
 _MIN_CONFIDENCE = 0.05
+_ACTIONS_A_NOTICE_LASTS = 4
 _CURATING = (
     ActionKind.DECIDE,
     ActionKind.EDIT,
+    ActionKind.LIMIT,
     ActionKind.DONE,
     ActionKind.REOPEN,
     ActionKind.RELABEL,
@@ -70,6 +72,15 @@ class DocumentState:
     from_decisions: dict[int, Candidate]
 
 
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """An action that offered or withdrew suggestions. Its summary says which."""
+
+    action: Action
+    reaches_repeats: bool
+    """False if it only replaced pieces of its own words."""
+
+
 def open_review(workspace: Workspace, person: Person, corpus: Corpus) -> ReviewContext:
     policy.require(person, Permission.VIEW)
     curator = person.name
@@ -87,6 +98,24 @@ def open_review(workspace: Workspace, person: Person, corpus: Corpus) -> ReviewC
             undoable,
             actions.first_mention(connection, undoable.id) if undoable else None,
         )
+
+
+def latest_spread(
+    workspace: Workspace, person: Person, corpus: Corpus, viewer: Viewer
+) -> Spread | None:
+    """Find what the curator's latest adding or rejection did to other mentions, if it is recent."""
+    policy.require(person, Permission.VIEW)
+    with workspace.database.read() as connection:
+        recent = _ACTIONS_A_NOTICE_LASTS
+        source = side_effects.newest_source(connection, corpus.id, person.name, recent)
+        if not source or (reaches := side_effects.reaches_repeats(connection, source)) is None:
+            return None
+        action = actions.by_id(connection, source)
+        limited = side_effects.is_limited(connection, source)
+    if not action or limited:
+        return None
+    is_in_sight = viewer.sees(action.document or 0, action.curator, action.private, action.id)
+    return Spread(action, reaches) if is_in_sight else None
 
 
 def queued_composites(
@@ -193,8 +222,8 @@ class _DocumentMentions(Follower):
                 for mention in changes.mentions(self._viewer)
                 if mention.document == self._document
             }
-            # An edit may change their order.
-            if not any(mention.was_reshaped for mention in changed.values()):
+            # An edit or an offer may change their order.
+            if not any(m.was_reshaped or m.id not in self.by_id for m in changed.values()):
                 self.by_id |= changed
                 return
         stored = mentions.all_of_documents(connection, [self._document], self._viewer)

@@ -1,19 +1,18 @@
 """Finds the mentions of a corpus's documents. No run changes one that a curator has touched."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.corpus.mentions import Mention
-from core.curation.curated_state import Detection, StoredMention
+from core.curation.curated_state import Detection
 from core.curation.teams import Person
-from core.detection.interface import MentionFinder, without_overlaps
+from core.detection.interface import MentionFinder
 from core.errors import CuralinkError
 from core.progress import Progress, silent, stage
 from core.text.abbreviations import mention_keys
 from core.text.plurals import counted
 from core.vocabulary.concepts import entity_type, same_type, serves
-from db.corpora import detections, documents, mentions
+from db.corpora import detections, documents
 from db.corpora.corpora import Corpus, imported_files
 from db.curation import assignments
 from db.database import Connection
@@ -26,6 +25,7 @@ from workflows.corpora.corpora import (
     curated_documents,
     unserved_types,
 )
+from workflows.curation.found_mentions import FoundMentions, Search
 from workflows.models.models import active_model, model_name, open_model
 from workflows.models.nesting import is_nested
 from workflows.models.predict import needs_predicting, predict_corpus
@@ -211,6 +211,7 @@ class DetectionReport:
     added: int = 0
     withdrawn: int = 0
     skipped: int = 0
+    left_out: int = 0
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -223,6 +224,8 @@ class DetectionReport:
             sentences.append(
                 f"Withdrew {counted(self.withdrawn, 'undecided mention')} of an earlier run."
             )
+        if self.left_out:
+            sentences.append(f"Left out, as curators rejected their words: {self.left_out:,}.")
         if self.skipped:
             sentences.append(f"Left alone, as fully annotated, done or blind: {self.skipped:,}.")
         return " ".join(sentences)
@@ -248,6 +251,7 @@ def detect_mentions(
         report = DetectionReport(corpus.name, model_name(corpus.active_model))
         report.warnings += opened.notes
         completeness = Completeness(reading, corpus.id)
+        writer = FoundMentions(reading, corpus, nested=bool(corpus.nested))
         closed = _closed_documents(reading, corpus)
         entries = documents.entries(reading, corpus.id)
 
@@ -269,25 +273,18 @@ def detect_mentions(
                     coverage = completeness.coverage[document.entry.id]
                     searched = (coverage.searched_for - opened.dropped_types).union(names)
                     keys = _keys(document, [m for m in proposed if m.type in names])
-                    searches.append(_Search(document.entry.id, names, searched, keys))
+                    searches.append(Search(document.entry.id, names, searched, keys))
             for chunk in chunked(searches, _DOCUMENTS_PER_TRANSACTION):
-                workspace.database.apply(_store, corpus, chunk, report)
+                workspace.database.apply(_store, corpus, writer, chunk, report)
                 yield_to_writers()
+    report.added, report.left_out = writer.added, writer.left_out
+    report.withdrawn += writer.withdrawn
     report.skipped = len(entries) - report.documents - uncovered
     report.warnings += uncovered_notes(corpus, uncovered)
     model = active_model(workspace, corpus)
     if model and needs_predicting(workspace, person, corpus, model):
         predict_corpus(workspace, person, corpus, model, stage(progress, 0.6, 1))
     return report
-
-
-@dataclass(frozen=True, slots=True)
-class _Search:
-    document: int
-    types: Collection[str]
-    ever_searched: Collection[str]
-    keys: dict[Mention, str]
-    """Of the mentions that were found."""
 
 
 def _keys(document: CuratedDocument, detected: list[Mention]) -> dict[Mention, str]:
@@ -330,41 +327,14 @@ def _withdraw_dropped(
 
 
 def _store(
-    connection: Connection, corpus: Corpus, searches: Sequence[_Search], report: DetectionReport
+    connection: Connection,
+    corpus: Corpus,
+    writer: FoundMentions,
+    searches: Sequence[Search],
+    report: DetectionReport,
 ) -> None:
-    """Store the searches. Read the state again, since curators went on working meanwhile."""
+    """Store the searches, but not of documents that curators have closed meanwhile."""
     closed = _closed_documents(connection, corpus)
     searches = [search for search in searches if search.document not in closed]
-    ids = [search.document for search in searches]
-    touched = detections.ever_decided(connection, ids)
-    stored: dict[int, list[StoredMention]] = defaultdict(list)
-    for mention in mentions.all_of_documents(connection, ids):
-        stored[mention.document].append(mention)
-    for search in searches:
-        existing = stored[search.document]
-        replaceable = {
-            mention.imported: mention
-            for mention in existing
-            if mention.detection and mention.id not in touched
-            if mention.imported.type in search.types
-        }
-        # The words that a curator moved a mention away from are taken too.
-        taken = [
-            shape
-            for mention in existing
-            if mention.exists and replaceable.get(mention.imported) is not mention
-            for shape in (mention.imported, mention.curated)
-        ]
-        clear = without_overlaps(search.keys, taken)
-        new = [(mention, search.keys[mention]) for mention in clear if mention not in replaceable]
-        again = {replaceable[mention].id for mention in clear if mention in replaceable}
-        revived = [m.id for m in replaceable.values() if m.id in again and m.is_withdrawn]
-        dropped = [m.id for m in replaceable.values() if m.id not in again and not m.is_withdrawn]
-        detections.add(connection, search.document, corpus.active_model, new)
-        detections.set_state(connection, revived, Detection.FOUND)
-        detections.set_state(connection, dropped, Detection.WITHDRAWN)
-        detections.record_search(connection, search.document, search.ever_searched)
-        report.documents += 1
-        report.added += len(new) + len(revived)
-        report.withdrawn += len(dropped)
-    detections.raise_revision(connection, corpus.id)
+    writer.store(connection, searches)
+    report.documents += len(searches)

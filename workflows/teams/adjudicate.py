@@ -292,7 +292,8 @@ def _annotations(lexicon: Lexicon, answers: Iterable[StoredMention], type_: str)
 def _adopt(item: Item, answer: StoredMention | None) -> list[Decision]:
     """Give the decisions that make the curated mention equal the answer, whatever it was."""
     if answer is None:
-        return [Decision(Verdict.NOT_ENTITY)]
+        lapses = item.is_unmarked and item.public.is_suggestion
+        return [Decision(Verdict.WITHDRAW if lapses else Verdict.NOT_ENTITY)]
     public, curated, decisions = item.public, answer.curated, []
     if public.shape != answer.shape or not public.exists:
         verdict = Verdict.RESHAPE if public.exists else Verdict.ADD

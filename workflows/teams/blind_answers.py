@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from core.curation.curated_state import StoredMention
+from core.curation.curated_state import Detection, StoredMention
 from core.curation.viewer import Viewer
 from core.linking.index.lexicon import Lexicon
 from core.vocabulary.identifiers import Link
@@ -29,6 +29,8 @@ class Item:
     is_answered: bool
     settled_by: int | None
     """The adjudicator's action, unless an answer or the curated state has changed since."""
+    is_unmarked: bool = False
+    """Neither annotator had it in the end, though neither rejected it here."""
 
     @property
     def curated_answer(self) -> StoredMention | None:
@@ -49,17 +51,22 @@ def compare_answers(
 ) -> list[Item]:
     """List the document's items in reading order. Only what was settled after `since` counts."""
     public = {mention.id: mention for mention in mentions.all_of_documents(connection, [document])}
-    views = {}
+    views, retracted = {}, set()
     for viewer in viewers:
         seen = mentions.all_of_documents(connection, [document], viewer)
-        views[viewer.curator] = {mention.id: mention for mention in seen if mention.exists}
+        views[viewer.curator] = {mention.id: mention for mention in seen if _is_an_answer(mention)}
+        retracted |= {mention.id for mention in seen if mention.is_retracted}
     traces = defaultdict(list)
     for trace in team_work.traces(connection, document):
         traces[trace.mention].append(trace)
     items = []
     for ids in _split_by_type(_group_by_words(public, views), views):
         left = {n: next((view[i] for i in ids if i in view), None) for n, view in views.items()}
-        if not any(left.values()):
+        is_unmarked = not any(left.values())
+        # If neither has it, a suggestion ends with the adjudication, as does what they withdrew.
+        if is_unmarked and not any(
+            public[i].is_suggestion or (public[i].is_entity and i in retracted) for i in ids
+        ):
             continue
         answers = {name: m if m and m.is_entity else None for name, m in left.items()}
         signatures = {_signature(lexicon, answer) for answer in answers.values()}
@@ -67,15 +74,21 @@ def compare_answers(
         target = min(ids, key=lambda i: (not public[i].is_entity, not public[i].exists, i))
         changes = [t.changed_at for i in ids for t in traces[i] if t.private and t.curator in views]
         agreed = len(signatures) == 1 and not doubted
-        is_answered = any(mention.standing for mention in left.values() if mention)
+        is_answered = is_unmarked or any(mention.standing for mention in left.values() if mention)
         settled_by = _find_settlement(traces[target], max([since, *changes]))
-        items.append(Item(public[target], answers, agreed, is_answered, settled_by))
+        items.append(Item(public[target], answers, agreed, is_answered, settled_by, is_unmarked))
     return sorted(items, key=lambda item: item.public.curated.start)
 
 
 def decided_link(lexicon: Lexicon, mention: StoredMention) -> Link | None:
     link = mention.label.link if mention.is_decided else None
     return link and tuple(sorted(lexicon.resolve(mention.curated.type, link)))
+
+
+def _is_an_answer(mention: StoredMention) -> bool:
+    """Leave out what was only offered to an annotator, and stayed undecided."""
+    is_mere_offer = mention.is_suggestion and mention.detection is not Detection.FOUND
+    return mention.exists and not is_mere_offer
 
 
 def _find_settlement(traces: Sequence[DecisionTrace], after: int) -> int | None:
@@ -94,7 +107,7 @@ def _group_by_words(public: Mapping[int, StoredMention], views: _Views) -> Itera
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for mention in public.values():
         seen = [view[mention.id] for view in views.values() if mention.id in view]
-        if not mention.was_added:
+        if not (mention.was_added or mention.detection is Detection.OFFERED):
             groups[mention.id].append(mention.id)
         elif seen or mention.exists:
             groups[(seen[0] if seen else mention).curated.fragments].append(mention.id)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from core.corpus.documents import Split
-from core.corpus.mentions import AnnotatedText
+from core.corpus.mentions import AnnotatedText, Mention
 from core.curation.curated_state import StoredMention
 from core.errors import CuralinkError
 from core.linking.index.lexicon import Lexicon
@@ -18,6 +18,7 @@ from db.curation import actions
 from db.database import Connection
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import corpus_types, corpus_vocabularies, curated_documents
+from workflows.curation.document_status import predates_marks
 from workflows.vocabularies.vocabularies import open_lexicon
 from workflows.workspace.workspace import Workspace
 
@@ -37,6 +38,8 @@ class Completeness:
     def __init__(self, connection: Connection, corpus: int, annotator: str | None = None) -> None:
         self.coverage = detections.coverage(connection, corpus)
         self.marked_done = marked_done(connection, corpus, annotator)
+        self._upgraded_at = detections.last_action_before_done_marks(connection)
+        self._retracted = detections.with_retractions(connection) if self._upgraded_at else ()
 
     def of(self, document: int, mentions: Sequence[StoredMention]) -> frozenset[str]:
         """Return the complete types. `mentions` includes those marked as not an entity."""
@@ -47,12 +50,17 @@ class Completeness:
         return coverage.annotated_for | coverage.searched_for | marked
 
     def _is_reviewed(self, document: int, mentions: Sequence[StoredMention]) -> bool:
-        if any(mention.unsure or (mention.detection and mention.is_open) for mention in mentions):
+        if any(m.unsure or (m.detection and m.is_open and not m.is_added) for m in mentions):
             return False
-        if document in self.marked_done:
-            return True
+        return document in self.marked_done or self._was_reviewed_before_marks(document, mentions)
+
+    def _was_reviewed_before_marks(self, document: int, mentions: Sequence[StoredMention]) -> bool:
+        """Say whether an older format counted it, for having each mention decided in it."""
+        is_searched = self.coverage[document].searched_for and document not in self._retracted
         # Decisions that reached it from other documents don't show that anybody read it.
-        return bool(self.coverage[document].searched_for and mentions) and all(
+        return bool(
+            is_searched and mentions and predates_marks(mentions, self._upgraded_at)
+        ) and all(
             mention.decided and not mention.decided.bulk and mention.decided.made_in == document
             for mention in mentions
         )
@@ -129,12 +137,19 @@ def _labelled(
         for document in batch:
             complete = completeness.of(document.entry.id, document.mentions)
             is_scored = holdout and is_held_out(document.entry.name)
-            spans = (m.gold if is_scored else m.curated for m in document.mentions if m.is_entity)
             mentions = tuple(
-                replace(m, unconfirmed=m.type not in complete) if m.unconfirmed else m
-                for m in spans
+                _as_example(mention, complete, is_scored=is_scored)
+                for mention in document.mentions
+                if mention.is_entity
             )
             yield replace(document.annotated, mentions=mentions, complete_for=complete)
+
+
+def _as_example(stored: StoredMention, complete: frozenset[str], *, is_scored: bool) -> Mention:
+    """Count found words as confirmed in a complete document, unless they are still undecided."""
+    mention = stored.gold if is_scored else stored.curated
+    is_vouched_for = mention.type in complete and not stored.is_suggestion
+    return replace(mention, unconfirmed=False) if is_vouched_for else mention
 
 
 def _shared_vocabularies(workspace: Workspace, corpora: Sequence[Corpus]) -> list[Vocabulary]:

@@ -2,10 +2,13 @@
 
 import itertools
 
+from core.corpus.mentions import Mention
 from core.curation.viewer import EVERYONE
+from core.text.abbreviations import mention_keys
 from db.corpora import documents, mentions
-from tests.support.inputs import ADA
+from tests.support.inputs import ADA, annotated
 from workflows.corpora.corpora import get_corpus
+from workflows.curation.found_mentions import FoundMentions, Search
 from workflows.curation.outbox import receive
 from workflows.teams.policy import operator
 
@@ -31,7 +34,7 @@ def operation(workspace, verdict, item, corpus="sample", **fields):
 
 def kind_fields(workspace, verdict, kind):
     """Return the fields that give an operation's kind. `verdict` may be a kind, such as "undo"."""
-    if verdict in ("add", "reshape", "done", "reopen", "undo"):
+    if verdict in ("add", "reshape", "done", "reopen", "undo", "limit"):
         return {"workspace": workspace.id, "kind": verdict}
     return {"workspace": workspace.id, "kind": kind, "verdict": verdict}
 
@@ -41,6 +44,24 @@ def save(workspace, verdict, item, curator="ada", **fields):
     receipt = receive(workspace, operator(curator), [sent])
     assert (receipt.refused, receipt.failure) == ([], None)
     return {"client": sent["client"], "seq": sent["seq"]}
+
+
+def store_found(workspace, texts, corpus="c", nested=False, confidence=None):
+    """Store the marked-up texts' mentions as a detection run that found them would."""
+    searched = get_corpus(workspace, corpus)
+    with workspace.database.write() as connection:
+        writer, searches = FoundMentions(connection, searched, nested=nested), []
+        for name, text in texts.items():
+            document = annotated(text)
+            found = [
+                Mention(mention.fragments, mention.text, mention.type, span_confidence=confidence)
+                for mention in document.mentions
+            ]
+            keys = dict(zip(found, mention_keys(document), strict=True))
+            entry = documents.find(connection, searched.id, name)
+            searches.append(Search(entry.id, ["Disease"], ["Disease"], keys))
+        writer.store(connection, searches)
+    return writer
 
 
 def save_verdict(

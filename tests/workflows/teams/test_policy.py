@@ -86,7 +86,7 @@ USE_CASES = {
         curation.history: history list_people last_action undo_action
         curation.mention_suggestions: suggest_soon
         curation.review: open_review queued_composites documents_containing find_document
-        curation.review: find_mentions open_document document_state proposed_parts
+        curation.review: find_mentions open_document document_state proposed_parts latest_spread
         curation.views.card_replies: card_reply
         curation.views.document_replies: document_reply
         curation.views.term_replies: term_reply

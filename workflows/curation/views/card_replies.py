@@ -107,7 +107,7 @@ class _CardReplyBuilder(MentionReplyBuilder):
         except CuralinkError as problem:
             prediction, self.problem = (), str(problem)
         if prediction:
-            prediction = (replace(prediction[0], confidence=card.confidence), *prediction[1:])
+            prediction = (replace(prediction[0], confidence=card.link_confidence), *prediction[1:])
         members = [
             MentionOnCard(
                 **dict(self.mention_view(member.mention)),

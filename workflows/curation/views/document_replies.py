@@ -1,6 +1,7 @@
 """Builds the reply to one request from Review or Composites."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
 
@@ -61,11 +62,13 @@ def document_reply(
 class _DocumentReplyBuilder(MentionReplyBuilder):
     ahead: DocumentEntry | None = None
     """The next document, sent when this one is nearly done so that the browser needn't wait."""
+    _statuses: Sequence[DocumentStatus] = ()
 
     def documents(self) -> tuple[DocumentList, DocumentEntry | None]:
         query, status_filter = self.view.query, self.view.filter
         viewer, locked = self.context.viewer, self.context.locked
         all_statuses = matching = document_statuses(self.workspace, self.corpus, viewer)
+        self._statuses = all_statuses
         if query:
             containing = review.documents_containing(*self.scope, query)
             matching = [status for status in all_statuses if status.entry.id in containing]
@@ -145,11 +148,16 @@ class _DocumentReplyBuilder(MentionReplyBuilder):
     def document_update(self, entry: DocumentEntry) -> DocumentUpdate:
         """Return the decisions, and its text and predictions unless the browser has them."""
         state = review.document_state(*self.scope, entry, self.context.viewer)
-        edits = tuple((m.id, *(edit.id for edit in m.edits)) for m in state.mentions)
+        edits = tuple(
+            (m.id, m.is_offered, m.imported.span_confidence or 0, *(edit.id for edit in m.edits))
+            for m in state.mentions
+        )
         access = self.context.assigned.get(entry.id), entry.id in self.context.locked
         token = f"{entry.id} {entry.split} {access} {hash(edits)} {self._predictions_token}"
         offered = state.from_decisions if self.context.is_aided(entry.id) else {}
+        position = position_of(self._statuses, entry)
         return DocumentUpdate(
+            needs_mark=position is not None and self._statuses[position].needs_mark,
             name=entry.name,
             token=token,
             document=None if token in self.request.have else self._document(entry, state, token),

@@ -117,6 +117,11 @@ class MentionView(WireMessage):
     key: str
     misplaced: bool
     detected: bool
+    """It was found or offered, and no curator has set its words."""
+    offered: bool
+    span_confidence: float | None
+    short_forms: tuple[str, ...]
+    """A rejection withdraws only the repeats that have the same ones."""
     imported: LabelView
 
 
@@ -137,6 +142,14 @@ class UndoableAction(WireMessage):
     place: tuple[str, int | None] | None
     bulk: str | None
     """The name of a bulk action, as in "Undo bulk accept". None for other actions."""
+
+
+class SpreadNotice(WireMessage):
+    """What the curator's recent adding or rejection did to other mentions."""
+
+    action: int
+    summary: str
+    can_limit: bool
 
 
 class ConceptHit(WireMessage):
@@ -193,6 +206,7 @@ class MentionReply(WireMessage):
     """The id of the newest action that the reply reflects."""
     types: list[str]
     undoable: UndoableAction | None
+    spread: SpreadNotice | None
     search: MentionSearchResult | None
     proposal: PartsProposal | None
     suggestions: dict[int, MentionSuggestions]
@@ -263,6 +277,8 @@ class DocumentUpdate(WireMessage):
     """None if the browser already has the document with this token."""
     decisions: dict[int, DecisionView]
     from_decisions: dict[int, CandidateView]
+    needs_mark: bool
+    """It may have missed mentions, and is done only when a curator says so."""
 
 
 class DocumentReply(MentionReply):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from core.corpus.mentions import Label, Mention, Part
 from core.curation.curated_state import StoredMention
+from core.curation.repeats import short_forms
 from core.curation.teams import Person
 from core.errors import CuralinkError
 from core.formats.vocabularies import ctd
@@ -42,6 +43,7 @@ from workflows.curation.views.messages import (
     PartView,
     PredictionSource,
     Request,
+    SpreadNotice,
     Standing,
     UndoableAction,
 )
@@ -95,6 +97,7 @@ class MentionReplyBuilder:
             seen=self.context.seen,
             types=sorted(set(self.types).union(*(v.types for v in self.vocabularies))),
             undoable=self._undoable(),
+            spread=self._spread(),
             search=self._search(),
             proposal=self._proposal(),
             suggestions=self._suggestions(),
@@ -132,7 +135,10 @@ class MentionReplyBuilder:
             type=curated.type,
             key=mention.key,
             misplaced=curated.misplaced,
-            detected=mention.detection is not None,
+            detected=mention.detection is not None and not mention.edits,
+            offered=mention.is_offered,
+            span_confidence=None if mention.edits else curated.span_confidence,
+            short_forms=short_forms(curated.text),
             imported=self._label(mention.keepable if self._is_aided(mention) else Label()),
         )
 
@@ -196,6 +202,15 @@ class MentionReplyBuilder:
         place = (action.document_name, self.context.undo_mention) if action.document_name else None
         bulk = _BULK_ACTIONS.get(action.kind)
         return UndoableAction(action=action.id, summary=action.summary, place=place, bulk=bulk)
+
+    def _spread(self) -> SpreadNotice | None:
+        spread = review.latest_spread(*self.scope, self.context.viewer)
+        if spread is None:
+            return None
+        action = spread.action
+        return SpreadNotice(
+            action=action.id, summary=action.summary, can_limit=spread.reaches_repeats
+        )
 
     def _search(self) -> MentionSearchResult | None:
         search = self.request.search

@@ -1,6 +1,6 @@
 // Review and Composites: a list, a document, and a panel for the current mention.
 
-import { bulkNotice } from "./notices.js";
+import { bulkNotice, spreadNotice } from "./notices.js";
 import { button, fill, h } from "./dom.js";
 import { ItemList } from "./list.js";
 import { EDITOR_HELP, Panel, RULING_HELP } from "./panel.js";
@@ -16,7 +16,7 @@ const REVIEW_HELP = [
   ["j k", "Next or previous mention"],
   [". ,", "Next or previous section"],
   ["d", "Mark the document done"],
-  ["e", "Add the selected words as a mention"],
+  ["e", "Add the selected words, and offer them elsewhere"],
   ["m f", "Move the mention to them, or add them to it"],
   ["[ ]", "Take in the word before, or after"],
   ["{ }", "Drop the first word, or the last"],
@@ -24,7 +24,7 @@ const REVIEW_HELP = [
 ];
 
 export class DocumentScreen extends Shell {
-  keys = /^([acdefijkmnoprstuvxz1-9,.[\]{}]|Escape)$/;
+  keys = /^([acdefhijkmnoprstuvxz1-9,.[\]{}]|Escape)$/;
 
   constructor(data) {
     super();
@@ -35,6 +35,8 @@ export class DocumentScreen extends Shell {
     this.spans = session.isReview ? new SpanTools(session, this.listeners.signal) : null;
     this.reader = h(".reader");
     this.legend = h(".legend");
+    // Below the text, so that no word moves while it is being selected.
+    this.prompts = h(".notices", { role: "status" });
     this.sections = h("select", {
       "aria-label": "Section",
       onchange: () => {
@@ -42,7 +44,7 @@ export class DocumentScreen extends Shell {
         this.sections.blur();
       },
     });
-    const middle = h("main", {}, this.toolbar, this.notices, this.sections, this.reader, this.spans?.element, this.legend);
+    const middle = h("main", {}, this.toolbar, this.notices, this.sections, this.reader, this.prompts, this.spans?.element, this.legend);
     this.element = h(`.workbench.${data.mode}`, {}, this.list.element, middle, this.panel.element);
   }
 
@@ -54,6 +56,7 @@ export class DocumentScreen extends Shell {
   act(key) {
     const { session } = this;
     if (key === "z") return session.undo();
+    if (key === "h") return session.keepToOnePlace();
     if (!session.source) return;
     const { scopes, scope } = session;
     if (key === "j" || key === "k") session.step(key === "j" ? 1 : -1);
@@ -128,6 +131,7 @@ export class DocumentScreen extends Shell {
     const { source, isReview } = this.session;
     if (!source) return "";
     if (!source.mentions.length) return `This document has no mentions.${source.locked ? "" : " Select words to add one."}`;
+    if (this.session.awaitsMisses) return "Read the text once more for mentions that were missed. Click a mention to look at it again.";
     if (this.session.parked !== null) return "There is no mention here. Press j for the next one.";
     return isReview ? "Nothing is left to decide here. Click a mention to look at it again." : "Choose a composite from the list, or click a mention to edit it.";
   }
@@ -135,6 +139,15 @@ export class DocumentScreen extends Shell {
   position(mention) {
     const { mentions } = this.session.source;
     return `${mentions.indexOf(mention) + 1} of ${mentions.length}`;
+  }
+
+  nesting(mention) {
+    const { session } = this;
+    const isInside = (inner, outer) => inner !== outer && inner.fragments.every(([start, end]) => outer.fragments.some(([from, to]) => from <= start && end <= to));
+    const others = session.source.mentions.filter((each) => (isInside(mention, each) || isInside(each, mention)) && session.decision(each)?.verdict !== "not_entity");
+    const link = (each) => [" ", button(`“${each.text}”`, null, () => session.moveTo(each.id), { kind: "link" })];
+    const row = (label, listed) => listed.length > 0 && h("p.hint.nesting", {}, label, listed.map(link));
+    return [row("Inside", others.filter((each) => isInside(mention, each))), row("Holds", others.filter((each) => !isInside(mention, each)))];
   }
 
   reach(mention) {
@@ -149,6 +162,7 @@ export class DocumentScreen extends Shell {
   sign(mention, unsaved) {
     const { session } = this;
     const decision = session.decision(mention, unsaved);
+    if (session.isBeingWithdrawn(mention, unsaved)) return "✕";
     if (decision && !decision.open) return { unsure: "?", not_entity: "✕" }[decision.verdict] ?? (decision.bulk ? "≈" : "✓");
     const best = mention.imported.link && session.candidates(mention, unsaved)[0];
     return best && !session.concepts.same(best.link, mention.imported.link) ? "≠" : "";
@@ -158,15 +172,17 @@ export class DocumentScreen extends Shell {
     const { session } = this;
     const { source: open } = session;
     const unsaved = session.unsaved();
-    const decided = open?.mentions.filter((each) => !session.isOpen(each, unsaved) && session.decision(each, unsaved).verdict !== "unsure").length;
+    const decided = open?.mentions.filter((each) => !session.isOpen(each, unsaved) && session.decision(each, unsaved)?.verdict !== "unsure").length;
     const progress = open && session.isReview && !session.loading && `${decided} of ${open.mentions.length} decided`;
     fill(
       this.toolbar,
       h("span.grow", {}, open && h("b.name", {}, open.name), " ", h("span.hint.inline", {}, progress)),
       this.savedAndUndo(),
       open?.markedBy && !open.locked && !session.outbox.pending.length && button("Reopen", null, () => session.reopenDocument()),
-      session.isReview && button(open?.locked ? "Next" : "Done, next", "d", () => session.finishDocument()),
+      session.isReview && button(open?.locked ? "Next" : "Done, next", "d", () => session.finishDocument(), { kind: session.awaitsMisses ? "primary" : "plain" }),
     );
+    const misses = ["Any missed? Select its words and press ", h("kbd", {}, "e"), ". When none is left, press ", h("kbd", {}, "d"), " to mark the document done."];
+    fill(this.prompts, spreadNotice(session), session.awaitsMisses && h("p.note.misses", {}, open.mentions.length > 0 && h("b", {}, "No mention is left to decide. "), misses));
     const hidden = open?.unaided ? " Predictions and imported links are hidden." : "";
     this.renderNotices(
       open?.blind && h("p.note", {}, `Blind: you see only your own work, which counts once it is adjudicated.${hidden}`),

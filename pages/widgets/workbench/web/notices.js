@@ -12,6 +12,8 @@ import { button, count, h } from "./dom.js";
  * @property {() => void} changed
  * @property {() => { bulk?: string | null, summary: string } | null} undoable
  * @property {() => void} undo
+ * @property {() => { summary: string, canLimit: boolean } | null} spread
+ * @property {() => void} keepToOnePlace
  */
 
 /**
@@ -21,6 +23,17 @@ import { button, count, h } from "./dom.js";
 export function bulkNotice(session) {
   const last = session.undoable();
   return last?.bulk && withButton("info", `✓ ${last.summary}.`, `Undo bulk ${last.bulk}`, () => session.undo());
+}
+
+/**
+ * Says where an added mention was offered, or how many repeats a rejection withdrew.
+ * @param {Session} session
+ */
+export function spreadNotice(session) {
+  const spread = session.spread();
+  if (!spread) return null;
+  const limit = spread.canLimit && button("Only there", "h", () => session.keepToOnePlace());
+  return h("p.note.row.spread", {}, h("span.grow", {}, `${spread.summary}.`), limit);
 }
 
 /**

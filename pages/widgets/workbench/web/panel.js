@@ -9,7 +9,8 @@ export const RULING_HELP = [
   ["i", "Keep the imported link"],
   ["s", "Search by name, synonym or id"],
   ["n", "No concept"],
-  ["x", "Not an entity"],
+  ["x", "Not an entity; its undecided repeats go too"],
+  ["h", "Keep an adding or a rejection to its one place"],
   ["u", "Unsure, with a note"],
   ["c", "Give it parts, or several ids"],
   ["v", "View the concept's card"],
@@ -99,6 +100,7 @@ export class Panel {
       {},
       h("h3", {}, mention.text),
       h("p.hint", {}, [mention.type, kind, this.screen.position(mention)].filter(Boolean).join(" · ")),
+      this.screen.nesting?.(mention),
       mention.misplaced && h("p.flag", {}, "⚠ The file's offsets don't match this text."),
       !this.session.source.locked && this.screen.reach?.(mention),
     );
@@ -140,7 +142,7 @@ export class Panel {
   imported(mention) {
     const { session } = this;
     const { imported } = mention;
-    if (!imported.link) return h("p.hint", {}, mention.detected ? "Found automatically, so check its words too." : "The file gave no link.");
+    if (!imported.link) return h("p.hint", {}, this.origin(mention));
     const [best] = session.candidates(mention);
     const agrees = session.concepts.same(best?.link, imported.link);
     const others = session.otherImports();
@@ -152,6 +154,13 @@ export class Panel {
       this.label(imported),
       others > 0 && h("p.hint", {}, `${count(others, "repeat")} came with another link. Keep gives each mention its own.`),
     );
+  }
+
+  origin({ detected, offered, spanConfidence }) {
+    if (!detected) return "The file gave no link.";
+    if (offered) return "Offered, since a curator added these words elsewhere. Check them here.";
+    const chance = spanConfidence === null ? "" : `, and ${Math.min(Math.round(100 * spanConfidence), 99)}% likely to be a mention`;
+    return `Found automatically${chance}. Check its words too.`;
   }
 
   alternatives(mention) {

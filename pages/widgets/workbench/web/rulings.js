@@ -7,7 +7,7 @@ import { NoteField } from "./note.js";
 import { ConceptSearch } from "./search.js";
 
 const MOST_SUGGESTED = 200;
-export const EDITS = ["add", "reshape"];
+export const EDITS = ["add", "reshape", "limit"];
 
 // A subclass gives `mention`, its `text`, the `source` that both came in, the `upcoming()` mention,
 // the others that a decision has `reached()`, and what follows a decision.
@@ -28,6 +28,7 @@ export class Rulings extends Channel {
   // Whether a key would act on something that the server has yet to send.
   awaits(key) {
     if (key === "z" && !this.undoable()) return this.outbox.pending.length > 0;
+    if (key === "h") return this.outbox.pending.length > 0;
     return this.loading || this.search.picksOnArrival || Boolean(this.editor?.awaitsProposal);
   }
 
@@ -124,8 +125,8 @@ export class Rulings extends Channel {
   // What an operation on a mention says about it, and about what was on the screen.
   about(mention, document) {
     const { model, vocabularies } = this.source;
-    const { id, text, type, key } = mention;
-    return { item: id, about: { text, type, key, document }, shown: { text, type }, model, vocabularies, seen: this.seen };
+    const { id, text, type, key, shortForms } = mention;
+    return { item: id, about: { text, type, key, shortForms, document }, shown: { text, type }, model, vocabularies, seen: this.seen };
   }
 
   // `back` is what an undo needs to put the screen back.
@@ -134,6 +135,20 @@ export class Rulings extends Channel {
     this.history.push({ client, seq, kind, item, summary, ...back });
     this.message = null;
     this.send();
+  }
+
+  // What the last added or rejected mention did elsewhere, unless a change to that is on its way.
+  spread() {
+    const changes = (each) => each.kind !== "done" && (each.kind !== "decide" || each.verdict === "not_entity");
+    return this.outbox.pending.some(changes) ? null : this.data.spread;
+  }
+
+  keepToOnePlace() {
+    const spread = this.spread();
+    if (!spread?.canLimit) return;
+    this.act({ kind: "limit", item: { action: spread.action } }, "keeping it to one place", { restores: null });
+    this.message = { tone: "info", text: "Kept to that one place. Its repeats are as they were before." };
+    this.changed();
   }
 
   // This page's own last step or, after a reload or a bulk action, the last that the server knows.

@@ -1,5 +1,6 @@
 // The document that the curator is in, and their place in it. The cursor moves at once; the server catches up.
 
+import { count } from "./dom.js";
 import { EDITS, Rulings, isRepeat } from "./rulings.js";
 import { DocumentText } from "./text.js";
 
@@ -75,9 +76,9 @@ export class Session extends Rulings {
     for (const each of [sheet, ahead]) if (each) this.updated(each, seen);
   }
 
-  updated({ token, document, decisions, fromDecisions }, seen) {
+  updated({ token, document, decisions, fromDecisions, needsMark }, seen) {
     const known = [this.source, this.ahead].find((each) => each?.token === token) ?? document;
-    return known && Object.assign(known, { decisions, fromDecisions, seen });
+    return known && Object.assign(known, { decisions, fromDecisions, needsMark, seen });
   }
 
   arrive(focus) {
@@ -92,7 +93,7 @@ export class Session extends Rulings {
   afterEdit(old) {
     const [was, now] = [old.mentions.find((each) => each.id === this.cursor), this.mention];
     const isNew = (mention) => !old.mentions.some((each) => each.id === mention.id);
-    const added = this.source.mentions.find((each) => isNew(each) && each.fragments[0][0] === this.adding);
+    const added = this.source.mentions.find((each) => isNew(each) && !each.detected && each.fragments[0][0] === this.adding);
     if (added) this.adding = null;
     const wereFound = !old.mentions.length && this.source.mentions.length > 0;
     if (was?.detected && !now && !added) return this.afterWithdrawal(was);
@@ -105,7 +106,7 @@ export class Session extends Rulings {
   // The next key was meant for that mention, and mustn't decide another.
   afterWithdrawal(mention) {
     this.dropsHeldKeys = true;
-    this.message = { tone: "info", text: `A new search for mentions withdrew “${mention.text}”.` };
+    this.message = { tone: "info", text: `A new search for mentions, or work on its words elsewhere, withdrew “${mention.text}”.` };
     this.parkAt(mention.fragments[0][0]);
   }
 
@@ -124,7 +125,13 @@ export class Session extends Rulings {
   }
 
   isOpen(mention, unsaved) {
-    return this.decision(mention, unsaved)?.open ?? true;
+    return this.decision(mention, unsaved)?.open ?? !this.isBeingWithdrawn(mention, unsaved);
+  }
+
+  // A rejection is on its way that will take this suggestion with it, so the cursor passes it by.
+  isBeingWithdrawn(mention, unsaved = this.unsaved()) {
+    const isAlike = (about) => about.document === this.source.name && isRepeat(about, mention) && String(about.shortForms) === String(mention.shortForms);
+    return mention.detected && !this.decision(mention, unsaved) && unsaved.some((each) => each.verdict === "not_entity" && isAlike(each.about));
   }
 
   candidates(mention, unsaved = this.unsaved()) {
@@ -262,7 +269,17 @@ export class Session extends Rulings {
     const next = this.openAfter(from);
     // Correcting a document that was finished already is no reason to leave it.
     if (next || !wasOpen) this.moveTo((next ?? from).id);
+    else if (this.source.needsMark && !this.source.markedBy) this.parkAt(from.fragments[0][0] + 1);
     else this.leave(`Every mention of ${name} is decided.`);
+  }
+
+  // Nothing in it is open, but the mentions that nobody found are still to add.
+  get awaitsMisses() {
+    const { source, loading, isReview } = this;
+    if (!isReview || loading || !source?.needsMark || source.markedBy || source.locked) return false;
+    const unsaved = this.unsaved();
+    const isMarked = this.outbox.standing.some((each) => each.kind === "done" && each.item === source.name);
+    return !isMarked && !source.mentions.some((each) => this.isOpen(each, unsaved));
   }
 
   finishDocument() {
@@ -270,7 +287,8 @@ export class Session extends Rulings {
     const { name, markedBy, locked } = this.source;
     if (locked) return this.leave(`${name} is left to its annotators.`);
     if (!markedBy) this.record({ kind: "done", item: name }, `marking ${name} done`, {});
-    this.leave(`${name} is done.`);
+    const open = this.source.mentions.filter((each) => each.detected && this.isOpen(each)).length;
+    this.leave(open ? `${name} is done, but the detector learns fully from it only once its ${count(open, "suggested mention")} ${open > 1 ? "are" : "is"} decided.` : `${name} is done.`);
   }
 
   reopenDocument() {

@@ -66,24 +66,24 @@ export class DocumentText extends Characters {
       const text = new Text(block.characters.slice(edges[n] - first, end - first).join(""));
       this.starts.set(text, edges[n]);
       const covering = spans.filter((span) => span.start <= edges[n] && span.end >= end).map((s) => s.mention);
+      covering.sort((a, b) => extent(b) - extent(a));
       if (!covering.length) return text;
       const element = h(
         `mark.${hue(covering.at(-1).type, this.allTypes)}`,
         { onclick: () => this.clicked(covering), title: covering.map((m) => `${m.type}: ${m.text}`).join("\n") },
         text,
       );
-      element.classList.toggle("overlap", covering.length > 1);
-      const ending = covering.filter((mention) => mention.fragments.at(-1)[1] === end);
-      this.pieces.push({ element, covering, ending });
+      const ending = covering.filter((mention) => mention.fragments.at(-1)[1] === end).reverse();
+      this.pieces.push({ element, covering, ending, start: edges[n], end });
       return element;
     });
   }
 
-  // Clicking again goes through the mentions that overlap there.
+  // The innermost comes first, as it has no other words to click. Clicking again goes outwards.
   clicked(covering) {
     if (this.selected()) return;
     const position = covering.findIndex((mention) => mention.id === this.cursor);
-    this.onpick(covering[(position + 1) % covering.length].id);
+    this.onpick(covering.at(Math.max(position, 0) - 1).id);
   }
 
   // The selected words, without the blanks around them.
@@ -109,12 +109,17 @@ export class DocumentText extends Characters {
   // `signOf` gives a mention's state as a sign, so that colour never stands alone.
   update(cursor, signOf) {
     let current = null;
-    for (const { element, covering, ending } of this.pieces) {
-      const isCurrent = covering.some((mention) => mention.id === cursor);
-      if (isCurrent) current ??= element;
-      element.classList.toggle("current", isCurrent);
-      element.classList.toggle("decided", covering.every((mention) => ["✓", "≈"].includes(signOf(mention))));
-      element.classList.toggle("removed", covering.every((mention) => signOf(mention) === "✕"));
+    for (const { element, covering, ending, start, end } of this.pieces) {
+      const fragments = covering.find((mention) => mention.id === cursor)?.fragments;
+      if (fragments) current ??= element;
+      const standing = covering.filter((mention) => signOf(mention) !== "✕");
+      element.classList.toggle("current", Boolean(fragments));
+      element.classList.toggle("opens", Boolean(fragments?.some(([from]) => from === start)));
+      element.classList.toggle("closes", Boolean(fragments?.some(([, to]) => to === end)));
+      element.classList.toggle("overlap", standing.length > 1);
+      element.classList.toggle("deep", standing.length > 2);
+      element.classList.toggle("decided", standing.length > 0 && standing.every((mention) => ["✓", "≈"].includes(signOf(mention))));
+      element.classList.toggle("removed", !standing.length);
       const badge = ending.map((mention) => Array.from(mention.type)[0] + signOf(mention)).join(" ");
       if (element.dataset.badge !== badge) element.dataset.badge = badge;
     }
@@ -125,6 +130,10 @@ export class DocumentText extends Characters {
   legend() {
     return this.types.map((type) => h(`mark.${hue(type, this.allTypes)}`, { "data-badge": Array.from(type)[0] }, type));
   }
+}
+
+function extent({ fragments }) {
+  return fragments.at(-1)[1] - fragments[0][0];
 }
 
 // The two commonest types keep their colours from one corpus to the next.

@@ -4,7 +4,7 @@ from core.corpus.file_labels import file_labels
 from core.corpus.mentions import Role, read_mentions
 from tests.support.helpers.files import read_documents
 from tests.support.inputs import ADA
-from tests.workflows.curation.state_machine.corpus import PLAIN, TEXTS
+from tests.workflows.curation.state_machine.corpus import PLAIN, RAW, TEXTS
 from workflows.corpora.statistics import corpus_statistics
 from workflows.curation.card_queue import card_queue
 from workflows.curation.history import history
@@ -37,6 +37,11 @@ class Tab:
             # A document that was assigned again counts its assignee's new work alone.
             decided = sum(state.is_decided for state in states)
             assert item.decided == decided or (item.mine and item.decided < decided)
+            if not item.mine and not any(state.unsure for state in states):
+                is_done = reference.is_finished(
+                    item.document, self.person.name, item.document == RAW
+                )
+                assert (item.status == "done") == is_done
 
     def _check_sheet(self, sheet, view, reference):
         document = self._documents.setdefault(sheet.token, sheet.document)
@@ -133,7 +138,7 @@ def check_file(path, states):
     expected = [
         (expected_mention(s), s.status or ("bulk" if s.has_role_in_bulk else None), s.unsure)
         for s in states
-        if s.is_entity
+        if s.is_exported
     ]
     assert sorted(collected, key=repr) == sorted(expected, key=repr)
 
@@ -154,5 +159,5 @@ def _label(link, role, parts):
 
 
 def words(state):
-    """Return the type and the lower-case text, which repeats of a mention share."""
-    return state.type, PLAIN[state.document][state.start : state.end].lower()
+    """Return the type and the lower-case singular, which repeats of a mention share."""
+    return state.type, PLAIN[state.document][state.start : state.end].lower().removesuffix("s")

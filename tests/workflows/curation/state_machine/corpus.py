@@ -1,8 +1,11 @@
 """The small corpus that the machine works on, and what a curator can do to each mention."""
 
+import re
+
 from core.corpus.documents import Collection
 from core.corpus.mentions import read_mentions
 from core.formats.corpora.corpus_files import write_corpus_file
+from tests.support.helpers.decisions import store_found
 from tests.support.inputs import ADA, marked_up
 from workflows.corpora.import_corpus import import_corpus
 from workflows.models.import_predictions import import_predictions
@@ -13,7 +16,11 @@ FEVER, RASH, RENAL, HEPATIC = "X:1", "X:2", "X:3", "X:4"
 TEXTS = {
     "1": "High [fever|X:1] now, and [renal and hepatic failure|X:3|X:4] today. Cough.",
     "2": "Mild [fever|X:2] then, later [fever] again. Cough.",
+    "3": "Cough, fever and dry cough; then fever, dry cough. Coughs.",
 }
+RAW = "3"
+"""It came without annotations, and a detector has searched it."""
+_FOUND = "Cough, [fever] and dry [cough]; then [fever], dry cough. Coughs."
 _PREDICTED = {
     "1": "High [fever|X:1] now, and [renal and hepatic failure|X:3|X:4] today. Cough.",
     "2": "Mild [fever|X:1] then, later [fever|X:1] again. Cough.",
@@ -23,6 +30,7 @@ PLAIN = {name: marked_up(text).passages[0].text for name, text in TEXTS.items()}
 IMPORTED = [
     (name, mention) for name in TEXTS for mention in read_mentions(marked_up(TEXTS[name])).mentions
 ]
+FOUND = [(RAW, mention) for mention in read_mentions(marked_up(_FOUND)).mentions]
 SPLIT = ((((20, 25), (38, 45)), (RENAL,)), (((30, 45),), (HEPATIC,)))
 """The composite's parts."""
 
@@ -39,9 +47,20 @@ def ends(document, start, end):
     return end, later, max(text.rfind(" ", start, end), 0) or end
 
 
-def unmarked_word(document):
-    start = PLAIN[document].index("Cough")
-    return start, start + len("Cough")
+def unmarked_words(document, longer):
+    """Return a word that is no mention or, if `longer`, a phrase that holds a found one."""
+    words = "dry cough" if longer and document == RAW else "Cough"
+    start = PLAIN[document].index(words)
+    return start, start + len(words)
+
+
+def places_of(words):
+    """List each document's places that have the words, in any case, singular or plural."""
+    return [
+        (name, *match.span())
+        for name, text in PLAIN.items()
+        for match in re.finditer(rf"(?i)\b{words.removesuffix('s')}s?\b", text)
+    ]
 
 
 def make_workspace(folder):
@@ -53,5 +72,6 @@ def make_workspace(folder):
         documents = [marked_up(text, document) for document, text in texts.items()]
         write_corpus_file(folder / name, Collection(), documents)
     import_corpus(workspace, ADA, [(folder / "c.json", None)], "c")
+    store_found(workspace, {RAW: _FOUND})
     import_predictions(workspace, ADA, "c", folder / "predicted.json", "other", activate=True)
     return workspace

@@ -18,17 +18,22 @@ from tests.support.inputs import ADA
 from tests.workflows.curation.state_machine import checks
 from tests.workflows.curation.state_machine.corpus import (
     FEVER,
+    FOUND,
     HEPATIC,
     IMPORTED,
+    PLAIN,
     RASH,
+    RAW,
     RENAL,
     SPLIT,
     TEXTS,
     ends,
+    places_of,
     starts,
-    unmarked_word,
+    unmarked_words,
 )
 from tests.workflows.curation.state_machine.reference import (
+    SIDE_EFFECTS,
     Action,
     Change,
     Reference,
@@ -51,13 +56,14 @@ PEOPLE = (ADA, Person("bo", TeamRole.CURATOR), Person("cy", TeamRole.CURATOR))
 OUTSIDER = operator("di")
 """An admin who never annotates, and so may export everything."""
 EITHER = None
+_ON_OFFERS = ("choose", "not_entity", "unsure")
 
 people = st.sampled_from(PEOPLE)
 names = st.sampled_from(list(TEXTS))
 picks = st.integers(0, 11)
 # Faults need several steps on one mention, so most steps go to the sequence's own.
 FOCUS = None
-mention_picks = st.sampled_from([FOCUS] * 8 + list(range(6)))
+mention_picks = st.sampled_from([FOCUS] * 8 + list(range(10)))
 
 
 def pick(options, number):
@@ -79,10 +85,11 @@ class Curation(RuleBasedStateMachine):
         self.out = template.root.parent / "export.json"
         with self.workspace.database.read() as connection:
             ids = [mention.id for mention in mentions.of_corpus(connection, self.corpus.id)]
-        self.reference = Reference(
-            (identity, State(name, mention.type, mention.start, mention.end, mention.label.link))
-            for identity, (name, mention) in zip(ids, IMPORTED, strict=True)
-        )
+        states = [
+            State(name, m.type, m.start, m.end, m.label.link, is_suggested=name == RAW)
+            for name, m in IMPORTED + FOUND
+        ]
+        self.reference = Reference(zip(ids, states, strict=True))
         self.tabs = [checks.Tab(person) for person in PEOPLE]
         self.seq, self.last_id, self.checked_id, self.taken = itertools.count(1), 0, 0, {}
 
@@ -185,6 +192,15 @@ class Curation(RuleBasedStateMachine):
         ]
         direct = [change for change in changes if not change.bulk]
         changes += [Change(other, "withhold") for other in left_out]
+        if verdict == "not_entity" and not left_out:
+            changes += [
+                Change(other, "withdraw", bulk=True)
+                for other, repeat in view.items()
+                if repeat.is_suggestion and checks.words(repeat) == checks.words(state)
+                if other not in shown + in_bulk
+                if repeat.document == state.document
+                or not {repeat.document, state.document} & blind
+            ]
         action, is_open = self.work_in(person, state.document, "decide", changes)
         action.document = direct and view[direct[0].mention].document
         allowed = is_open and bool(direct) and self.would_be_sound(action)
@@ -219,7 +235,10 @@ class Curation(RuleBasedStateMachine):
                 other.id
                 for other in self.reference.standing("decide")
                 if other.curator == state.curator != action.curator and not other.blind_in
-                if any(c.mention == change.mention and c.kind != "withhold" for c in other.changes)
+                if any(
+                    c.mention == change.mention and c.kind not in ("withhold", *SIDE_EFFECTS)
+                    for c in other.changes
+                )
             ]
             is_unseen = state.status == "reviewed" and theirs and min(theirs) > seen
             if is_unseen and set(state.link or ()) != set(change.values["link"]):
@@ -254,19 +273,128 @@ class Curation(RuleBasedStateMachine):
         allowed = is_open and self.would_be_sound(action)
         self.send(person, action, allowed, "reshape", item=mention, **fields)
 
-    @rule(person=people, document=names)
-    def add(self, person, document):
-        self.last_step = partial(self.add, person, document)
-        new = State(document, "Disease", *unmarked_word(document), exists=False)
+    @rule(person=people, document=names, longer=st.booleans())
+    def add(self, person, document, longer):
+        self.last_step = partial(self.add, person, document, longer)
+        new = State(document, "Disease", *unmarked_words(document, longer), exists=False)
         view = self.reference.view(person.name).values()
         action, is_open = self.work_in(person, document, "edit")
         allowed = is_open and not any(s.is_entity and s.place == new.place for s in view)
         fields = {"item": document, "type": new.type, "fragments": [[new.start, new.end]]}
         if self.send(person, action, allowed, "add", **fields):
-            with self.workspace.database.read() as connection:
-                mention = actions.first_mention(connection, action.id)
-            self.reference.imported[mention] = new
+            mention = self.suggestion_at(person, new)
+            if mention is None:
+                mention = self.workspace.database.query(actions.first_mention, action.id)
+                self.reference.imported[mention] = new
             action.changes = [Change(mention, "add", {"exists": True})]
+            self.offer(person, action, mention, only_here=False)
+
+    @rule(person=people, number=picks)
+    def retype_an_added_one(self, person, number):
+        added = [pair for pair in self.reference.view(person.name).items() if pair[1].is_added]
+        if not added:
+            return self.add(person, RAW, longer=number % 2)
+        mention, state = pick(added, number)
+        new_type = "Chemical" if state.type == "Disease" else "Disease"
+        action, is_open = self.work_in(person, state.document, "edit")
+        action.changes = [Change(mention, "edit", {"type": new_type})]
+        earlier = [
+            other
+            for other in self.reference.work(action.blind_in and person.name, state.document)
+            if any(c.mention == mention and c.kind in ("add", "edit") for c in other.changes)
+        ]
+        only_here = any(self.reference.is_limited(other.changes[0]) for other in earlier)
+        allowed = is_open and self.would_be_sound(action) and EITHER
+        if self.send(person, action, allowed, "reshape", item=mention, type=new_type):
+            action.changes += [
+                Change(change.mention, "limit", {"of": change})
+                for other in earlier
+                for change in other.changes
+                if change.kind in ("offer", "withdraw") and not self.reference.is_limited(change)
+            ]
+            self.offer(person, action, mention, only_here)
+        return None
+
+    def offer(self, person, action, mention, only_here):
+        """Add to the stored action what should have come of it: replaced pieces, and offers."""
+        reference = self.reference
+        added = reference.view(person.name)[mention]
+
+        def inside(place):
+            return [
+                other
+                for other, state in reference.view(person.name).items()
+                if state.is_suggestion and state.document == place.document
+                if place.start <= state.start and state.end <= place.end
+                if state.end - state.start < place.end - place.start
+            ]
+
+        action.changes += [Change(piece, "withdraw") for piece in inside(added)]
+        if only_here or not added.is_entity:
+            return
+        view, changes = reference.view(person.name), []
+        for document, start, end in places_of(PLAIN[added.document][added.start : added.end]):
+            place = State(document, added.type, start, end, exists=False, is_suggested=True)
+            is_closed = document != action.blind_in and (
+                action.blind_in or document in reference.blind()
+            )
+            is_annotated = document != RAW and added.type == "Disease"
+            is_taken = any(
+                shape.start < end and start < shape.end
+                for other, state in view.items()
+                if state.exists and state.document == document and other not in inside(place)
+                for shape in (state, reference.imported[other])
+            )
+            is_finished = reference.is_finished(document, person.name, document == RAW)
+            if not (is_closed or is_annotated or is_taken or is_finished):
+                offered = self.suggestion_at(person, place) or self.newest_at(place)
+                changes += [Change(offered, "offer", bulk=True)]
+                changes += [Change(piece, "withdraw", bulk=True) for piece in inside(place)]
+        action.changes += changes
+
+    def suggestion_at(self, person, place):
+        """Find the mention that was once suggested there, and that the person doesn't have."""
+        view = self.reference.view(person.name)
+        former = [m for m, s in view.items() if s.is_suggested and not s.exists]
+        return max((m for m in former if view[m].place == place.place), default=None)
+
+    def newest_at(self, place):
+        with self.workspace.database.read() as connection:
+            entry = documents.find(connection, self.corpus.id, place.document)
+            stored = mentions.all_of_documents(connection, [entry.id])
+        (mention,) = (
+            m.id
+            for m in stored
+            if m.id not in self.reference.imported and m.imported.start == place.start
+        )
+        self.reference.imported[mention] = place
+        return mention
+
+    @rule(person=people, colleague=people, document=names, verdict=st.sampled_from(_ON_OFFERS))
+    def add_then_work_on_an_offer(self, person, colleague, document, verdict):
+        self.add(person, document, longer=False)
+        self.decide(colleague, -1, verdict, 0, "mention", 0)
+
+    @precondition(lambda self: self.spreading())
+    @rule(number=picks)
+    def keep_to_one_place(self, number):
+        earlier = pick(self.spreading(), number)
+        person = next(person for person in PEOPLE if person.name == earlier.curator)
+        effects = [c for c in earlier.changes if c.kind in ("offer", "withdraw") and c.bulk]
+        changes = [Change(c.mention, "limit", {"of": c}) for c in (earlier.changes[0], *effects)]
+        action = Action(0, person.name, "limit", changes, earlier.blind_in, earlier.document)
+        allowed = not (
+            self.is_out_of_reach(earlier, person) or self.reference.is_limited(earlier.changes[0])
+        )
+        allowed = allowed and self.would_be_sound(action)
+        self.send(person, action, allowed, "limit", item={"action": earlier.id})
+
+    def spreading(self):
+        return [
+            action
+            for action in self.reference.standing("decide", "edit")
+            if any(c.kind in ("offer", "withdraw") and c.bulk for c in action.changes)
+        ]
 
     @rule(person=people, document=names)
     def mark_done_or_reopen(self, person, document):
@@ -351,7 +479,7 @@ class Curation(RuleBasedStateMachine):
 
     @initialize(
         focus=picks,
-        blind=st.sampled_from([None, None, None, "1", "2"]),
+        blind=st.sampled_from([None, None, None, "1", "2", RAW]),
         first=picks,
         rounds=st.sampled_from([1, 1, 1, 2]),
     )
@@ -402,7 +530,7 @@ class Curation(RuleBasedStateMachine):
     def adjudicate(self, number, annotator, links, finishes):
         """Let the annotators answer and finish, and the admin settle one dispute or all."""
         name = pick(sorted(self.reference.blind()), number)
-        first = next(n for n, (document, _) in enumerate(IMPORTED) if document == name)
+        first = next(n for n, (document, _) in enumerate(IMPORTED + FOUND) if document == name)
         annotators = [person for person in PEOPLE if name in self.reference.blind(person.name)]
         for person, link in zip(annotators, links, strict=False):
             self.decide(person, first, "choose", link // 6, "mention", 0)
@@ -462,7 +590,8 @@ class Curation(RuleBasedStateMachine):
     def adoption(self, item, answer):
         mention, public = item.public.id, self.reference.state(item.public.id)
         if answer is None:
-            return [Change(mention, "remove", shown=public)]
+            lapses = item.is_unmarked and public.is_suggestion
+            return [Change(mention, "withdraw" if lapses else "remove", shown=public)]
         changes = []
         if public.place != answer.place or not public.exists:
             shape = {"type": answer.type, "start": answer.start, "end": answer.end}
@@ -526,7 +655,8 @@ class Curation(RuleBasedStateMachine):
         if document:
             has_ended = reference.round(name, document, action) < reference.round(name, document)
             return has_ended or document not in reference.blind(name)
-        changed = {reference.imported[change.mention].document for change in action.changes}
+        work = [change for change in action.changes if change.kind not in SIDE_EFFECTS]
+        changed = {reference.imported[change.mention].document for change in work}
         return person != ADA and bool({action.document, *changed} & reference.blind())
 
     # What must hold after each step.
@@ -562,7 +692,7 @@ class Curation(RuleBasedStateMachine):
             name = {entry.id: entry.name for entry in documents.entries(connection, again.id)}
             stored = mentions.of_corpus(connection, again.id)
         assert {checks.described(name[m.document], m.curated) for m in stored} == {
-            checks.expected_mention(s) for s in reference.view().values() if s.is_entity
+            checks.expected_mention(s) for s in reference.view().values() if s.is_exported
         }
         for annotator in {action.curator for action in reference.standing() if action.blind_in}:
             last_round = {

@@ -6,6 +6,7 @@ It shares no code with the product, and keeps no cache.
 from dataclasses import dataclass, field, replace
 
 LOCAL = "CURALINK:"
+SIDE_EFFECTS = ("offer", "withdraw", "limit")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,18 @@ class State:
     withheld: bool = False
     reopened_from: "Change | None" = None
     is_touched: bool = False
+    is_suggested: bool = False
+    """A detector found it, or it was first stored as an offer."""
+    has_work: bool = False
+    is_added: bool = False
+
+    @property
+    def is_suggestion(self):
+        return self.exists and self.is_suggested and not self.has_work
+
+    @property
+    def is_exported(self):
+        return self.is_entity and (self.is_touched or not self.is_suggested)
 
     @property
     def is_entity(self):
@@ -52,11 +65,11 @@ class State:
         return {*(self.link or ()), *(concept for _, link in self.parts for concept in link)}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Change:
     mention: int
     kind: str
-    """add, edit, link, label, role, remove, unsure, withhold or clear."""
+    """add, edit, link, label, role, remove, unsure, withhold, clear, or a side effect."""
     values: dict = field(default_factory=dict)
     shown: State | None = None
     bulk: bool = False
@@ -127,7 +140,17 @@ class Reference:
         ]
         return bool(marks) and marks[-1]
 
+    def is_finished(self, document, curator, needs_mark):
+        annotator = curator if document in self.blind(curator) else None
+        states = [s for s in self.view(curator).values() if s.document == document and s.exists]
+        has_all_decided = states and all(state.status or state.unsure for state in states)
+        return self.is_marked_done(document, annotator) or bool(has_all_decided and not needs_mark)
+
     # Mentions.
+
+    def is_limited(self, change):
+        changes = (other for action in self.standing() for other in action.changes)
+        return any(other.kind == "limit" and other.values["of"] is change for other in changes)
 
     def view(self, curator=None):
         """Return every mention as the curator sees it in Review, or else the curated state."""
@@ -145,6 +168,15 @@ class Reference:
             if change.mention == mention
         ]
         imported = state = self.imported[mention]
+        limited = [change.values["of"] for _, change in changes if change.kind == "limit"]
+        for _, change in changes:
+            if change.kind in ("offer", "withdraw") and change not in limited:
+                state = replace(state, exists=change.kind == "offer")
+        changes = [pair for pair in changes if pair[1].kind not in SIDE_EFFECTS]
+        if changes:
+            is_added = any(change.kind == "add" for _, change in changes)
+            exists = state.exists or state.is_suggested
+            state = replace(state, exists=exists, has_work=True, is_added=is_added)
         for _, change in changes:
             if change.kind in ("add", "edit"):
                 state = replace(state, **change.values, is_touched=True)

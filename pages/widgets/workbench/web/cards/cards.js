@@ -1,6 +1,6 @@
 // The Queue: a list of cards, the mentions on one of them in context, and a panel for its answer.
 
-import { bulkNotice } from "../notices.js";
+import { bulkNotice, spreadNotice } from "../notices.js";
 import { CardFilters, FILTER_FIELDS } from "./card-filters.js";
 import { CardSession } from "./card-session.js";
 import { button, count, fill, fillRows, h, reviewLink } from "../dom.js";
@@ -10,7 +10,7 @@ import { Shell } from "../shell.js";
 import { Characters, hue } from "../text.js";
 
 export class CardScreen extends Shell {
-  keys = /^([acijknopsuvxz1-9 ]|Escape|ArrowUp|ArrowDown)$/;
+  keys = /^([achijknopsuvxz1-9 ]|Escape|ArrowUp|ArrowDown)$/;
   help = [...RULING_HELP, ["j k", "Next or previous card"], ["↑ ↓", "Go through its mentions"], ["Space", "Leave one out, or take it back"], ...EDITOR_HELP];
 
   constructor(data) {
@@ -38,6 +38,7 @@ export class CardScreen extends Shell {
     const { session } = this;
     const members = session.source?.members ?? [];
     if (key === "z") session.undo();
+    if (key === "h") session.keepToOnePlace();
     if (key === "j" || key === "k") session.step(key === "j" ? 1 : -1);
     if (key.startsWith("Arrow")) {
       session.row = Math.max(Math.min(session.row + (key === "ArrowDown" ? 1 : -1), members.length - 1), 0);
@@ -164,7 +165,7 @@ export class CardScreen extends Shell {
       h(
         "span.grow.progress",
         {},
-        h("b", { title: "The sum of the open mentions' chances of being wrong" }, `Left: ${left} (${share.toFixed(1)}%)`),
+        h("b", { title: "The sum of the open mentions' chances of having a wrong link, or of being no mention" }, `Left: ${left} (${share.toFixed(1)}%)`),
         h("span.hint", {}, `${decided.toLocaleString("en")} of ${count(mentions, "mention")} decided`),
         h("progress", { max: String(mentions), value: String(decided), "aria-label": "Decided" }),
       ),
@@ -173,6 +174,7 @@ export class CardScreen extends Shell {
     const refresh = () => session.reload({ mention: session.source.members[0].id });
     this.renderNotices(
       bulkNotice(session),
+      spreadNotice(session),
       session.isOutdated && h("p.note.row", {}, h("span.grow", {}, "This card has changed since you opened it."), button("Show it as it is now", null, refresh)),
       unlisted > 0 && h("p.note", {}, `Not in the queue: ${count(unlisted, "mention")} under blind annotation, or without a prediction yet.`),
     );
