@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, Text, cast, func, select, update
 
 from core.curation.curated_state import Detection
+from core.curation.decisions import Verdict
 from core.linking.interface import Candidate, Prediction, predicted_link
 from core.vocabulary.identifiers import Link
 from db.corpora.documents import in_corpus
 from db.rows import insert_many, insert_one, link_reader, pack, read_parts, store_parts, unpack
 from db.schema import (
     Visibility,
+    decisions,
     documents,
     mentions,
     now,
@@ -126,10 +128,15 @@ def count_unpredicted(connection: Connection, run: Run) -> int:
     has_one = select(predictions.c.run_id).where(
         predictions.c.run_id == run.id, predictions.c.mention_id == mentions.c.id
     )
+    # What a curator withdrew gets no prediction. If it comes back, it is predicted on the spot.
+    was_withdrawn = select(decisions.c.id).where(
+        decisions.c.mention_id == mentions.c.id, decisions.c.verdict == Verdict.WITHDRAW
+    )
     detected = (
         select(func.count())
         .select_from(mentions.join(documents))
         .where(mentions.c.detection == Detection.FOUND, in_corpus(run.corpus), ~has_one.exists())
+        .where(~was_withdrawn.exists())
     )
     return (connection.scalar(missing) or 0) + (connection.scalar(detected) or 0)
 

@@ -34,9 +34,11 @@ def test_selected_words_become_a_mention_whose_edges_and_type_can_change(
     assert shapes() == [("Chemical", ["severe renal", "failure"])]
     page.select_words("aspirin")
     page.keyboard.type("ma")
+    expect(page.locator(".misses")).to_be_visible()
+    page.keyboard.press("d")
     expect(page.locator(".toolbar .name")).to_have_text("S01")
     assert shapes() == [("Chemical", ["aspirin"])]
-    page.keyboard.type("zzzzzzzz")
+    page.keyboard.type("zzzzzzzzz")
     expect(page.get_by_text("This document has no mentions")).to_be_visible()
     assert shapes() == []
 

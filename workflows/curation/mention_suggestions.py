@@ -19,12 +19,15 @@ from workflows.synonymy.suggest import suggest
 from workflows.synonymy.verdicts import last_verdict
 from workflows.teams import policy
 from workflows.teams.policy import Permission
+from workflows.vocabularies.concepts import is_offered
 from workflows.workspace.caches import cached
 from workflows.workspace.workspace import Workspace
 
 Models = tuple[tuple[Vocabulary, int | None], ...]
 
 _LIMIT = 3
+_LIMIT_ACROSS_TYPES = 16
+"""Where each type has its own branch, some of these are another type's."""
 _DELAY_SECONDS = 0.12
 
 
@@ -48,7 +51,9 @@ def suggest_soon(
     text = (text if repeat_key(text) == mention.key else mention.key)[:LONGEST_TERM]
     models = tuple((vocabulary, version_of(model)) for vocabulary, model in active)
     versions = list(dict.fromkeys(version for _, version in models))
-    return PendingSuggestions(versions, _submit(workspace, person, models, text))
+    return PendingSuggestions(
+        versions, _submit(workspace, person, models, mention.curated.type, text)
+    )
 
 
 @cache
@@ -58,14 +63,19 @@ def _worker() -> ThreadPoolExecutor:
 
 @cached(size=512, stamp=last_verdict)
 def _submit(
-    workspace: Workspace, person: Person, models: Models, text: str
+    workspace: Workspace, person: Person, models: Models, entity_type: str, text: str
 ) -> Future[list[Suggestion]]:
     not_before = time.monotonic() + _DELAY_SECONDS
-    return _worker().submit(_best, workspace, person, models, text, not_before)
+    return _worker().submit(_best, workspace, person, models, entity_type, text, not_before)
 
 
 def _best(
-    workspace: Workspace, person: Person, models: Models, text: str, not_before: float
+    workspace: Workspace,
+    person: Person,
+    models: Models,
+    entity_type: str,
+    text: str,
+    not_before: float,
 ) -> list[Suggestion]:
     # The save that came with the request is answered first; side by side, both would be slow.
     time.sleep(max(not_before - time.monotonic(), 0))
@@ -73,6 +83,8 @@ def _best(
     for vocabulary, version in models:
         model = None if version is None else get_model(workspace, version)
         suggester = open_suggester(workspace, vocabulary, model)
-        for suggestion in suggest(workspace, person, vocabulary, suggester, Term(text), _LIMIT):
-            by_concept.setdefault(suggestion.concept, suggestion)
+        limit = _LIMIT_ACROSS_TYPES if vocabulary.branches.by_type else _LIMIT
+        for suggestion in suggest(workspace, person, vocabulary, suggester, Term(text), limit):
+            if is_offered(workspace, vocabulary, entity_type, suggestion.concept):
+                by_concept.setdefault(suggestion.concept, suggestion)
     return sorted(by_concept.values(), key=lambda suggestion: -suggestion.score)[:_LIMIT]

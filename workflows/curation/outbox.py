@@ -42,6 +42,7 @@ from workflows.curation.operations import (
 )
 from workflows.curation.repeat_search import RepeatSearch
 from workflows.curation.repeats import keep_to_one_place
+from workflows.models.nesting import is_nested
 from workflows.synonymy.verdicts import TermConflictError, VerdictRequest, judge_term
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -99,7 +100,7 @@ def _search_ahead(
     if not edits:
         return {}
     searches = {
-        corpus.id: RepeatSearch(corpus.id, nested=bool(corpus.nested))
+        corpus.id: RepeatSearch(corpus.id, nested=is_nested(workspace, corpus))
         for corpus in list_corpora(workspace)
         if any(edit.corpus == corpus.id for edit in edits)
     }

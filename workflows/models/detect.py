@@ -251,7 +251,7 @@ def detect_mentions(
         report = DetectionReport(corpus.name, model_name(corpus.active_model))
         report.warnings += opened.notes
         completeness = Completeness(reading, corpus.id)
-        writer = FoundMentions(reading, corpus, nested=bool(corpus.nested))
+        writer = FoundMentions(reading, corpus, nested=opened.nested)
         closed = _closed_documents(reading, corpus)
         entries = documents.entries(reading, corpus.id)
 

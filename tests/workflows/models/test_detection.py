@@ -220,6 +220,8 @@ def test_a_document_is_complete_once_a_curator_has_been_through_it(
     save(workspace, "choose", fever.id, corpus="c", link=["X:2"], also=[repeat.id])
     assert complete(workspace) == set()
     save(workspace, "not_entity", rash.id, corpus="c")
+    assert complete(workspace) == set(), "its misses may still be to add"
+    save(workspace, "done", "1", corpus="c")
     assert complete(workspace) == {"1"}
     save(workspace, "done", "3", corpus="c")
     assert complete(workspace) == {"1", "3"}
