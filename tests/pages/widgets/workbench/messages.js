@@ -62,6 +62,7 @@ export function reply(fields = {}) {
     seen: 0,
     types: ["Disease"],
     undoable: null,
+    spread: null,
     search: null,
     proposal: null,
     suggestions: {},
