@@ -19,6 +19,7 @@ from cli.model import version_number
 from core.errors import CuralinkError
 from core.text.plurals import counted
 from workflows.evaluation.subsets import Spans, Subset
+from workflows.models.models import UNTRAINED, model_name
 from workflows.teams.policy import operator
 
 _ROWS_SHOWN = 30
@@ -58,7 +59,7 @@ def report(
     name: CorpusName,
     out: Annotated[Path, typer.Option(help="Ends in .html.")],
     model: Annotated[
-        str | None, typer.Option(help="Such as v2. By default the active one.")
+        str | None, typer.Option(help="Such as v2, or untrained. By default the active one.")
     ] = None,
     baseline: Annotated[
         str | None, typer.Option("--against", help="By default the version before it.")
@@ -78,7 +79,7 @@ def report(
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise CuralinkError(f"The report is HTML; name it {out.stem or 'report'}.html.")
-    versions = (None if given is None else version_number(given) for given in (model, baseline))
+    versions = map(_scored_version, (model, baseline))
     request = ReportRequest(next(versions), next(versions), subset, entity_type, spans)
     if precision:
         request = replace(request, precision=precision / 100)
@@ -86,6 +87,12 @@ def report(
     with progress_bar() as progress:
         chapters = write_report(workspace, operator(), corpus, out, request, progress).chapters
     show(as_json, {"file": out, "chapters": chapters}, f"Wrote {out}: {', '.join(chapters)}.")
+
+
+def _scored_version(name: str | None) -> int | None:
+    if name is None:
+        return None
+    return UNTRAINED.id if name == model_name(None) else version_number(name)
 
 
 def retired(

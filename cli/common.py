@@ -1,7 +1,9 @@
 """What all commands share: the workspace, progress, and output for people or programs."""
 
 import json
+import math
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -20,11 +22,13 @@ from db.postgresql.address import Address
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import get_corpus
 from workflows.synonymy.suggest import named_vocabulary
+from workflows.training.preparation import PREPARING
 from workflows.workspace.database_link import DATABASE_VARIABLE
 from workflows.workspace.workspace import Workspace
 
 DATABASE_URL = "curalink.database_url"
 """The key of --database in a context's `meta`."""
+_SECONDS_A_LINE = 15
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value on stdout.")]
 CorpusName = Annotated[str, typer.Argument(metavar="CORPUS", help="The corpus's name.")]
@@ -82,19 +86,32 @@ def without_password(url: str) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """Show a bar on stderr, if that is a terminal."""
+    """Show a bar on stderr, if that is a terminal. Otherwise, say only what is being prepared."""
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _preparation_lines()
+        return
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         bars.TimeElapsedColumn(),
     )
-    with bars.Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with bars.Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda share, step: bar.update(task, completed=share, description=step)
+
+
+def _preparation_lines() -> Progress:
+    """Explain in a log why a command that is usually quick takes minutes this once."""
+    said_at: dict[str, float] = {}
+
+    def report(share: float, step: str) -> None:
+        if PREPARING in step and time.monotonic() - said_at.get(step, -math.inf) > _SECONDS_A_LINE:
+            said_at[step] = time.monotonic()
+            print(f"{step} ({share:.0%})", file=sys.stderr, flush=True)
+
+    return report
 
 
 def show(as_json: bool, value: Any, text: str, warnings: Iterable[str] = ()) -> None:

@@ -31,7 +31,7 @@ from workflows.curation.history import last_action, undo_action
 from workflows.models.detect import detect_mentions
 from workflows.models.models import active_model, decisions_since, model_name
 from workflows.models.nesting import choose_nesting
-from workflows.models.predict import needs_predicting, predict_corpus
+from workflows.models.predict import needs_predicting, predict_corpus, prepare_untrained
 from workflows.teams.blind_work import describe_blind_work, unadjudicated_work
 from workflows.teams.policy import operator
 
@@ -88,16 +88,16 @@ def detect(
 
 @app.command()
 def predict(context: typer.Context, name: CorpusName, as_json: AsJson = False) -> None:
-    """Bring the active model's predictions up to date. After a stop, it goes on where it was."""
+    """Bring the corpus's predictions up to date. After a stop, it goes on where it was."""
     workspace, corpus = open_corpus(context, name)
     model = active_model(workspace, corpus)
-    if model is None:
-        raise CuralinkError(f"{name} has no active model; train one, or see `curalink model list`.")
-    if was_due := needs_predicting(workspace, operator(), corpus, model):
-        with progress_bar() as progress:
+    with progress_bar() as progress:
+        prepare_untrained(workspace, corpus, model, progress)
+        if was_due := needs_predicting(workspace, operator(), corpus, model):
             predict_corpus(workspace, operator(), corpus, model, progress)
-    value = {"model": model_name(model.id), "predicted": was_due}
-    show(as_json, value, f"The predictions of {model_name(model.id)} are up to date.")
+    value = {"model": model_name(corpus.active_model), "predicted": was_due}
+    whose = model_name(model.id) if model else "the untrained model"
+    show(as_json, value, f"The predictions of {whose} are up to date.")
 
 
 @app.command("relabel-composites")

@@ -16,7 +16,8 @@ from workflows.corpora.export import export_corpus
 from workflows.corpora.import_corpus import import_corpus, report_summary, report_warnings
 from workflows.corpora.import_names import OnConflict
 from workflows.models.detect import count_unsearched
-from workflows.models.models import model_name, offered_model
+from workflows.models.models import active_model, model_name, offered_model
+from workflows.models.predict import prepare_untrained
 from workflows.teams.policy import operator
 from workflows.workspace.workspace import Workspace
 
@@ -104,6 +105,8 @@ def export(
     """Write the curated state: each mention's decision, else its imported link."""
     workspace, corpus = open_corpus(context, name)
     with progress_bar() as progress:
+        if predictions:
+            prepare_untrained(workspace, corpus, active_model(workspace, corpus), progress)
         report = export_corpus(
             workspace,
             operator(),

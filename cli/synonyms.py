@@ -24,7 +24,12 @@ from core.synonymy.settings import PairSplit
 from core.synonymy.terms import Term
 from workflows.synonymy import term_queues
 from workflows.synonymy.export import export_verdicts
-from workflows.synonymy.models import active_synonymy_model, describe_synonymy_model, open_suggester
+from workflows.synonymy.models import (
+    active_synonymy_model,
+    describe_synonymy_model,
+    open_suggester,
+    prepare_synonymy,
+)
 from workflows.synonymy.pair_files import score_file
 from workflows.synonymy.suggest import named_vocabulary, suggest
 from workflows.synonymy.verdicts import checked_term
@@ -46,6 +51,8 @@ def suggest_concepts(
     workspace, term = open_workspace(context), Term(checked_term(text))
     vocabulary = named_vocabulary(workspace, name)
     model = active_synonymy_model(workspace, vocabulary)
+    with progress_bar() as progress:
+        prepare_synonymy(workspace, vocabulary, model, progress)
     suggester = open_suggester(workspace, vocabulary, model)
     ranked = suggest(workspace, operator(), vocabulary, suggester, term, limit)
     concepts = describe_concepts(workspace, [vocabulary], [hit.concept for hit in ranked])
@@ -152,8 +159,11 @@ def compare(
 
 @app.command()
 def index(context: typer.Context, name: VocabularyName) -> None:
-    """Build the FAISS index now, instead of at the first suggestion."""
+    """Prepare the vocabulary for suggestions and build their FAISS index now, not at the first."""
     workspace, vocabulary = open_vocabulary(context, name)
-    suggester = open_suggester(workspace, vocabulary, active_synonymy_model(workspace, vocabulary))
-    where = "GPU" if suggester.dense.on_gpu else "CPU"
+    model = active_synonymy_model(workspace, vocabulary)
+    with progress_bar() as progress:
+        prepare_synonymy(workspace, vocabulary, model, progress)
+    dense = open_suggester(workspace, vocabulary, model).dense
+    where = "GPU" if dense and dense.on_gpu else "CPU"
     print(f"{vocabulary.name_count:,} names are indexed, and searched on the {where}.")

@@ -22,7 +22,14 @@ _PULL_TO_THE_PRIOR = 1.0
 
 
 def fit_ranking(
-    suggester: Suggester, data: SynonymyData, seconds: float, seed: int, progress: Progress
+    suggester: Suggester,
+    data: SynonymyData,
+    seconds: float,
+    seed: int,
+    progress: Progress,
+    *,
+    most_terms: int = _MOST_TERMS,
+    pull: float = _PULL_TO_THE_PRIOR,
 ) -> list[float]:
     """Fit the ranking's weights on simulated terms.
 
@@ -36,8 +43,8 @@ def fit_ranking(
     unseen = rng.sample(unseen or known, len(unseen or known))
     groups: list[CandidateConcepts] = []
     right: list[bool] = []
-    for count, (name, concept) in enumerate(known[:_MOST_TERMS]):
-        progress(count / min(len(known), _MOST_TERMS), "Learning to rank concepts")
+    for count, (name, concept) in enumerate(known[:most_terms]):
+        progress(count / min(len(known), most_terms), "Learning to rank concepts")
         is_new = count % (_KNOWN_FOR_EACH_NEW + 1) == 0
         if is_new:
             name, concept = unseen[count // (_KNOWN_FOR_EACH_NEW + 1) % len(unseen)]
@@ -59,6 +66,7 @@ def fit_ranking(
         np.array(right),
         prior,
         np.concatenate([group.bonus for group in groups]),
+        pull,
     )
 
 
@@ -68,6 +76,7 @@ def fit_softmax(
     right: NDArray[np.bool_],
     prior: Sequence[float],
     offset: Scores | float = 0.0,
+    pull: float = _PULL_TO_THE_PRIOR,
 ) -> list[float]:
     """Fit weights for `softmax_within`, pulled to the prior so that a few examples do no harm.
 
@@ -82,8 +91,8 @@ def fit_softmax(
         likelihoods = np.maximum(np.concatenate([probabilities[right], left[unlisted]]), 1e-12)
         away = weights - np.array(prior)
         return (
-            float(-np.log(likelihoods).sum() + _PULL_TO_THE_PRIOR * away @ away / 2),
-            evidence.T @ (probabilities - right) + _PULL_TO_THE_PRIOR * away,
+            float(-np.log(likelihoods).sum() + pull * away @ away / 2),
+            evidence.T @ (probabilities - right) + pull * away,
         )
 
     fitted = minimize(loss, np.array(prior), jac=True, method="L-BFGS-B").x

@@ -46,7 +46,8 @@ class CandidateConcepts:
 class Suggester:
     model: SynonymyModel
     names: NameIndex
-    dense: DenseIndex
+    dense: DenseIndex | None
+    """None while the vocabulary is being prepared. Trigrams alone then find the candidates."""
     describe: Callable[[Iterable[str]], Mapping[str, Concept]]
     semantic_types: Collection[str] = frozenset()
     """The types that the vocabulary uses. A term's other types say nothing about its concepts."""
@@ -108,7 +109,7 @@ class Suggester:
 
     def _in_order(self, positions: list[int], vector: Vectors) -> list[tuple[str, str]]:
         hits = self.names.names_at(positions)
-        if not (hits and self.dense.orders_roughly):
+        if not (hits and self.dense and self.dense.orders_roughly):
             return hits
         closeness = self.model.judge.encoder.encode([name for _, name in hits]) @ vector
         return [hits[n] for n in np.argsort(-closeness, kind="stable")]
@@ -118,10 +119,13 @@ class Suggester:
     ) -> Iterable[dict[str, tuple[str, ...]]]:
         """Yield for each text the near concepts, with their nearest names."""
         vectors = self.model.judge.encoder.encode(texts)
-        dense_hits = self.dense.search(vectors, _NEAREST_NAMES)
+        dense_hits = (
+            self.dense.search(vectors, _NEAREST_NAMES) if self.dense else [[] for _ in texts]
+        )
+        by_trigrams = _NEAREST_BY_TRIGRAMS if self.dense else _CONCEPTS
         for text, vector, positions in zip(texts, vectors, dense_hits, strict=True):
             # Trigrams are a second opinion: they never miss a name that is spelled the same.
-            hits = [(m.concept, m.name) for m in self.names.search(text, _NEAREST_BY_TRIGRAMS)]
+            hits = [(m.concept, m.name) for m in self.names.search(text, by_trigrams)]
             if self.added:
                 additions, added_vectors = self.added
                 closeness = added_vectors @ vector

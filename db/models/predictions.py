@@ -1,4 +1,7 @@
-"""What each model version predicts for a corpus. A version has one ready run a corpus."""
+"""What each model version predicts for a corpus. A version has one ready run a corpus.
+
+So has the untrained model, whose version is None.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,11 +32,11 @@ ByMention = Mapping[int, Prediction]
 class Run:
     id: int
     corpus: int
-    model: int
+    model: int | None
     vocabularies: dict[str, str]
 
 
-def runs(connection: Connection, corpus: int) -> dict[int, Run]:
+def runs(connection: Connection, corpus: int) -> dict[int | None, Run]:
     """Return the corpus's ready runs, by model version."""
     run = prediction_runs.c
     ready = run.corpus_id == corpus, run.visibility == Visibility.READY
@@ -41,7 +44,9 @@ def runs(connection: Connection, corpus: int) -> dict[int, Run]:
     return {row.model_id: Run(row.id, corpus, row.model_id, row.vocabularies) for row in rows}
 
 
-def begin_run(connection: Connection, corpus: int, model: int, vocabularies: dict[str, str]) -> Run:
+def begin_run(
+    connection: Connection, corpus: int, model: int | None, vocabularies: dict[str, str]
+) -> Run:
     run_id = insert_one(
         connection,
         prediction_runs,

@@ -9,7 +9,7 @@ from db.schema import Visibility, mentions, prediction_details, prediction_runs,
 
 
 def resume_or_begin(
-    connection: Connection, corpus: int, model: int, vocabularies: dict[str, str]
+    connection: Connection, corpus: int, model: int | None, vocabularies: dict[str, str]
 ) -> Run:
     """Return the stopped run if it matches, else discard it and begin another.
 

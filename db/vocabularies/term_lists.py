@@ -13,6 +13,8 @@ from db.schema import Visibility, listed_terms, term_lists
 Row = tuple[str, str, float, Any]
 """A term's key, text, best score and details."""
 
+_PREPARED = " prepared"
+
 
 @dataclass(frozen=True, slots=True)
 class RankedBy:
@@ -20,6 +22,8 @@ class RankedBy:
 
     model: int | None
     release: str
+    prepared: bool = False
+    """With no model: by the vocabulary's own judge, and not by spelling, as before format 0005."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +64,8 @@ def replace_rankings(connection: Connection, term_list: int, terms: Sequence[Row
 
 
 def set_ranker(connection: Connection, term_list: int, ranker: RankedBy | None) -> None:
-    write_setting(connection, _release_key(term_list), ranker.release if ranker else None)
+    stored = ranker.release + _PREPARED * ranker.prepared if ranker else None
+    write_setting(connection, _release_key(term_list), stored)
     if ranker:
         update_one(connection, term_lists, term_list, model_id=ranker.model)
 
@@ -101,8 +106,9 @@ def details(connection: Connection, term_list: int, keys: Sequence[str]) -> dict
 
 
 def _term_list(connection: Connection, row: Any) -> TermList:
-    release = read_setting(connection, _release_key(row.id))
-    return TermList(row.id, row.name, RankedBy(row.model_id, release) if release else None)
+    stored = read_setting(connection, _release_key(row.id)) or ""
+    ranker = RankedBy(row.model_id, stored.removesuffix(_PREPARED), stored.endswith(_PREPARED))
+    return TermList(row.id, row.name, ranker if stored else None)
 
 
 def _release_key(term_list: int) -> str:

@@ -25,7 +25,7 @@ from workflows.evaluation.analysis_files import corpus_folder, write_analysis, w
 from workflows.evaluation.examine import Examiner
 from workflows.evaluation.subsets import Spans, Subset
 from workflows.models.kinds.registry import kind_of
-from workflows.models.models import model_name
+from workflows.models.models import model_name, version_of
 from workflows.training.run_inputs import unchanged_inputs
 from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.workspace.change_feed import Changes
@@ -77,7 +77,7 @@ class ErrorAnalysisCache:
         self._workspace, self._corpus, self._model, self._spans = workspace, corpus, model, spans
         self._path = corpus_folder(workspace, corpus.id) / f"v{model.id}-{spans}.zip"
         with workspace.database.read() as connection:
-            run = predictions.runs(connection, corpus.id).get(model.id)
+            run = predictions.runs(connection, corpus.id).get(version_of(model))
             revision = documents.revision(connection, corpus.id)
             replaced = sorted(retired.replacements(connection, corpus.id).items())
         if run is None:

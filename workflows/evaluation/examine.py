@@ -33,7 +33,7 @@ from workflows.corpora.corpora import (
 from workflows.evaluation.evaluate import corpus_hierarchy
 from workflows.evaluation.subsets import Spans
 from workflows.models.detect import open_detector
-from workflows.models.models import get_model, load_linker, open_model
+from workflows.models.models import get_model, load_linker, open_model, version_of
 from workflows.training.training_data import Completeness, is_held_out
 from workflows.vocabularies.current_ids import current_ids
 from workflows.vocabularies.vocabularies import open_lexicon
@@ -178,7 +178,7 @@ class Examiner:
 
     @cached_property
     def _finder(self) -> MentionFinder:
-        as_active = replace(self._corpus, active_model=self._model.id)
+        as_active = replace(self._corpus, active_model=version_of(self._model))
         return open_detector(self._workspace, as_active).finder
 
     @cached_property

@@ -7,7 +7,7 @@ from workflows.evaluation.analysis_files import report_path
 from workflows.evaluation.report_request import ReportRequest
 from workflows.evaluation.subsets import Subset
 from workflows.jobs.kind import CorpusAnalysis, JobResult
-from workflows.models.models import get_model, model_name
+from workflows.models.models import get_scored_model, model_name
 from workflows.teams.policy import operator
 from workflows.workspace.workspace import Workspace
 
@@ -32,7 +32,7 @@ class AnalyseErrorsJob(CorpusAnalysis):
 
         corpus = self.corpus(workspace)
         for version, step in stages(progress, self.versions):
-            analyse(workspace, corpus, get_model(workspace, version), self.subset, step)
+            analyse(workspace, corpus, get_scored_model(workspace, version), self.subset, step)
         return JobResult("The analysis is up to date.", {})
 
 

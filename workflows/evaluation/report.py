@@ -22,8 +22,12 @@ from workflows.evaluation.lookups import AppLinks, CorpusLookups
 from workflows.evaluation.report_request import ReportRequest
 from workflows.evaluation.scoring import scored_versions, subsets_with_documents
 from workflows.evaluation.subsets import Spans, Subset
-from workflows.models.models import model_name
-from workflows.models.predict import needs_predicting
+from workflows.models.models import UNTRAINED, model_name
+from workflows.models.predict import (
+    needs_predicting,
+    prepare_untrained,
+    update_untrained_predictions,
+)
 from workflows.synonymy.errors import score_held_out_pairs, synonymy_dashboard
 from workflows.synonymy.models import active_synonymy_model
 from workflows.teams import policy
@@ -52,8 +56,9 @@ def write_report(
     links = AppLinks(f"{request.app_address.rstrip('/')}/") if request.app_address else None
     lookups = CorpusLookups(workspace, corpus, links)
     lookups.check_filters(request.subset, request.type)
+    _predict_untrained(workspace, corpus, request, stage(progress, 0, 0.1))
     filters = _filters(lookups, request)
-    chapters = _model_chapters(lookups, filters, stage(progress, 0, 0.3))
+    chapters = _model_chapters(lookups, filters, stage(progress, 0.1, 0.3))
     audit = run_audit(workspace, person, corpus, stage(progress, 0.3, 0.8))
     subset = request.subset or Subset.ALL
     findings = select_findings(audit, subset, request.type)
@@ -80,6 +85,16 @@ def write_report(
             )
     write_output(out, report_html(f"Error analysis of {corpus.name}", about, chapters).encode())
     return WrittenReport(list(chapters), subject)
+
+
+def _predict_untrained(
+    workspace: Workspace, corpus: Corpus, request: ReportRequest, progress: Progress
+) -> None:
+    """Bring the untrained model's predictions up to date, if the report will score them."""
+    is_in_use = corpus.active_model is None and corpus_vocabularies(workspace, corpus)
+    if is_in_use or UNTRAINED.id in (request.model, request.baseline):
+        prepare_untrained(workspace, corpus, None, progress)
+        update_untrained_predictions(workspace, corpus, progress)
 
 
 def _filters(lookups: CorpusLookups, request: ReportRequest) -> Filters | None:
@@ -121,7 +136,7 @@ def _model_chapters(
 ) -> dict[str, Dashboard]:
     if filters is None:
         return _without_scores(
-            "No model has predicted this corpus yet, so there are only its labels to study."
+            "No vocabulary or model serves this corpus yet, so there are only its labels to study."
         )
     workspace, corpus = lookups.workspace, lookups.corpus
     for model, step in stages(progress, [filters.model, *filter(None, [filters.baseline])]):

@@ -8,14 +8,14 @@ from db.models import predictions
 from db.models.models import ModelVersion
 from workflows.evaluation.subsets import Subset
 from workflows.models.kinds.registry import kind_of
-from workflows.models.models import list_models, open_model
+from workflows.models.models import UNTRAINED, list_models, open_model, version_of
 from workflows.workspace.workspace import Workspace
 
 
 def scored_versions(workspace: Workspace, corpus: Corpus) -> list[ModelVersion]:
-    """List the versions with stored predictions for the corpus, newest first."""
+    """List the versions with stored predictions for the corpus, newest first and untrained last."""
     runs = workspace.database.query(predictions.runs, corpus.id)
-    return [model for model in list_models(workspace) if model.id in runs]
+    return [model for model in (*list_models(workspace), UNTRAINED) if version_of(model) in runs]
 
 
 def subsets_with_documents(

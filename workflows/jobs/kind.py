@@ -24,6 +24,8 @@ class Workload(Enum):
     """It goes to a worker with a GPU, if there is one."""
     ANALYSIS = auto()
     """It runs beside the other jobs, so that a long training doesn't hold the dashboards up."""
+    PREPARATION = auto()
+    """It runs beside both, since nobody asked for it and so nobody should wait for it."""
 
 
 class JobResult(NamedTuple):

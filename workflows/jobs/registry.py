@@ -6,10 +6,11 @@ from workflows.corpora.jobs import ImportCorpusJob, LoadSampleJob
 from workflows.downloads.jobs import DownloadJob
 from workflows.evaluation.jobs import AnalyseErrorsJob, WriteReportJob
 from workflows.jobs.kind import JobRequest, Workload
-from workflows.models.jobs import DetectJob, ImportPredictionsJob, PredictJob
+from workflows.models.jobs import DetectJob, ImportPredictionsJob, PredictJob, PredictUntrainedJob
 from workflows.synonymy.jobs import (
     AlignJob,
     CompareSynonymyJob,
+    PrepareVocabularyJob,
     QueueTermsJob,
     RankTermsJob,
     ScorePairsJob,
@@ -31,6 +32,8 @@ _KINDS: tuple[type[JobRequest], ...] = (
     LoadSampleJob,
     NenGridJob,
     PredictJob,
+    PredictUntrainedJob,
+    PrepareVocabularyJob,
     QueueTermsJob,
     RankTermsJob,
     ScorePairsJob,

@@ -1,7 +1,7 @@
 """A worker takes jobs in order, and runs each in a child process of its own.
 
-There are two lanes, analyses and the rest. Each runs one job at a time in the whole workspace,
-however many workers there are, so a job can rely on those that were queued before it.
+There are three lanes: analyses, preparations and the rest. Each runs one job at a time in the whole
+workspace, however many workers there are, so a job can rely on those that were queued before it.
 """
 
 import json
@@ -26,6 +26,7 @@ from db.jobs import Job, JobState
 from db.schema import now
 from db.workers import Duty, Worker
 from workflows.jobs import scheduling
+from workflows.jobs.kind import Workload
 from workflows.jobs.process_guard import guarded
 from workflows.jobs.queue import (
     WORKER_LOCK,
@@ -35,10 +36,11 @@ from workflows.jobs.queue import (
     open_jobs,
     output_path,
 )
-from workflows.jobs.registry import is_analysis
+from workflows.jobs.registry import kind_named
 from workflows.workspace.processes import start_process
 from workflows.workspace.workspace import Workspace
 
+_LANES = {Workload.ANALYSIS: "lane-analysis", Workload.PREPARATION: "lane-preparation"}
 _POLL_SECONDS = 0.25
 _CHECK_IN_SECONDS = 10
 _RETRY_SECONDS = 2
@@ -239,4 +241,4 @@ def _next_jobs(waiting: list[Job]) -> dict[str, Job]:
 
 
 def _lane_of(job: Job) -> str:
-    return "lane-analysis" if is_analysis(job) else "lane-main"
+    return _LANES.get(kind_named(job.kind).workload, "lane-main")

@@ -24,6 +24,7 @@ from workflows.maintenance.restore_journal import FINISHED
 from workflows.models import delete_versions
 from workflows.models.delete_versions import READERS_OF_VERSIONS, BusyError, remove_path, while_idle
 from workflows.models.models import list_models, model_name
+from workflows.synonymy.models import JUDGE_LOCK
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.workspace.own_files import own_files
@@ -216,6 +217,7 @@ _STEPS: dict[PruneCategory, list[tuple[Sequence[str], _Step]]] = {
         (["training"], _delete(_unpublished)),
         (["download"], _glob("cache/downloads/.draft*")),
         (["encoder training"], _glob("indexes/*/encoders/.draft-*")),
+        ([JUDGE_LOCK], _glob("indexes/*/.draft-*")),
         (["vocabulary import"], _glob("indexes/.draft-*")),
         (["vocabulary import"], _purge("vocabularies", vocabularies.purge)),
         (["corpus import"], _purge("imports", corpora.purge)),

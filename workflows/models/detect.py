@@ -31,6 +31,7 @@ from workflows.models.nesting import is_nested
 from workflows.models.predict import needs_predicting, predict_corpus
 from workflows.teams import policy
 from workflows.teams.policy import Permission
+from workflows.training.preparation import prepare_linking, ready_encoders
 from workflows.training.training_data import Completeness, marked_done
 from workflows.vocabularies.vocabularies import list_vocabularies, open_lexicon
 from workflows.workspace.workspace import Workspace
@@ -50,9 +51,12 @@ class OpenedDetector:
 
 
 def open_detector(
-    workspace: Workspace, corpus: Corpus, types: Sequence[str] = ()
+    workspace: Workspace, corpus: Corpus, types: Sequence[str] = (), progress: Progress = silent
 ) -> OpenedDetector:
-    """Open a detector for the types: by default the model's and the corpus's vocabularies'."""
+    """Open a detector for the types: by default the model's and the corpus's vocabularies'.
+
+    It prepares those vocabularies first, so a page must not call it.
+    """
     from core.detection.detector import Detector, TypeModel
 
     model = active_model(workspace, corpus)
@@ -85,6 +89,7 @@ def open_detector(
     missing = [name for name in kinds if not _is_among(name, offered)]
     if missing or not offered:
         raise _nothing_to_find(workspace, corpus, missing, chosen)
+    prepare_linking(workspace, served, progress)
     lexicon, nested = open_lexicon(workspace, served), is_nested(workspace, corpus)
     models = {name: learned.get(name, TypeModel()) for name in kinds}
     used = {vocabulary.name: vocabulary for vocabulary in served}
@@ -101,12 +106,13 @@ def open_detector(
         for mixed in _of_several_types(workspace, chosen)
         if mixed.name not in used or used[mixed.name].types != mixed.types
     ]
-    if by_names := [kind for kind, model in models.items() if not model.judge.is_trained]:
+    if unlearned := [kind for kind, model in models.items() if not model.judge.is_trained]:
         notes.append(
-            f"{' and '.join(by_names)} mentions are found by names alone. Review some documents "
-            "in full and train, to find more."
+            f"{' and '.join(unlearned)} mentions are found from the vocabulary alone. Review some "
+            "documents in full and train, to find them as you mark them."
         )
-    return OpenedDetector(Detector(lexicon, models, nested=nested), notes, dropped, nested)
+    detector = Detector(lexicon, models, ready_encoders(workspace, lexicon), nested=nested)
+    return OpenedDetector(detector, notes, dropped, nested)
 
 
 def uncovered_notes(corpus: Corpus, documents: int) -> list[str]:
@@ -247,7 +253,7 @@ def detect_mentions(
     policy.require(person, Permission.TRAIN)
     with workspace.exclusive("detection", progress), workspace.database.read() as reading:
         progress(0.0, "Opening the detector")
-        opened = open_detector(workspace, corpus, types)
+        opened = open_detector(workspace, corpus, types, progress)
         report = DetectionReport(corpus.name, model_name(corpus.active_model))
         report.warnings += opened.notes
         completeness = Completeness(reading, corpus.id)
@@ -282,7 +288,7 @@ def detect_mentions(
     report.skipped = len(entries) - report.documents - uncovered
     report.warnings += uncovered_notes(corpus, uncovered)
     model = active_model(workspace, corpus)
-    if model and needs_predicting(workspace, person, corpus, model):
+    if needs_predicting(workspace, person, corpus, model):
         predict_corpus(workspace, person, corpus, model, stage(progress, 0.6, 1))
     return report
 

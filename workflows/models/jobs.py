@@ -6,11 +6,11 @@ from pydantic import AfterValidator
 
 from core.progress import Progress
 from workflows.jobs.job_uploads import UploadJob
-from workflows.jobs.kind import CorpusJob, CorpusName, JobResult
+from workflows.jobs.kind import CorpusJob, CorpusName, JobResult, Workload
 from workflows.models.detect import detect_mentions
 from workflows.models.import_predictions import import_predictions
 from workflows.models.models import get_model, model_name
-from workflows.models.predict import predict_corpus
+from workflows.models.predict import predict_corpus, update_untrained_predictions
 from workflows.teams.policy import Permission, operator
 from workflows.workspace.workspace import Workspace, checked_name
 
@@ -30,6 +30,25 @@ class PredictJob(CorpusJob):
         corpus, model = self.corpus(workspace), get_model(workspace, self.version)
         predict_corpus(workspace, operator(), corpus, model, progress)
         return JobResult(f"The predictions of {model_name(self.version)} are up to date.", {})
+
+
+class PredictUntrainedJob(CorpusJob):
+    """Any page may start it. It goes by names rather than wait for a vocabulary's preparation."""
+
+    kind = "predict_untrained"
+    workload = Workload.ANALYSIS
+    permission = Permission.VIEW
+
+    state: str
+    """A digest of the documents and vocabularies to be predicted with."""
+
+    @property
+    def title(self) -> str:
+        return f"Link {self.corpus_name} from its vocabularies"
+
+    def run(self, workspace: Workspace, progress: Progress) -> JobResult:
+        update_untrained_predictions(workspace, self.corpus(workspace), progress)
+        return JobResult("The predictions are up to date.", {})
 
 
 class DetectJob(CorpusJob):

@@ -44,6 +44,7 @@ from workflows.models.models import active_model, load_linker, model_name
 from workflows.models.predict import DecisionLayer, with_decision
 from workflows.teams import policy
 from workflows.teams.policy import Permission
+from workflows.training.preparation import prepare_linking
 from workflows.vocabularies.concepts import describe_concepts, spelling
 from workflows.vocabularies.current_ids import current_ids
 from workflows.vocabularies.vocabularies import open_lexicon
@@ -89,16 +90,20 @@ def link_file(
     opened = None
     if detect is not None:
         asked = corpus if nested is None else replace(corpus, nested=nested)
-        opened = open_detector(workspace, asked, detect)
+        opened = open_detector(workspace, asked, detect, progress)
         report.warnings += opened.notes
     chosen = corpus_vocabularies(
         workspace, corpus, {*types, *(opened.finder.types if opened else ())}
     )
     model = active_model(workspace, corpus)
+    if model is None:
+        prepare_linking(workspace, chosen, progress)
     linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
     current, usual = current_ids(workspace, corpus, chosen), corpus_ids(workspace, corpus)
     if model is None:
-        report.warnings.append(f"{corpus.name} has no active model, so only names were matched.")
+        report.warnings.append(
+            f"{corpus.name} has no active model, so the links come from its vocabularies alone."
+        )
     if not types and detect is None:
         report.warnings.append(f"{file.name} has no mentions; add --detect to find them.")
     uncovered, marked_model = 0, None if is_pubtator else report.model

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from core.curation.teams import Person
 from core.errors import CuralinkError
 from core.linking.index.lexicon import Lexicon
 from core.linking.interface import Linker
+from core.model_folders.model_cards import ModelCard
 from db.corpora import corpora
 from db.corpora.corpora import Corpus
 from db.curation import actions
@@ -14,12 +16,23 @@ from db.models import models
 from db.models.models import ModelVersion
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.models.kinds.base import Model
-from workflows.models.kinds.linker import untrained_linker
+from workflows.models.kinds.linker import UntrainedModel
 from workflows.models.kinds.registry import kind_of
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.workspace.caches import cached
 from workflows.workspace.workspace import Workspace
+
+UNTRAINED = ModelVersion(
+    0,
+    "",
+    ModelCard(
+        kind=UntrainedModel.kind, description="Vocabularies alone", settings={}, data_fingerprint=""
+    ),
+    0,
+    datetime.min,
+)
+"""Stands among the versions wherever they are scored. It is never stored, listed or active."""
 
 
 def list_models(workspace: Workspace) -> list[ModelVersion]:
@@ -36,16 +49,20 @@ def get_model(workspace: Workspace, version: int) -> ModelVersion:
     return model
 
 
+def get_scored_model(workspace: Workspace, version: int) -> ModelVersion:
+    return UNTRAINED if version == UNTRAINED.id else get_model(workspace, version)
+
+
 def active_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
     return None if corpus.active_model is None else get_model(workspace, corpus.active_model)
 
 
 def version_of(model: ModelVersion | None) -> int | None:
-    return model.id if model else None
+    return None if model is None or model is UNTRAINED else model.id
 
 
 def model_name(version: int | None) -> str:
-    return "untrained" if version is None else f"v{version}"
+    return f"v{version}" if version else "untrained"
 
 
 def decisions_since(
@@ -117,9 +134,10 @@ def deactivate_model(workspace: Workspace, person: Person, corpus: Corpus) -> No
 
 
 def load_linker(workspace: Workspace, model: ModelVersion | None, lexicon: Lexicon) -> Linker:
-    """Load a version's linker, or for None the default linker as it is before any training."""
-    if model is None:
-        return untrained_linker(lexicon)
+    """Load a version's linker, or for None the untrained one, with the encoders that are ready."""
+    if model is None or model is UNTRAINED:
+        # Outside `open_model`, which would take a full disk for a damaged model.
+        return UntrainedModel(workspace, workspace.models).linker(lexicon)
     with open_model(workspace, model) as opened:
         return opened.linker(lexicon)
 

@@ -19,15 +19,19 @@ from db.models import predictions, unfinished_runs
 from db.models.models import ModelVersion
 from db.models.predictions import ByMention, Run
 from db.rows import chunked
+from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import CuratedDocument, corpus_vocabularies, curated_documents
-from workflows.models.models import load_linker
+from workflows.models.models import load_linker, version_of
 from workflows.synonymy.verdicts import additions_to
 from workflows.teams import policy
 from workflows.teams.policy import Permission
+from workflows.training.preparation import prepare_linking, unprepared
 from workflows.training.run_inputs import unchanged_inputs
 from workflows.vocabularies.current_ids import current_ids
 from workflows.vocabularies.vocabularies import fingerprints, open_lexicon
 from workflows.workspace.workspace import Workspace
+
+PREDICTION_LOCK = "prediction"
 
 _NEIGHBOURS = 10
 _DOCUMENTS_AT_ONCE = 100
@@ -37,7 +41,7 @@ def predict_corpus(
     workspace: Workspace,
     person: Person,
     corpus: Corpus,
-    model: ModelVersion,
+    model: ModelVersion | None,
     progress: Progress = silent,
 ) -> None:
     """Store the model's predictions for every document, in place of its earlier ones.
@@ -45,17 +49,39 @@ def predict_corpus(
     A run that was stopped goes on where it was. Nothing of it shows until it is whole.
     """
     policy.require(person, Permission.TRAIN)
-    database = workspace.database
-    with (
-        workspace.exclusive("prediction", progress),
-        unchanged_inputs(workspace, [corpus]) as inputs,
-    ):
+    prepare_untrained(workspace, corpus, model, progress)
+    with workspace.exclusive(PREDICTION_LOCK, progress):
+        _store_predictions(workspace, corpus, model, progress)
+
+
+def prepare_untrained(
+    workspace: Workspace, corpus: Corpus, model: ModelVersion | None, progress: Progress
+) -> None:
+    """Prepare the corpus's vocabularies, unless the model is a version and brings its encoders."""
+    if version_of(model) is None:
+        prepare_linking(workspace, corpus_vocabularies(workspace, corpus), progress)
+
+
+def update_untrained_predictions(
+    workspace: Workspace, corpus: Corpus, progress: Progress = silent
+) -> None:
+    """Predict with whatever is prepared, unless that was done. Anyone may, as nothing is chosen."""
+    with workspace.exclusive(PREDICTION_LOCK, progress):
+        if _is_due(workspace, corpus, None):
+            _store_predictions(workspace, corpus, None, progress)
+
+
+def _store_predictions(
+    workspace: Workspace, corpus: Corpus, model: ModelVersion | None, progress: Progress
+) -> None:
+    database, version = workspace.database, version_of(model)
+    with unchanged_inputs(workspace, [corpus]) as inputs:
         progress = inputs.watching(progress)
         chosen = corpus_vocabularies(workspace, corpus)
+        # Taken before the linker, so that encoders that get ready in between outdate the run.
+        made_with = _made_with(workspace, chosen, version)
         linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
-        run = database.apply(
-            unfinished_runs.resume_or_begin, corpus.id, model.id, fingerprints(chosen)
-        )
+        run = database.apply(unfinished_runs.resume_or_begin, corpus.id, version, made_with)
         finished = unfinished_runs.finished_documents(database, run)
         entries = database.query(documents.entries, corpus.id)
         done = len(finished)
@@ -75,17 +101,45 @@ def predict_corpus(
 
 
 def current_run(workspace: Workspace, corpus: Corpus, model: int | None) -> Run | None:
-    """Return the model's stored predictions, unless the vocabularies have changed since."""
-    run = workspace.database.query(predictions.runs, corpus.id).get(model or 0)
-    fresh = run and run.vocabularies == fingerprints(corpus_vocabularies(workspace, corpus))
-    return run if fresh else None
+    """Return the model's stored predictions, unless the vocabularies have changed since.
+
+    Those made by names alone count only until the vocabularies are prepared.
+    """
+    run = workspace.database.query(predictions.runs, corpus.id).get(model)
+    if run is None:
+        return None
+    chosen = corpus_vocabularies(workspace, corpus)
+    is_whole = run.vocabularies == fingerprints(chosen)
+    return run if is_whole or run.vocabularies == _made_with(workspace, chosen, model) else None
+
+
+def is_outdated(workspace: Workspace, corpus: Corpus) -> bool:
+    """Say whether the predictions in use are stored, but were made with other vocabularies."""
+    stored = workspace.database.query(predictions.runs, corpus.id)
+    return corpus.active_model in stored and not current_run(workspace, corpus, corpus.active_model)
+
+
+def linker_stamp(workspace: Workspace, corpus: Corpus, model: int | None) -> str:
+    """Return a stamp that changes with the vocabularies, and when the untrained model gains."""
+    return repr(_made_with(workspace, corpus_vocabularies(workspace, corpus), model))
+
+
+def _made_with(
+    workspace: Workspace, chosen: Sequence[Vocabulary], model: int | None
+) -> dict[str, str]:
+    by_names = [] if model else unprepared(workspace, chosen)
+    return fingerprints(chosen) | {v.name: f"{v.fingerprint} by names" for v in by_names}
 
 
 def needs_predicting(
-    workspace: Workspace, person: Person, corpus: Corpus, model: ModelVersion
+    workspace: Workspace, person: Person, corpus: Corpus, model: ModelVersion | None
 ) -> bool:
     policy.require(person, Permission.VIEW)
-    run = current_run(workspace, corpus, model.id)
+    return _is_due(workspace, corpus, version_of(model))
+
+
+def _is_due(workspace: Workspace, corpus: Corpus, model: int | None) -> bool:
+    run = current_run(workspace, corpus, model)
     return run is None or workspace.database.query(predictions.count_unpredicted, run) > 0
 
 
@@ -97,7 +151,7 @@ def model_predictions(
 ) -> dict[int, Prediction]:
     """Return predictions by mention. Predict on the spot where none is stored for its words."""
     by_id: dict[int, Prediction] = {}
-    if run := current_run(workspace, corpus, model.id if model else None):
+    if run := current_run(workspace, corpus, version_of(model)):
         with workspace.database.read() as connection:
             stored = predictions.of_documents(connection, run, [d.entry.id for d in batch])
         for predicted in stored.values():

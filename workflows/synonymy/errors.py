@@ -5,7 +5,7 @@ from pathlib import Path
 from core.curation.teams import Person
 from core.dashboards.blocks import Dashboard, Panel
 from core.dashboards.synonymy import SynonymyDashboardBuilder
-from core.progress import Progress, silent
+from core.progress import Progress, silent, stage
 from core.synonymy.comparison import Comparison, ModelScores
 from core.synonymy.settings import UbertSettings
 from db.models.models import ModelVersion
@@ -14,14 +14,14 @@ from db.vocabularies.vocabularies import Vocabulary
 from workflows.evaluation.analysis_files import analysis_folder, file_stamp, read_json, write_json
 from workflows.evaluation.lookups import AppLinks
 from workflows.models.models import model_name, version_of
-from workflows.synonymy.models import open_synonymy_model
+from workflows.synonymy.models import open_synonymy_model, prepare_synonymy
 from workflows.synonymy.training import read_synonymy_data
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.workspace.caches import cached
 from workflows.workspace.workspace import Workspace
 
-_FORMAT = 2
+_FORMAT = 3
 _MOST_POSITIVES = 1000
 _FEWEST_POSITIVES = 5
 _PARTS = {"ubert": "UBERT alone", "lexical": "Without UBERT"}
@@ -40,7 +40,8 @@ def score_held_out_pairs(
     path = _path(workspace, vocabulary, model)
     if _read(workspace, path):
         return
-    progress(0.0, f"Reading {vocabulary.name}")
+    prepare_synonymy(workspace, vocabulary, model, stage(progress, 0, 0.2))
+    progress(0.2, f"Reading {vocabulary.name}")
     settings = UbertSettings.from_json(model.card.settings) if model else UbertSettings()
     data = read_synonymy_data(workspace, vocabulary, settings)
     # As many pairs as its training had time to score, so that a slow encoder doesn't take hours.

@@ -11,10 +11,13 @@ from workflows.jobs.job_uploads import UploadJob
 from workflows.jobs.kind import JobRequest, JobResult, Workload
 from workflows.models.models import get_model, model_name
 from workflows.synonymy.comparison import ComparisonPlan, comparison_summary, run_comparison
+from workflows.synonymy.models import active_synonymy_model, prepare_synonymy
 from workflows.synonymy.suggest import named_vocabulary
 from workflows.synonymy.term_queues import queue_alignment, queue_terms, rank_again
 from workflows.synonymy.training import train_ubert
 from workflows.teams.policy import Permission, operator
+from workflows.training.preparation import mark_prepared, prepare_linking
+from workflows.training.run_inputs import unchanged_inputs
 from workflows.workspace.workspace import Workspace
 
 
@@ -23,6 +26,38 @@ class VocabularyJob(JobRequest):
 
     def release(self, workspace: Workspace) -> Vocabulary:
         return named_vocabulary(workspace, self.vocabulary)
+
+
+class PrepareVocabularyJob(VocabularyJob):
+    """Any page may start it, since it writes only derived data."""
+
+    kind = "prepare"
+    workload = Workload.PREPARATION
+    permission = Permission.VIEW
+
+    state: str
+    """The release and branches that it is for."""
+
+    @property
+    def title(self) -> str:
+        return f"Prepare {self.vocabulary}"
+
+    def run(self, workspace: Workspace, progress: Progress) -> JobResult:
+        vocabulary = self.release(workspace)
+        model = active_synonymy_model(workspace, vocabulary)
+        with unchanged_inputs(workspace, vocabularies=[vocabulary]) as inputs:
+            watched = inputs.watching(progress)
+            prepare_linking(
+                workspace, [vocabulary], lambda share, _: watched(0.2 * share, "Learning to link")
+            )
+            prepare_synonymy(
+                workspace,
+                vocabulary,
+                model,
+                lambda share, _: watched(0.2 + 0.8 * share, "Learning synonyms"),
+            )
+            mark_prepared(workspace, vocabulary)
+        return JobResult(f"{vocabulary.name} is prepared.", {})
 
 
 class TrainUbertJob(VocabularyJob):

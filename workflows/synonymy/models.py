@@ -1,28 +1,36 @@
 """A vocabulary's synonymy models: which is active, and opening it with its FAISS index."""
 
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import replace
-from math import ceil
+from functools import partial
 from typing import TYPE_CHECKING
 
 from core.curation.teams import Person
 from core.errors import CuralinkError
-from core.linking.index.index_files import verify_checksums, write_checksums
+from core.progress import Progress, silent
 from core.synonymy.additions import Additions
 from core.vocabulary.concepts import Concept
 from db.models import models
 from db.models.models import ModelVersion
 from db.vocabularies import vocabularies
-from db.vocabularies.concept_streams import named_concepts
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.models.kinds.registry import kind_of
 from workflows.models.kinds.ubert import UbertModel
 from workflows.models.models import get_model, list_models, model_name, open_model, version_of
+from workflows.synonymy.prepared_judge import (
+    data_to_prepare_from,
+    is_judge_ready,
+    prepared_judge,
+    save_judge,
+    spelling_judge,
+)
 from workflows.synonymy.verdicts import additions_to
 from workflows.teams import policy
 from workflows.teams.policy import Permission
+from workflows.training.preparation import preparing
+from workflows.training.run_inputs import unchanged_inputs
 from workflows.vocabularies.concepts import describe_concepts
 from workflows.vocabularies.vocabularies import open_index
 from workflows.workspace.caches import cached
@@ -34,9 +42,9 @@ if TYPE_CHECKING:
     from core.synonymy.ensemble import SynonymyModel
     from core.synonymy.suggestions import Suggester
 
+JUDGE_LOCK = "judge training"
+
 _MOST_NAMES_INDEXED_IN_THE_SERVER = 20_000
-_MOST_NAMES_COUNTED = 1_000_000
-_IDF, _IDF_CHECKSUM = "ngram-idf.npy", "ngram-idf.crc"
 
 
 def synonymy_models(workspace: Workspace, vocabulary: Vocabulary) -> list[ModelVersion]:
@@ -65,28 +73,49 @@ def activate_synonymy_model(
 
 def describe_synonymy_model(model: ModelVersion | None) -> str:
     if model is None:
-        return "the untrained model (spelling alone)"
+        return "the untrained model (learned from the vocabulary alone)"
     return f"{model_name(model.id)}, an ensemble with {model.card.description}"
 
 
-def concepts_to_learn_from(
-    workspace: Workspace, vocabulary: Vocabulary, judged: Collection[str]
-) -> dict[str, Concept]:
-    """Read the concepts: of a large vocabulary, only the sample that `SynonymyData` keeps."""
-    from core.synonymy.dataset import MOST_NAMES, is_sampled
+def describe_ranker(workspace: Workspace, vocabulary: Vocabulary) -> str:
+    """Say what ranks and judges terms on a page, which never waits for the preparation."""
+    model = active_synonymy_model(workspace, vocabulary)
+    if model or is_judge_ready(workspace, vocabulary):
+        return describe_synonymy_model(model)
+    return f"the untrained model (spelling alone, until {vocabulary.name} is prepared)"
 
-    share = MOST_NAMES / max(vocabulary.name_count, 1)
-    concepts = named_concepts(
-        workspace.database, vocabulary, lambda key: key in judged or is_sampled(key, share)
-    )
-    return {concept.id: concept for concept in concepts}
+
+def prepare_synonymy(
+    workspace: Workspace,
+    vocabulary: Vocabulary,
+    model: ModelVersion | None,
+    progress: Progress = silent,
+) -> None:
+    """Train the vocabulary's own judge, if that is to stand in for a `model` and is missing."""
+    if model or prepared_judge(workspace, vocabulary):
+        return
+    from trainers.prepared_judge import train_prepared_model
+
+    progress = preparing(progress, vocabulary, "synonyms")
+    with (
+        workspace.exclusive(JUDGE_LOCK, progress),
+        unchanged_inputs(workspace, vocabularies=[vocabulary]) as inputs,
+    ):
+        # Whoever held the lock may have trained it.
+        if prepared_judge(workspace, vocabulary) is None:
+            progress(0.0, "Reading the concepts")
+            data = data_to_prepare_from(workspace, vocabulary)
+            suggester_for = partial(build_suggester, workspace, vocabulary)
+            trained = train_prepared_model(data, suggester_for, inputs.watching(progress))
+            save_judge(workspace, vocabulary, trained)
 
 
 def open_synonymy_model(
     workspace: Workspace, vocabulary: Vocabulary, model: ModelVersion | None
 ) -> "SynonymyModel":
+    """Open a version. None stands for the prepared judge, and for spelling until that is ready."""
     if model is None:
-        return _untrained(workspace, vocabulary)
+        return prepared_judge(workspace, vocabulary) or spelling_judge(workspace, vocabulary)
     with open_model(workspace, model) as opened:
         assert isinstance(opened, UbertModel)
         return opened.synonymy
@@ -100,13 +129,13 @@ def open_suggester(
 
 
 def build_suggester(
-    workspace: Workspace, vocabulary: Vocabulary, model: "SynonymyModel"
+    workspace: Workspace, vocabulary: Vocabulary, model: "SynonymyModel", *, indexed: bool = True
 ) -> "Suggester":
     from core.linking.index.dense_index import SUGGESTING, open_dense_index
     from core.synonymy.suggestions import Suggester
 
     names = open_index(workspace, vocabulary)
-    dense, _ = open_dense_index(names, model.judge.encoder, SUGGESTING)
+    dense = open_dense_index(names, model.judge.encoder, SUGGESTING)[0] if indexed else None
     types = workspace.database.query(vocabularies.semantic_types, vocabulary.id)
 
     def describe(ids: Iterable[str]) -> dict[str, Concept]:
@@ -120,7 +149,7 @@ def suggester_if_ready(
 ) -> "Suggester | None":
     """Open the suggester in the background and return None meanwhile, so that no save waits."""
     opening = workspace.caches.named("suggesters being opened", 8)
-    key = vocabulary.id, version_of(model)
+    key = vocabulary, version_of(model), model is None and is_judge_ready(workspace, vocabulary)
     fresh: Future[None] = Future()
     opened = opening.setdefault(key, fresh)
     if opened is fresh:
@@ -138,10 +167,12 @@ def _open(
     workspace: Workspace, vocabulary: Vocabulary, model: ModelVersion | None, done: Future[None]
 ) -> None:
     try:
-        from core.linking.index.dense_index import SUGGESTING, has_dense_index
+        from core.linking.index.dense_index import SUGGESTING, is_built
 
         is_large = vocabulary.name_count > _MOST_NAMES_INDEXED_IN_THE_SERVER
-        if is_large and not has_dense_index(open_index(workspace, vocabulary), SUGGESTING):
+        encoder = open_synonymy_model(workspace, vocabulary, model).judge.encoder
+        needs_index = is_large and (model or is_judge_ready(workspace, vocabulary))
+        if needs_index and not is_built(open_index(workspace, vocabulary), encoder, SUGGESTING):
             # Indexing is long work in Python, which would slow every page of this process.
             command = ["synonyms", "index", f"--vocab={vocabulary.name}"]
             start_process(workspace, command, workspace.logs / "indexing.log").wait()
@@ -151,31 +182,19 @@ def _open(
         done.set_exception(problem)
 
 
-@cached(size=8, stamp=open_index)
-def _untrained(workspace: Workspace, vocabulary: Vocabulary) -> "SynonymyModel":
-    import numpy as np
-
-    from core.linking.index.ngram_encoder import NgramEncoder, folded_words, inverse_frequencies
-    from core.synonymy.ensemble import SynonymyModel
-    from core.synonymy.lexical_judge import LexicalJudge
-
-    names = open_index(workspace, vocabulary)
-    path, checksum = names.folder / _IDF, names.folder / _IDF_CHECKSUM
-    try:
-        verify_checksums(checksum, [path])
-        idf = np.load(path)
-    except (OSError, ValueError, EOFError):
-        counted = names.every_name(max(ceil(names.name_count / _MOST_NAMES_COUNTED), 1))
-        idf = inverse_frequencies(*folded_words(counted))
-        np.save(path, idf)
-        write_checksums(checksum, [path])
-    return SynonymyModel(LexicalJudge(NgramEncoder.untrained(idf)))
+def _suggester_stamp(workspace: Workspace, vocabulary: Vocabulary, version: int | None) -> object:
+    return open_index(workspace, vocabulary), version or is_judge_ready(workspace, vocabulary)
 
 
-@cached(size=8, stamp=lambda workspace, vocabulary, _: open_index(workspace, vocabulary))
+@cached(size=8, stamp=_suggester_stamp)
 def _suggester(workspace: Workspace, vocabulary: Vocabulary, version: int | None) -> "Suggester":
-    model = None if version is None else get_model(workspace, version)
-    return build_suggester(workspace, vocabulary, open_synonymy_model(workspace, vocabulary, model))
+    if version:
+        model = open_synonymy_model(workspace, vocabulary, get_model(workspace, version))
+        return build_suggester(workspace, vocabulary, model)
+    if prepared := prepared_judge(workspace, vocabulary):
+        return build_suggester(workspace, vocabulary, prepared)
+    spelling = spelling_judge(workspace, vocabulary)
+    return build_suggester(workspace, vocabulary, spelling, indexed=False)
 
 
 def _suggester_and_additions(

@@ -12,7 +12,11 @@ from core.formats.tables.spreadsheets import SUFFIXES, Cell, as_written, tab_sep
 from core.formats.term_files import read_pairs
 from core.progress import Progress, silent
 from db.vocabularies.vocabularies import Vocabulary
-from workflows.synonymy.models import active_synonymy_model, describe_synonymy_model
+from workflows.synonymy.models import (
+    active_synonymy_model,
+    describe_synonymy_model,
+    prepare_synonymy,
+)
 from workflows.synonymy.suggest import score_pairs
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -43,6 +47,7 @@ def score_file(
     check_output(workspace, out, [path])
     source = Source(path)
     header, rows, pairs = read_pairs(source, layout)
+    prepare_synonymy(workspace, vocabulary, active_synonymy_model(workspace, vocabulary), progress)
     verdicts = score_pairs(workspace, person, vocabulary, pairs, progress)
     header = [*_rename_clashing_columns(source, header), *_SCORE_COLUMNS]
     scored: list[list[Cell]] = [

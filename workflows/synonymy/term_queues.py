@@ -27,7 +27,12 @@ from db.vocabularies.term_lists import RankedBy, TermList
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import corpus_vocabularies, list_corpora
 from workflows.models.models import version_of
-from workflows.synonymy.models import active_synonymy_model, describe_synonymy_model, open_suggester
+from workflows.synonymy.models import (
+    active_synonymy_model,
+    describe_synonymy_model,
+    open_suggester,
+    prepare_synonymy,
+)
 from workflows.synonymy.verdicts import additions_to
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -221,7 +226,7 @@ def _missing_strings(
 
 
 def ranker_of(vocabulary: Vocabulary, model: ModelVersion | None) -> RankedBy:
-    return RankedBy(version_of(model), vocabulary.fingerprint)
+    return RankedBy(version_of(model), vocabulary.fingerprint, prepared=model is None)
 
 
 def rank_again(
@@ -313,6 +318,7 @@ def _rank_terms(
     progress: Progress,
 ) -> Iterator[list[term_lists.Row]]:
     """Rank the terms, a transaction's worth at a time."""
+    prepare_synonymy(workspace, vocabulary, model, progress)
     progress(0.0, f"Opening the index of {vocabulary.name}")
     suggester = open_suggester(workspace, vocabulary, model)
     for number, chunk in enumerate(chunked(terms, _TERMS_PER_TRANSACTION)):

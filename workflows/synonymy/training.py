@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import chain
@@ -17,7 +18,7 @@ from core.errors import CuralinkError
 from core.model_folders.encoder_paths import relocated
 from core.model_folders.model_cards import ModelCard
 from core.progress import Progress, silent, stage
-from core.synonymy.settings import UbertSettings, Variant
+from core.synonymy.settings import PairSplit, UbertSettings, Variant
 from core.text.plurals import counted
 from core.vocabulary.identifiers import distinct
 from db.corpora import documents
@@ -31,9 +32,9 @@ from workflows.models.models import model_name
 from workflows.synonymy.models import (
     active_synonymy_model,
     build_suggester,
-    concepts_to_learn_from,
     open_synonymy_model,
 )
+from workflows.synonymy.prepared_judge import prepared_judge, sampled_concepts, spelling_judge
 from workflows.synonymy.verdicts import additions_to
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -162,12 +163,14 @@ def read_synonymy_data(
 
     Accepted names join their concepts, and every verdict but "unsure" gives pairs of its own.
     """
-    from core.synonymy.dataset import SynonymyData
+    from core.synonymy.dataset import MOST_NAMES, SynonymyData
     from core.synonymy.pairs import Pair
 
     additions = additions_to(workspace, vocabulary)
     judged = {verdict.concept for verdict in additions.verdicts if verdict.concept}
-    concepts = concepts_to_learn_from(workspace, vocabulary, judged) | additions.local_concepts
+    concepts = (
+        sampled_concepts(workspace, vocabulary, MOST_NAMES, judged) | additions.local_concepts
+    )
     pairs = [
         Pair(verdict.term, name, verdict.relation.accepts)
         for verdict in additions.verdicts
@@ -253,15 +256,7 @@ def _score(
     gold, terms = answers(pairs), [pair.terms for pair in pairs]
     if gold.sum() < _FEWEST_TEST_POSITIVES:
         return {}, False
-    baseline = active_synonymy_model(workspace, vocabulary)
-    if baseline and baseline.card.settings["split"] != data.split:
-        # It has trained on these test pairs.
-        baseline = None
-    try:
-        baseline_model = open_synonymy_model(workspace, vocabulary, baseline)
-    except CuralinkError:
-        # Training again is how a damaged model gets replaced.
-        baseline, baseline_model = None, open_synonymy_model(workspace, vocabulary, None)
+    baseline, baseline_model, decides = _baseline(workspace, vocabulary, data)
     scores = model.score(terms)
     predicted = {name: values >= cutoff for name, (values, cutoff) in model.parts(scores).items()}
     # Model cards call the baseline "rival".
@@ -279,4 +274,19 @@ def _score(
         "calibration_error": calibration_error(gold, scores.ensemble),
     }
     worse = ensemble.f1 < measured["rival"].f1 and test.only_first_right < test.only_second_right
-    return figures, baseline is not None and worse and test.p_value / 2 < 0.05
+    return figures, decides and worse and test.p_value / 2 < 0.05
+
+
+def _baseline(
+    workspace: Workspace, vocabulary: Vocabulary, data: "SynonymyData"
+) -> tuple[ModelVersion | None, "SynonymyModel", bool]:
+    """Return what a new model is scored beside, and whether that is what it would replace."""
+    active = active_synonymy_model(workspace, vocabulary)
+    # On another split than its own, a model has trained on the test pairs.
+    if active and active.card.settings["split"] == data.split:
+        # Training again is how a damaged model gets replaced.
+        with suppress(CuralinkError):
+            return active, open_synonymy_model(workspace, vocabulary, active), True
+    if data.split is PairSplit.CONCEPT and (prepared := prepared_judge(workspace, vocabulary)):
+        return None, prepared, active is None
+    return None, spelling_judge(workspace, vocabulary), False

@@ -17,7 +17,9 @@ from pages.widgets.data.table_preview import upload_preview
 from workflows.jobs.queue import start_job
 from workflows.synonymy import export
 from workflows.synonymy.jobs import AlignJob, QueueTermsJob
-from workflows.synonymy.models import active_synonymy_model, describe_synonymy_model
+from workflows.synonymy.models import (
+    describe_ranker,
+)
 from workflows.synonymy.suggest import PairVerdict, concepts_named, score_pairs
 from workflows.synonymy.term_queues import delete_term_list, list_term_lists
 from workflows.teams.policy import Permission
@@ -71,7 +73,7 @@ def pair_form(workspace: Workspace, vocabulary: Vocabulary) -> None:
             return
     with showing_errors(), st.spinner("Comparing"):
         (verdict,) = score_pairs(workspace, person(), vocabulary, [terms])
-        model = describe_synonymy_model(active_synonymy_model(workspace, vocabulary))
+        model = describe_ranker(workspace, vocabulary)
         lines = [_answer(verdict, vocabulary, model)]
         for term in terms:
             concepts = concepts_named(workspace, person(), vocabulary, term)

@@ -1,12 +1,15 @@
 """The default linker, with its mention detector."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.linking.index.lexicon import Lexicon
 from core.linking.interface import Linker
 from core.linking.memory import Memory
 from workflows.models.kinds.base import Model
+from workflows.training.preparation import ready_encoders
+from workflows.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.detection.detector import TypeModel
@@ -43,8 +46,26 @@ class DefaultLinkerModel(Model):
         return RankingModel.load(self.folder)
 
 
-def untrained_linker(lexicon: Lexicon) -> Linker:
-    from core.linking.model import RankingModel
-    from core.linking.ranking_linker import RankingLinker
+class UntrainedModel(Model):
+    """The default linker and detector with only what the vocabularies teach. It has no folder."""
 
-    return RankingLinker(lexicon, RankingModel())
+    kind = "untrained"
+    has_detector = True
+    retrieves_candidates = True
+
+    def __init__(self, workspace: Workspace, folder: Path) -> None:
+        self._workspace = workspace
+
+    def load_all(self) -> None:
+        """Read nothing, since the encoders are derived data."""
+
+    def linker(self, lexicon: Lexicon) -> Linker:
+        from core.linking.model import RankingModel
+        from core.linking.ranking_linker import RankingLinker
+
+        encoders = ready_encoders(self._workspace, lexicon)
+        return RankingLinker(lexicon, RankingModel(encoders=encoders))
+
+    @property
+    def memory(self) -> Memory:
+        return Memory()
