@@ -91,6 +91,8 @@ def predict(context: typer.Context, name: CorpusName, as_json: AsJson = False) -
     """Bring the corpus's predictions up to date. After a stop, it goes on where it was."""
     workspace, corpus = open_corpus(context, name)
     model = active_model(workspace, corpus)
+    if not (model or corpora.corpus_vocabularies(workspace, corpus)):
+        raise CuralinkError(f"{name} has no active model and no vocabulary; import a vocabulary.")
     with progress_bar() as progress:
         prepare_untrained(workspace, corpus, model, progress)
         if was_due := needs_predicting(workspace, operator(), corpus, model):

@@ -55,9 +55,7 @@ def activate(
     if corpus_name is not None and name == model_name(None):
         workspace = open_workspace(context)
         deactivate_model(workspace, operator(), get_corpus(workspace, corpus_name))
-        print(
-            f"{corpus_name} has no active model now, so its links come from its vocabularies."
-        )
+        print(f"{corpus_name} has no active model now, so its links come from its vocabularies.")
         return
     version = version_number(name)
     workspace = open_workspace(context)

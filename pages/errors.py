@@ -9,6 +9,7 @@ from pages.widgets.common.job_panel import await_analysis
 from pages.widgets.common.linked_choice import linked_tabs
 from pages.widgets.common.navigation import link_to
 from pages.widgets.common.plain import notice
+from pages.widgets.common.preparation import untrained_predictions
 from pages.widgets.common.screen import screen
 from pages.widgets.common.task_choice import corpus_or_synonymy
 from pages.widgets.common.visitor import person
@@ -18,6 +19,7 @@ from pages.widgets.evaluation.file_scores import file_scores
 from pages.widgets.evaluation.report_button import report_button, report_outcome
 from pages.widgets.synonyms.synonymy_errors import synonymy_errors
 from pages.widgets.training.model_offer import stale_predictions
+from workflows.corpora.corpora import corpus_vocabularies
 from workflows.evaluation.awaited import error_analysis_job
 from workflows.evaluation.error_analysis import ErrorAnalysis, ErrorView, Filters, start_analysis
 from workflows.evaluation.lookups import CorpusLookups
@@ -25,7 +27,7 @@ from workflows.evaluation.report_request import ReportRequest
 from workflows.evaluation.scoring import scored_versions
 from workflows.evaluation.subsets import Spans, Subset
 from workflows.models.kinds.registry import kind_of
-from workflows.models.models import version_of
+from workflows.models.models import UNTRAINED, active_model, version_of
 from workflows.workspace.workspace import Workspace
 
 _FILE = "file"
@@ -56,10 +58,19 @@ def explain_no_labels(corpus: Corpus, filters: Filters) -> None:
     link_to("Review", "Go to Review", corpus.name)
 
 
+def explain_no_predictions(workspace: Workspace, corpus: Corpus) -> None:
+    if model := active_model(workspace, corpus):
+        stale_predictions(workspace, corpus, model)
+        return
+    notice("info", "No vocabulary serves this corpus yet. Load one to see how well it is linked.")
+    link_to("Data", "Load a vocabulary", corpus.name)
+    link_to("Audit", "Audit the labels meanwhile", corpus.name)
+
+
 def show_view(analysis: ErrorAnalysis, view: ErrorView) -> None:
     corpus, filters = analysis.lookups.corpus, analysis.filters
     if view is ErrorView.COMPARE and filters.baseline is None:
-        notice("info", "This needs a second version. Train again, or keep a file of predictions.")
+        notice("info", "This needs a second version. Train, or keep a file of predictions.")
         link_to("Training", "Go to Training", corpus.name)
         return
     with st.spinner("Scoring"):
@@ -69,7 +80,7 @@ def show_view(analysis: ErrorAnalysis, view: ErrorView) -> None:
     if result.board is None:
         return
     draw(result.board)
-    is_active = filters.model.id == corpus.active_model
+    is_active = version_of(filters.model) == corpus.active_model
     if view is ErrorView.CONFIDENCE and is_active and (threshold := analysis.threshold()[0]):
         label = f"Accept in bulk from {threshold:.1%}"
         link_to("Queue", label, corpus.name, accept=f"{100 * threshold:g}", type=filters.type)
@@ -83,25 +94,35 @@ def linking_errors(workspace: Workspace, corpus: Corpus) -> None:
     if view == _FILE:
         file_scores(workspace, corpus)
         return
+    waiting, is_served = st.container(), bool(corpus_vocabularies(workspace, corpus))
+    if keeps_untrained := is_served and corpus.active_model is None:
+        with waiting:
+            untrained_predictions(workspace, corpus)
     versions = scored_versions(workspace, corpus)
     if not versions:
-        notice("info", "No model has predicted this corpus yet. Train one to see its errors.")
-        link_to("Training", "Go to Training", corpus.name)
-        link_to("Audit", "Audit the labels meanwhile", corpus.name)
+        if not keeps_untrained:
+            explain_no_predictions(workspace, corpus)
         return
     lookups = CorpusLookups(workspace, corpus, app_links())
     with st.container(horizontal=True, vertical_alignment="bottom"):
         filters = choose_filters(lookups, versions, view)
-        if kind_of(filters.model).is_trained:
+        if filters.model is UNTRAINED:
+            st.caption("It has seen none of the labels, so any linked mention can score it.")
+        elif kind_of(filters.model).is_trained:
             st.caption(_SUBSETS.get(filters.subset, _OUT_OF_FOLD))
     with corner:
-        model, baseline = filters.model.id, version_of(filters.baseline)
+        model, baseline = filters.model.id, filters.baseline.id if filters.baseline else None
         request = ReportRequest(model, baseline, filters.subset, filters.type, filters.spans)
         report_button(workspace, corpus, replace(request, precision=filters.precision))
+    is_compared = view == ErrorView.COMPARE and filters.baseline is UNTRAINED
+    if (filters.model is UNTRAINED or is_compared) and not keeps_untrained:
+        with waiting:
+            untrained_predictions(workspace, corpus)
     notices, analysis = st.container(), start_analysis(person(), lookups, filters)
     show_view(analysis, ErrorView(view))
     with notices:
-        stale_predictions(workspace, corpus, filters.model)
+        if filters.model is not UNTRAINED:
+            stale_predictions(workspace, corpus, filters.model)
         report_outcome(workspace, corpus)
         if analysis.unfinished:
             job = error_analysis_job(workspace, corpus, analysis.unfinished, filters.subset)

@@ -8,7 +8,8 @@ from pages.widgets.common.job_panel import job_panel
 from pages.widgets.common.navigation import link_to, script
 from pages.widgets.common.screen import screen
 from pages.widgets.common.visitor import may, person
-from workflows.corpora.corpora import list_corpora
+from pages.widgets.training.detection import find_and_review_button
+from workflows.corpora.corpora import corpus_vocabularies, list_corpora
 from workflows.corpora.jobs import LoadSampleJob
 from workflows.corpora.sample import SAMPLE_CORPUS
 from workflows.curation.document_status import Status, document_statuses
@@ -31,7 +32,11 @@ def corpus_card(workspace: Workspace, corpus: Corpus) -> None:
             f"{decided:,} of {mentions:,} mentions decided · model {model}"
         )
         st.progress(done / len(statuses))
-        with st.container(horizontal=True, gap="medium"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            if corpus.active_model or corpus_vocabularies(workspace, corpus):
+                find_and_review_button(workspace, corpus)
+            elif may(Permission.IMPORT):
+                link_to("Data", "Load a vocabulary", corpus.name)
             link_to("Review", "Review", corpus.name)
             link_to("Queue", "Likely errors first", corpus.name)
             composites = queued_composites(workspace, person(), corpus)

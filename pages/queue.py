@@ -8,17 +8,20 @@ import streamlit as st
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
 from db.models.models import ModelVersion
-from pages.widgets.common.navigation import link_to, script
+from pages.widgets.common.navigation import script
 from pages.widgets.common.plain import marked, notice, report_skipped, showing_errors
+from pages.widgets.common.preparation import untrained_predictions
 from pages.widgets.common.screen import choose_corpus, curator_field, explain_missing_corpus, screen
 from pages.widgets.common.visitor import person
+from pages.widgets.training.detection import detection_offer
 from pages.widgets.training.model_offer import missing_vocabularies, model_offer, stale_predictions
 from pages.widgets.workbench import above_workbench, card_workbench
 from workflows.corpora.corpora import corpus_types, corpus_vocabularies
 from workflows.corpora.corpus_ids import corpus_ids
 from workflows.curation.bulk_accept import BulkPlan, bulk_accept, plan_bulk_accept
 from workflows.curation.card_queue import in_context
-from workflows.models.models import active_model
+from workflows.evaluation.scoring import scored_versions
+from workflows.models.models import UNTRAINED, active_model
 from workflows.vocabularies.concepts import describe_concepts, describe_link
 from workflows.workspace.workspace import Workspace
 
@@ -120,17 +123,17 @@ with screen("Queue") as workspace:
     with above_workbench():
         missing_vocabularies(workspace, corpus)
         model_offer(workspace, corpus)
-        if model is None:
-            notice(
-                "info",
-                "The queue needs a model's predictions. An admin can train one without labels.",
-            )
-            link_to("Training", "Train a model", corpus.name)
-            st.stop()
-        stale_predictions(workspace, corpus, model)
+        is_searching = detection_offer(workspace, corpus)
+        if model:
+            stale_predictions(workspace, corpus, model)
+        elif not is_searching:
+            untrained_predictions(workspace, corpus)
+    if model is None and UNTRAINED not in scored_versions(workspace, corpus):
+        st.stop()
     if threshold := linked_threshold():
         open_bulk(threshold)
     if "bulk_open" in st.session_state:
         suggested = st.session_state["bulk_open"]
-        preview_bulk(workspace, corpus, suggested or measured_threshold(workspace, corpus, model))
+        suggested = suggested or measured_threshold(workspace, corpus, model or UNTRAINED)
+        preview_bulk(workspace, corpus, suggested)
     card_workbench(workspace, corpus)

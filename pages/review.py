@@ -1,5 +1,6 @@
 """Review: a document with its mentions, and beside it what each may mean."""
 
+from pages.widgets.common.preparation import preparation_progress
 from pages.widgets.common.screen import header, screen
 from pages.widgets.training.detection import detection_offer
 from pages.widgets.training.model_offer import missing_vocabularies, model_offer
@@ -11,5 +12,6 @@ with screen("Review") as workspace:
     with above_workbench():
         missing_vocabularies(workspace, corpus)
         model_offer(workspace, corpus)
-        detection_offer(workspace, corpus)
+        if not detection_offer(workspace, corpus):
+            preparation_progress(workspace, corpus)
     workbench(workspace, corpus, Mode.REVIEW)

@@ -123,7 +123,7 @@ def current_audit(workspace: Workspace, person: Person, corpus: Corpus) -> Audit
         blind = assignments.blind_documents(connection, corpus.id)
         stamp = (
             _FINDINGS_FORMAT,
-            [(vocabulary.id, vocabulary.types) for vocabulary in vocabularies],
+            [(v.id, v.types, v.fingerprint) for v in vocabularies],
             documents.revision(connection, corpus.id),
             sorted(blind),
             sorted(local),
@@ -193,7 +193,7 @@ class _Checker:
             concept
             for concept in distinct((*(label.link or ()), *parts_link(label.parts)))
             if (self.lexicon.indexes(mention.type) or is_local(concept))
-            and not (self.lexicon.index_of(mention.type, concept) or concept in self.local)
+            and not (self.lexicon.has(mention.type, concept) or concept in self.local)
         ]
         if doubtful:
             mention = replace(mention, label=self.lexicon.resolve_label(mention.type, label))

@@ -104,7 +104,7 @@ def card_prediction(
 
 
 def _active_run(connection: Connection, corpus: Corpus) -> Run | None:
-    return predictions.runs(connection, corpus.id).get(corpus.active_model or 0)
+    return predictions.runs(connection, corpus.id).get(corpus.active_model)
 
 
 def _predict_now(

@@ -116,7 +116,7 @@ def suspected_composites(
     workspace: Workspace, connection: Connection, corpus: Corpus
 ) -> list[QueuedComposite]:
     """List the suspects, surest first: coordinations, led by those that the model would split."""
-    run = predictions.runs(connection, corpus.id).get(corpus.active_model or 0)
+    run = predictions.runs(connection, corpus.id).get(corpus.active_model)
     ids = _suspects(workspace, corpus, run.id if run else None)
     stored = filter(None, map(mentions.by_ids(connection, corpus.id, ids).get, ids))
     single = [mention for mention in stored if mention.is_entity and _is_single(mention)]

@@ -26,12 +26,13 @@ from workflows.evaluation.examine import Examiner
 from workflows.evaluation.subsets import Spans, Subset
 from workflows.models.kinds.registry import kind_of
 from workflows.models.models import model_name, version_of
+from workflows.models.nesting import is_nested
 from workflows.training.run_inputs import unchanged_inputs
 from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.workspace.change_feed import Changes
 from workflows.workspace.workspace import Workspace
 
-_FORMAT = 2
+_FORMAT = 3
 _DOCUMENTS_AT_ONCE = 500
 _SNAPSHOTS_KEPT = 12
 
@@ -88,8 +89,11 @@ class ErrorAnalysisCache:
         self._in_memory = workspace.caches.named("cases", _SNAPSHOTS_KEPT)
         self._needs_model = spans is Spans.DETECTED and kind_of(model).has_detector
         bare = [release for release in list_vocabularies(workspace) if not release.name_count]
-        used = [(v.id, v.types) for v in (*corpus_vocabularies(workspace, corpus), *bare)]
-        self.stamp = repr((_FORMAT, run.id, revision, used, replaced))
+        chosen = (*corpus_vocabularies(workspace, corpus), *bare)
+        used = [(v.id, v.types, v.fingerprint) for v in chosen]
+        as_active = replace(corpus, active_model=version_of(model))
+        nested = self._needs_model and is_nested(workspace, as_active)
+        self.stamp = repr((_FORMAT, run.id, revision, used, replaced, nested))
 
     def read(
         self, entries: Sequence[DocumentEntry], entity_type: str | None, allowance: int
@@ -159,7 +163,8 @@ def analysis_state(workspace: Workspace, corpus: Corpus) -> str:
             documents.revision(connection, corpus.id),
             [run.id for run in predictions.runs(connection, corpus.id).values()],
         )
-    return repr((*state, [(release.id, release.types) for release in list_vocabularies(workspace)]))
+    releases = [(v.id, v.types, v.fingerprint) for v in list_vocabularies(workspace)]
+    return repr((*state, releases))
 
 
 def analyse(

@@ -17,7 +17,7 @@ from workflows.synonymy.jobs import (
     TrainUbertJob,
 )
 from workflows.training.jobs import NenGridJob, TrainLinkerJob, TrainNenJob
-from workflows.vocabularies.jobs import ImportVocabularyJob
+from workflows.vocabularies.jobs import ImportVocabularyJob, SetBranchesJob
 
 _KINDS: tuple[type[JobRequest], ...] = (
     AlignJob,
@@ -37,6 +37,7 @@ _KINDS: tuple[type[JobRequest], ...] = (
     QueueTermsJob,
     RankTermsJob,
     ScorePairsJob,
+    SetBranchesJob,
     TrainLinkerJob,
     TrainNenJob,
     TrainUbertJob,

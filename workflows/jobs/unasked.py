@@ -8,7 +8,6 @@ from db.corpora import documents
 from db.corpora.corpora import Corpus
 from db.jobs import Job, JobState
 from db.schema import now
-from db.vocabularies.vocabularies import Vocabulary
 from workflows.jobs.queue import ensure_analysis
 from workflows.models.jobs import PredictUntrainedJob
 from workflows.models.predict import (
@@ -39,18 +38,14 @@ def keep_prepared(workspace: Workspace, person: Person) -> dict[str, Job]:
     jobs = {}
     for vocabulary in list_vocabularies(workspace):
         if not is_prepared(workspace, vocabulary):
-            request = preparation_job(vocabulary)
+            state = f"{vocabulary.id} {vocabulary.fingerprint}"
+            request = PrepareVocabularyJob(vocabulary=vocabulary.name, state=state)
             job = ensure_analysis(workspace, person, request)
             # Its files were lost since. The pause keeps a lasting fault from flooding the queue.
             if job.state is JobState.SUCCEEDED and now() - (job.finished_at or now()) > _PAUSE:
                 job = ensure_analysis(workspace, person, request, again=True)
             jobs[vocabulary.name] = job
     return jobs
-
-
-def preparation_job(vocabulary: Vocabulary) -> PrepareVocabularyJob:
-    state = f"{vocabulary.id} {vocabulary.fingerprint}"
-    return PrepareVocabularyJob(vocabulary=vocabulary.name, state=state)
 
 
 def keep_predicted(

@@ -19,10 +19,10 @@ from core.text.plurals import counted
 from core.text.sizes import in_units
 from db import care
 from db.models import pruning
-from db.vocabularies.vocabularies import Vocabulary
 from workflows.maintenance.restore_journal import has_workspace
 from workflows.models.models import get_model, model_name, open_model
-from workflows.vocabularies.vocabularies import index_folder, list_vocabularies
+from workflows.vocabularies.index_folders import index_folders
+from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.workspace.workspace import Workspace
 
 _LITTLE_SPACE = 2 * 10**9
@@ -68,7 +68,8 @@ def run_checks(root: Path, database_url: str | None = None) -> Iterator[Check]:
         for version in sorted(active):
             yield _run(f"model {model_name(version)}", _check_model, workspace, version)
         for vocabulary in list_vocabularies(workspace):
-            yield _run(f"index {vocabulary.name}", _check_index, workspace, vocabulary)
+            for name, folder in index_folders(workspace, vocabulary).items():
+                yield _run(f"index {name}", _check_index, name, folder)
 
 
 _Result = tuple[Health, str, dict[str, Any]]
@@ -161,19 +162,18 @@ def _check_model(workspace: Workspace, version: int) -> _Result:
     return Health.OK, f"{model.card.description} loads.", {"version": version}
 
 
-def _check_index(workspace: Workspace, vocabulary: Vocabulary) -> _Result:
+def _check_index(name: str, folder: Path) -> _Result:
     from core.linking.index.dense_index import DenseIndex
 
-    folder = index_folder(workspace, vocabulary.fingerprint)
     details = {"folder": str(folder), "built": folder.exists()}
     if not folder.exists():
         return Health.OK, "It will be built when it is first needed.", details
     try:
-        name_index.NameIndex(vocabulary.name, folder)
+        names = name_index.NameIndex(name, folder).name_count
         damaged = [file.name for file in folder.glob("*/*.faiss") if not DenseIndex.load(file)]
     except (OSError, ValueError, EOFError) as problem:
         damaged = [str(problem)]
     if damaged:
         advice = f"it is built again when it is next used, or delete {folder}"
         return Health.PROBLEM, f"It is damaged ({damaged[0]}); {advice}.", details
-    return Health.OK, f"{counted(vocabulary.name_count, 'name')}; it loads.", details
+    return Health.OK, f"{counted(names, 'name')}; it loads.", details

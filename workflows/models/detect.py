@@ -136,7 +136,7 @@ def _assign_types(
     """Give each vocabulary the types that its names may be marked as. Leave out those with none.
 
     A name alone doesn't say which of several types it is of. The detector can say so only for its
-    `trained` types.
+    `trained` types, and for those that have branches of their own.
     """
     untyped = _untyped_names(workspace)
     typed = [vocabulary for vocabulary in chosen if vocabulary.name not in untyped]
@@ -145,7 +145,8 @@ def _assign_types(
     for vocabulary in chosen:
         assigned = vocabulary.types if vocabulary in typed else unserved
         if len(assigned) > 1 or (vocabulary not in typed and len(chosen) - len(typed) > 1):
-            assigned = tuple(name for name in assigned if _is_among(name, trained))
+            told_apart = [*trained, *vocabulary.branches.distinct_types]
+            assigned = tuple(name for name in assigned if _is_among(name, told_apart))
         if assigned:
             served.append(replace(vocabulary, types=assigned))
     return served
@@ -157,12 +158,14 @@ def _is_among(name: str, types: Iterable[str]) -> bool:
 
 def _of_several_types(workspace: Workspace, chosen: Sequence[Vocabulary]) -> list[Vocabulary]:
     untyped = _untyped_names(workspace)
-    return [v for v in chosen if len(v.types) > 1 and v.name not in untyped]
+    typed = (v for v in chosen if len(v.types) > 1 and v.name not in untyped)
+    return [v for v in typed if not set(v.types) <= set(v.branches.distinct_types)]
 
 
 def _mixed_types_note(vocabulary: Vocabulary) -> str:
     return (
         f"A name in {vocabulary.name} doesn't say whether it is {' or '.join(vocabulary.types)}; "
+        "give each type its own branches on the Data screen or with `curalink vocab set-branches`, "
         "import each type's names as a vocabulary of its own, or train on more annotated documents."
     )
 

@@ -11,12 +11,14 @@ from pages.widgets.common.plain import Tone, local_time, notice, showing_errors,
 from pages.widgets.common.visitor import may, person
 from workflows.jobs.kind import JobRequest
 from workflows.jobs.outcomes import is_outcome_current
-from workflows.jobs.queue import cancel_job, ensure_analysis, recent_jobs
+from workflows.jobs.queue import cancel_job, ensure_analysis, recent_jobs, start_job
 from workflows.jobs.registry import is_analysis, kind_named
+from workflows.jobs.unasked import keep_prepared
 from workflows.teams.policy import Permission
 from workflows.workspace.workspace import Workspace
 
 _OUTCOME_LIFETIME = timedelta(hours=1)
+_SCREENS_OF_PREPARATION = ("Data", "Synonyms")
 _TONES: dict[JobState, Tone] = {
     JobState.SUCCEEDED: "success",
     JobState.FAILED: "error",
@@ -51,7 +53,26 @@ def job_panel(
             is_new = job.finished_at and job.finished_at >= since
             if is_new and is_announced(job) and is_outcome_current(workspace, job):
                 _show_outcome(job)
+        if screen in _SCREENS_OF_PREPARATION:
+            for name, job in keep_prepared(workspace, person()).items():
+                if vocabulary in (None, name):
+                    stopped_preparation(workspace, job)
     return running
+
+
+def stopped_preparation(workspace: Workspace, job: Job) -> None:
+    """Offer to start a vocabulary's preparation again, if it failed or was cancelled."""
+    if job.state not in (JobState.FAILED, JobState.CANCELLED):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        cause = f" {job.step}" * (job.state is JobState.FAILED)
+        notice(
+            "warning",
+            f"{job.title}: {job.state}, so its links and suggestions may be weaker.{cause}",
+        )
+        if st.button("Prepare again", key=f"prepare-{job.id}"):
+            start_job(workspace, person(), kind_named(job.kind).from_arguments(job.arguments))
+            st.rerun()
 
 
 def job_history(workspace: Workspace) -> None:

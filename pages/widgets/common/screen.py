@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NoReturn
@@ -17,6 +17,7 @@ from pages.widgets.common.navigation import NAVIGATED, link_to, navigate, needed
 from pages.widgets.common.plain import notice, showing_errors
 from pages.widgets.common.visitor import SignedOutError, may, open_workspace, person, signs_in
 from workflows.corpora.corpora import list_corpora
+from workflows.jobs.unasked import keep_prepared
 from workflows.teams.policy import Permission, require
 from workflows.workspace.workspace import Workspace, default_curator
 
@@ -48,7 +49,11 @@ def screen(title: str) -> Iterator[Workspace]:
     if title == "Home" and st.user.get("is_logged_in"):
         st.html(_RETURN_TO_LINK, unsafe_allow_javascript=True)
     with showing_errors():
-        yield open_workspace()
+        workspace = open_workspace()
+        # A full disk or a lost server is for the page's own work to report.
+        with suppress(CuralinkError, OSError):
+            keep_prepared(workspace, person())
+        yield workspace
 
 
 @cache

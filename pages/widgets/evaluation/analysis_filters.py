@@ -40,7 +40,7 @@ def choose_filters(lookups: CorpusLookups, versions: Sequence[ModelVersion], vie
             width=290,
         )
 
-    model = choose_model("Model", versions, corpus.active_model)
+    model = choose_model("Model", versions, corpus.active_model or versions[0].id)
     baseline = default_baseline(versions, model)
     if view == ErrorView.COMPARE and baseline:
         baseline = choose_model(

@@ -13,12 +13,12 @@ from pages.widgets.common.visitor import person
 from pages.widgets.training.model_offer import make_active
 from pages.widgets.training.version_controls import act_on_clicked_version, version_controls
 from workflows.models.kinds.registry import kind_of
-from workflows.models.models import model_name, suitable_models
+from workflows.models.models import model_name, suitable_models, version_of
 from workflows.workspace.workspace import Workspace
 
 
 def version_label(model: ModelVersion, corpus: Corpus) -> str:
-    active = " (active)" if model.id == corpus.active_model else ""
+    active = " (active)" if version_of(model) == corpus.active_model else ""
     return f"{model_name(model.id)} · {model.card.description}{active}"
 
 
@@ -28,7 +28,10 @@ def versions(workspace: Workspace, corpus: Corpus) -> None:
     owner = f"corpus-{corpus.id}"
     act_on_clicked_version(workspace, owner, partial(make_active, workspace, corpus))
     if not models:
-        st.caption("Each training run adds a version here. Until then, Review matches names alone.")
+        st.caption(
+            "Each training run adds a version here. Until then, mentions are found and linked "
+            "with what the vocabularies alone teach."
+        )
         return
     st.dataframe(pd.DataFrame([_row(model, corpus) for model in models.values()]), hide_index=True)
     st.caption(

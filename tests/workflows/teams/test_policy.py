@@ -93,6 +93,7 @@ USE_CASES = {
         evaluation.error_analysis: known_threshold
         evaluation.evaluate: evaluate_files
         jobs.queue: cancel_job
+        jobs.unasked: keep_prepared keep_predicted
         models.detect: count_unsearched
         models.link_file: link_file
         models.models: decisions_since suitable_models offered_model
@@ -122,10 +123,10 @@ JOB_STARTERS = {"jobs.queue.start_job": start_job, "jobs.queue.ensure_analysis":
 JOBS = {
     ADMIN: """
         import_vocabulary import_corpus sample download import_predictions predict detect
-        train_linker train_nen grid train_ubert compare_synonymy
+        train_linker train_nen grid train_ubert compare_synonymy set_branches
     """,
     SEES_ALL_LINKS: "audit analyse report",
-    TEAM: "queue_terms align rank_terms score_pairs",
+    TEAM: "queue_terms align rank_terms score_pairs prepare predict_untrained",
 }
 
 
