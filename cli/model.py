@@ -113,7 +113,7 @@ def _held_out_score(card: ModelCard) -> str:
 
 
 def version_number(name: str) -> int:
-    if not re.fullmatch(r"v?[0-9]{1,9}", name):
+    if not re.fullmatch(r"v?0*[1-9][0-9]{0,8}", name):
         raise CuralinkError(
             f"{name!r} is no version; give one such as v2, from `curalink model list`."
         )

@@ -121,7 +121,9 @@ def _describe(
     return described
 
 
-def _fit_trees(described: list[tuple[Features, list[Pair]]], rounds: int, seed: int) -> lightgbm.Booster:
+def _fit_trees(
+    described: list[tuple[Features, list[Pair]]], rounds: int, seed: int
+) -> lightgbm.Booster:
     features = np.concatenate([rows for rows, _ in described])
     pairs = [pair for _, chunk in described for pair in chunk]
     weights = {PairKind.RAN_NOSIM: 2, PairKind.VERDICT: _VERDICT_WEIGHT}

@@ -102,7 +102,7 @@ def test_empty_states_say_what_comes_next(
     workspace, server, page, cli, corpus_file, tmp_path, write_invented
 ):
     cli("corpus", "import", corpus_file({"1": "A [rash]."}), "--name", "c")
-    cli("vocab", "import", write_invented(tmp_path, 400), "--name", "v")
+    cli("vocab", "import", write_invented(tmp_path, 240), "--name", "v")
     server.start()
     page.goto("/errors?corpus=c")
     expect(page.notice("No model has predicted")).to_be_visible()

@@ -32,7 +32,7 @@ from workflows.corpora.corpora import (
 )
 from workflows.evaluation.evaluate import corpus_hierarchy
 from workflows.evaluation.subsets import Spans
-from workflows.models.detect import open_detector
+from workflows.models.detect import NothingToFindError, open_detector
 from workflows.models.models import get_model, load_linker, open_model, version_of
 from workflows.training.training_data import Completeness, is_held_out
 from workflows.vocabularies.current_ids import current_ids
@@ -179,7 +179,13 @@ class Examiner:
     @cached_property
     def _finder(self) -> MentionFinder:
         as_active = replace(self._corpus, active_model=version_of(self._model))
-        return open_detector(self._workspace, as_active).finder
+        try:
+            return open_detector(self._workspace, as_active).finder
+        except NothingToFindError:
+            from core.detection.detector import Detector
+
+            # Its links can still be scored, on the labelled spans.
+            return Detector(self._lexicon, {})
 
     @cached_property
     def _linker(self) -> "RankingLinker":

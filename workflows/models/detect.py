@@ -41,6 +41,10 @@ _REMEDY = "train a model, or make another version active"
 _GIVE_A_TYPE = "give it its type on the Data screen, or with `curalink vocab set-types`"
 
 
+class NothingToFindError(CuralinkError):
+    """No vocabulary or model says what the wanted types' mentions look like."""
+
+
 @dataclass(frozen=True, slots=True)
 class OpenedDetector:
     finder: MentionFinder
@@ -192,21 +196,21 @@ def _has_annotations(workspace: Workspace, corpus: Corpus) -> bool:
 
 def _nothing_to_find(
     workspace: Workspace, corpus: Corpus, missing: Sequence[str], chosen: Sequence[Vocabulary]
-) -> CuralinkError:
+) -> NothingToFindError:
     for mixed in _of_several_types(workspace, chosen):
         if not missing or serves(mixed.types, missing[0]):
-            return CuralinkError(_mixed_types_note(mixed))
+            return NothingToFindError(_mixed_types_note(mixed))
     untyped = _untyped_names(workspace)
     in_use = [vocabulary.name for vocabulary in chosen if vocabulary.name in untyped]
     if len(in_use) == 1:
-        return CuralinkError(
+        return NothingToFindError(
             f"{in_use[0]} has no entity type for its mentions; name the one type to find (--type), "
             f"or {_GIVE_A_TYPE}."
         )
     remedy = "import a vocabulary for their type, or train on annotated documents"
     if untyped:
         remedy = f"if {' or '.join(untyped)} is meant for them, {_GIVE_A_TYPE}"
-    return CuralinkError(
+    return NothingToFindError(
         f"{corpus.name} has no vocabulary or model for finding {' or '.join(missing) or 'any'} "
         f"mentions; {remedy}."
     )

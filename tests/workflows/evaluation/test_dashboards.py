@@ -185,7 +185,7 @@ def test_the_test_split_has_no_say_in_the_threshold(workspace, cli, corpus_file,
 def test_a_synonymy_model_s_false_pairs_are_listed_by_kind(
     workspace, cli, tmp_path, write_invented
 ):
-    cli("vocab", "import", write_invented(tmp_path, 400), "--name", "v")
+    cli("vocab", "import", write_invented(tmp_path, 240), "--name", "v")
     vocabulary = get_vocabulary(workspace, "v")
     assert synonymy_dashboard(workspace, ADA, vocabulary, None, None) is None
     score_held_out_pairs(workspace, vocabulary, None)
@@ -208,7 +208,7 @@ def test_the_report_of_a_corpus_without_a_model_has_its_audit(
     out = tmp_path / "report.html"
     assert len(cli("corpus", "report", "c", "--out", out, "--json").json["chapters"]) == 2
     page = out.read_text(encoding="utf-8")
-    assert "No model has predicted" in page
+    assert "No vocabulary or model serves" in page
     assert "An unlabeled composite" in page
     assert not re.search(r"<(script|link|img)[^>]* (src|href)=", page.partition("<script>")[0])
 
@@ -229,8 +229,8 @@ def test_a_report_that_cannot_be_written_says_why(sample, cli, options, message)
 
 def test_a_baseline_for_a_corpus_without_a_model_is_refused(workspace, cli, corpus_file):
     cli("corpus", "import", corpus_file({"1": "[Fever|X:1]"}), "--name", "c")
-    ran = cli("corpus", "report", "c", "--out", "a.html", "--against", "v0", fails=True)
-    assert "v0 hasn't predicted c; train a model first" in ran.err
+    ran = cli("corpus", "report", "c", "--out", "a.html", "--against", "v1", fails=True)
+    assert "v1 hasn't predicted c; train a model first" in ran.err
 
 
 def test_the_default_baseline_is_the_last_version_of_the_same_kind(sample, cli):

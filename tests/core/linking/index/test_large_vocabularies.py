@@ -26,7 +26,8 @@ from db.vocabularies import vocabularies as stored
 from db.vocabularies.concept_streams import named_concepts, store_concepts
 from tests.support.inputs import ADA, invented_concepts
 from tools.testbed.exact_search import ExactTrigramSearch
-from workflows.synonymy.models import concepts_to_learn_from, open_suggester
+from workflows.synonymy.models import open_suggester
+from workflows.synonymy.prepared_judge import sampled_concepts
 from workflows.training.linking_encoders import trained_encoders
 from workflows.vocabularies.concepts import search_concepts
 from workflows.vocabularies.vocabularies import (
@@ -221,7 +222,7 @@ def test_reading_only_the_sample_gives_the_same_synonymy_data(workspace, vocabul
     monkeypatch.setattr(dataset, "MOST_NAMES", 40)
     every = list(named_concepts(workspace.database, vocabulary))
     judged = {concept.id for concept in every[:3]}
-    sample = concepts_to_learn_from(workspace, vocabulary, judged)
+    sample = sampled_concepts(workspace, vocabulary, dataset.MOST_NAMES, judged)
     assert judged < sample.keys()
     assert len(sample) < len(every) / 2
     whole, read = (
