@@ -11,7 +11,12 @@ from pages.widgets.common.visitor import may
 from pages.widgets.data import corpus_details
 from pages.widgets.data.documents_form import documents_form
 from pages.widgets.data.public_data import public_data_form
-from pages.widgets.data.vocabulary_form import change_types, confirm_deletion, vocabulary_form
+from pages.widgets.data.vocabulary_form import (
+    change_branches,
+    change_types,
+    confirm_deletion,
+    vocabulary_form,
+)
 from pages.widgets.training.detection import detection_form
 from workflows.teams.policy import Permission
 from workflows.vocabularies.vocabularies import list_vocabularies
@@ -62,6 +67,7 @@ with screen("Data") as workspace:
         {
             "Name": vocabulary.name,
             "Serves": served_types(vocabulary),
+            "Branches": vocabulary.branches.description,
             "Concepts": vocabulary.concept_count,
             "Names": vocabulary.name_count,
             "Files": ", ".join(vocabulary.files),
@@ -76,6 +82,8 @@ with screen("Data") as workspace:
         with st.container(horizontal=True, gap="medium"):
             if action_button(Permission.IMPORT, "Change types…", "edit"):
                 change_types(workspace)
+            if action_button(Permission.IMPORT, "Change branches…", "account_tree"):
+                change_branches(workspace)
             if action_button(Permission.DELETE, "Delete a vocabulary…", "delete"):
                 confirm_deletion(workspace)
     else:

@@ -95,7 +95,7 @@ class BranchChoice:
 
     @property
     def description(self) -> str:
-        parts = (f"{' and '.join(s.types)}: {s.description}" for s in self.by_type)
+        parts = (f"{s.description} for {' and '.join(s.types)}" for s in self.by_type)
         return "; ".join(parts) or self.in_use.description
 
     def fingerprint(self, release: str) -> str:

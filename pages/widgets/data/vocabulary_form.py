@@ -1,4 +1,4 @@
-"""The forms that upload a vocabulary, change its types and delete it."""
+"""The forms that upload a vocabulary, change its types and branches, and delete it."""
 
 from functools import partial
 
@@ -7,17 +7,20 @@ import streamlit as st
 from core.formats.vocabularies.rrf import UmlsFilter
 from core.formats.vocabularies.table import VOCABULARY
 from core.formats.vocabularies.vocabulary_files import VocabularyFormat
+from core.vocabulary.branches import Branch
 from core.vocabulary.concepts import ALL_TYPES
 from db.vocabularies.vocabularies import Vocabulary
 from pages.widgets.common.plain import notice, showing_errors
 from pages.widgets.common.uploads import clear_form, file_stem, form_key
 from pages.widgets.common.visitor import person
+from pages.widgets.data.branch_choice import branch_fields, upload_branches
 from pages.widgets.data.table_preview import upload_preview
 from workflows.corpora.corpora import corpus_types, corpus_vocabularies, list_corpora
 from workflows.jobs.queue import start_job
 from workflows.vocabularies import vocabularies
-from workflows.vocabularies.jobs import ImportVocabularyJob
-from workflows.vocabularies.preview import vocabulary_previews
+from workflows.vocabularies.branches import list_branches
+from workflows.vocabularies.jobs import ImportVocabularyJob, SetBranchesJob
+from workflows.vocabularies.preview import preview_branches, vocabulary_previews
 from workflows.vocabularies.vocabulary_types import awaits_type
 from workflows.workspace.workspace import Workspace
 
@@ -42,11 +45,22 @@ def vocabulary_form(workspace: Workspace) -> None:
     name = st.text_input("Vocabulary name", file_stem(files[0].name)).strip()
     previous = vocabularies.find_vocabulary(workspace, name)
     types = _types_field(workspace, key, previous, files[0].name)
+    branches: list[Branch] = []
+    with st.container():
+        if not upload.unreadable:
+            read = partial(preview_branches, uploads, upload.layouts, umls_filter)
+            offered = upload_branches(files, upload.made_for, read)
+            if offered != [] or (previous and not previous.branches.is_whole):
+                branches = branch_fields(key, offered or [], types, previous)
     label = "Replace vocabulary" if previous else "Import vocabulary"
     if st.button(label, type="primary", disabled=bool(upload.unreadable) or not types):
         with showing_errors():
             job = ImportVocabularyJob(
-                name=name, types=types, umls_filter=umls_filter, layouts=upload.layouts
+                name=name,
+                types=types,
+                branches=tuple(branches),
+                umls_filter=umls_filter,
+                layouts=upload.layouts,
             )
             start_job(workspace, person(), job, uploads)
             clear_form("vocabulary")
@@ -60,9 +74,36 @@ def change_types(workspace: Workspace) -> None:
     if name is None:
         return
     types = _types_field(workspace, "retype", listed[name])
+    if listed[name].branches.by_type:
+        st.caption("A type that you remove loses its branches. One that you add gets all concepts.")
     if st.button("Save types", type="primary", disabled=not types):
         with showing_errors(), st.spinner("Saving"):
             vocabularies.set_vocabulary_types(workspace, person(), name, types)
+            st.rerun()
+
+
+@st.dialog("Change a vocabulary's branches", width="medium")
+@showing_errors()
+def change_branches(workspace: Workspace) -> None:
+    listed = {v.name: v for v in vocabularies.list_vocabularies(workspace) if v.name_count}
+    name = st.selectbox("Vocabulary", list(listed), index=None)
+    if name is None:
+        return
+    vocabulary = listed[name]
+    with st.spinner("Reading its branches"):
+        offered = list_branches(workspace, vocabulary)
+    if not offered and vocabulary.branches.is_whole:
+        notice("info", f"{name} has no hierarchy and no semantic types to choose from.")
+        return
+    branches = branch_fields(f"rebranch-{name}", offered, vocabulary.types, vocabulary)
+    st.caption(
+        "Labels and decisions stay, also outside the branches. Afterwards, find mentions again to "
+        "bring the undecided ones up to date."
+    )
+    if st.button("Save branches", type="primary"):
+        with showing_errors():
+            job = SetBranchesJob(vocabulary=name, branches=tuple(branches))
+            start_job(workspace, person(), job)
             st.rerun()
 
 

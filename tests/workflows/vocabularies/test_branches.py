@@ -177,7 +177,7 @@ def test_mesh_serves_types_by_category_and_tree(workspace, cli, file):
     )
     cli("vocab", "import", *files, "--name", "v", "--type", "all")
     said = cli("vocab", "set-branches", "v", "Disease=C", "disease=F03", "Chemical=D").out
-    assert "Disease: Heading 3 (MESH:D000003), Diseases [C]; Chemical: Chemicals and" in said
+    assert "Heading 3 (MESH:D000003), Diseases [C] for Disease; Chemicals and Drugs [D]" in said
     ids = [
         sorted(key[5] + key[-1] for key in indexed(workspace, t)) for t in ("Disease", "Chemical")
     ]
