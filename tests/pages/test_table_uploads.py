@@ -12,7 +12,12 @@ from workflows.vocabularies.vocabularies import get_vocabulary
 
 
 def test_map_columns_import_and_export_links(sample, server, page, file):
-    rows = [["Our list"], ["Nr", "Begriff", "Auch"], ["X:1", "HLA-B*57:01 *rash*", "a|b"]]
+    rows = [["Our list"], ["Nr", "Begriff", "Auch", "parents"]]
+    rows += [
+        ["X:1", "HLA-B*57:01 *rash*", "a|b", "X:0"],
+        ["X:2", "left", "", "X:0"],
+        ["X:0", "all"],
+    ]
     book = workbook(About=[["By us"]], Terms=rows)
     server.start()
     # Scrolling closes an open list of options.
@@ -34,10 +39,24 @@ def test_map_columns_import_and_export_links(sample, server, page, file):
     expect(page.get_by_role("button", name="Import vocabulary")).to_be_disabled()
     page.choose("Entity types that it serves", "Disease")
     page.keyboard.press("Escape")
+    page.wait_until_drawn()
+    page.choose("Branches to use", "HLA-B*57:01 *rash* (X:1) · 1")
+    page.keyboard.press("Escape")
+    page.wait_until_drawn()
     page.press_button("Import vocabulary")
     expect(page.notice("ours holds 1 concept with 3 names")).to_be_visible()
     described = describe_concepts(sample, [get_vocabulary(sample, "ours")], ["X:1"])
     assert described["X:1"].names == ("HLA-B*57:01 *rash*", "a", "b")
+
+    page.wait_until_drawn()
+    page.press_button("Change branches")
+    page.get_by_role("dialog").get_by_role("combobox").click()
+    page.get_by_role("option", name="ours").click()
+    page.choose("Branches to use", "left (X:2)")
+    page.get_by_text("Its top branches").click()
+    page.wait_until_drawn()
+    page.press_button("Save branches")
+    expect(page.notice("ours now holds 2 concepts with 4 names")).to_be_visible()
 
     page.wait_until_drawn()
     page.choose("Format", "Table of links, xlsx")

@@ -1,6 +1,8 @@
 """The fields that choose a vocabulary's branches, in an upload and later."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 
 import pandas as pd
 import streamlit as st
@@ -16,6 +18,7 @@ _MOST_BYTES_READ_UNASKED = 25_000_000
 _PACKED = (".gz", ".tgz", ".bz2", ".xz", ".zip", ".xlsx")
 _USUAL_PACKING = 10
 _ROWS_SHOWN, _ROW_PIXELS = 8, 28
+_READING = "upload-branches"
 
 
 def upload_branches(
@@ -23,23 +26,22 @@ def upload_branches(
 ) -> list[SizedBranch] | None:
     """Read the upload whole for its branches, once. Return None until a large one is asked for."""
     state = [file.file_id for file in files], made_for
-    kept: tuple[object, list[SizedBranch]] | None = st.session_state.get("upload-branches")
-    if kept and kept[0] == state:
-        return kept[1]
+    kept: tuple[object, Future[list[SizedBranch]]] | None = st.session_state.get(_READING)
     size = sum(f.size * (_USUAL_PACKING if f.name.lower().endswith(_PACKED) else 1) for f in files)
     with st.empty():
-        if size > _MOST_BYTES_READ_UNASKED and not st.button(
-            "List its branches", help="It reads the whole upload, which may take minutes."
-        ):
-            return None
-        with st.spinner("Reading its branches"):
-            try:
-                listed = read()
-            except CuralinkError:
-                # The import says what is wrong, and where.
-                listed = []
-    st.session_state["upload-branches"] = state, listed
-    return listed
+        if kept is None or kept[0] != state:
+            if size > _MOST_BYTES_READ_UNASKED and not st.button(
+                "List its branches", help="It reads the whole upload, which may take minutes."
+            ):
+                return None
+            # In a thread, so that filling in another field meanwhile doesn't start it again.
+            reader = ThreadPoolExecutor(1)
+            kept = st.session_state[_READING] = state, reader.submit(read)
+            reader.shutdown(wait=False)
+        # Where the files can't be read to their end, the import says why.
+        with st.spinner("Reading its branches"), suppress(CuralinkError):
+            return kept[1].result()
+    return []
 
 
 def branch_fields(
@@ -70,6 +72,9 @@ def branch_fields(
                 [labels.get(branch, branch.key) for branch in preset],
                 placeholder="All of it. Choose, or write any concept's id",
                 accept_new_options=True,
+                # A fuzzy match would take a written id for a listed one.
+                filter_mode="contains",
+                select_all=False,
                 label_visibility="collapsed" if name else "visible",
                 # With other options, a choice that was kept would count as a written id.
                 key=f"{key}-branches-{name}-{hash((*options, *preset))}",
@@ -80,7 +85,7 @@ def branch_fields(
 
 
 def _show_sizes(offered: Sequence[SizedBranch]) -> None:
-    st.caption("Its top branches. Only those that you choose are searched, detected and linked to.")
+    st.caption("Its top branches. Choose some, and the others aren't detected or linked to.")
     rows = [
         {
             "Branch": top.name or top.branch.key,

@@ -24,6 +24,8 @@ from workflows.vocabularies.preview import preview_branches, vocabulary_previews
 from workflows.vocabularies.vocabulary_types import awaits_type
 from workflows.workspace.workspace import Workspace
 
+_USUAL_TYPES = ("Chemical", "Disease", "Phenotype")
+
 
 def vocabulary_form(workspace: Workspace) -> None:
     key = form_key("vocabulary")
@@ -133,7 +135,7 @@ def _types_field(
     """Ask for the types. It starts with the present ones, else with those in the file's name."""
     corpora = list_corpora(workspace)
     in_use = {name for corpus in corpora for name in corpus_types(workspace, corpus)}
-    known = sorted({"Chemical", "Disease", *in_use, *(present.types if present else ())})
+    known = sorted({*_USUAL_TYPES, *in_use, *(present.types if present else ())})
     preset = [name for name in known if name.lower() in file_name.lower()]
     if present and not awaits_type(present):
         preset = list(present.types or [ALL_TYPES])
