@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from core.analysis.causes import Cause, CauseFinder, WrongLink
 from core.errors import CuralinkError
+from core.linking.memory import Memory
 from core.vocabulary.branches import Branch
 from tests.support.inputs import ADA
 from tests.support.vocabulary_samples import MAPPED, MRCONSO, MRSTY, TREE, mesh_record
@@ -149,6 +151,39 @@ def test_a_label_outside_the_branch_keeps_its_concept(workspace, cli, load, corp
     assert [lexicon.has("Sign", key) for key in ("X:5", "OLD:5", "X:6")] == [True, False, False]
     hierarchy = corpus_hierarchy(workspace, get_corpus(workspace, "c"), ["X:5"])
     assert list(hierarchy.parents("X:4")) == ["X:0"]
+    finder = CauseFinder(lexicon, hierarchy, Memory([]))
+    wrong = WrongLink("Sign", "focal", ("X:5",), ("X:3",), False, False)
+    assert finder.cause(wrong) is Cause.OUTSIDE_BRANCHES
+
+
+def test_audit_and_the_doctor_accept_what_lies_outside(cli, load, corpus_file):
+    load("--branch", "Disease=X:1", "--branch", "Quality=X:4")
+    documents = corpus_file({"1": "[Focal|X:5], [local|OLD:5] and [spots|X:9]."})
+    cli("corpus", "import", documents, "--name", "c")
+    assert [row["id"] for row in cli("corpus", "retired", "c", "--json").json] == ["X:9"]
+    checks = cli("doctor", "--json").json["checks"]
+    built = {
+        c["subject"]: c["details"]["built"] for c in checks if c["subject"].startswith("index")
+    }
+    assert built == {"index v": True, "index v (Disease)": True, "index v (Quality)": True}
+
+
+@pytest.mark.slow
+def test_each_type_is_found_by_its_own_names_until_they_change(
+    workspace, cli, load, file, stored_mentions
+):
+    def detected():
+        cli("corpus", "detect", "c")
+        mentions = [m for m in stored_mentions(workspace, "1", "c") if m.is_entity]
+        return {mention.curated.text: mention.curated.type for mention in mentions}
+
+    rows = ["X:1\tepilepsy", "X:2\tmyoclonus\t\t\tX:1", "X:3\tvalproate"]
+    load("--branch", "Disease=X:1", "--branch", "Chemical=X:3", rows=rows)
+    text = file("1.txt", "We gave valproate for epilepsy with myoclonus.")
+    cli("corpus", "import", text, "--name", "c")
+    assert detected() == {"valproate": "Chemical", "epilepsy": "Disease", "myoclonus": "Disease"}
+    cli("vocab", "set-branches", "v", "Disease=X:2", "Chemical=X:3")
+    assert detected() == {"valproate": "Chemical", "myoclonus": "Disease"}
 
 
 def test_a_run_stops_when_the_branches_change(workspace, load):
