@@ -34,12 +34,12 @@ from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.vocabularies.index_folders import (
     clear_unused_indexes,
+    index_folder,
     index_name,
     is_intact,
     missing_indexes,
     write_index,
 )
-from workflows.vocabularies.index_folders import index_folder as index_folder
 from workflows.vocabularies.releases import Retirements
 from workflows.vocabularies.vocabulary_types import (
     TypeScope,

@@ -156,6 +156,7 @@ def test_a_label_outside_the_branch_keeps_its_concept(workspace, cli, load, corp
     assert finder.cause(wrong) is Cause.OUTSIDE_BRANCHES
 
 
+@pytest.mark.slow
 def test_audit_and_the_doctor_accept_what_lies_outside(cli, load, corpus_file):
     load("--branch", "Disease=X:1", "--branch", "Quality=X:4")
     documents = corpus_file({"1": "[Focal|X:5], [local|OLD:5] and [spots|X:9]."})
