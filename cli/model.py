@@ -109,7 +109,8 @@ def _held_out_score(card: ModelCard) -> str:
     if not card.corpora and "f1" in card.metrics:
         return f"F1 {card.metrics['f1']:.3f}"
     accuracies = (f"accuracy {score.accuracy:.1%}" for score in card.held_out.values())
-    return ", ".join(accuracies) or "unscored"
+    found = (f"mention F1 {s.f1:.3f}" for s in card.detection.values() if not s.cross_validated)
+    return ", ".join((*accuracies, *found)) or "unscored"
 
 
 def version_number(name: str) -> int:

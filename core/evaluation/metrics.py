@@ -1,7 +1,7 @@
 """Accuracy over mentions, and precision, recall and F1 over each document's set of ids."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence, Set
+from collections.abc import Collection, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from math import comb
 from statistics import fmean
@@ -138,10 +138,14 @@ def clearly_worse(new: Sequence[Outcome], old: Sequence[Outcome]) -> bool:
     balance: dict[Hashable, int] = defaultdict(int)
     for after, before in zip(scored_mentions(new), scored_mentions(old), strict=True):
         balance[after.document, after.type, after.text.lower()] += after.right - before.right
-    fixed = sum(change > 0 for change in balance.values())
-    broken = sum(change < 0 for change in balance.values())
+    return accuracy(new) < accuracy(old) and is_mostly_broken(balance.values())
+
+
+def is_mostly_broken(changes: Collection[int]) -> bool:
+    """Say whether more of the changes are negative than chance explains, one-sided at 5%."""
+    fixed, broken = sum(change > 0 for change in changes), sum(change < 0 for change in changes)
     by_chance = sum(comb(fixed + broken, k) for k in range(fixed + 1)) / (1 << (fixed + broken))
-    return accuracy(new) < accuracy(old) and by_chance < 0.05
+    return by_chance < 0.05
 
 
 def _ids(link: Link | None, count_no_concept: bool) -> Link:

@@ -27,6 +27,24 @@ class HeldOutScore(BaseModel):
     clearly_lower: bool
 
 
+class DetectionScore(BaseModel):
+    """Mention F1 from raw text, of a new model and its baseline on the same complete documents."""
+
+    model_config = ConfigDict(frozen=True)
+
+    documents: int
+    mentions: int
+    f1: float
+    baseline: int | None
+    """None for the untrained model, also where the active one had learned from these documents."""
+    baseline_f1: float
+    clearly_lower: bool
+    cross_validated: bool
+    """They are training documents, each found by a detector that was trained without it."""
+    untrained_types: list[str] = []
+    """These keep the untrained detector, which did better in cross-validation."""
+
+
 class ModelCard(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -45,6 +63,8 @@ class ModelCard(BaseModel):
     metrics: dict[str, int | float] = {}
     held_out: dict[str, HeldOutScore] = {}
     """By corpus. Empty for an unscored model, which held nothing out."""
+    detection: dict[str, DetectionScore] = {}
+    """By corpus, where it has complete documents to score on."""
 
     @model_validator(mode="before")
     @classmethod

@@ -1,9 +1,11 @@
 """Whether mentions are found inside others: as chosen, or else as the corpus's labels have it."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from core.corpus.documents import Split
 from core.corpus.mentions import Mention
@@ -19,6 +21,9 @@ from workflows.teams.policy import Permission
 from workflows.workspace.caches import cached
 from workflows.workspace.change_feed import Changes, Follower
 from workflows.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from core.detection.detector import TypeModel
 
 _MOST_MENTIONS_READ = 5000
 """Of the imported documents, and again of the curated ones. More would tell nothing new."""
@@ -38,6 +43,13 @@ def is_nested(workspace: Workspace, corpus: Corpus) -> bool:
     return nests_unasked(workspace, corpus) if corpus.nested is None else corpus.nested
 
 
+def nesting_with(workspace: Workspace, corpus: Corpus, detector: "Mapping[str, TypeModel]") -> bool:
+    """Say whether the corpus would nest with this detector in place of the active one."""
+    if corpus.nested is not None:
+        return corpus.nested
+    return _labels(workspace, corpus.id).nest() or _nests(detector)
+
+
 def nests_unasked(workspace: Workspace, corpus: Corpus) -> bool:
     """Say whether the corpus's labels nest, or those that its active model learned from."""
     if _labels(workspace, corpus.id).nest():
@@ -51,7 +63,11 @@ def nests_unasked(workspace: Workspace, corpus: Corpus) -> bool:
 @cached(size=8)
 def _learned_to_nest(workspace: Workspace, version: int) -> bool:
     with open_model(workspace, get_model(workspace, version)) as opened:
-        return any(getattr(model, "nested", False) for model in opened.detector().values())
+        return _nests(opened.detector())
+
+
+def _nests(detector: "Mapping[str, TypeModel]") -> bool:
+    return any(getattr(model, "nested", False) for model in detector.values())
 
 
 class _Labels(Follower):

@@ -15,7 +15,7 @@ from core.errors import CuralinkError
 from core.evaluation.alignment import predicted_outcomes
 from core.evaluation.metrics import accuracy, clearly_worse, scored_mentions, strict
 from core.model_folders import checksums, model_cards
-from core.model_folders.model_cards import HeldOutScore, ModelCard
+from core.model_folders.model_cards import DetectionScore, HeldOutScore, ModelCard
 from core.progress import Progress, stage, stages
 from core.text.plurals import counted
 from db.corpora import corpora
@@ -24,7 +24,7 @@ from db.models import models
 from db.models.models import ModelVersion
 from workflows.corpora.corpora import get_corpus
 from workflows.models.kinds.base import Model
-from workflows.models.models import active_model, list_models, load_linker, model_name
+from workflows.models.models import active_model, list_models, load_linker, model_name, open_model
 from workflows.models.predict import predict_corpus
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -69,16 +69,32 @@ class TrainingReport:
             f"{counted(card.documents, 'document')}."
         ]
         for corpus in card.corpora:
-            score = card.held_out.get(corpus)
-            measured = "It is unscored"
-            if score:
-                measured = (
-                    f"Held-out accuracy is {score.accuracy:.1%} ({model_name(score.baseline)}: "
-                    f"{score.baseline_accuracy:.1%}, on {counted(score.mentions, 'mention')})"
-                )
             status = "is now active" if corpus in self.active_in else "was not made active"
-            sentences.append(f"{measured}; it {status} in {corpus}.")
+            sentences.append(f"{_measured(card, corpus)}; it {status} in {corpus}.")
+        if kept := {name for score in card.detection.values() for name in score.untrained_types}:
+            sentences.append(
+                f"It finds {' and '.join(sorted(kept))} mentions as the untrained model does, "
+                "since that did better in cross-validation. Review more documents in full."
+            )
         return " ".join(sentences)
+
+
+def _measured(card: ModelCard, corpus: str) -> str:
+    score, detection = card.held_out.get(corpus), card.detection.get(corpus)
+    measured = "It is unscored"
+    if score:
+        measured = (
+            f"Held-out accuracy is {score.accuracy:.1%} ({model_name(score.baseline)}: "
+            f"{score.baseline_accuracy:.1%}, on {counted(score.mentions, 'mention')})"
+        )
+    if detection:
+        where = "in cross-validation" if detection.cross_validated else "from raw text"
+        measured += (
+            f"{', and' if score else ' on held-out documents, but'} mention F1 {where} is "
+            f"{detection.f1:.3f} ({model_name(detection.baseline)}: {detection.baseline_f1:.3f}, "
+            f"on {counted(detection.documents, 'document')})"
+        )
+    return measured
 
 
 def train_model(
@@ -101,7 +117,9 @@ def train_model(
             model = _build(workspace, data, recipe, stage(progress, 0.03, 0.85))
             for corpus, step in stages(stage(progress, 0.85, 1), chosen):
                 predict_corpus(workspace, person, corpus, model, step)
-            promoted = [corpus for corpus in chosen if _is_promoted(model.card, corpus, promotion)]
+            promoted = [] if promotion is Promotion.NEVER else chosen
+            if promotion is Promotion.UNLESS_WORSE and holdout:
+                promoted = [c for c in chosen if not _is_held_back(workspace, model.card, c)]
             with workspace.database.write() as connection:
                 inputs.check()
                 models.publish(connection, model.id)
@@ -125,9 +143,10 @@ def _build(
     workspace: Workspace, data: TrainingData, recipe: Recipe, progress: Progress
 ) -> ModelVersion:
     with draft_folder(workspace.models) as draft:
-        metrics = recipe.fit(data, draft, stage(progress, 0, 0.95))
-        progress(0.95, "Scoring on the held-out documents")
+        metrics = recipe.fit(data, draft, stage(progress, 0, 0.85))
         trained = recipe.model(workspace, draft)
+        detection = _score_detection(workspace, data, trained, stage(progress, 0.85, 0.95))
+        progress(0.95, "Scoring on the held-out documents")
         card = ModelCard(
             kind=recipe.model.kind,
             description=recipe.description,
@@ -144,6 +163,7 @@ def _build(
                 for corpus in data.corpora
                 if corpus.name in data.held_out
             },
+            detection=detection,
         )
         return begin_version(workspace, draft, card, data.last_action)
 
@@ -183,11 +203,33 @@ def _score(
     )
 
 
-def _is_promoted(card: ModelCard, corpus: Corpus, promotion: Promotion) -> bool:
-    if promotion is not Promotion.UNLESS_WORSE:
-        return promotion is Promotion.ALWAYS
-    score = card.held_out.get(corpus.name)
-    return score is None or score.baseline is None or not score.clearly_lower
+def _score_detection(
+    workspace: Workspace, data: TrainingData, trained: Model, progress: Progress
+) -> dict[str, DetectionScore]:
+    if not trained.has_detector:
+        return {}
+    from workflows.training.detection_check import DetectionCheck
+
+    check = DetectionCheck(workspace, data, trained)
+    check.keep_the_better_detector(trained.folder, progress)
+    progress(1.0, "Scoring detection")
+    current = (get_corpus(workspace, corpus.name) for corpus in data.corpora)
+    scores = {c.name: check.score(c, active_model(workspace, c)) for c in current}
+    return {name: score for name, score in scores.items() if score}
+
+
+def _is_held_back(workspace: Workspace, card: ModelCard, corpus: Corpus) -> bool:
+    """Say whether it clearly links or detects worse, and what the corpus has now still works."""
+    scores = card.held_out.get(corpus.name), card.detection.get(corpus.name)
+    if not any(score and score.clearly_lower for score in scores):
+        return False
+    try:
+        if active := active_model(workspace, get_corpus(workspace, corpus.name)):
+            with open_model(workspace, active) as opened:
+                opened.load_all()
+    except CuralinkError:
+        return False
+    return True
 
 
 def clear_unpublished(workspace: Workspace) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from core.model_folders.model_cards import DetectionScore
 from db.corpora.corpora import Corpus
 from db.models.models import ModelVersion
 from pages.widgets.common.navigation import link_to
@@ -36,7 +37,9 @@ def versions(workspace: Workspace, corpus: Corpus) -> None:
     st.dataframe(pd.DataFrame([_row(model, corpus) for model in models.values()]), hide_index=True)
     st.caption(
         "Scored when trained, on a fixed tenth of the documents outside the test split, beside the "
-        "version that was active. A new linker becomes active unless it is clearly worse there."
+        "version that was active. Mention F1 is from raw text, with exact spans and concepts; with "
+        "few documents it is cross-validated. A new linker becomes active unless it is clearly "
+        "worse at linking or at finding mentions."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         inactive = {
@@ -60,8 +63,16 @@ def _row(model: ModelVersion, corpus: Corpus) -> dict[str, str]:
         "Held-out accuracy": f"{score.accuracy:.1%} of {score.mentions:,}" if score else unscored,
         "Strict F1": f"{score.strict_f1:.3f}" if score else "",
         "Beside": f"{model_name(score.baseline)}: {score.baseline_accuracy:.1%}" if score else "",
+        "Mention F1": _detection(card.detection.get(corpus.name) if is_own else None),
         "Trained on": model.training_corpora([corpus]) if kind_of(model).is_trained else "",
         "Mentions": f"{card.mentions:,}",
         "Decisions": f"{card.decisions:,}",
         "Created": local_time(model.created_at),
     }
+
+
+def _detection(score: DetectionScore | None) -> str:
+    if score is None:
+        return ""
+    how = ", cross-validated" * score.cross_validated
+    return f"{score.f1:.3f} ({model_name(score.baseline)}: {score.baseline_f1:.3f}){how}"

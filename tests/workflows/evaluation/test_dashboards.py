@@ -183,9 +183,12 @@ def test_the_test_split_has_no_say_in_the_threshold(workspace, cli, corpus_file,
 
 
 def test_a_synonymy_model_s_false_pairs_are_listed_by_kind(
-    workspace, cli, tmp_path, write_invented
+    workspace, cli, file, tmp_path, write_invented
 ):
-    cli("vocab", "import", write_invented(tmp_path, 240), "--name", "v")
+    header, *rows = write_invented(tmp_path, 190).read_text().splitlines()
+    # Nothing teaches these aliases, so the judge has some synonyms to miss.
+    aliased = (f"{row}|alias {n * 7919}" for n, row in enumerate(rows))
+    cli("vocab", "import", file("v.tsv", "\n".join((header, *aliased))), "--name", "v")
     vocabulary = get_vocabulary(workspace, "v")
     assert synonymy_dashboard(workspace, ADA, vocabulary, None, None) is None
     score_held_out_pairs(workspace, vocabulary, None)

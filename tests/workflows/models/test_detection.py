@@ -1,3 +1,4 @@
+from workflows.models.nesting import is_nested
 import json
 import random
 
@@ -269,3 +270,45 @@ def sample_lexicon(sample_template):
             for index in (sample_template / "indexes").iterdir()
         ]
     )
+
+
+@pytest.fixture
+def nesting(cli, file):
+    names = "id\tname\nX:1\tHearing loss\nX:2\tSensorineural hearing loss\n"
+    cli("vocab", "import", file("v.tsv", names), "--name", "v", "--type", "Disease")
+    return "Sensorineural hearing loss", "hearing loss"
+
+
+def test_a_corpus_keeps_its_choice_of_nesting_and_a_file_may_override_it(
+    workspace, nesting, cli, corpus_file, detected, mention_texts
+):
+    outer, inner = nesting
+    cli("corpus", "import", corpus_file({"1": f"{outer}."}), "--name", "c")
+    assert detected(f"[{outer}].", "--nested") == {outer: ("X:2",), inner: ("X:1",)}
+    assert list(detected(f"{outer}.")) == [outer]
+    for options, expected in (
+        (["--nested"], [outer, inner]),
+        ([], [outer, inner]),
+        (["--auto-nested"], [outer]),
+    ):
+        cli("corpus", "detect", "c", *options)
+        assert mention_texts(workspace, "1") == list(detected(f"{outer}.")) == expected
+    cli("corpus", "detect", "c", "--nested")
+    assert list(detected(f"{outer}.", "--no-nested")) == [outer]
+    refused = cli("link", "a.xml", "--corpus", "c", "--out", "b.xml", "--nested", fails=True)
+    assert "add --detect" in refused.err
+
+
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_nesting_follows_the_labels_outside_the_test_split(
+    workspace, nesting, cli, corpus_file, save, split
+):
+    texts = {str(n): f"[{nesting[0]}|X:2] {n}" for n in range(3)}
+    cli("corpus", "import", corpus_file(texts), "--name", "c", "--split", split)
+    corpus = get_corpus(workspace, "c")
+    for name in texts:
+        assert not is_nested(workspace, corpus)
+        added = save(workspace, "add", name, corpus="c", type="Disease", fragments=[[14, 26]])
+    assert is_nested(workspace, corpus) is (split == "train")
+    save(workspace, "undo", added, corpus="c")
+    assert not is_nested(workspace, corpus)

@@ -2,6 +2,7 @@ import json
 
 from core.corpus.documents import Collection
 from core.corpus.mentions import Role, read_mentions
+from core.detection.storage import save_detector
 from core.formats.corpora.corpus_files import write_corpus_file
 from core.linking.interface import predicted_link
 from core.linking.model import RankingModel
@@ -66,6 +67,7 @@ def test_a_clearly_worse_model_is_kept_but_not_promoted(sample, errors_of, analy
         RankingModel(
             Memory(LabelledExample("x", *pair, ("X:1",), True, False) for pair in texts)
         ).save(folder)
+        save_detector({}, "", folder)
         return {}
 
     recipe = Recipe(DefaultLinkerModel, "Mistaught", {}, fit)
