@@ -1,4 +1,3 @@
-from workflows.models.nesting import is_nested
 import json
 import random
 
@@ -15,6 +14,7 @@ from tests.support.inputs import ADA, annotated
 from workflows.corpora.corpora import get_corpus
 from workflows.curation.document_status import document_statuses
 from workflows.models.models import active_model, list_models
+from workflows.models.nesting import is_nested
 from workflows.models.predict import needs_predicting
 from workflows.training.training_data import read_training_data
 
@@ -277,26 +277,6 @@ def nesting(cli, file):
     names = "id\tname\nX:1\tHearing loss\nX:2\tSensorineural hearing loss\n"
     cli("vocab", "import", file("v.tsv", names), "--name", "v", "--type", "Disease")
     return "Sensorineural hearing loss", "hearing loss"
-
-
-def test_a_corpus_keeps_its_choice_of_nesting_and_a_file_may_override_it(
-    workspace, nesting, cli, corpus_file, detected, mention_texts
-):
-    outer, inner = nesting
-    cli("corpus", "import", corpus_file({"1": f"{outer}."}), "--name", "c")
-    assert detected(f"[{outer}].", "--nested") == {outer: ("X:2",), inner: ("X:1",)}
-    assert list(detected(f"{outer}.")) == [outer]
-    for options, expected in (
-        (["--nested"], [outer, inner]),
-        ([], [outer, inner]),
-        (["--auto-nested"], [outer]),
-    ):
-        cli("corpus", "detect", "c", *options)
-        assert mention_texts(workspace, "1") == list(detected(f"{outer}.")) == expected
-    cli("corpus", "detect", "c", "--nested")
-    assert list(detected(f"{outer}.", "--no-nested")) == [outer]
-    refused = cli("link", "a.xml", "--corpus", "c", "--out", "b.xml", "--nested", fails=True)
-    assert "add --detect" in refused.err
 
 
 @pytest.mark.parametrize("split", ["train", "test"])

@@ -70,7 +70,9 @@ def test_few_documents_that_contradict_each_other_keep_the_untrained_detector(
     assert "mention F1 in cross-validation" in said
     assert "finds Disease mentions as the untrained model does" in said
     raw, out = corpus_file({"1": PASSED_OVER}, "raw.xml"), tmp_path / "out.xml"
-    assert cli("link", raw, "--corpus", "c", "--detect", "--out", out, "--json").json["model"] == "v1"
+    assert (
+        cli("link", raw, "--corpus", "c", "--detect", "--out", out, "--json").json["model"] == "v1"
+    )
     assert [mark.text for mark in find_annotations(out, "1")] == SIGNS
 
 

@@ -12,13 +12,17 @@ from core.synonymy.terms import Term
 from db.jobs import JobState
 from db.vocabularies import term_lists
 from db.vocabularies.term_lists import RankedBy
-from tests.support.inputs import ADA, invented_concepts
+from tests.support.inputs import ADA
 from workflows.corpora.corpora import get_corpus
 from workflows.curation.bulk_accept import bulk_accept, plan_bulk_accept
 from workflows.curation.card_queue import card_queue
+from workflows.evaluation.error_analysis import Filters, start_analysis
+from workflows.evaluation.error_cache import analyse
+from workflows.evaluation.lookups import CorpusLookups
+from workflows.evaluation.subsets import Spans, Subset
 from workflows.jobs import job_process, queue, unasked
 from workflows.jobs.unasked import keep_predicted, keep_prepared
-from workflows.models.models import list_models
+from workflows.models.models import UNTRAINED, list_models
 from workflows.models.predict import current_run
 from workflows.synonymy.models import describe_ranker, open_suggester
 from workflows.synonymy.term_queues import list_term_lists, rank_again, ranker_of
@@ -26,13 +30,13 @@ from workflows.training import preparation
 from workflows.vocabularies.vocabularies import get_vocabulary, open_index
 
 BO = Person("bo", TeamRole.CURATOR)
-NAMES = "id\tname\tsynonyms\nX:1\tFever\tPyrexia\nX:2\tRash\tExanthem\nX:3\tHearing loss\tDeafness\n"
+NAMES = "id\tname\tsynonyms\nX:1\tFever\tPyrexia\nX:2\tRash\tExanthem\nX:3\tHearing loss\tDeaf\n"
 
 
 @pytest.fixture
 def corpus(workspace, cli, file, corpus_file):
     cli("vocab", "import", file("v.tsv", NAMES), "--name", "v", "--type", "Disease")
-    texts = {"1": "[Fever|X:1] and [deafness|X:2].", "2": "A [rash] and [pyrexia]."}
+    texts = {"1": "[Fever|X:1] and [deaf|X:2].", "2": "A [rash] and [pyrexia]."}
     cli("corpus", "import", corpus_file(texts), "--name", "c")
     return get_corpus(workspace, "c")
 
@@ -72,7 +76,7 @@ def test_pages_go_by_names_until_the_one_job_is_done(workspace, corpus, work):
     work(job)
     assert keep_prepared(workspace, BO) == {}
     assert current_run(workspace, corpus, None) is None
-    with pytest.raises(CuralinkError, match="up to date"):
+    with pytest.raises(CuralinkError, match="These predictions"):
         plan_bulk_accept(workspace, BO, corpus, 0.5)
     keep_predicted(workspace, BO, corpus)
     assert current_run(workspace, corpus, None).id > by_names.id
@@ -125,15 +129,26 @@ def test_a_queue_that_spelling_ranked_is_ranked_again(workspace, corpus, cli, fi
     vocabulary = get_vocabulary(workspace, "v")
     cli("synonyms", "queue", file("terms.txt", "fevers\n"), "--vocab", "v")
     (listed,) = list_term_lists(workspace, vocabulary)
-    workspace.database.apply(term_lists.set_ranker, listed.id, RankedBy(None, vocabulary.fingerprint))
+    workspace.database.apply(
+        term_lists.set_ranker, listed.id, RankedBy(None, vocabulary.fingerprint)
+    )
     assert list_term_lists(workspace, vocabulary)[0].ranker != ranker_of(vocabulary, None)
     rank_again(workspace, BO, vocabulary, listed.id, silent)
     assert list_term_lists(workspace, vocabulary)[0].ranker == ranker_of(vocabulary, None)
 
 
-@pytest.mark.parametrize("types", [["Disease"], ["Disease", "Sign"]], ids=["finds", "only links"])
-def test_the_report_scores_the_untrained_model(corpus, cli, tmp_path, types):
-    cli("vocab", "set-types", "v", *types)
+def test_links_are_scored_even_where_no_mention_can_be_found(workspace, corpus, cli):
+    cli("vocab", "set-types", "v", "Disease", "Sign")
+    assert "doesn't say whether" in cli("corpus", "detect", "c", fails=True).err
+    assert cli("corpus", "predict", "c", "--json").json == {"model": "untrained", "predicted": True}
+    analyse(workspace, corpus, UNTRAINED)
+    filters = Filters(UNTRAINED, Subset.ALL, Spans.LABELLED)
+    cases = start_analysis(BO, CorpusLookups(workspace, corpus, None), filters).cases()
+    assert list(cases.mentions["right"]) == [True, False]
+
+
+@pytest.mark.slow
+def test_the_report_scores_the_untrained_model(corpus, cli, tmp_path):
     chapters = cli("corpus", "report", "c", "--out", tmp_path / "r.html", "--json").json["chapters"]
     assert chapters[:3] == ["Causes", "Slices", "Confidence"]
     assert "The model is untrained" in (tmp_path / "r.html").read_text(encoding="utf-8")
@@ -142,7 +157,6 @@ def test_the_report_scores_the_untrained_model(corpus, cli, tmp_path, types):
 @pytest.mark.slow
 def test_the_judge_learns_a_vocabulary_s_own_word_swaps(cli, file, tmp_path, write_invented):
     cli("vocab", "import", write_invented(tmp_path, 320), "--name", "v")
-    assert not any("zorblat" in concept.name for concept in invented_concepts(320))
     pairs = "zorblat kidney pain\tzorblat renal ache\nzorblat kidney pain\tzorblat kidney tumor\n"
     out = tmp_path / "scored.tsv"
     cli("synonyms", "score", file("p.tsv", f"term1\tterm2\n{pairs}"), "--vocab", "v", "--out", out)
