@@ -54,10 +54,11 @@ def train_lexical_judge(
     """Train the encoders and the trees. Each step stops at its share of the seconds, or sooner."""
     allowed = data.allowed(DatasetSplit.TRAIN)
 
-    synonyms, topics = (replace(s, most_steps=limits.encoder_steps) for s in (SYNONYMS, TOPICS))
-
     def encoders(concepts: Sequence[Concept], share: float, progress: Progress) -> LexicalJudge:
         time_for = seconds * share
+        # A fold's encoders see each name as often as the final ones do.
+        steps = limits.encoder_steps * len(concepts) // max(len(data.train), 1)
+        synonyms, topics = (replace(usual, most_steps=steps) for usual in (SYNONYMS, TOPICS))
         return LexicalJudge(
             train_encoder(
                 concepts, synonyms, allowed, 0.6 * time_for, seed, stage(progress, 0, 0.6)
