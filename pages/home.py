@@ -33,9 +33,9 @@ def corpus_card(workspace: Workspace, corpus: Corpus) -> None:
         )
         st.progress(done / len(statuses))
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-            if corpus.active_model or corpus_vocabularies(workspace, corpus):
-                find_and_review_button(workspace, corpus)
-            elif may(Permission.IMPORT):
+            find_and_review_button(workspace, corpus)
+            is_served = corpus.active_model or corpus_vocabularies(workspace, corpus)
+            if may(Permission.IMPORT) and not is_served:
                 link_to("Data", "Load a vocabulary", corpus.name)
             link_to("Review", "Review", corpus.name)
             link_to("Queue", "Likely errors first", corpus.name)

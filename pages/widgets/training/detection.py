@@ -10,7 +10,7 @@ from pages.widgets.common.job_panel import job_panel
 from pages.widgets.common.navigation import script
 from pages.widgets.common.plain import notice, showing_errors
 from pages.widgets.common.visitor import may, person
-from workflows.corpora.corpora import corpus_types
+from workflows.corpora.corpora import corpus_types, corpus_vocabularies
 from workflows.jobs.queue import open_jobs, start_job
 from workflows.models.detect import count_unsearched
 from workflows.models.jobs import DetectJob
@@ -47,9 +47,12 @@ def detection_offer(workspace: Workspace, corpus: Corpus) -> bool:
 
 def find_and_review_button(workspace: Workspace, corpus: Corpus) -> None:
     """Offer the next step for raw documents, as one click that ends on Review."""
-    if not (may(Permission.TRAIN) and count_unsearched(workspace, person(), corpus)):
+    is_possible = may(Permission.TRAIN) and (
+        corpus.active_model or corpus_vocabularies(workspace, corpus)
+    )
+    if not (is_possible and count_unsearched(workspace, person(), corpus)):
         return
-    if st.button("Find mentions", type="primary", key=f"find-{corpus.id}"):
+    if st.button("Find and review mentions", type="primary", key=f"find-{corpus.id}"):
         _start(workspace, corpus)
         st.switch_page(script("Review"), query_params={"corpus": corpus.name})
 
