@@ -18,7 +18,12 @@ from db.rows import IDS_PER_QUERY, chunked, insert_one, read_fragments, read_lab
 from db.schema import actions, curators, decisions, documents, mentions
 
 _PLACES_PER_QUERY = 100
-_HAS_DECISION = select(decisions.c.id).where(decisions.c.mention_id == mentions.c.id).exists()
+_HAS_STANDING_DECISION = (
+    select(decisions.c.id)
+    .join(actions)
+    .where(decisions.c.mention_id == mentions.c.id, ~is_undone)
+    .exists()
+)
 HAS_WORK = (
     select(decisions.c.id)
     .where(decisions.c.mention_id == mentions.c.id, decisions.c.verdict.not_in(SIDE_EFFECTS))
@@ -161,8 +166,8 @@ def repeats_elsewhere(
     alike = (mentions.c.type, mentions.c.key, mentions.c.detection)
     rows = connection.execute(
         select(*alike, func.count())
-        .where(mentions.c.key.in_(keys), _is_of(corpus), ~_HAS_DECISION)
-        .where(mentions.c.document_id.not_in(left_out))
+        .where(mentions.c.key.in_(keys), _is_of(corpus), ~_HAS_STANDING_DECISION)
+        .where(mentions.c.document_id.not_in(left_out), mentions.c.added_by_action_id.is_(None))
         .group_by(*alike)
     )
     counts = Counter[tuple[str, str]]()
@@ -170,7 +175,7 @@ def repeats_elsewhere(
         counts[entity_type, key] += count * undecided(detection).takes_bulk
     counts.update(
         (mention.curated.type, mention.key)
-        for mention in _with_keys(connection, corpus, keys, EVERYONE, _HAS_DECISION)
+        for mention in _with_keys(connection, corpus, keys, EVERYONE, _HAS_STANDING_DECISION)
         if mention.takes_bulk and mention.document not in left_out
     )
     return counts
@@ -264,7 +269,7 @@ def _with_keys(
     viewer: Viewer,
     condition: ColumnElement[bool],
 ) -> list[StoredMention]:
-    """Load the existing mentions with the keys. Unedited ones must also meet the condition."""
+    """Load the existing mentions that have the keys, and meet the condition."""
     # Where one of several edits was undone, the words may be those of none of them.
     undone = select(actions.c.undoes_id).where(actions.c.undoes_id > 0)
     mixed = select(decisions.c.mention_id).where(
@@ -272,11 +277,11 @@ def _with_keys(
     )
     repeats = []
     for chunk in chunked(keys, IDS_PER_QUERY):
-        as_imported = select(mentions.c.id).where(mentions.c.key.in_(chunk), condition)
+        as_imported = select(mentions.c.id).where(mentions.c.key.in_(chunk))
         as_edited = select(decisions.c.mention_id).where(decisions.c.new_key.in_(chunk))
         candidates = mentions.c.id.in_(as_imported.union(as_edited, mixed))
         wanted = set(chunk)
-        loaded = _load(connection, and_(candidates, _is_of(corpus)), viewer)
+        loaded = _load(connection, and_(candidates, condition, _is_of(corpus)), viewer)
         repeats += [mention for mention in loaded if mention.exists and mention.key in wanted]
     return repeats
 

@@ -20,7 +20,7 @@ from db.curation.actions import ActionKind, Actor
 from db.database import Connection
 from workflows.curation.conflicts import MentionDecisions, SeenVersion, check_conflicts
 from workflows.curation.duplicate_mentions import check_no_duplicates
-from workflows.curation.repeats import withdraw_repeats
+from workflows.curation.repeats import restore_repeats, withdraw_repeats
 from workflows.synonymy.local_concepts import check_concepts_exist
 from workflows.teams import policy
 
@@ -132,6 +132,8 @@ def decide(
         rejected = [target for target, decision in decisions if not decision.bulk]
         withdraw_repeats(connection, corpus, action, rejected, viewer)
     revived = [target for target, _ in decisions if not target.is_entity]
+    if request.verdict is not Verdict.NOT_ENTITY:
+        revived += restore_repeats(connection, corpus, action, revived, viewer)
     check_no_duplicates(connection, revived, viewer)
     return action
 

@@ -103,6 +103,30 @@ def withdraw_repeats(
         actions.extend_summary(connection, action, sentence + where)
 
 
+def restore_repeats(
+    connection: Connection,
+    corpus: int,
+    action: int,
+    revived: Sequence[StoredMention],
+    viewer: Viewer,
+) -> list[StoredMention]:
+    """Bring back what the rejections withdrew that the action overrules. Return it as it was."""
+    rejections = {
+        rejection.action
+        for mention in revived
+        if (rejection := mention.decided) and not rejection.bulk
+        if rejection.id not in mention.limited
+    }
+    rows = side_effects.of_actions(connection, rejections) if rejections else []
+    effects = [row for row in rows if row.verdict == Verdict.WITHDRAW and row.bulk]
+    if not effects:
+        return []
+    before = mentions.by_ids(connection, corpus, (row.mention for row in effects), viewer)
+    sources = [row for row in rows if row.verdict == Verdict.NOT_ENTITY and not row.bulk]
+    _limit(connection, action, [*sources, *effects])
+    return list(before.values())
+
+
 def keep_to_one_place(
     connection: Connection, actor: Actor, corpus: int, earlier: Action | None
 ) -> int:

@@ -180,6 +180,9 @@ def test_a_rejection_withdraws_only_undecided_suggestions(curating):
     assert c.reply("1").spread.summary.endswith("Withdrew 2 undecided repeats in 2 documents")
     c.send("undo", rejection)
     assert (c.texts(), c.reply("1").spread) == (before, None)
+    c.say("not_entity", "1", "All")
+    c.say("no_concept", "1", "All", "bo")
+    assert (c.texts(), c.reply("1").spread) == (before, None), "the rejection was overruled"
 
 
 def test_either_can_be_kept_to_one_place(workspace, curating, operation, store_found):

@@ -32,7 +32,7 @@ export function bulkNotice(session) {
 export function spreadNotice(session) {
   const spread = session.spread();
   if (!spread) return null;
-  const limit = spread.canLimit && button("Only there", "h", () => session.keepToOnePlace());
+  const limit = spread.canLimit && button("Only that place", "h", () => session.keepToOnePlace());
   return h("p.note.row.spread", {}, h("span.grow", {}, `${spread.summary}.`), limit);
 }
 

@@ -157,7 +157,7 @@ export class Panel {
   }
 
   origin({ detected, offered, spanConfidence }) {
-    if (!detected) return "The file gave no link.";
+    if (!detected) return "It came without a link.";
     if (offered) return "Offered, since a curator added these words elsewhere. Check them here.";
     const chance = spanConfidence === null ? "" : `, and ${Math.min(Math.round(100 * spanConfidence), 99)}% likely to be a mention`;
     return `Found automatically${chance}. Check its words too.`;

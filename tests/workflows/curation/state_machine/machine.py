@@ -201,6 +201,8 @@ class Curation(RuleBasedStateMachine):
                 if repeat.document == state.document
                 or not {repeat.document, state.document} & blind
             ]
+        if verdict != "not_entity":
+            changes += self.overruled(person, [c for c in changes if c.kind != "withhold"])
         action, is_open = self.work_in(person, state.document, "decide", changes)
         action.document = direct and view[direct[0].mention].document
         allowed = is_open and bool(direct) and self.would_be_sound(action)
@@ -208,6 +210,27 @@ class Curation(RuleBasedStateMachine):
             fields["seen"] = max(self.last_id - missed, 0)
             allowed = False if self.overwrites_unseen(action, fields["seen"]) else EITHER
         self.send(person, action, allowed, verdict, **fields)
+
+    def overruled(self, person, changes):
+        """Take back the withdrawals of the rejections that these changes overrule."""
+        rejections = []
+        for change in (c for c in changes if c.shown.removed and c.shown.status == "reviewed"):
+            document = change.shown.document
+            annotator = person.name if document in self.reference.blind(person.name) else None
+            *_, (action, removal) = (
+                (action, other)
+                for action in self.reference.work(annotator, document)
+                for other in action.changes
+                if (other.mention, other.kind, other.bulk) == (change.mention, "remove", False)
+            )
+            if action in self.spreading() and not self.reference.is_limited(removal):
+                rejections.append(action)
+        return [
+            Change(other.mention, "limit", {"of": other})
+            for action in rejections
+            for other in action.changes
+            if (other.kind, other.bulk) in (("remove", False), ("withdraw", True))
+        ]
 
     def change(self, mention, state, verdict, fields, bulk):
         kinds = {
@@ -375,13 +398,19 @@ class Curation(RuleBasedStateMachine):
         self.add(person, document, longer=False)
         self.decide(colleague, -1, verdict, 0, "mention", 0)
 
+    @rule(person=people, colleague=people, verdict=st.sampled_from(_ON_OFFERS))
+    def reject_then_decide_again(self, person, colleague, verdict):
+        self.decide(person, len(IMPORTED), "not_entity", 0, "mention", 0)
+        self.decide(colleague, len(IMPORTED), verdict, 0, "mention", 0)
+
     @precondition(lambda self: self.spreading())
     @rule(number=picks)
     def keep_to_one_place(self, number):
         earlier = pick(self.spreading(), number)
         person = next(person for person in PEOPLE if person.name == earlier.curator)
         effects = [c for c in earlier.changes if c.kind in ("offer", "withdraw") and c.bulk]
-        changes = [Change(c.mention, "limit", {"of": c}) for c in (earlier.changes[0], *effects)]
+        sources = [c for c in earlier.changes if c.kind not in SIDE_EFFECTS and not c.bulk]
+        changes = [Change(c.mention, "limit", {"of": c}) for c in sources + effects]
         action = Action(0, person.name, "limit", changes, earlier.blind_in, earlier.document)
         allowed = not (
             self.is_out_of_reach(earlier, person) or self.reference.is_limited(earlier.changes[0])
