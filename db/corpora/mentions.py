@@ -20,7 +20,7 @@ from db.schema import actions, curators, decisions, documents, mentions
 _PLACES_PER_QUERY = 100
 _HAS_STANDING_DECISION = (
     select(decisions.c.id)
-    .join(actions)
+    .join_from(decisions, actions)
     .where(decisions.c.mention_id == mentions.c.id, ~is_undone)
     .exists()
 )

@@ -17,7 +17,9 @@ def test_selected_words_become_a_mention_whose_edges_and_type_can_change(
         curated = [mention.curated for mention in stored_mentions(sample, "a") if mention.is_entity]
         return [(m.type, [TEXT[start:end] for start, end in m.fragments]) for m in curated]
 
-    write_corpus_file(tmp_path / "a.json", Collection(), [Document("a", (Segment(0, TEXT, {}),))])
+    texts = {"a": TEXT, "b": "Ear pain, pains, back pain; rash."}
+    raw = [Document(name, (Segment(0, text, {}),)) for name, text in texts.items()]
+    write_corpus_file(tmp_path / "a.json", Collection(), raw)
     cli("corpus", "import", tmp_path / "a.json", "--name", "sample")
     server.start()
     page.goto("/review?corpus=sample&document=a")
@@ -41,6 +43,21 @@ def test_selected_words_become_a_mention_whose_edges_and_type_can_change(
     page.keyboard.type("zzzzzzzzz")
     expect(page.get_by_text("This document has no mentions")).to_be_visible()
     assert shapes() == []
+
+    page.get_by_role("searchbox", name="Find documents").fill("back pain; rash")
+    page.locator(".item", has_text="Ear pain").click()
+    expect(page.locator(".toolbar .name")).to_have_text("b")
+    page.select_words("pain")
+    page.keyboard.press("e")
+    expect(page.locator(".spread")).to_contain_text("Offered in 2 more places in this document")
+    page.keyboard.type("njx")
+    expect(page.locator(".spread")).to_contain_text("Withdrew 1 undecided repeat")
+    expect(page.locator(".misses")).to_be_visible()
+    page.keyboard.press("h")
+    expect(page.locator(".misses")).to_have_count(0)
+    page.wait_until_saved()
+    stored = [(m.is_entity, m.is_decided) for m in stored_mentions(sample, "b") if m.exists]
+    assert stored == [(True, True), (True, False), (False, True)]
 
 
 def test_scopes_notes_cards_help_and_history(sample, server, page, stored_mention):

@@ -12,12 +12,11 @@ from db.corpora import mentions
 from db.corpora.corpora import Corpus
 from db.curation import actions, assignments
 from db.curation.actions import ActionKind, Actor
-from db.models import predictions
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.corpora.corpus_ids import corpus_ids
 from workflows.curation.card_queue import card_queue
 from workflows.curation.decide import DecisionRequest, decision_on
-from workflows.models.predict import current_run
+from workflows.models.predict import is_outdated
 from workflows.synonymy.local_concepts import check_concepts_exist
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -54,10 +53,11 @@ def plan_bulk_accept(
     entity_type: str | None = None,
 ) -> BulkPlan:
     policy.require(person, Permission.CURATE)
-    is_predicted = corpus.active_model in workspace.database.query(predictions.runs, corpus.id)
-    if is_predicted and not current_run(workspace, corpus, corpus.active_model):
+    if is_outdated(workspace, corpus):
         raise CuralinkError(
             "These predictions were made with other vocabularies; an admin must predict again."
+            if corpus.active_model
+            else "These predictions are being brought up to date; try again in a moment."
         )
     queue = card_queue(workspace, person, corpus, CardFilter(entity_type, (threshold, 1.0)))
     above = [member for card in queue.cards for member in card.members]

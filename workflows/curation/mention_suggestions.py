@@ -15,6 +15,7 @@ from core.vocabulary.concepts import serves
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.models.models import get_model, version_of
 from workflows.synonymy.models import active_synonymy_model, open_suggester, suggester_if_ready
+from workflows.synonymy.prepared_judge import is_judge_ready
 from workflows.synonymy.suggest import suggest
 from workflows.synonymy.verdicts import last_verdict
 from workflows.teams import policy
@@ -61,7 +62,12 @@ def _worker() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1)
 
 
-@cached(size=512, stamp=last_verdict)
+def _stamp(workspace: Workspace, _: Person, models: Models, *__: str) -> object:
+    judges = [is_judge_ready(workspace, vocabulary) for vocabulary, _version in models]
+    return last_verdict(workspace), judges
+
+
+@cached(size=512, stamp=_stamp)
 def _submit(
     workspace: Workspace, person: Person, models: Models, entity_type: str, text: str
 ) -> Future[list[Suggestion]]:

@@ -33,7 +33,7 @@ from workflows.curation.views.messages import (
 )
 from workflows.curation.views.paging import PAGE_SIZE, page_of
 from workflows.curation.views.replies import MentionReplyBuilder
-from workflows.models.predict import model_predictions
+from workflows.models.predict import linker_stamp, model_predictions
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.vocabularies.current_ids import current_ids
@@ -176,7 +176,8 @@ class _DocumentReplyBuilder(MentionReplyBuilder):
     @cached_property
     def _predictions_token(self) -> str:
         replaced = current_ids(self.workspace, self.corpus, self.vocabularies).successors
-        return f"{self.prediction_source()} {hash(frozenset(replaced.items()))}"
+        linker = linker_stamp(self.workspace, self.corpus, self.corpus.active_model)
+        return f"{self.prediction_source()} {linker} {hash(frozenset(replaced.items()))}"
 
     def _document(self, entry: DocumentEntry, state: DocumentState, token: str) -> DocumentView:
         document, repeats = review.open_document(*self.scope, entry, state)

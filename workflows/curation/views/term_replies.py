@@ -27,7 +27,7 @@ from workflows.curation.views.term_messages import (
 from workflows.synonymy import term_queues
 from workflows.synonymy.models import (
     active_synonymy_model,
-    describe_synonymy_model,
+    describe_ranker,
     suggester_if_ready,
 )
 from workflows.synonymy.reranking import keep_ranked
@@ -64,7 +64,7 @@ class _TermReplyBuilder:
         self._shown_ranker = ShownRanker(
             model=self._ranker.model,
             release=self._ranker.release,
-            name=describe_synonymy_model(self._model),
+            name=describe_ranker(workspace, self._vocabulary),
         )
         self._additions = additions_to(workspace, self._vocabulary)
         term_lists = term_queues.list_term_lists(workspace, self._vocabulary)
