@@ -17,7 +17,6 @@ from db.curation.actions import is_undone, last_undo, read_decision
 from db.rows import IDS_PER_QUERY, chunked, insert_one, read_fragments, read_label, read_parts
 from db.schema import actions, curators, decisions, documents, mentions
 
-_PLACES_PER_QUERY = 100
 _HAS_STANDING_DECISION = (
     select(decisions.c.id)
     .join_from(decisions, actions)
@@ -30,6 +29,24 @@ HAS_WORK = (
     .exists()
 )
 """Whether anyone ever worked on a mention, even if that is undone or private."""
+_rival, _move = mentions.alias("rival"), decisions.alias("move")
+_MAY_HAVE_A_TWIN = (
+    select(_rival.c.id)
+    .where(_rival.c.document_id == mentions.c.document_id)
+    .where(
+        or_(
+            and_(
+                _rival.c.id != mentions.c.id,
+                cast(_rival.c.fragments, Text) == cast(mentions.c.fragments, Text),
+            ),
+            select(_move.c.id)
+            .where(_move.c.mention_id == _rival.c.id, _move.c.new_fragments.is_not(None))
+            .exists(),
+        )
+    )
+    .exists()
+)
+"""Whether another mention was stored with its words, or any in its document was ever moved."""
 _TRAILS = (
     select(decisions, actions.c.private, actions.c.client, curators.c.name)
     .add_columns(actions.c.document_id.label("made_in"))
@@ -66,30 +83,6 @@ def all_of_documents(
 ) -> list[StoredMention]:
     """Load the mentions, also those that are no entities or don't exist for the viewer."""
     return _load(connection, mentions.c.document_id.in_(ids), viewer)
-
-
-def possibly_at(
-    connection: Connection, placed: Sequence[StoredMention], viewer: Viewer
-) -> list[StoredMention]:
-    """Load entities of these mentions' documents, among them all with the same words as one."""
-    moved = select(decisions.c.id).where(
-        decisions.c.mention_id == mentions.c.id, decisions.c.new_fragments.is_not(None)
-    )
-    by_id: dict[int, StoredMention] = {}
-    for chunk in chunked(placed, _PLACES_PER_QUERY):
-        written = {json.dumps(mention.curated.fragments) for mention in chunk}
-        is_there = or_(cast(mentions.c.fragments, Text).in_(written), moved.exists())
-        in_documents = mentions.c.document_id.in_({mention.document for mention in chunk})
-        by_id |= {m.id: m for m in _load(connection, and_(in_documents, is_there), viewer)}
-    return _entities(by_id.values())
-
-
-def again(
-    connection: Connection, stored: Iterable[StoredMention], viewer: Viewer
-) -> list[StoredMention]:
-    """Load the mentions as they are now."""
-    chunks = chunked((mention.id for mention in stored), IDS_PER_QUERY)
-    return [m for ids in chunks for m in _load(connection, mentions.c.id.in_(ids), viewer)]
 
 
 def of_corpus(connection: Connection, corpus: int) -> list[StoredMention]:
@@ -205,7 +198,7 @@ def imported_ids(connection: Connection, corpus: int) -> Counter[str]:
 
 
 def of_action(connection: Connection, action: int, viewer: Viewer) -> list[StoredMention]:
-    """Load the action's mentions that were ever added, edited, removed, offered or withdrawn."""
+    """Load the action's mentions that may come back or move to where another is."""
     other = decisions.alias("other")
     reshaping = select(other.c.id).where(
         other.c.mention_id == mentions.c.id,
@@ -213,7 +206,8 @@ def of_action(connection: Connection, action: int, viewer: Viewer) -> list[Store
     )
     decided = select(decisions.c.mention_id).where(decisions.c.action_id == action)
     may_come_or_go = or_(reshaping.exists(), mentions.c.detection == Detection.WITHDRAWN)
-    return _load(connection, and_(mentions.c.id.in_(decided), may_come_or_go), viewer)
+    where = and_(mentions.c.id.in_(decided), may_come_or_go, _MAY_HAVE_A_TWIN)
+    return _load(connection, where, viewer)
 
 
 def possibly_linked_to(
@@ -277,7 +271,7 @@ def _with_keys(
     )
     repeats = []
     for chunk in chunked(keys, IDS_PER_QUERY):
-        as_imported = select(mentions.c.id).where(mentions.c.key.in_(chunk))
+        as_imported = select(mentions.c.id).where(mentions.c.key.in_(chunk), condition)
         as_edited = select(decisions.c.mention_id).where(decisions.c.new_key.in_(chunk))
         candidates = mentions.c.id.in_(as_imported.union(as_edited, mixed))
         wanted = set(chunk)

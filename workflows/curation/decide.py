@@ -133,7 +133,7 @@ def decide(
         withdraw_repeats(connection, corpus, action, rejected, viewer)
     revived = [target for target, _ in decisions if not target.is_entity]
     if request.verdict is not Verdict.NOT_ENTITY:
-        revived += restore_repeats(connection, corpus, action, revived, viewer)
+        revived += restore_repeats(connection, action, revived, viewer)
     check_no_duplicates(connection, revived, viewer)
     return action
 

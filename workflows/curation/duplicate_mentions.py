@@ -20,11 +20,11 @@ def check_no_duplicates(
     if not before:
         return
     was_at = {mention.id: mention.is_entity and place_of(mention) for mention in before}
-    now = mentions.again(connection, before, viewer)
-    arrived = [m for m in now if m.is_entity and place_of(m) != was_at[m.id]]
-    counts = Counter(map(place_of, mentions.possibly_at(connection, arrived, viewer)))
-    for mention in arrived:
-        if counts[place_of(mention)] > 1:
+    entities = mentions.of_documents(connection, list({m.document for m in before}), viewer)
+    counts = Counter(map(place_of, entities))
+    for mention in entities:
+        place = place_of(mention)
+        if counts[place] > 1 and was_at.get(mention.id, place) != place:
             raise CuralinkError(
                 f"“{mention.curated.text}” would be a {mention.curated.type} mention twice; "
                 "remove or move the other one first."

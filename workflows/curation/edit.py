@@ -7,7 +7,6 @@ from core.corpus.offsets import DocumentText, Span
 from core.curation.curated_state import StoredMention
 from core.curation.decisions import Decision, Verdict, Words
 from core.curation.repeats import former_suggestion
-from core.curation.viewer import EVERYONE
 from core.errors import CuralinkError
 from core.text.abbreviations import mention_keys
 from core.vocabulary.concepts import entity_type
@@ -96,10 +95,10 @@ def reshape(
     actions.add_decisions(connection, action, rows)
     if mention.is_added:
         earlier = {edit.action for edit in mention.edits}
-        affected = take_back_side_effects(connection, corpus, action, earlier, viewer)
+        affected = take_back_side_effects(connection, action, earlier, viewer)
         is_limited = any(edit.id in mention.limited for edit in mention.edits)
         offer_repeats(connection, action, mention.id, viewer, search, only_here=is_limited)
-        check_no_duplicates(connection, affected, viewer if private else EVERYONE)
+        check_no_duplicates(connection, affected, viewer)
     return action
 
 

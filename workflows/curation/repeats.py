@@ -104,13 +104,12 @@ def withdraw_repeats(
 
 
 def restore_repeats(
-    connection: Connection,
-    corpus: int,
-    action: int,
-    revived: Sequence[StoredMention],
-    viewer: Viewer,
+    connection: Connection, action: int, revived: Sequence[StoredMention], viewer: Viewer
 ) -> list[StoredMention]:
-    """Bring back what the rejections withdrew that the action overrules. Return it as it was."""
+    """Bring back the repeats that went with the rejections which this action overrules.
+
+    Return the mentions to check for duplicates, as they were.
+    """
     rejections = {
         rejection.action
         for mention in revived
@@ -121,10 +120,10 @@ def restore_repeats(
     effects = [row for row in rows if row.verdict == Verdict.WITHDRAW and row.bulk]
     if not effects:
         return []
-    before = mentions.by_ids(connection, corpus, (row.mention for row in effects), viewer)
+    before = [m for earlier in rejections for m in mentions.of_action(connection, earlier, viewer)]
     sources = [row for row in rows if row.verdict == Verdict.NOT_ENTITY and not row.bulk]
     _limit(connection, action, [*sources, *effects])
-    return list(before.values())
+    return before
 
 
 def keep_to_one_place(
@@ -147,25 +146,28 @@ def keep_to_one_place(
     if sources[0].id in source.limited:
         raise CuralinkError(f"“{source.curated.text}” is kept to one place already.")
     effects = [row for row in rows if row.verdict in SIDE_EFFECTS and row.bulk]
-    before = mentions.by_ids(connection, corpus, (row.mention for row in effects), viewer)
+    before = mentions.of_action(connection, earlier.id, viewer)
     done = "rejection" if sources[0].verdict == Verdict.NOT_ENTITY else "adding"
     summary = f"Kept the {done} of “{source.curated.text}” to that one place"
     action = actions.record(
         connection, actor, corpus, ActionKind.LIMIT, summary, earlier.document, earlier.private
     )
     _limit(connection, action, [*sources, *effects])
-    check_no_duplicates(connection, list(before.values()), viewer)
+    check_no_duplicates(connection, before, viewer)
     return action
 
 
 def take_back_side_effects(
-    connection: Connection, corpus: int, action: int, earlier: Collection[int], viewer: Viewer
+    connection: Connection, action: int, earlier: Collection[int], viewer: Viewer
 ) -> list[StoredMention]:
-    """Cancel the earlier actions' offers and withdrawals. Return their mentions as they were."""
+    """Cancel the earlier actions' offers and withdrawals.
+
+    Return the mentions to check for duplicates, as they were.
+    """
     rows = [r for r in side_effects.of_actions(connection, earlier) if r.verdict in SIDE_EFFECTS]
-    before = mentions.by_ids(connection, corpus, {row.mention for row in rows}, viewer)
-    _limit(connection, action, [row for row in rows if row.id not in before[row.mention].limited])
-    return list(before.values())
+    before = [m for edit in earlier for m in mentions.of_action(connection, edit, viewer)]
+    _limit(connection, action, rows)
+    return before
 
 
 def _replace_pieces(

@@ -333,7 +333,7 @@ class Curation(RuleBasedStateMachine):
                 Change(change.mention, "limit", {"of": change})
                 for other in earlier
                 for change in other.changes
-                if change.kind in ("offer", "withdraw") and not self.reference.is_limited(change)
+                if change.kind in ("offer", "withdraw")
             ]
             self.offer(person, action, mention, only_here)
         return None
