@@ -25,6 +25,8 @@ def test_mentions_are_found_by_a_click_and_then_by_another_system(
     page.keyboard.press("a")
     expect(page.locator(".prediction")).to_contain_text("“hearing loss”")
     page.wait_until_saved()
+    page.open_screen("Queue")
+    expect(page.current_mention()).to_have_text("vision and hearing loss")
 
     page.open_screen("Data")
     theirs = corpus_file({"1": text.format("[Seizures|X:1]", "[zorp|X:2]")}, "raw_other.xml")

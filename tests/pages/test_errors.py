@@ -102,10 +102,12 @@ def test_empty_states_say_what_comes_next(
     workspace, server, page, cli, corpus_file, tmp_path, write_invented
 ):
     cli("corpus", "import", corpus_file({"1": "A [rash]."}), "--name", "c")
-    cli("vocab", "import", write_invented(tmp_path, 240), "--name", "v")
     server.start()
     page.goto("/errors?corpus=c")
-    expect(page.notice("No model has predicted")).to_be_visible()
+    expect(page.notice("No vocabulary serves")).to_be_visible()
+    cli("vocab", "import", write_invented(tmp_path, 240), "--name", "v", "--type", "Disease")
+    page.goto("/errors?corpus=c")
+    expect(page.notice("no links to score against")).to_be_visible()
     page.goto("/audit?corpus=c")
     expect(page.notice("no links to audit")).to_be_visible()
     page.goto("/errors?vocabulary=v")

@@ -101,8 +101,8 @@ class ScorePairsJob(VocabularyJob):
     permission = Permission.VIEW
 
     version: int | None
-    state: int
-    """The id of the vocabulary's release."""
+    state: str | int
+    """The release and branches that it is for."""
 
     @property
     def title(self) -> str:

@@ -34,7 +34,8 @@ def synonymy_errors(workspace: Workspace) -> None:
     board = synonymy_dashboard(workspace, person(), vocabulary, model, app_links())
     if board is None:
         version = version_of(model)
-        job = ScorePairsJob(vocabulary=vocabulary.name, version=version, state=vocabulary.id)
+        state = f"{vocabulary.id} {vocabulary.fingerprint}"
+        job = ScorePairsJob(vocabulary=vocabulary.name, version=version, state=state)
         await_analysis(workspace, job)
     else:
         draw(board)
