@@ -38,6 +38,8 @@ def corpus_card(workspace: Workspace, corpus: Corpus) -> None:
             if may(Permission.IMPORT) and not is_served:
                 link_to("Data", "Load a vocabulary", corpus.name)
             link_to("Review", "Review", corpus.name)
+            if not mentions:
+                return
             link_to("Queue", "Likely errors first", corpus.name)
             composites = queued_composites(workspace, person(), corpus)
             link_to("Composites", f"{len(composites):,} composites to check", corpus.name)
@@ -64,12 +66,12 @@ with screen("Home") as workspace:
     upload, public, sample = st.columns(3)
     with upload.container(border=True, height="stretch"):
         st.subheader("Your own data", anchor=False)
-        st.write("A vocabulary, and documents in BioC or PubTator. Nothing leaves this machine.")
+        st.write("An ontology, and plain text, BioC or PubTator. Nothing leaves this machine.")
         if st.button("Load my files", type="secondary" if corpora else "primary"):
             st.switch_page(script("Data"))
     with public.container(border=True, height="stretch"):
         st.subheader("Public data", anchor=False)
-        st.write("Annotated corpora, MeSH, CTD, the Disease Ontology, or articles by PMID.")
+        st.write("Annotated corpora, MeSH, HPO, Mondo and more, or articles by PMID.")
         if st.button("Choose a download"):
             st.switch_page(script("Data"))
     if not has_sample:

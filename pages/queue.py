@@ -1,10 +1,12 @@
 """Queue: identical mentions from the whole corpus on one card, likely errors first."""
 
+import math
 import re
 from html import escape
 
 import streamlit as st
 
+from core.curation.cards import CardFilter
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
 from db.models.models import ModelVersion
@@ -19,7 +21,7 @@ from pages.widgets.workbench import above_workbench, card_workbench
 from workflows.corpora.corpora import corpus_types, corpus_vocabularies
 from workflows.corpora.corpus_ids import corpus_ids
 from workflows.curation.bulk_accept import BulkPlan, bulk_accept, plan_bulk_accept
-from workflows.curation.card_queue import in_context
+from workflows.curation.card_queue import card_queue, in_context
 from workflows.evaluation.scoring import scored_versions
 from workflows.models.models import UNTRAINED, active_model
 from workflows.vocabularies.concepts import describe_concepts, describe_link
@@ -40,6 +42,12 @@ def show_sample(workspace: Workspace, corpus: Corpus, plan: BulkPlan, seed: int)
     )
     with st.container(height=380):
         st.html(f'<table class="excerpt">{rows}</table>')
+
+
+def surest_open(workspace: Workspace, corpus: Corpus, entity_type: str | None) -> str:
+    cards = card_queue(workspace, person(), corpus, CardFilter(entity_type)).cards
+    surest = max((member.confidence for card in cards for member in card.members), default=0)
+    return f" The surest one has {math.floor(100 * surest)}%." if surest else ""
 
 
 def open_bulk(percent: float | None = None) -> None:
@@ -83,7 +91,8 @@ def preview_bulk(workspace: Workspace, corpus: Corpus, suggested: float | None) 
         f" Left out, since {reason}: {count:,}." for reason, count in reasons.items() if count
     )
     if not plan.members:
-        notice("info", f"No open mention reaches that.{left_out}")
+        lower = "" if left_out else surest_open(workspace, corpus, entity_type)
+        notice("info", f"No open mention reaches that.{left_out}{lower}")
         return
     st.write(
         f"**{counted(len(plan.members), 'mention')}**, with about **{plan.expected_errors:,.1f}** "

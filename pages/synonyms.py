@@ -24,7 +24,7 @@ with screen("Synonyms") as workspace:
         with st.popover("Export", icon=":material/download:"):
             synonym_tools.downloads(workspace, vocabulary)
         trained = active_synonymy_model(workspace, vocabulary)
-        label = "Retrain on your verdicts" if trained else "Train UBERT for better suggestions"
+        label = "Retrain on your verdicts" if trained else "Train UBERT on it and your verdicts"
         link_to("Training", label, vocabulary=vocabulary.name)
     job_panel(workspace, "Synonyms", vocabulary=vocabulary.name)
     term_workbench(workspace, vocabulary)
