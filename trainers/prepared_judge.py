@@ -20,8 +20,6 @@ MOST_NAMES = 120_000
 _SEED = 13
 _LIMITS = Limits(encoder_steps=250, positives_per_fold=5000, rounds=150)
 _RANKED_TERMS = 400
-_PULL_TO_THE_PRIOR = 100
-"""A vocabulary's own names are more alike than new terms are, so they may only nudge a ranking."""
 _DEV_POSITIVES = 1000
 _FEWEST_TO_TUNE_ON = 20
 
@@ -40,13 +38,7 @@ def train_prepared_model(
     if judge.trees is None:
         return suggester.model
     ranking = fit_ranking(
-        suggester,
-        data,
-        math.inf,
-        _SEED,
-        stage(progress, 0.9, 1),
-        most_terms=_RANKED_TERMS,
-        pull=_PULL_TO_THE_PRIOR,
+        suggester, data, math.inf, _SEED, stage(progress, 0.9, 1), most_terms=_RANKED_TERMS
     )
     calibration = Calibration(ranking=ranking)
     dev = data.pairs(DatasetSplit.DEV, _DEV_POSITIVES, NEGATIVES_PER_KIND)

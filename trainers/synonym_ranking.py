@@ -29,7 +29,6 @@ def fit_ranking(
     progress: Progress,
     *,
     most_terms: int = _MOST_TERMS,
-    pull: float = _PULL_TO_THE_PRIOR,
 ) -> list[float]:
     """Fit the ranking's weights on simulated terms.
 
@@ -66,7 +65,6 @@ def fit_ranking(
         np.array(right),
         prior,
         np.concatenate([group.bonus for group in groups]),
-        pull,
     )
 
 
@@ -76,7 +74,6 @@ def fit_softmax(
     right: NDArray[np.bool_],
     prior: Sequence[float],
     offset: Scores | float = 0.0,
-    pull: float = _PULL_TO_THE_PRIOR,
 ) -> list[float]:
     """Fit weights for `softmax_within`, pulled to the prior so that a few examples do no harm.
 
@@ -91,8 +88,8 @@ def fit_softmax(
         likelihoods = np.maximum(np.concatenate([probabilities[right], left[unlisted]]), 1e-12)
         away = weights - np.array(prior)
         return (
-            float(-np.log(likelihoods).sum() + pull * away @ away / 2),
-            evidence.T @ (probabilities - right) + pull * away,
+            float(-np.log(likelihoods).sum() + _PULL_TO_THE_PRIOR * away @ away / 2),
+            evidence.T @ (probabilities - right) + _PULL_TO_THE_PRIOR * away,
         )
 
     fitted = minimize(loss, np.array(prior), jac=True, method="L-BFGS-B").x

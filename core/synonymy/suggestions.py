@@ -96,7 +96,7 @@ class Suggester:
                 logits[rows].mean(),
                 features[rows, COSINE].max(),
                 log(len({pairs[n][1] for n in rows})),
-                log(len(self.names.entry(concept).names)) if concept in self.names else 0,
+                log(self._count_names(concept, wanted)),
                 1,
             )
             for row, (concept, rows) in zip(best, rows_of.items(), strict=True)
@@ -106,6 +106,11 @@ class Suggester:
         return CandidateConcepts(
             list(rows_of), matches, np.hstack([evidence, context]), bonuses[best]
         )
+
+    def _count_names(self, concept: str, wanted: Callable[[str, str], bool]) -> int:
+        """Leave out a name that training hides, which would otherwise give its concept away."""
+        names = self.names.entry(concept).names if concept in self.names else ()
+        return max(sum(wanted(concept, name) for name in names), 1)
 
     def _in_order(self, positions: list[int], vector: Vectors) -> list[tuple[str, str]]:
         hits = self.names.names_at(positions)

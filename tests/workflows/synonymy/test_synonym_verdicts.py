@@ -1,6 +1,7 @@
 """Suggestions, verdicts, queues and exports, with the untrained model."""
 
 import csv
+import math
 from dataclasses import replace
 
 import pytest
@@ -65,6 +66,14 @@ def test_parents_and_types_tell_homonyms_apart(workspace, vocabulary, context, e
     best, second = open_suggester(workspace, vocabulary, None).suggest(Term("cold", **context), 2)
     assert best.concept == expected
     assert best.score > second.score
+
+
+def test_a_name_that_training_hides_leaves_no_trace_in_the_evidence(workspace, vocabulary):
+    suggester = open_suggester(workspace, vocabulary, None)
+    name, *others = suggester.names.entry(HEART).names
+    found = suggester.candidates(Term(name), lambda concept, other: other != name)
+    names_found, names_it_has = found.evidence[found.concepts.index(HEART), 3:5]
+    assert names_found == names_it_has == pytest.approx(math.log(len(others)))
 
 
 def test_a_damaged_index_is_built_again(workspace, vocabulary, cli):
