@@ -10,6 +10,7 @@ from core.corpus.offsets import DocumentText
 from core.curation.repeats import Phrase
 from core.vocabulary.concepts import same_type
 from db.corpora import detections, documents, word_search
+from db.corpora.detections import Coverage
 from db.curation import actions, assignments
 from db.database import Connection
 from db.rows import IDS_PER_QUERY, chunked
@@ -71,7 +72,7 @@ class RepeatSearch:
             other
             for chunk in chunked(ids, IDS_PER_QUERY)
             for other, coverage in detections.coverage(connection, self.corpus, chunk).items()
-            if not any(same_type(added.type, complete) for complete in coverage.annotated_for)
+            if _takes_offers(coverage, added.type)
         ]
         reachable = within_reach(connection, self.corpus, [document], lacking)
         return sorted(reachable, key=lambda other: (other < document, other))
@@ -86,6 +87,12 @@ class RepeatSearch:
                 found = list(phrase.find(text, added.type))
                 self._places[document, added] = Places(document, text, found) if found else None
             yield from filter(None, (self._places[document, added] for document in chunk))
+
+
+def _takes_offers(coverage: Coverage, entity_type: str) -> bool:
+    """Spare an annotated document, which an open offer would make partly annotated in exports."""
+    searched = coverage.searched_for - coverage.annotated_for
+    return not coverage.annotated_for or any(same_type(entity_type, name) for name in searched)
 
 
 def within_reach(

@@ -74,7 +74,12 @@ def curated_state(workspace, name, *, exact_parts):
     return {
         document.entry.name: (
             document.entry.split,
-            {(m.fragments, m.type): (m.text, label(m)) for m in document.annotated.mentions},
+            {
+                (m.fragments, m.type): (m.text, label(m))
+                for m in (
+                    stored.curated for stored in document.mentions if not stored.is_suggestion
+                )
+            },
             bool(document.mentions and completeness.of(document.entry.id, document.mentions)),
         )
         for document in batch

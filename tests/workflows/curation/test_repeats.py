@@ -154,6 +154,12 @@ def test_offers_follow_an_edit_of_the_added_mention(curating):
     assert c.texts() == {"1": ["dry cough"], "2": ["dry cough"], "3": []}
 
 
+def test_a_new_type_leaves_annotated_documents_complete(curating, workspace, save):
+    c = curating({"1": "Aspirin for [pain].", "2": "Aspirin for [fever]."}, found=False)
+    save(workspace, "add", "1", corpus="c", type="Chemical", fragments=[[0, 7]])
+    assert c.texts()["2"] == ["fever"]
+
+
 def test_a_short_form_is_not_offered_where_it_is_defined_otherwise(curating):
     c = curating({"1": "Angelman syndrome (AS)", "2": "Aortic stenosis (AS)", "3": "As in AS"})
     c.add("1", "AS")

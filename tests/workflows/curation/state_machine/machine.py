@@ -361,7 +361,7 @@ class Curation(RuleBasedStateMachine):
             is_closed = document != action.blind_in and (
                 action.blind_in or document in reference.blind()
             )
-            is_annotated = document != RAW and added.type == "Disease"
+            is_annotated = document != RAW
             is_taken = any(
                 shape.start < end and start < shape.end
                 for other, state in view.items()

@@ -75,9 +75,9 @@ export class TermSession extends Channel {
 
   // The term on the screen keeps another model's ranking, under that model's name, until the new one comes.
   dropOutdatedRankings() {
-    const { model, release } = this.data.ranker;
+    const { model, release, name } = this.data.ranker;
     for (const term of this.terms.values()) {
-      if (!term.ranker || (term.ranker.model === model && term.ranker.release === release)) continue;
+      if (!term.ranker || (term.ranker.model === model && term.ranker.release === release && term.ranker.name === name)) continue;
       Object.assign(term, { complete: false, awaitsNewOrder: true });
       if (term === this.term) this.rest(() => this.needsSuggestions());
       else Object.assign(term, { ranker: null, candidates: term.candidates.filter((each) => each.links).map((each) => ({ ...each, score: null })) });
