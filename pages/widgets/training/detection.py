@@ -58,7 +58,9 @@ def find_and_review_button(workspace: Workspace, corpus: Corpus) -> None:
 
 
 def detection_form(workspace: Workspace, corpus: Corpus) -> None:
-    st.markdown("**Find mentions**")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Find mentions**", width="stretch")
+        find_and_review_button(workspace, corpus)
     by = model_name(corpus.active_model) if corpus.active_model else "the vocabularies alone"
     st.caption(
         f"With {by}, in the documents that aren't fully annotated or done. It replaces the "
