@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from workflows.corpora.corpora import get_corpus
+
 
 def test_mentions_are_found_by_a_click_and_then_by_another_system(
     sample, server, page, cli, corpus_file, stored_mentions
@@ -18,6 +20,7 @@ def test_mentions_are_found_by_a_click_and_then_by_another_system(
     )
     server.start()
     page.goto("/review?corpus=raw")
+    page.choose("Nested mentions", "No nested mentions")
     page.press_button("Find mentions")
     expect(page.locator("mark").first).to_have_text("Seizures")
     expect(page.current_mention()).to_have_text("Seizures")
@@ -25,6 +28,7 @@ def test_mentions_are_found_by_a_click_and_then_by_another_system(
     page.keyboard.press("a")
     expect(page.locator(".prediction")).to_contain_text("“hearing loss”")
     page.wait_until_saved()
+    assert get_corpus(sample, "raw").nested is False
     page.open_screen("Queue")
     expect(page.current_mention()).to_have_text("vision and hearing loss")
 

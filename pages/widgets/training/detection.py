@@ -45,7 +45,7 @@ def detection_offer(workspace: Workspace, corpus: Corpus) -> bool:
     return False
 
 
-def find_and_review_button(workspace: Workspace, corpus: Corpus) -> None:
+def find_and_review_button(workspace: Workspace, corpus: Corpus, types: Sequence[str] = ()) -> None:
     """Offer the next step for raw documents, as one click that ends on Review."""
     is_possible = may(Permission.TRAIN) and (
         corpus.active_model or corpus_vocabularies(workspace, corpus)
@@ -53,14 +53,13 @@ def find_and_review_button(workspace: Workspace, corpus: Corpus) -> None:
     if not (is_possible and count_unsearched(workspace, person(), corpus)):
         return
     if st.button("Find and review mentions", type="primary", key=f"find-{corpus.id}"):
-        _start(workspace, corpus)
+        _start(workspace, corpus, types)
         st.switch_page(script("Review"), query_params={"corpus": corpus.name})
 
 
 def detection_form(workspace: Workspace, corpus: Corpus) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**Find mentions**", width="stretch")
-        find_and_review_button(workspace, corpus)
+    heading = st.container(horizontal=True, vertical_alignment="center")
+    heading.markdown("**Find mentions**", width="stretch")
     by = model_name(corpus.active_model) if corpus.active_model else "the vocabularies alone"
     st.caption(
         f"With {by}, in the documents that aren't fully annotated or done. It replaces the "
@@ -80,6 +79,8 @@ def detection_form(workspace: Workspace, corpus: Corpus) -> None:
         if st.button("Find mentions", disabled=_is_running(workspace, corpus)):
             _start(workspace, corpus, types)
             st.rerun()
+    with heading:
+        find_and_review_button(workspace, corpus, types)
 
 
 def _nesting_choice(workspace: Workspace, corpus: Corpus) -> None:

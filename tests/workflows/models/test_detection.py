@@ -279,6 +279,27 @@ def nesting(cli, file):
     return "Sensorineural hearing loss", "hearing loss"
 
 
+def test_a_corpus_keeps_its_choice_of_nesting_and_a_file_may_override_it(
+    workspace, nesting, cli, corpus_file, detected, mention_texts
+):
+    outer, inner = nesting
+    text = f"Sensorineural [{inner}]."
+    cli("corpus", "import", corpus_file({"1": text}), "--name", "c", "--partly-annotated")
+    assert detected(text, "--nested") == {outer: ("X:2",), inner: ("X:1",)}
+    assert list(detected(text)) == [inner]
+    for options, expected in (
+        (["--nested"], [outer, inner]),
+        ([], [outer, inner]),
+        (["--auto-nested"], [inner]),
+    ):
+        cli("corpus", "detect", "c", *options)
+        assert mention_texts(workspace, "1") == list(detected(text)) == expected
+    cli("corpus", "detect", "c", "--nested")
+    assert list(detected(text, "--no-nested")) == [inner]
+    refused = cli("link", "a.xml", "--corpus", "c", "--out", "b.xml", "--nested", fails=True)
+    assert "add --detect" in refused.err
+
+
 @pytest.mark.parametrize("split", ["train", "test"])
 def test_nesting_follows_the_labels_outside_the_test_split(
     workspace, nesting, cli, corpus_file, save, split
