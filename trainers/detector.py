@@ -1,24 +1,34 @@
-"""Learns to find mentions: a tagger, and trees that judge its spans beside the other proposals.
+"""Learns to find mentions: the curators' habits, a tagger, and trees that weigh them all.
 
 Only a document that is complete for a type says that words are not a mention of it.
 """
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
-from core.corpus.mentions import AnnotatedText, Mention, Role
-from core.detection.detector import DocumentScan, TypeModel
+from core.corpus.batches import collection_paused
+from core.corpus.mentions import AnnotatedText
+from core.detection.detector import TypeModel, span_beliefs
 from core.detection.features import SpanBeliefs, span_features
+from core.detection.habits import Habits
+from core.detection.interface import nests
 from core.detection.mention_counts import MentionCounts
+from core.detection.scan import DocumentScan, JudgedMatches
 from core.detection.tagger import Tagger, sentence_batches, tags_of
 from core.detection.tokens import TokenSpan
 from core.linking.index.lexicon import Lexicon
+from core.linking.index.retrieval import Encoders
+from core.linking.ranker import Floats, Ranker
 from core.progress import Progress, silent, stage, stages
+from core.starter.models import Starter, shipped_starter
+from trainers.habits import fit_habits
 from trainers.ranker import TreeSettings, fit_ranker
+from trainers.span_labels import SpanLabels, is_example, repeat_weights
 from trainers.tagger import TaggedBatch, train_tagger
 
 _MOST_CHARACTERS = 6_000_000
@@ -32,7 +42,11 @@ class DetectorSettings:
     judge: TreeSettings = TreeSettings(200, 0.05, 16, fewest_runs=1000)
     fewest_spans: int = 150
     """A tagger is trained only if the complete documents have this many mentions."""
+    half_trust: int = 1000
+    """With this many mentions, the tagger gets half of the weight that it can have."""
+    spans_for_all_trees: int = 3000
     folds: int = 3
+    habit_folds: int = 5
     seed: int = 13
 
 
@@ -41,99 +55,102 @@ def train_detector(
     lexicon: Lexicon,
     settings: DetectorSettings,
     progress: Progress = silent,
+    *,
+    encoders: Mapping[str, Encoders] | None = None,
+    starter: Starter | None = None,
 ) -> dict[str, TypeModel]:
     documents = _most_useful(documents)
-    types = sorted({m.type for document in documents for m in document.mentions if _is_example(m)})
+    types = sorted({m.type for document in documents for m in document.mentions if is_example(m)})
     if not types:
         return {}
     progress(0.0, "Learning to find mentions")
-    scan = DocumentScan(documents, lexicon, types)
-    marked = _marked(scan, documents)
-    learned: dict[str, tuple[MentionCounts, Tagger | None]] = {}
-    beliefs: dict[str, SpanBeliefs] = {}
-    complete = {name: np.array([name in d.complete_for for d in documents]) for name in types}
-    for entity_type, type_progress in stages(stage(progress, 0.1, 0.8), types):
-        type_progress(0.0, "Learning to find mentions")
-        labels = marked[entity_type], complete[entity_type]
-        counts = _mention_counts(scan, entity_type, *labels)
-        tagger, tagged = _tagger(scan, entity_type, *labels, settings)
-        learned[entity_type] = counts, tagger
-        beliefs[entity_type] = scan.beliefs(entity_type, counts, tagged)
-    models = {}
-    for entity_type, (counts, tagger) in learned.items():
-        spans = beliefs[entity_type].spans
-        usable = complete[entity_type][scan.tokens.document[[first for first, _ in spans]]]
-        table = span_features(scan.tokens, entity_type, beliefs, lexicon).select(usable)
-        targets = np.array([span in marked[entity_type] for span in spans], dtype=float)[usable]
-        judge = fit_ranker(table, targets, settings.judge, settings.seed)
-        models[entity_type] = TypeModel(MentionCounts(counts.counts), tagger, judge)
-    return models
+    with collection_paused():
+        scan, nested = DocumentScan(documents, lexicon, encoders or {}), nests(documents)
+        span_judge = (starter or shipped_starter()).span_judge
+        judged = {name: scan.judged(name, span_judge) for name in types}
+        labels = {name: SpanLabels(scan.tokens, documents, name) for name in types}
+        models: dict[str, TypeModel] = {}
+        beliefs: dict[str, SpanBeliefs] = {}
+        for name, type_progress in stages(stage(progress, 0.3, 0.9), types):
+            type_progress(0.0, "Learning to find mentions")
+            habits, shifts = _habits(judged[name], labels[name], nested, settings)
+            tagger, tagged = _tagger(scan, name, judged, labels[name], settings)
+            counts = _mention_counts(judged[name], labels[name], nested)
+            weight = 0.5 * labels[name].count / (labels[name].count + settings.half_trust)
+            models[name] = TypeModel(counts, tagger, Ranker(), habits, weight, nested)
+            beliefs[name] = span_beliefs(scan, name, judged[name], shifts, models[name], tagged)
+        return {
+            name: replace(
+                model,
+                mention_counts=MentionCounts(model.mention_counts.counts),
+                judge=_judge(name, beliefs, labels[name], settings) if model.tagger else Ranker(),
+            )
+            for name, model in models.items()
+        }
 
 
 def spans_fingerprint(documents: Sequence[AnnotatedText], circumstances: object) -> str:
     """Hash all that `train_detector` reads of the documents."""
     digest = hashlib.sha256(repr(circumstances).encode())
     for document in _most_useful(documents):
-        spans = [(m.fragments, m.type) for m in document.mentions if _is_example(m)]
+        spans = [(m.fragments, m.type) for m in document.mentions if is_example(m)]
         content = document.text.fingerprint, sorted(document.complete_for), spans
         digest.update(repr(content).encode())
     return digest.hexdigest()[:16]
 
 
-def _is_example(mention: Mention) -> bool:
-    return not (mention.unconfirmed or mention.misplaced or mention.label.role is Role.INDIVIDUAL)
-
-
 def _most_useful(documents: Sequence[AnnotatedText]) -> list[AnnotatedText]:
     """Keep as many documents as the limit allows: reviewed ones first, then complete ones."""
-    useful = [d for d in documents if d.complete_for or any(map(_is_example, d.mentions))]
+    useful = [d for d in documents if d.complete_for or any(map(is_example, d.mentions))]
     ranks = [(not any(m.reviewed for m in d.mentions), not d.complete_for) for d in useful]
     order = sorted(range(len(useful)), key=ranks.__getitem__)
     sizes = np.cumsum([sum(len(block.text) for block in useful[n].text.blocks) for n in order])
     return [useful[n] for n in sorted(order[: int(np.searchsorted(sizes, _MOST_CHARACTERS)) + 1])]
 
 
-def _marked(scan: DocumentScan, documents: Sequence[AnnotatedText]) -> dict[str, set[TokenSpan]]:
-    marked = defaultdict(set)
-    for number, document in enumerate(documents):
-        for mention in document.mentions:
-            if _is_example(mention):
-                first, end = scan.tokens.covering(number, (mention.start, mention.end))
-                if first < end and not scan.tokens.opens_sentence[first + 1 : end].any():
-                    marked[mention.type].add((first, end))
-    return marked
+def _habits(
+    judged: JudgedMatches, labels: SpanLabels, nested: bool, settings: DetectorSettings
+) -> tuple[Habits, Floats]:
+    """Fit the habits, and return them with each match's shift as if its document were unseen."""
+    spans = list(judged.matches)
+    targets, usable = labels.targets(spans), labels.speak_of(spans, nested=nested)
+    weights = repeat_weights(judged.tokens.forms(spans))
+
+    def fit(rows: NDArray[np.bool_]) -> Habits:
+        return fit_habits(judged.cues[rows], judged.logits[rows], targets[rows], weights[rows])
+
+    shifts, folds = np.zeros(len(spans)), labels.documents(spans) % settings.habit_folds
+    for fold in np.unique(folds) if labels.count >= settings.fewest_spans else ():
+        shifts[folds == fold] = fit(usable & (folds != fold)).shifts(judged.cues[folds == fold])
+    return fit(usable), shifts
 
 
-def _mention_counts(
-    scan: DocumentScan, entity_type: str, marked: set[TokenSpan], complete: np.ndarray
-) -> MentionCounts:
-    """Count where words were marked, and where passed over outside any longer mention."""
-    tokens, spans = scan.tokens, scan.tokens.spans
+def _mention_counts(judged: JudgedMatches, labels: SpanLabels, nested: bool) -> MentionCounts:
+    """Count where words were marked, and where they were passed over."""
+    tokens, spans = judged.tokens, judged.tokens.spans
     by_document: list[tuple[set[int], set[int]]] = [(set(), set()) for _ in tokens.texts]
-    for key, document in tokens.forms(sorted(marked)):
+    for key, document in tokens.forms(sorted(labels.marked)):
         by_document[document][0].add(key)
-    covered = tags_of(marked, len(tokens)) > 0
-    hits = np.isin(spans.form_keys, tokens.form_keys([*marked, *scan.names[entity_type]]))
-    hits &= complete[tokens.document[spans.firsts]]
-    hits &= ~(covered[spans.firsts] & covered[spans.ends - 1])
-    for first, _, key in spans.where(hits, spans.form_keys):
-        by_document[tokens.document[first]][1].add(key)
+    hits = np.isin(spans.form_keys, tokens.form_keys([*labels.marked, *judged.matches]))
+    seen = [(first, end) for first, end, _ in spans.where(hits, spans.form_keys)]
+    passed = labels.speak_of(seen, nested=nested) & (labels.targets(seen) == 0)
+    for key, document in tokens.forms(list(compress(seen, passed))):
+        by_document[document][1].add(key)
     return MentionCounts.of(by_document)
 
 
 def _tagger(
     scan: DocumentScan,
     entity_type: str,
-    marked: set[TokenSpan],
-    complete: np.ndarray,
+    judged: Mapping[str, JudgedMatches],
+    labels: SpanLabels,
     settings: DetectorSettings,
-) -> tuple[Tagger | None, list[tuple[TokenSpan, float]] | None]:
+) -> tuple[Tagger | None, list[tuple[TokenSpan, float]]]:
     """Train a tagger, and return it with the complete documents' out-of-fold spans."""
-    tokens = scan.tokens
-    count = sum(complete[tokens.document[first]] for first, _ in marked)
-    if count < settings.fewest_spans or complete.sum() < settings.folds:
-        return None, None
-    features, tags = scan.features(entity_type), tags_of(marked, len(tokens))
+    tokens, complete = scan.tokens, labels.complete
+    if labels.count < settings.fewest_spans or complete.sum() < settings.folds:
+        return None, []
+    features, tags = scan.token_features(entity_type, judged), tags_of(labels.marked, len(tokens))
     fold_of = np.cumsum(complete) % settings.folds
     folds = [
         [
@@ -148,3 +165,19 @@ def _tagger(
             tagger = train_tagger(training, settings.seed)
             tagged += tagger.spans(features, [example.batch for example in held_out])
     return train_tagger([batch for in_fold in folds for batch in in_fold], settings.seed), tagged
+
+
+def _judge(
+    entity_type: str,
+    beliefs: Mapping[str, SpanBeliefs],
+    labels: SpanLabels,
+    settings: DetectorSettings,
+) -> Ranker:
+    """Fit the trees that pick the outermost mentions."""
+    spans = beliefs[entity_type].spans
+    usable = labels.complete[labels.documents(spans)]
+    table = span_features(labels.tokens, entity_type, beliefs).select(usable)
+    targets = labels.targets(spans) * ~labels.lie_inside(spans)
+    share = min(labels.count / settings.spans_for_all_trees, 1)
+    trees = replace(settings.judge, trees=max(round(share * settings.judge.trees), 1))
+    return fit_ranker(table, targets[usable], trees, settings.seed)

@@ -23,6 +23,7 @@ from core.linking.model import FoldModel, RankingModel
 from core.linking.ranker import FeatureTable, Floats
 from core.linking.ranking_linker import find_splits, rank
 from core.progress import Progress, silent, stage
+from core.starter.models import Starter, shipped_starter
 from core.text.splitting import place_part
 from core.vocabulary.identifiers import Link
 from trainers.mention_adapter import AdapterExamples, train_adapter
@@ -55,9 +56,11 @@ def train_linker(
     encoders: Mapping[str, Encoders],
     settings: LinkerSettings,
     progress: Progress = silent,
+    starter: Starter | None = None,
 ) -> tuple[RankingModel, dict[str, float]]:
     """Train a model. Each document is featurized without its own labels, as a new one would be."""
     documents = [d for d in documents if any(m.label.link is not None for m in d.mentions)]
+    starter = starter or shipped_starter()
     memory, count = Memory.of(documents), settings.folds
     fingerprints = sorted({document.text.fingerprint for document in documents})
     folds = {text: position % count for position, text in enumerate(fingerprints)}
@@ -75,26 +78,28 @@ def train_linker(
             with collection_paused():
                 batch = featurizer.featurize(chunk, out_of_fold=True)
             featurized.append((number, batch))
-            if labelled := [pair for document in batch for pair in _link_targets(document)]:
+            if labelled := [pair for document in batch for pair in link_targets(document)]:
                 table = link_features([query for query, _ in labelled])
                 links.by_fold[number].append((table, [target for _, target in labelled]))
     for number, fold_model in enumerate(fold_models):
         stage(progress, 0.5, 0.9)(number / len(fold_models), "Fitting the ranker")
         if examples := links.outside(number):
-            ranker = fit_ranker(*examples, settings.ranker, settings.seed)
+            ranker = fit_ranker(*examples, settings.ranker, settings.seed, start=starter.ranker)
             fold_models[number] = replace(fold_model, ranker=ranker)
 
     progress(0.9, "Learning when to split")
     splits = _FoldExamples()
     for number, batch in featurized:
-        ranked = rank(batch, fold_models[number].ranker)
+        ranked = rank(batch, fold_models[number].ranker.otherwise(starter.ranker))
         candidates = find_splits(batch, ranked, featurizers[number])
-        if judged := [pair for document in batch for pair in _split_targets(document, candidates)]:
+        if judged := [pair for document in batch for pair in split_targets(document, candidates)]:
             table = split_features([group for group, _ in judged])
             splits.by_fold[number].append((table, [target for _, target in judged]))
     for number, fold_model in enumerate(fold_models):
         if examples := splits.outside(number):
-            splitter = fit_ranker(*examples, settings.splitter, settings.seed, DIRECTIONS)
+            splitter = fit_ranker(
+                *examples, settings.splitter, settings.seed, DIRECTIONS, start=starter.splitter
+            )
             fold_models[number] = replace(fold_model, splitter=splitter)
 
     batched = [pair for in_fold in links.by_fold.values() for pair in in_fold]
@@ -138,7 +143,7 @@ def _trusted(document: FeaturizedDocument, query: Query) -> list[Mention]:
     return [mention for mention in trusted if mention.label.link is not None]
 
 
-def _link_targets(document: FeaturizedDocument) -> list[tuple[FeaturizedQuery, list[float]]]:
+def link_targets(document: FeaturizedDocument) -> list[tuple[FeaturizedQuery, list[float]]]:
     of_parts: dict[tuple[str, str], list[Link]] = {
         (mention.type, part.text): [part.link]
         for mention in document.queries.document.mentions
@@ -157,7 +162,7 @@ def _link_targets(document: FeaturizedDocument) -> list[tuple[FeaturizedQuery, l
     return labelled
 
 
-def _split_targets(
+def split_targets(
     document: FeaturizedDocument, splits: Mapping[Query, list[SplitCandidate]]
 ) -> list[tuple[list[SplitCandidate], list[float]]]:
     labelled = []

@@ -1,24 +1,29 @@
 """Finds mentions by the vocabularies' names, and by what was learned from marked spans."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import expit
 
 from core.corpus.batches import batches, collection_paused
 from core.corpus.mentions import AnnotatedText, Mention
 from core.detection.features import SpanBeliefs, span_features
+from core.detection.habits import Habits
 from core.detection.mention_counts import MentionCounts
-from core.detection.proposals import NameMatchLevel, find_names, propose
-from core.detection.tagger import Tagger, sentence_batches, tags_of, token_features
-from core.detection.tokens import Tokens, TokenSpan
+from core.detection.proposals import propose
+from core.detection.scan import DocumentScan, JudgedMatches
+from core.detection.tagger import Tagger, sentence_batches
+from core.detection.tokens import TokenSpan
 from core.linking.index.lexicon import Lexicon
 from core.linking.index.retrieval import Encoders
-from core.linking.ranker import Ranker
+from core.linking.ranker import Floats, Ranker
+from core.starter.models import Starter, shipped_starter
 
-_THRESHOLD = 0.45
+_THRESHOLD = 0.4
+_SURE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,40 +33,38 @@ class TypeModel:
     mention_counts: MentionCounts = field(default_factory=MentionCounts)
     tagger: Tagger | None = None
     judge: Ranker = field(default_factory=Ranker)
+    habits: Habits = field(default_factory=Habits)
+    tagger_weight: float = 0.5
+    """The tagger's share in a span's first probability. The names have the rest."""
+    nested: bool = False
+    """The documents that it learned from have mentions inside mentions."""
+
+    @property
+    def has_learned(self) -> bool:
+        """Say whether a complete document has taught it what isn't marked."""
+        return self.judge.is_trained or len(self.habits.buckets) > 0
 
 
-class DocumentScan:
-    """Documents' tokens, with each type's names among them."""
+class _Found(NamedTuple):
+    confidence: float
+    span: TokenSpan
+    type: str
 
-    def __init__(
-        self, documents: Sequence[AnnotatedText], lexicon: Lexicon, types: Sequence[str]
-    ) -> None:
-        self.tokens, self.lexicon = Tokens([document.text for document in documents]), lexicon
-        self.names = {name: find_names(self.tokens, lexicon.indexes(name)) for name in types}
 
-    @cached_property
-    def _tags(self) -> dict[str, NDArray[np.int8]]:
-        tags = {}
-        for entity_type, names in self.names.items():
-            spans = [span for span, (level, _) in names.items() if level > NameMatchLevel.DOUBTFUL]
-            tags[entity_type] = tags_of(spans, len(self.tokens))
-        return tags
-
-    def features(self, entity_type: str) -> NDArray[np.int32]:
-        others = [tags for other, tags in self._tags.items() if other != entity_type]
-        other_tags = np.max([np.zeros(len(self.tokens), np.int8), *others], axis=0)
-        indexes = self.lexicon.indexes(entity_type)
-        return token_features(self.tokens, indexes, self._tags[entity_type], other_tags)
-
-    def beliefs(
-        self,
-        entity_type: str,
-        mention_counts: MentionCounts,
-        tagged: Sequence[tuple[TokenSpan, float]] | None,
-    ) -> SpanBeliefs:
-        indexes, names = self.lexicon.indexes(entity_type), self.names[entity_type]
-        proposals = propose(self.tokens, indexes, names, mention_counts, tagged or ())
-        return SpanBeliefs(self.tokens, proposals, mention_counts, has_tagger=tagged is not None)
+def span_beliefs(
+    scan: DocumentScan,
+    entity_type: str,
+    judged: JudgedMatches,
+    shifts: Floats | float,
+    model: TypeModel,
+    tagged: Iterable[tuple[TokenSpan, float]],
+) -> SpanBeliefs:
+    """Propose the type's spans. `shifts` is what the habits add to the matches' logits."""
+    ratings = zip(judged.matches, expit(judged.logits + shifts).tolist(), strict=True)
+    named = {span: (judged.matches[span], judged.namings[span], p) for span, p in ratings}
+    indexes, counts = scan.lexicon.indexes(entity_type), model.mention_counts
+    proposals = propose(scan.tokens, indexes, named, scan.short_forms, counts, tagged)
+    return SpanBeliefs(scan.tokens, proposals, counts, model.tagger_weight if model.tagger else 0)
 
 
 class Detector:
@@ -72,13 +75,14 @@ class Detector:
         encoders: Mapping[str, Encoders] | None = None,
         *,
         nested: bool = False,
+        starter: Starter | None = None,
     ) -> None:
         self._lexicon, self._models, self._encoders = lexicon, models, encoders or {}
-        self.nested = nested
-        self.types = list(models)
+        self._span_judge = (starter or shipped_starter()).span_judge
+        self.types, self.nested = list(models), nested
 
     def detect(self, documents: Sequence[AnnotatedText]) -> list[list[Mention]]:
-        """Return each document's mentions in order, without overlaps, ignoring those it has."""
+        """Return each document's mentions in order, ignoring those it has. None crosses another."""
         mentions = []
         for batch in batches(documents):
             with collection_paused():
@@ -86,28 +90,82 @@ class Detector:
         return mentions
 
     def _detect(self, documents: Sequence[AnnotatedText]) -> list[list[Mention]]:
-        scan = DocumentScan(documents, self._lexicon, self.types)
-        tokens, beliefs = scan.tokens, {}
+        scan = DocumentScan(documents, self._lexicon, self._encoders)
+        tokens = scan.tokens
         mentions: list[list[Mention]] = [[] for _ in documents]
         if not len(tokens):
             return mentions
-        for entity_type, model in self._models.items():
-            tagged = None
-            if tagger := model.tagger:
-                tagged = list(tagger.spans(scan.features(entity_type), sentence_batches(tokens)))
-            beliefs[entity_type] = scan.beliefs(entity_type, model.mention_counts, tagged)
+        beliefs = self._beliefs(scan)
         likely = []
         for entity_type, model in self._models.items():
             if spans := beliefs[entity_type].spans:
-                table = span_features(tokens, entity_type, beliefs, self._lexicon)
+                table = span_features(tokens, entity_type, beliefs)
                 scored = zip(model.judge.probabilities(table), spans, strict=True)
-                likely += [(p, span, entity_type) for (p,), span in scored if p > _THRESHOLD]
-        likely.sort(key=lambda item: (-item[0], item[1][0] - item[1][1]))  # likeliest, then longest
-        taken = np.zeros(len(tokens), dtype=bool)
-        for confidence, (first, end), entity_type in likely:
-            if self.nested or not taken[first:end].any():
-                taken[first:end] = True
-                offsets, text = tokens.offsets(first, end), tokens.text(first, end)
-                mention = Mention((offsets,), text, entity_type, span_confidence=confidence)
-                mentions[tokens.document[first]].append(mention)
-        return [sorted(group, key=lambda mention: mention.start) for group in mentions]
+                likely += [_Found(p, span, entity_type) for (p,), span in scored if p > _THRESHOLD]
+        chosen = _outermost(likely, len(tokens))
+        if self.nested:
+            chosen += [inner for outer in chosen for inner in _inner(outer, beliefs)]
+        for confidence, span, entity_type in chosen:
+            offsets, text = tokens.offsets(*span), tokens.text(*span)
+            mention = Mention((offsets,), text, entity_type, span_confidence=confidence)
+            mentions[tokens.document[span[0]]].append(mention)
+        return [sorted(group, key=lambda m: (m.start, -m.end)) for group in mentions]
+
+    def _beliefs(self, scan: DocumentScan) -> dict[str, SpanBeliefs]:
+        judged = {name: scan.judged(name, self._span_judge) for name in self.types}
+        beliefs = {}
+        for name, model in self._models.items():
+            tagged: Iterable[tuple[TokenSpan, float]] = ()
+            if model.tagger:
+                features = scan.token_features(name, judged)
+                tagged = model.tagger.spans(features, sentence_batches(scan.tokens))
+            shifts = model.habits.shifts(judged[name].cues) if len(model.habits.buckets) else 0.0
+            beliefs[name] = span_beliefs(scan, name, judged[name], shifts, model, tagged)
+        return beliefs
+
+
+def _likeliest_first(found: Iterable[_Found]) -> list[_Found]:
+    return sorted(found, key=lambda item: (-item.confidence, item.span[0] - item.span[1], item))
+
+
+def _outermost(likely: Sequence[_Found], length: int) -> list[_Found]:
+    """Choose spans that don't overlap. One gives way to a wider mention of another type."""
+    sure: dict[int, list[_Found]] = defaultdict(list)
+    for found in likely:
+        for position in range(*found.span) if found.confidence > _SURE else ():
+            sure[position].append(found)
+    taken, chosen = np.zeros(length, dtype=bool), []
+    for found in _likeliest_first(likely):
+        first, end = found.span
+        gives_way = any(
+            other.type != found.type and other.span != found.span and other.span[1] >= end
+            for other in sure[first]
+        )
+        if not (gives_way or taken[first:end].any()):
+            taken[first:end] = True
+            chosen.append(found)
+    return chosen
+
+
+def _inner(outer: _Found, beliefs: Mapping[str, SpanBeliefs]) -> list[_Found]:
+    """Find the names inside a mention that have a concept of their own, and cross no other."""
+
+    def concept(found: _Found) -> str:
+        return beliefs[found.type].proposals[found.span].concept
+
+    def fits(new: _Found, other: _Found) -> bool:
+        (a, b), (c, d) = new.span, other.span
+        is_nested = new.span != other.span and (a - c) * (b - d) <= 0
+        return b <= c or d <= a or (is_nested and concept(new) != concept(other))
+
+    chosen = [outer]
+    for found in _likeliest_first(
+        _Found(of_type.shares[span], span, entity_type)
+        for entity_type, of_type in beliefs.items()
+        for span in of_type.overlapping(outer.span)
+        if outer.span[0] <= span[0] and span[1] <= outer.span[1]
+        if of_type.shares[span] > _THRESHOLD and of_type.proposals[span].long_form is None
+    ):
+        if all(fits(found, other) for other in chosen):
+            chosen.append(found)
+    return chosen[1:]

@@ -9,7 +9,6 @@ import numpy as np
 from core.detection.mention_counts import MentionCounts
 from core.detection.proposals import SpanProposal
 from core.detection.tokens import Tokens, TokenSpan
-from core.linking.index.lexicon import Lexicon
 from core.linking.ranker import FeatureTable
 from core.text.abbreviations import is_short_form
 
@@ -45,6 +44,11 @@ class SpanFeatures(NamedTuple):
     narrower_marked_share: float
     rival_belief: float
     """The belief that these words, or more, are a mention of another type."""
+    named: float
+    variation: float
+    strength: float
+    wider_named: float
+    narrower_named: float
 
 
 class SpanBeliefs:
@@ -55,8 +59,7 @@ class SpanBeliefs:
         tokens: Tokens,
         proposals: Mapping[TokenSpan, SpanProposal],
         mention_counts: MentionCounts,
-        *,
-        has_tagger: bool,
+        tagger_weight: float,
     ) -> None:
         self.proposals, self.spans = proposals, sorted(proposals)
         self.forms = tokens.forms(self.spans)
@@ -65,10 +68,10 @@ class SpanBeliefs:
         self.by_token: dict[int, list[TokenSpan]] = defaultdict(list)
         for span, (marked, passed) in zip(self.spans, self.counts, strict=True):
             proposal = proposals[span]
-            listed = 0.9 if proposal.coordination else (0.0, 0.15, 0.7, 0.8)[proposal.naming]
+            listed = 0.9 if proposal.coordination else proposal.named
             share = (marked + 0.5 * listed) / (marked + passed + 0.5)
             self.shares[span] = share
-            self.by_span[span] = (share + proposal.tagged) / 2 if has_tagger else share
+            self.by_span[span] = share + tagger_weight * (proposal.tagged - share)
             if self.by_span[span]:
                 for position in range(*span):
                     self.by_token[position].append(span)
@@ -78,7 +81,7 @@ class SpanBeliefs:
 
 
 def span_features(
-    tokens: Tokens, entity_type: str, beliefs: Mapping[str, SpanBeliefs], lexicon: Lexicon
+    tokens: Tokens, entity_type: str, beliefs: Mapping[str, SpanBeliefs]
 ) -> FeatureTable:
     """Tabulate the type's proposed spans in their order, each as a group of its own."""
     of_type = beliefs[entity_type]
@@ -96,8 +99,8 @@ def span_features(
         near = of_type.overlapping(span) - {span}
         wider = [other for other in near if other[0] <= first and end <= other[1]]
         narrower = [other for other in near if first <= other[0] and other[1] <= end]
-        index = lexicon.index_of(entity_type, proposal.concept)
-        entry = index.entry(proposal.concept) if index else None
+        match = proposal.match
+        entry = match.vocabulary.entry(match.name.concept) if match and proposal.naming else None
         competing = [
             competitor.by_span[other]
             for competitor in competitors
@@ -119,7 +122,7 @@ def span_features(
                 entry.children if entry else -1,
                 len(entry.names) if entry else 0,
                 *in_document[form],
-                *_by_long_form(of_type, proposal.long_form),
+                *_by_long_form(of_type, span),
                 of_type.by_span[span],
                 _highest(of_type.by_span, wider),
                 _highest(of_type.by_span, narrower),
@@ -130,6 +133,11 @@ def span_features(
                 _highest(of_type.shares, wider),
                 _highest(of_type.shares, narrower),
                 max(competing, default=0),
+                proposal.named,
+                match.variation if match else 0,
+                match.strength if match else 0,
+                max([of_type.proposals[other].named for other in wider], default=0),
+                max([of_type.proposals[other].named for other in narrower], default=0),
             )
         )
     names = SpanFeatures._fields
@@ -142,13 +150,20 @@ def _highest(scores: Mapping[TokenSpan, float], spans: Iterable[TokenSpan]) -> f
     return max([scores[span] for span in spans], default=0)
 
 
-def _by_long_form(beliefs: SpanBeliefs, long_form: TokenSpan | None) -> tuple[float, float]:
-    if long_form is None:
+def _by_long_form(beliefs: SpanBeliefs, short: TokenSpan) -> tuple[float, float]:
+    if (long_form := beliefs.proposals[short].long_form) is None:
         return -1, -1
     first, end = long_form
     endings = [span for span in beliefs.by_token.get(end - 1, ()) if span[1] == end]
     if not endings:
         return 0, end > first
+    if (
+        (concept := beliefs.proposals[short].concept)
+        and beliefs.proposals[short].naming
+        and any(beliefs.proposals[span].concept == concept for span in endings)
+    ):
+        # The vocabulary has the short form too, with the meaning that the document gives it.
+        return max(0.8, *(beliefs.by_span[span] for span in endings)), 1
     best = max(endings, key=beliefs.by_span.__getitem__)
     covered = end - min(span[0] for span in endings)
     return beliefs.by_span[best], covered / (end - first) if end > first else 0
@@ -159,6 +174,8 @@ def _prior(features: SpanFeatures) -> float:
     belief = features.belief
     if features.long_form_belief >= 0:
         trust = 0.9 if features.long_form_cover >= 0.5 else 0.6 if features.long_form_cover else 0.4
-        belief = trust * features.long_form_belief + (1 - trust) * belief
+        # The long form's last words may be a name, though the whole is something else.
+        of_whole = features.long_form_belief * (1 if features.long_form_cover >= 1 else 0.6)
+        belief = trust * of_whole + (1 - trust) * belief
     belief = min(max(belief * (1 - 0.8 * features.wider_belief), 0.01), 0.99)
     return float(np.log(belief / (1 - belief)))

@@ -1,17 +1,18 @@
 """The spans that might be mentions of one type, each with the evidence for it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 
 from core.detection.mention_counts import MentionCounts
+from core.detection.name_matches import NameMatch
+from core.detection.naming import NameMatchLevel
+from core.detection.short_forms import ShortFormUse
 from core.detection.tokens import Tokens, TokenSpan
 from core.linking.index.name_index import NameIndex
-from core.linking.index.name_keys import any_order_key
-from core.text.abbreviations import defined_in, is_short_form
+from core.linking.index.variants import stem_key
 from core.text.splitting import readings
 from core.text.words import fold
 
@@ -19,73 +20,38 @@ _JOINERS = {"and", "or", "/", ","}
 _CONJUNCTIONS = {"and", "or", "/"}
 _RANGE_MARKS = {"-", "–", "—", "to", "through"}
 _LONGEST_REACH = 12
-_SHORTEST_WORD = 4
-
-
-class NameMatchLevel(IntEnum):
-    NONE = 0
-    DOUBTFUL = 1
-    """A short or capitalised name, written otherwise: "all" is not ALL. Or a word that a great
-    many names have, such as "disease"."""
-    REARRANGED = 2
-    SAME = 3
+_LEAST_PROBABILITY = 0.03
 
 
 @dataclass(slots=True)
 class SpanProposal:
     tagged: float = 0.0
     naming: NameMatchLevel = NameMatchLevel.NONE
-    concept: str = ""
+    match: NameMatch | None = None
+    named: float = 0.0
+    """The probability that the starter judge and the corpus's habits give the match."""
     coordination: bool = False
     long_form: TokenSpan | None = None
     """Where the document defines it, if it is an abbreviation. Where its letters spell none of
     the words before its brackets, it is the empty span at their end."""
 
-
-def find_names(
-    tokens: Tokens, indexes: Sequence[NameIndex]
-) -> dict[TokenSpan, tuple[NameMatchLevel, str]]:
-    """Find the spans that match a name, each with how well and with its concept."""
-    spans = tokens.spans
-    matches: dict[TokenSpan, tuple[NameMatchLevel, str]] = {}
-    for index in indexes:
-        by_text: dict[str, tuple[NameMatchLevel, str]] = {}
-        hits = index.has_keys(spans.name_keys)
-        for first, end, key in spans.where(hits, spans.name_keys):
-            text = tokens.text(first, end)
-            if text not in by_text:
-                by_text[text] = max((_naming(text, name), c) for c, name in index.with_keys([key]))
-                if end - first == 1 and index.is_common_word(key):
-                    by_text[text] = NameMatchLevel.DOUBTFUL, by_text[text][1]
-            matches[first, end] = max(by_text[text], matches.get((first, end), by_text[text]))
-    return matches
-
-
-def _naming(text: str, name: str) -> NameMatchLevel:
-    bare = text.removesuffix("s")
-    is_acronym = " " not in name and is_short_form(name) and not name[1:].islower()
-    is_tiny = len(text) < _SHORTEST_WORD and not (is_acronym and len(text) > 2)
-    if is_tiny or (is_acronym and name not in (text, bare)) or not any(map(str.isalpha, text)):
-        return NameMatchLevel.DOUBTFUL
-    if is_short_form(text) and not is_acronym and text.isupper() != name.isupper():
-        return NameMatchLevel.DOUBTFUL
-    if fold(text) == fold(name):
-        return NameMatchLevel.SAME
-    if len(text) < 12 and min(map(len, fold(text).split())) < 3:
-        return NameMatchLevel.DOUBTFUL
-    return NameMatchLevel.REARRANGED
+    @property
+    def concept(self) -> str:
+        return self.match.name.concept if self.match else ""
 
 
 def propose(
     tokens: Tokens,
     indexes: Sequence[NameIndex],
-    names: dict[TokenSpan, tuple[NameMatchLevel, str]],
+    named: Mapping[TokenSpan, tuple[NameMatch, NameMatchLevel, float]],
+    short_forms: Iterable[ShortFormUse],
     mention_counts: MentionCounts,
     tagged: Iterable[tuple[TokenSpan, float]],
 ) -> dict[TokenSpan, SpanProposal]:
     proposals: dict[TokenSpan, SpanProposal] = defaultdict(SpanProposal)
-    for span, (naming, concept) in names.items():
-        proposals[span].naming, proposals[span].concept = naming, concept
+    for span, (_, level, probability) in named.items():
+        if level or probability > _LEAST_PROBABILITY:
+            proposals[span] = SpanProposal()
     for span, probability in tagged:
         proposals[span].tagged = probability
     spans = tokens.spans
@@ -98,8 +64,11 @@ def propose(
             proposals.setdefault((first, end), SpanProposal())
     for span in list(_coordinations(tokens, indexes, list(proposals))):
         proposals[span].coordination = True
-    for span, long_form in _abbreviations(tokens):
-        proposals[span].long_form = long_form
+    for use in short_forms:
+        proposals[use.span].long_form = use.long_form
+    for span in proposals.keys() & named.keys():
+        proposal = proposals[span]
+        proposal.match, proposal.naming, proposal.named = named[span]
     return dict(proposals)
 
 
@@ -109,8 +78,8 @@ def _coordinations(
     """Widen spans to coordinations whose parts are all names: "renal and hepatic failure"."""
 
     def is_name(text: str) -> bool:
-        key = any_order_key(fold(text).split())
-        return any(index.with_keys([key]) for index in indexes)
+        key = stem_key(fold(text))
+        return any(index.variants.names(key) for index in indexes)
 
     for span in {wider for anchor in anchors for wider in _widenings(tokens, *anchor)}:
         text = tokens.text(*span)
@@ -149,24 +118,3 @@ def _widenings(tokens: Tokens, first: int, end: int) -> Iterator[TokenSpan]:
             if tokens.at(stop - 2).lower() in _CONJUNCTIONS:
                 yield first, stop
                 break
-
-
-def _abbreviations(tokens: Tokens) -> Iterator[tuple[TokenSpan, TokenSpan]]:
-    """Yield each use of a short form that its document defines, with the long form."""
-    pairs = [
-        (tokens.covering(document, short), tokens.covering(document, long))
-        for document, text in enumerate(tokens.texts)
-        for short, long in defined_in(text)
-    ]
-    for bracket in np.flatnonzero(tokens.among("(") & ~tokens.glued).tolist():
-        end = next((at for at in range(bracket + 2, bracket + 6) if tokens.at(at) == ")"), None)
-        short = tokens.text(bracket + 1, end) if end else ""
-        if end and is_short_form(short) and " " not in short and short != short.lower():
-            pairs.append(((bracket + 1, end), (bracket, bracket)))
-    forms = tokens.forms([short for short, _ in pairs])
-    defined = dict(reversed(list(zip(forms, (long for _, long in pairs), strict=True))))
-    spans = tokens.spans
-    hits = np.isin(spans.form_keys, np.array([key for key, _ in defined], dtype=np.uint64))
-    for first, end, key in spans.where(hits, spans.form_keys):
-        if long_form := defined.get((key, int(tokens.document[first]))):
-            yield (first, end), long_form

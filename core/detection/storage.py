@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from core.detection.detector import TypeModel
+from core.detection.habits import Habits
 from core.detection.mention_counts import MentionCounts
 from core.detection.tagger import Tagger
 from core.linking.ranker import Ranker
@@ -22,6 +24,9 @@ _FILE = "detector.json"
 def save_detector(models: Mapping[str, TypeModel], learned_from: str, folder: Path) -> None:
     for number, model in enumerate(models.values()):
         arrays: dict[str, NDArray[np.generic]] = {"sightings": model.mention_counts.as_table()}
+        arrays |= {"habit_buckets": model.habits.buckets, "habit_weights": model.habits.weights}
+        arrays |= {"tagger_weight": np.array([model.tagger_weight])}
+        arrays |= {"nested": np.array([model.nested])}
         if tagger := model.tagger:
             arrays |= {"buckets": tagger.buckets, "weights": tagger.weights}
             arrays["transitions"] = tagger.transitions
@@ -36,7 +41,13 @@ def load_detector(folder: Path) -> dict[str, TypeModel]:
         arrays = load_file(folder / f"detector-{number}.safetensors")
         mention_counts = MentionCounts.from_table(arrays.pop("sightings"))
         judge = Ranker.load(folder / f"detector-{number}.txt")
-        models[entity_type] = TypeModel(mention_counts, Tagger(**arrays) if arrays else None, judge)
+        model = TypeModel(mention_counts, None, judge)
+        # Format 0003's detectors have no habits.
+        if "habit_buckets" in arrays:
+            habits = Habits(arrays.pop("habit_buckets"), arrays.pop("habit_weights"))
+            weight, nested = (arrays.pop(name).item() for name in ("tagger_weight", "nested"))
+            model = TypeModel(mention_counts, None, judge, habits, weight, nested)
+        models[entity_type] = replace(model, tagger=Tagger(**arrays) if arrays else None)
     return models
 
 

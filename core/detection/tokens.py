@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from core.corpus.offsets import DocumentText
 from core.linking.index.name_keys import any_order_key, word_key
 from core.text.sentences import sentence_spans
-from core.text.words import Span, fold
+from core.text.words import LOOK_ALIKES, Span, fold
 
 Integers = NDArray[np.int64]
 Keys = NDArray[np.uint64]
@@ -50,9 +50,11 @@ class Tokens:
         sentence_starts: list[int] = []
         for number, text in enumerate(texts):
             for block in text.blocks:
+                # The increment sign that stands for a delta is no letter.
+                letters = block.text if block.text.isascii() else block.text.translate(LOOK_ALIKES)
                 for start, end in sentence_spans(block.text):
                     first, shift = len(rows), block.start
-                    for match in _TOKEN.finditer(block.text, start, end):
+                    for match in _TOKEN.finditer(letters, start, end):
                         word = numbered.setdefault(match[0], len(numbered))
                         rows.append((word, shift + match.start(), shift + match.end(), number))
                     # A flattened table has no full stops.
@@ -119,6 +121,11 @@ class Tokens:
             ends.append(firsts[-1] + length)
         first, end = np.concatenate(firsts), np.concatenate(ends)
         return SpanArrays(first, end, *(self._totals[end] - self._totals[first]).T)
+
+
+def form_key(text: str) -> int:
+    """Hash a text as `Tokens.form_keys` hashes a span."""
+    return sum(_keys(token)[1] for token in _TOKEN.findall(text)) % (1 << 64)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -10,15 +10,14 @@ import numpy as np
 
 from core.linking.adapter import MentionAdapter
 from core.linking.index.lexicon import Lexicon
-from core.linking.index.name_index import ConceptEntry
-from core.linking.index.ngram_encoder import BUCKETS, NgramEncoder, Vectors
+from core.linking.index.name_index import ConceptEntry, NameIndex
+from core.linking.index.ngram_encoder import SPELLING_ALONE, Vectors
 from core.linking.index.retrieval import Encoders, Retriever, open_retriever
 from core.linking.memory import Memory
 from core.vocabulary.identifiers import Link
 
 _NEIGHBOURS = 10
 _DIGITS = str.maketrans("123456789", "0" * 9)
-_SPELLING_ALONE = NgramEncoder.untrained(np.ones(BUCKETS, dtype=np.float32))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +36,7 @@ class IndexedConcept:
     """A concept of one of the vocabularies."""
 
     entry: ConceptEntry
-    vocabulary: str
+    index: NameIndex
     retriever: Retriever | None
 
 
@@ -62,7 +61,7 @@ class CandidateIndex:
             (index, encoders[index.name]) for index in self.indexes if index.name in encoders
         ]
         self.retrievers = {index.name: open_retriever(index, pair.names) for index, pair in trained}
-        self.encoder = trained[0][1].words if trained else _SPELLING_ALONE
+        self.encoder = trained[0][1].words if trained else SPELLING_ALONE
         self.indexed = lru_cache(1 << 16)(self._indexed)
         self.resolve = lru_cache(1 << 16)(self._resolve)
         self._families = Counter(map(self._family, memory.concepts(entity_type)))
@@ -104,7 +103,7 @@ class CandidateIndex:
         index = self.lexicon.index_of(self.type, concept)
         if index is None:
             return None
-        return IndexedConcept(index.entry(concept), index.name, self.retrievers.get(index.name))
+        return IndexedConcept(index.entry(concept), index, self.retrievers.get(index.name))
 
     def _resolve(self, link: Link) -> Link:
         """Return the current ids, since a later release may have merged an id that was learned."""
@@ -112,7 +111,7 @@ class CandidateIndex:
 
     def _family(self, concept: str) -> tuple[str, str]:
         indexed = self.indexed(concept)
-        return indexed.vocabulary if indexed else "", concept.translate(_DIGITS)
+        return indexed.index.name if indexed else "", concept.translate(_DIGITS)
 
     def _concept_features(self, link: Link, left_out: str | None) -> ConceptFeatures:
         indexed, memory = self.indexed(link[0]) if len(link) == 1 else None, self.memory

@@ -7,7 +7,7 @@ from itertools import filterfalse, islice
 
 from core.corpus.mentions import AnnotatedText
 from core.linking.lookup import Lookup
-from core.text.abbreviations import Abbreviations, appositions, is_short_form
+from core.text.abbreviations import Abbreviations, appositions, is_piece, is_short_form
 from core.text.endings import LongFormIndex
 from core.text.formulas import formula_names
 from core.text.splitting import Decomposition, readings
@@ -60,7 +60,8 @@ class DocumentQueries:
             query.aliases += [(AliasKind.FORMULA, name) for name in formula_names(query.text)]
         for pair in appositions(document.text, document.mentions):
             first, second = (self.query(mention.type, mention.text) for mention in pair)
-            if first.expanded != second.expanded:
+            is_part = is_piece(first.text, second.text, second.expanded)
+            if first.expanded != second.expanded and not is_part:
                 first.aliases.append((AliasKind.APPOSED, second.expanded))
                 second.aliases.append((AliasKind.APPOSED, first.expanded))
 

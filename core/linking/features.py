@@ -1,4 +1,4 @@
-"""Candidates' features as one table, and the score that each has before any training.
+"""Candidates' features as one table, and the score that the trees begin from.
 
 No feature names a concept, a word or a type, so a ranker carries over to other corpora.
 """
@@ -56,8 +56,8 @@ def _table(rows: Sequence[Sequence[float]]) -> Floats:
 def _prior(column: dict[str, Floats]) -> Floats:
     """Score each candidate, as a logit against "none of these".
 
-    Without labels, this formula is the whole linker. The ranker learns a correction to it, so a
-    handful of labels can't make things much worse.
+    The starter ranker's trees begin from this score, and a trained model's trees follow those.
+    Stored models count on it, so it must keep its scale.
     """
     remembered, exact = column["remembered_share"] > 0, column["exactness"] > 0
     dense = (column["dense"] + column["adapted"]) / 2
@@ -71,6 +71,8 @@ def _prior(column: dict[str, Floats]) -> Floats:
             0.8 * column["apposed"],
             0.85 * column["spelled"],
             0.95 * column["formula"] - 0.3 * column["expanded"],
+            (column["variant"] > 0)
+            * (0.8 + 0.1 * column["variant"] - 0.05 * (column["scope"] > 0)),
             remembered | exact,
         ],
         axis=0,

@@ -41,7 +41,7 @@ class FoldModel:
 
 @dataclass(frozen=True, eq=False)
 class RankingModel:
-    """A trained default linker. Made without arguments, it links by names alone."""
+    """A trained default linker. Made without arguments, it has learned no label."""
 
     memory: Memory = field(default_factory=Memory)
     encoders: Mapping[str, Encoders] = field(default_factory=dict)

@@ -52,23 +52,30 @@ def softmax_within(scores: Floats, sizes: NDArray[np.int64]) -> Floats:
 
 class Ranker:
     def __init__(self, trees: lightgbm.Booster | None = None) -> None:
-        self._trees = trees
+        self.trees = trees
 
     @property
     def is_trained(self) -> bool:
-        return self._trees is not None
+        return self.trees is not None
+
+    def otherwise(self, starter: "Ranker") -> "Ranker":
+        """Return the starter if this has no trees. Trained ones begin with their starter's."""
+        return self if self.is_trained else starter
+
+    def scores(self, table: FeatureTable) -> Floats:
+        if self.trees is None:
+            return table.prior
+        columns = [table.names.index(name) for name in self.trees.feature_name()]
+        features = table.features.take(columns, axis=1)
+        return np.asarray(table.prior + self.trees.predict(features, raw_score=True))
 
     def probabilities(self, table: FeatureTable) -> list[list[float]]:
-        scores = table.prior
-        if self._trees is not None:
-            columns = [table.names.index(name) for name in self._trees.feature_name()]
-            features = table.features.take(columns, axis=1)
-            scores = scores + np.asarray(self._trees.predict(features, raw_score=True))
+        scores = self.scores(table)
         flat, ends = softmax_within(scores, table.sizes).tolist(), np.cumsum(table.sizes).tolist()
         return [flat[start:end] for start, end in pairwise([0, *ends])]
 
     def save(self, path: Path) -> None:
-        path.write_text("" if self._trees is None else self._trees.model_to_string())
+        path.write_text("" if self.trees is None else self.trees.model_to_string())
 
     @classmethod
     def load(cls, path: Path) -> "Ranker":

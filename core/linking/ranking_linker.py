@@ -26,6 +26,7 @@ from core.linking.model import RankingModel
 from core.linking.ranker import Ranker
 from core.linking.reasons import reason, split_reason
 from core.linking.split_proposals import propose_parts
+from core.starter.models import Starter, shipped_starter
 from core.text.splitting import Decomposition, place_part
 from core.vocabulary.identifiers import Link
 
@@ -44,8 +45,11 @@ class _Answer:
 
 
 class RankingLinker:
-    def __init__(self, lexicon: Lexicon, model: RankingModel) -> None:
+    def __init__(
+        self, lexicon: Lexicon, model: RankingModel, starter: Starter | None = None
+    ) -> None:
         self._lexicon, self._model = lexicon, model
+        self._starter = starter or shipped_starter()
         self._featurizers = [
             CandidateFeaturizer(lexicon, model, fold) for fold in range(len(model.fold_models))
         ]
@@ -93,12 +97,13 @@ class RankingLinker:
     def _predict(self, documents: list[AnnotatedText], fold: int) -> list[list[Prediction]]:
         featurizer, fold_model = self._featurizers[fold], self._model.fold_models[fold]
         batch = featurizer.featurize(documents, out_of_fold=fold >= 0)
-        ranked = rank(batch, fold_model.ranker)
+        ranked = rank(batch, fold_model.ranker.otherwise(self._starter.ranker))
         splits = find_splits(batch, ranked, featurizer)
         weighed = {}
         if splits:
             table = split_features(list(splits.values()), eager=fold_model.splitter.is_trained)
-            for query, shares in zip(splits, fold_model.splitter.probabilities(table), strict=True):
+            splitter = fold_model.splitter.otherwise(self._starter.splitter)
+            for query, shares in zip(splits, splitter.probabilities(table), strict=True):
                 weighed[query] = list(zip(shares, splits[query], strict=True))
         results = []
         for document in batch:

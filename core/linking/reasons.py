@@ -5,6 +5,7 @@ from core.linking.context import FeaturizedQuery
 from core.linking.lookup import Evidence
 from core.linking.memory import RecalledLink
 from core.text.splitting import Decomposition
+from core.vocabulary.concepts import Scope
 from core.vocabulary.identifiers import Link
 
 _BY_ALIAS = {
@@ -36,6 +37,10 @@ def _main_reason(featurized: FeaturizedQuery, evidence: Evidence) -> str:
         return f"{_source(evidence.remembered)}."
     if evidence.exactness:
         return f"Matches the name “{evidence.name}”."
+    if evidence.variant and evidence.scope is not Scope.EXACT:
+        return f"Is like “{evidence.name}”, which is only a {evidence.scope} synonym."
+    if evidence.variant:
+        return f"Is a variant of the name “{evidence.name}”."
     for (kind, link), (text, other) in featurized.aliases.items():
         if link == evidence.link and other.sureness > evidence.sureness + 0.1:
             return f"{_BY_ALIAS[kind].format(text)} {_alias_reason(other)}."

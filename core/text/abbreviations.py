@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from core.corpus.mentions import AnnotatedText, Mention
 from core.corpus.offsets import DocumentText
-from core.text.words import Span, repeat_key
+from core.text.words import WORD, Span, repeat_key
 
 _BRACKETED = re.compile(r"[(\[]\s*+([^()\[\];,]{1,15}?)\s*+[)\];,]")
 _OPENING = re.compile(r"\s*[(\[]\s*")
@@ -23,6 +23,7 @@ class Abbreviations:
         self.long_forms = spelled | {
             short: _with_conjuncts(long, spelled.get(short, ""), texts)
             for short, long in _from_mentions(text, mentions).items()
+            if not is_piece(long, short, spelled.get(short, ""))
         }
         self._lengths = sorted(set(map(len, self.long_forms)), reverse=True)
         self._expanded: dict[str, str] = {}
@@ -88,8 +89,11 @@ def _from_text(text: DocumentText) -> dict[str, str]:
 
 def appositions(text: DocumentText, mentions: Sequence[Mention]) -> list[tuple[Mention, Mention]]:
     """Return pairs of one type where the second stands in brackets right after the first."""
-    pairs = []
-    for first, second in pairwise(sorted(mentions, key=lambda mention: mention.start)):
+    pairs, outermost = [], list[Mention]()
+    for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
+        if not outermost or mention.end > outermost[-1].end:
+            outermost.append(mention)
+    for first, second in pairwise(outermost):
         if first.type != second.type or not 0 < second.start - first.end <= 4:
             continue
         opened = _OPENING.fullmatch(text.slice(first.end, second.start))
@@ -110,6 +114,16 @@ def _from_mentions(text: DocumentText, mentions: Sequence[Mention]) -> dict[str,
     return _with_singulars({short: long for short, long in long_forms.items() if short != long})
 
 
+def is_piece(text: str, short: str, long_form: str) -> bool:
+    """Say whether a text is only the last of the words whose initials are the short form.
+
+    After a conjunction it is a conjunct, and the other conjuncts may be mentions too.
+    """
+    before, initials = long_form.removesuffix(text), "".join(w[0] for w in WORD.findall(long_form))
+    is_tail = before not in ("", long_form) and not _CONJUNCTION_AT_END.search(before)
+    return is_tail and initials.lower() == short.lower()
+
+
 def _with_conjuncts(long: str, spelled: str, mention_texts: Set[str]) -> str:
     """Extend a long form over its coordination: NV is all of "nausea and vomiting (NV)"."""
     before = _CONJUNCTION_AT_END.sub("", spelled.removesuffix(long))
@@ -123,10 +137,12 @@ def is_short_form(text: str) -> bool:
     return len(text) <= 3 or (len(text) <= 8 and sum(map(str.isupper, text)) >= 2)
 
 
+def singular_of(short: str) -> str | None:
+    return short[:-1] if re.fullmatch(r".+[A-Z]s", short) else None
+
+
 def _with_singulars(long_forms: dict[str, str]) -> dict[str, str]:
-    singulars = {
-        short[:-1]: long for short, long in long_forms.items() if re.fullmatch(r".+[A-Z]s", short)
-    }
+    singulars = {one: long for short, long in long_forms.items() if (one := singular_of(short))}
     return singulars | long_forms
 
 

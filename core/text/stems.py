@@ -44,7 +44,7 @@ def derivation(word: str) -> tuple[str, Ending]:
     """Return a folded word's stem, and the kind of its last suffix."""
     if len(word) < _SHORTEST_STEM or not word.isalpha():
         return word, Ending.NONE
-    root, ending = _without_suffix(word)
+    root, ending = _without_suffix(word.replace("oea", "ea"))
     if ending > Ending.NOUN:
         root, _ = _without_suffix(root)
     for pattern, replacement in _ALTERNATIONS if len(root) > _SHORTEST_STEM else ():
@@ -57,6 +57,8 @@ def stems(folded: str) -> list[str]:
 
 
 def _without_suffix(word: str) -> tuple[str, Ending]:
+    if latin := re.fullmatch(r"(..[^aeiou])(?:i|us)", word):  # locus and loci
+        return f"{latin[1]}us", Ending.NOUN
     for length in range(min(_LONGEST_SUFFIX, len(word) - _SHORTEST_STEM), 0, -1):
         if ending := _ENDINGS.get(word[-length:]):
             return word[:-length], ending

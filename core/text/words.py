@@ -23,7 +23,7 @@ _GREEK = {
     code: f" {unicodedata.name(chr(code)).split()[-1].lower().replace('lamda', 'lambda')} "
     for code in range(ord("α"), ord("ω") + 1)
 }
-_LOOK_ALIKES = str.maketrans("∆△▵∝⍺ɑɣɛ∈ĸꞵ", "δδδαααγεεκβ")
+LOOK_ALIKES = str.maketrans("∆△▵∝⍺ɑɣɛ∈ĸꞵ", "δδδαααγεεκβ")
 # In a German word, "ß" follows a small vowel, and no number follows it.
 _SHARP_S_AS_BETA = re.compile(r"(?<![aeiouäöü])ß|ß(?=\d)")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
@@ -37,7 +37,7 @@ def tokens(text: str) -> list[str]:
     if text.isascii():
         text = text.lower()
     else:
-        text = _SHARP_S_AS_BETA.sub("β", text).translate(_LOOK_ALIKES).casefold()
+        text = _SHARP_S_AS_BETA.sub("β", text).translate(LOOK_ALIKES).casefold()
         decomposed = unicodedata.normalize("NFKD", re.sub("[®™©\xad]", "", text))
         text = "".join(c for c in decomposed if not unicodedata.combining(c)).translate(_GREEK)
     return _TOKEN.findall(_POSSESSIVE.sub("", text))

@@ -18,6 +18,8 @@ class PublicCorpus:
     """By split."""
     vocabularies: dict[str, Path]
     """By entity type."""
+    branches: tuple[str, ...] = ()
+    """The parts of its vocabulary that it was labelled with; by default all of it."""
 
     def read(self, *splits: str) -> list[AnnotatedText]:
         return [
@@ -53,4 +55,18 @@ NCBI = PublicCorpus(
 )
 NLM_CHEM = PublicCorpus(
     "NLM-Chem", {"train": DATA / "nlm-chem" / "NLMchem_Test.PubTator"}, {"Chemical": _CHEMICALS}
+)
+GSC = PublicCorpus(
+    "GSC+",
+    {split: DATA / "gsc-plus" / f"gsc-{split}.xml" for split in ("dev", "test")},
+    {"Phenotype": DATA / "vocab-formats" / "hp.obo.gz"},
+    branches=("HP:0000118",),
+)
+CRAFT_CELLS, CRAFT_SEQUENCES = (
+    PublicCorpus(
+        f"CRAFT {entity_type.lower()}s",
+        {s: DATA / "craft" / f"craft-{ontology.lower()}-{s}.xml" for s in ("train", "dev", "test")},
+        {entity_type: DATA / "craft" / f"{ontology}.obo.zip"},
+    )
+    for entity_type, ontology in (("Cell", "CL"), ("Sequence", "SO"))
 )

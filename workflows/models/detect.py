@@ -110,7 +110,7 @@ def open_detector(
         for mixed in _of_several_types(workspace, chosen)
         if mixed.name not in used or used[mixed.name].types != mixed.types
     ]
-    if unlearned := [kind for kind, model in models.items() if not model.judge.is_trained]:
+    if unlearned := [kind for kind, model in models.items() if not model.has_learned]:
         notes.append(
             f"{' and '.join(unlearned)} mentions are found from the vocabulary alone. Review some "
             "documents in full and train, to find them as you mark them."

@@ -67,7 +67,7 @@ def _learned_to_nest(workspace: Workspace, version: int) -> bool:
 
 
 def _nests(detector: "Mapping[str, TypeModel]") -> bool:
-    return any(getattr(model, "nested", False) for model in detector.values())
+    return any(model.nested for model in detector.values())
 
 
 class _Labels(Follower):

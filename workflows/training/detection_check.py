@@ -75,7 +75,10 @@ class DetectionCheck:
             for name in _types(self._complete)
         )
         if self._dropped:
-            kept = dict(self._new.detector) | {name: TypeModel() for name in self._dropped}
+            kept = {
+                name: TypeModel(nested=model.nested) if name in self._dropped else model
+                for name, model in self._new.detector.items()
+            }
             self._new = replace(self._new, detector=kept)
             # No later run may take it for what these documents teach.
             save_detector(kept, "", folder)
@@ -122,7 +125,9 @@ class DetectionCheck:
             progress(fold / folds, "Cross-validating the detector")
             left_out = set(texts[fold::folds])
             others = [d for d in self._data.train if d.text.fingerprint not in left_out]
-            detector = train_detector(others, self._data.lexicon, DetectorSettings())
+            detector = train_detector(
+                others, self._data.lexicon, DetectorSettings(), encoders=self._encoders
+            )
             scored = [d for d in self._complete if d.text.fingerprint in left_out]
             marks.append(self._found(replace(self._new, detector=detector), scored, nested))
         return FoundMarks.joined(marks)

@@ -1,8 +1,9 @@
 """Training the default linker, with its mention detector, as a model version."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from core.curation.teams import Person
 from core.linking.index.retriever_choice import Transformer
@@ -15,6 +16,9 @@ from workflows.training.train import Promotion, Recipe, TrainingReport, train_mo
 from workflows.training.train_nen import encoder_name
 from workflows.training.training_data import TrainingData
 from workflows.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from core.linking.index.retrieval import Encoders
 
 
 def train_linker(
@@ -43,7 +47,7 @@ def train_linker(
             data.train, data.lexicon, encoders, settings, stage(progress, 0.3, 0.65)
         )
         model.save(folder)
-        _write_detector(workspace, data, folder, stage(progress, 0.65, 1))
+        _write_detector(workspace, data, encoders, folder, stage(progress, 0.65, 1))
         return metrics
 
     recipe = Recipe(
@@ -58,7 +62,11 @@ def train_linker(
 
 
 def _write_detector(
-    workspace: Workspace, data: TrainingData, folder: Path, progress: Progress
+    workspace: Workspace,
+    data: TrainingData,
+    encoders: "Mapping[str, Encoders]",
+    folder: Path,
+    progress: Progress,
 ) -> None:
     """Train the detector, or reuse an earlier one: most decisions change links and no spans."""
     from core.detection.storage import find_detector, save_detector
@@ -70,5 +78,5 @@ def _write_detector(
     earlier = (workspace.models / model.folder for model in list_models(workspace))
     models = find_detector(earlier, learned_from)
     if models is None:
-        models = train_detector(data.train, data.lexicon, settings, progress)
+        models = train_detector(data.train, data.lexicon, settings, progress, encoders=encoders)
     save_detector(models, learned_from, folder)

@@ -137,11 +137,6 @@ def is_built(names: NameIndex, encoder: NameEncoder, use: IndexUse = LINKING) ->
     return _checksums_of(names.folder / use.name / f"{encoder.fingerprint}.faiss").exists()
 
 
-def has_dense_index(names: NameIndex, use: IndexUse) -> bool:
-    """Tell whether there is an intact index for any encoder."""
-    return any(map(_is_intact, (names.folder / use.name).glob("*.faiss")))
-
-
 def name_vectors(names: NameIndex, encoder: NameEncoder) -> Iterator[_Halves]:
     """Yield the vectors of all the names, a batch at a time."""
     # The index has the names folded already, which is half of the n-gram encoder's work.

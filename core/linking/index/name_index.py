@@ -1,9 +1,10 @@
 """One vocabulary's names, ids and hierarchy, in a form that linking can use without a database."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from core.linking.index.name_arrays import ARRAYS, SCOPES, write_name_arrays
 from core.linking.index.name_keys import places
 from core.linking.index.trigrams import TrigramIndex
 from core.linking.index.variants import Variants
+from core.text.stems import stems
 from core.text.words import fold
 from core.vocabulary.concepts import Concept, Scope
 
@@ -32,6 +34,9 @@ _CACHED_CONCEPTS = 30_000
 _CACHED_RETRIEVERS = 3
 _LOOSE_WEIGHT = 0.95
 """A related, broad or narrow synonym counts for this much of an exact one in a search."""
+_CONCEPTS_SAMPLED = 3000
+_FEWEST_SAMPLED = 300
+"""In a short list, even the root was chosen on purpose."""
 _COMMON_SHARE = 0.04
 _FEWEST_OF_A_COMMON_WORD = 500
 
@@ -51,7 +56,7 @@ class Name(NamedTuple):
     scope: Scope
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ConceptEntry:
     """A concept, as the index holds it."""
 
@@ -62,6 +67,11 @@ class ConceptEntry:
     """Where its names stand among all of the index's names."""
     parents: tuple[str, ...]
     children: int
+
+    @cached_property
+    def stems(self) -> list[frozenset[str]]:
+        """List each name's stems."""
+        return [frozenset(stems(folded)) for folded in self.folded]
 
 
 class NameIndex:
@@ -141,6 +151,10 @@ class NameIndex:
 
     def with_keys(self, keys: Collection[int]) -> list[tuple[str, str]]:
         """Return the concept and the name, for each name that has one of these `name_keys`."""
+        return self.names_at(positions) if (positions := self.keyed(keys)) else []
+
+    def keyed(self, keys: Collection[int]) -> list[int]:
+        """Return the positions of the names that have one of these `name_keys`."""
         wanted = np.fromiter(keys, dtype=np.uint64)
         starts, ends = self._keys.searchsorted(wanted), self._keys.searchsorted(wanted, "right")
         positions = {
@@ -149,7 +163,7 @@ class NameIndex:
             if end > start
             for position in self._key_names[start:end].tolist()
         }
-        return self.names_at(sorted(positions)) if positions else []
+        return sorted(positions)
 
     def has_keys(self, keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
         return places(self._keys, keys) >= 0
@@ -216,6 +230,19 @@ class NameIndex:
                     steps[parent] = steps[below] + 1
                     reached.append(parent)
         return steps
+
+    def breadth(self, concept: str) -> float:
+        """Estimate the share of the vocabulary that lies below a concept."""
+        return self._breadths.get(concept, 0.0)
+
+    @cached_property
+    def _breadths(self) -> dict[str, float]:
+        count = self._ids.concept_count
+        sample = list(map(self._ids.id_at, range(0, count, count // _CONCEPTS_SAMPLED + 1)))
+        below = Counter(above for one in sample for above in self.ancestors(one) if above != one)
+        return {
+            concept: number / max(len(sample), _FEWEST_SAMPLED) for concept, number in below.items()
+        }
 
     def concepts(self, wanted: Callable[[str], bool]) -> Iterator[Concept]:
         """Yield the wanted concepts, with their exact names and their parents."""

@@ -108,6 +108,10 @@ class NgramEncoder:
         return cls(arrays["idf"], arrays["buckets"], arrays["embeddings"], scale)
 
 
+SPELLING_ALONE = NgramEncoder.untrained(np.ones(BUCKETS, dtype=np.float32))
+"""Stands in for the encoder of a vocabulary that isn't prepared yet."""
+
+
 def _checksum(arrays: Mapping[str, NDArray[Any]]) -> str:
     return " ".join(
         f"{name}:{array.dtype}{array.shape}:{zlib.crc32(array.tobytes()):08x}"

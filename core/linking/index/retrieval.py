@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.linking.index.dense_index import LINKING, NameEncoder, open_dense_index
 from core.linking.index.index_files import verify_checksums, write_checksums
@@ -59,6 +60,14 @@ class Retriever:
             ]
         concepts = iter(self.names.concepts_at([position for row in hits for position in row]))
         return [list(dict.fromkeys(islice(concepts, len(row))))[:limit] for row in hits]
+
+    def nearest_name(self, vectors: Vectors) -> tuple[NDArray[np.int64], Vectors]:
+        """Return the position of the name nearest to each vector, and its cosine."""
+        hits = self._index.search(vectors, 1)
+        positions = np.array([row[0] if row else 0 for row in hits], dtype=np.int64)
+        return positions, np.einsum(
+            "ij,ij->i", vectors, self._vectors[positions].astype(np.float32)
+        )
 
     def vectors_of(self, concept: str) -> Vectors:
         """Return the vectors of a concept's names, as a matrix of name by width."""

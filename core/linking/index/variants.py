@@ -1,5 +1,6 @@
 """Finds names by their stems, and knows which words a vocabulary's synonyms swap for each other."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -32,6 +33,7 @@ class Variants:
     stem_names: NDArray[np.int32]
     stems: Keys
     stem_counts: NDArray[np.int32]
+    """For each stem, the names that have it and the names that end with it."""
     swap_from: Keys
     """A stem's key, in order of size."""
     swap_to: Keys
@@ -50,7 +52,9 @@ class Variants:
             used = keys[counts.indices]
             totals = np.append(np.uint64(0), np.cumsum(used * counts.data.astype(np.uint64)))
             name_keys.append(np.diff(totals[counts.indptr]))
-            counted.append((keys, np.bincount(counts.indices, minlength=len(words))))
+            lasts = Counter(name.rpartition(" ")[2] for name in batch)
+            having = np.bincount(counts.indices, minlength=len(words))
+            counted.append((keys, np.column_stack([having, [lasts[word] for word in words]])))
             if first < mined:
                 is_word = np.array([len(w) >= _SHORTEST_SWAPPED and w.isalpha() for w in words])
                 word_keys.append(used)
@@ -64,7 +68,8 @@ class Variants:
         of_names, kept = joined(name_keys, np.uint64), joined(swappable, np.bool_)
         word, name = joined(word_keys, np.uint64)[kept], joined(names, np.int64)[kept]
         distinct, back = np.unique(joined([k for k, _ in counted], np.uint64), return_inverse=True)
-        frequencies = np.bincount(back, joined([n for _, n in counted], np.int64)).astype(np.int32)
+        frequencies = np.zeros((len(distinct), 2), dtype=np.int32)
+        np.add.at(frequencies, back, np.vstack([frequencies[:0], *(n for _, n in counted)]))
         order = np.argsort(of_names, kind="stable").astype(np.int32)
         swaps = _mine_swaps(word, of_names[name] - word, owners[name].astype(np.uint64))
         return cls(of_names[order], order, distinct, frequencies, *swaps)
@@ -79,9 +84,9 @@ class Variants:
         return list(self.stem_names[same].tolist())
 
     def counts(self, keys: Keys) -> NDArray[np.int32]:
-        """Count the names that have each of these stems."""
+        """Count the names that have each of these stems, and those that end with it."""
         found = places(self.stems, keys)
-        counts = np.zeros(len(keys), dtype=np.int32)
+        counts = np.zeros((len(keys), 2), dtype=np.int32)
         counts[found >= 0] = self.stem_counts[found[found >= 0]]
         return counts
 

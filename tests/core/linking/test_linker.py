@@ -172,7 +172,7 @@ def test_each_construction_is_split_into_parts_with_their_concepts(tmp_path, tex
     lexicon = indexed(tmp_path, [concept(n, name) for n, name in enumerate(names, 1)])
     (prediction,) = predict(lexicon, f"With [{text}].")
     # Without labels to go by, words that no conjunction joins are split only as an alternative.
-    top = prediction[: 3 if text.startswith("chol") else 1]
+    top = prediction if text.startswith("chol") else prediction[:1]
     best = next(candidate for candidate in top if candidate.parts)
     assert {part.text: part.link for part in best.parts} == {
         t: (f"X:{n}",) for t, n in parts.items()

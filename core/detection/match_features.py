@@ -1,0 +1,111 @@
+"""What the starter span judge sees of a match: nothing that names a word, a concept or a type."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from core.detection.name_matches import NameMatch, Variation
+from core.detection.tokens import Tokens, TokenSpan
+from core.detection.wording import WORDING_FEATURES, Size, Wordings
+from core.linking.index.name_index import NameIndex
+from core.linking.index.ngram_encoder import NgramEncoder
+from core.linking.ranker import FeatureTable, Floats, Ranker
+from core.linking.word_match import WordMatch, match_words
+
+_FEATURES = (
+    *WORDING_FEATURES,
+    *WordMatch._fields,
+    *("repeats", "concept_spans", "concept_best"),
+    *("inner_strength", "inner_same_concept", "inner_share"),
+)
+_MOST_DOUBT = 1.2
+_FIRST_LOGITS = {
+    Variation.NEAR: -3,
+    Variation.SKIP: -1,
+    Variation.SWAP: -1,
+    Variation.WRITTEN_OUT: 0.5,
+    Variation.DERIVED: 0,
+    Variation.NONE: 1,
+}
+
+
+def match_features(
+    tokens: Tokens, index: NameIndex, matches: Mapping[TokenSpan, NameMatch], encoder: NgramEncoder
+) -> FeatureTable:
+    """Tabulate an index's matches in their order, each as a group of its own."""
+    rows: dict[tuple[str, NameMatch], int] = {}
+    row_of = [rows.setdefault((tokens.text(*s), m), len(rows)) for s, m in matches.items()]
+    wordings = Wordings(index, (match for _, match in rows))
+    pairs = [(match.folded or "-", match.name.folded or "-") for _, match in rows]
+    columns = [
+        np.array([wordings.features(*wording) for wording in rows], dtype=np.float32)[row_of],
+        match_words(pairs, encoder)[row_of],
+        np.array(_in_document(tokens, matches)),
+        np.array([_inner(span, match, matches) for span, match in matches.items()]),
+    ]
+    table = np.hstack(columns, dtype=np.float32)
+    start = _start(dict(zip(_FEATURES, table.T, strict=True)))
+    # Ontologies use loose synonyms so differently that only a corpus's habits may weigh them.
+    names = [name for name in _FEATURES if name != "loose"]
+    table = np.delete(table, _FEATURES.index("loose"), axis=1)
+    return FeatureTable(table, start, np.ones(len(table), np.int64), names)
+
+
+def span_logits(table: FeatureTable, judge: Ranker) -> Floats:
+    """Score the matches. Other corpora's habits alone may doubt a plain name, but not drop it."""
+    column = dict(zip(table.names, table.features.T, strict=True))
+    is_name = (column["variation"] == Variation.NONE) & (column["vocabulary_size"] < Size.HUGE)
+    return np.maximum(judge.scores(table), np.where(is_name, table.prior - _MOST_DOUBT, -np.inf))
+
+
+def _start(column: Mapping[str, np.ndarray]) -> Floats:
+    """Return the logit that the trees start from, which holds where their corpora say nothing."""
+    start = np.array([_FIRST_LOGITS[kind] for kind in column["variation"].tolist()], float)
+    start -= 3 * column["doubtful"] + np.where(column["words"] > 1, 0.1, 0.7) * column["loose"]
+    # A name for most of the vocabulary, as "disease" is, tells a curator nothing.
+    start -= 8 * np.maximum(column["breadth"] - 0.3, 0)
+    is_no_noun = (column["is_past"] > 0) | (column["as_adjective"] > column["as_noun"])
+    everyday = np.maximum(column["rarest"] - 4.2, 0) + is_no_noun * (column["rarest"] > 3.5)
+    is_chance = (column["words"] == 1) & (column["vocabulary_size"] > Size.SHORT_LIST)
+    return np.asarray(start - 1.5 * everyday * is_chance)
+
+
+def _closeness(match: NameMatch) -> float:
+    return match.variation + (match.strength - 1 if match.variation is Variation.NEAR else 0)
+
+
+def _in_document(
+    tokens: Tokens, matches: Mapping[TokenSpan, NameMatch]
+) -> Sequence[tuple[float, ...]]:
+    """Count each span's repeats, and its concept's other wordings, with the closest of those."""
+    forms = tokens.forms(list(matches))
+    repeats = Counter(forms)
+    wordings: dict[tuple[str, int], dict[str, float]] = {}
+    for (_, document), match in zip(forms, matches.values(), strict=True):
+        wordings.setdefault((match.name.concept, document), {})[match.folded] = _closeness(match)
+    best = {key: max(closeness.values()) for key, closeness in wordings.items()}
+    return [
+        (min(repeats[form], 5), min(len(wordings[key]), 4), best[key])
+        for form, match in zip(forms, matches.values(), strict=True)
+        if (key := (match.name.concept, form[1]))
+    ]
+
+
+def _inner(
+    span: TokenSpan, match: NameMatch, matches: Mapping[TokenSpan, NameMatch]
+) -> tuple[float, ...]:
+    """Describe the matches of the span without its first words, or without its last."""
+    first, end = span
+    shorter = [(first, at) for at in range(first + 1, end)]
+    shorter += [(at, end) for at in range(first + 1, end)]
+    inner = [(other[1] - other[0], matches[other]) for other in shorter if other in matches]
+    if not inner:
+        return 0, 0, 0
+    same = [_closeness(m) for _, m in inner if m.name.concept == match.name.concept]
+    names = [size for size, other in inner if other.variation >= Variation.DERIVED]
+    return (
+        max(_closeness(other) for _, other in inner),
+        max(same, default=0) and max(same) - _closeness(match) + 7,
+        max(names, default=0) / (end - first),
+    )

@@ -1,0 +1,1 @@
+"""The small models that Curalink ships, which labels then correct."""

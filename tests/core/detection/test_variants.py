@@ -1,0 +1,215 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.detection.detector import Detector, TypeModel
+from core.detection.name_matches import Variation
+from core.detection.scan import DocumentScan
+from core.detection.storage import load_detector, save_detector
+from core.linking.index.lexicon import Lexicon, ServedIndex
+from core.linking.index.name_index import NameIndex
+from core.linking.index.name_keys import word_key
+from core.linking.model import RankingModel
+from core.linking.ranking_linker import RankingLinker
+from core.starter.models import SHIPPED, shipped_starter
+from core.text.stems import stems
+from core.text.words import fold
+from core.vocabulary.concepts import Atom, Concept, Scope
+from tests.support.inputs import annotated, invented_concepts
+from trainers.detector import DetectorSettings, train_detector
+from workflows.training.linking_encoders import trained_encoders
+
+NAMES = [
+    ("Kidney cyst", "Renal cyst"),
+    ("Kidney stone", "Renal stone"),
+    ("Kidney failure",),
+    ("Scoliosis",),
+    ("Hypoplasia of the thumb",),
+    ("beta-thalassemia",),
+    ("Retinal detachment",),
+    ("Embryonal carcinoma tumor",),
+    ("Carcinoma",),
+    ("Basal cell carcinoma",),
+    ("Narcolepsy",),
+    ("Affected",),
+    ("Position",),
+    ("Single",),
+    ("Deafness",),
+    ("Ichthyosis",),
+    ("Alopecia-ichthyosis-deafness syndrome",),
+    ("Venous thrombosis",),
+]
+SEIZURE = Concept.of_atoms(
+    "X:fit", "X:fit", [Atom("Seizure", "X"), Atom("Epilepsy", "X", scope=Scope.RELATED)]
+)
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    """An ontology that is too large to be a curator's own short list."""
+    folder = tmp_path_factory.mktemp("index")
+    concepts = [Concept(name, name, name, tuple(others)) for name, *others in NAMES]
+    NameIndex.write([*concepts, SEIZURE, *invented_concepts(2000)], folder)
+    return NameIndex("signs", folder)
+
+
+@pytest.fixture(scope="module")
+def lexicon(index):
+    return Lexicon([ServedIndex(index, ("Disease",))])
+
+
+@pytest.fixture(scope="module")
+def encoders(index):
+    return {"signs": trained_encoders(index)}
+
+
+@pytest.fixture(scope="module")
+def detect(lexicon, encoders):
+    def detect(text, models=None, **options):
+        detector = Detector(lexicon, models or {"Disease": TypeModel()}, encoders, **options)
+        return detector.detect([annotated(text)])[0]
+
+    return detect
+
+
+def texts(mentions):
+    return [mention.text for mention in mentions]
+
+
+def labelled(text, name="1"):
+    return replace(annotated(text, name), complete_for=frozenset({"Disease"}))
+
+
+@pytest.mark.parametrize(
+    ("words", "variation", "concept"),
+    [
+        ("thumb hypoplasia", Variation.NONE, "Hypoplasia of the thumb"),
+        ("ß-thalassaemia", Variation.NONE, "beta-thalassemia"),
+        ("epilepsy", Variation.NONE, "X:fit"),
+        ("scoliotic", Variation.DERIVED, "Scoliosis"),
+        ("hypoplastic thumbs", Variation.DERIVED, "Hypoplasia of the thumb"),
+        ("detachment from the retina", Variation.DERIVED, "Retinal detachment"),
+        ("renal failure", Variation.SWAP, "Kidney failure"),
+        ("retinal serous detachment", Variation.SKIP, "Retinal detachment"),
+        ("EC tumors", Variation.WRITTEN_OUT, "Embryonal carcinoma tumor"),
+        ("narcolepsie", Variation.NEAR, "Narcolepsy"),
+    ],
+)
+def test_each_kind_of_variant_is_matched_and_linked(lexicon, encoders, words, variation, concept):
+    document = annotated(f"In embryonal carcinoma (EC), we saw [{words}].")
+    scan, (mention,) = DocumentScan([document], lexicon, encoders), document.mentions
+    ((matches, _),) = scan.featurized("Disease")
+    match = matches[scan.tokens.covering(0, mention.fragments[0])]
+    assert (match.variation, match.name.concept) == (variation, concept)
+    linker = RankingLinker(lexicon, RankingModel(encoders=encoders))
+    assert linker.predict([document])[0][0][0].link == (concept,)
+
+
+def test_common_words_that_are_names_are_doubted(detect):
+    assert texts(detect("A single affected child in this position had scoliosis.")) == ["scoliosis"]
+
+
+def test_every_term_of_a_short_list_is_found(tmp_path):
+    names = ["Pain", "Fall", "Sleep problems", "Anxiety"]
+    NameIndex.write([Concept(name, name, name) for name in names], tmp_path)
+    lexicon = Lexicon([ServedIndex(NameIndex("list", tmp_path))])
+    document = annotated("She had pain, anxiety and sleep problems after two falls.")
+    (found,) = Detector(lexicon, {"Disease": TypeModel()}).detect([document])
+    assert texts(found) == ["pain", "anxiety", "sleep problems", "falls"]
+
+
+def test_inner_mentions_are_found_only_when_asked_for(detect):
+    text = "He had a basal cell carcinoma."
+    assert texts(detect(text)) == ["basal cell carcinoma"]
+    assert texts(detect(text, nested=True)) == ["basal cell carcinoma", "carcinoma"]
+
+
+def test_a_name_around_its_short_form_is_one_mention(detect):
+    found = detect("Alopecia-ichthyosis-deafness (AID) syndrome is rare.")
+    assert texts(found) == ["Alopecia-ichthyosis-deafness (AID) syndrome"]
+
+
+def test_a_short_form_is_found_in_the_other_number(detect):
+    assert texts(detect("Venous thromboses (VTs) came, and one VT stayed."))[1:] == ["VTs", "VT"]
+
+
+def test_a_short_form_never_takes_the_link_of_a_piece_of_its_long_form(lexicon, encoders):
+    document = annotated("Alopecia-ichthyosis-[deafness] ([AID]) is rare.")
+    (predictions,) = RankingLinker(lexicon, RankingModel(encoders=encoders)).predict([document])
+    assert [best.link for best, *_ in predictions] == [
+        ("Deafness",),
+        ("Alopecia-ichthyosis-deafness syndrome",),
+    ]
+
+
+def test_a_loose_synonym_is_searched_but_is_no_exact_name(index):
+    assert [(m.concept, m.name) for m in index.nearest("epilepsy", 1)] == [("X:fit", "Epilepsy")]
+    assert index.entry("X:fit").names == ["Seizure"]
+    assert "X:fit" not in [match.concept for match in index.search("epilepsy", 5)]
+
+
+def test_a_swap_needs_two_concepts(tmp_path):
+    pairs = [*NAMES[:2], ("Liver cyst", "Hepatic cyst")]
+    NameIndex.write([Concept(name, name, name, (other,)) for name, other in pairs], tmp_path)
+    keys = np.array([word_key(stems(word)[0]) for word in ("kidney", "renal", "liver")], np.uint64)
+    which, replacements, _ = NameIndex("x", tmp_path).variants.swaps(keys)
+    assert (which.tolist(), replacements.tolist()) == ([0, 1], keys[[1, 0]].tolist())
+
+
+def test_one_document_teaches_what_is_marked_and_what_is_not(lexicon, encoders, detect, tmp_path):
+    text = "Ichthyosis came with zorpism, in one position."
+    assert texts(detect(text)) == ["Ichthyosis"]
+    document = labelled("Her [zorpism] and her [position] were seen, but her ichthyosis was not.")
+    models = train_detector([document], lexicon, DetectorSettings(), encoders=encoders)
+    save_detector(models, "", tmp_path)
+    assert texts(detect(text, load_detector(tmp_path))) == ["zorpism", "position"]
+
+
+def test_habits_reach_words_that_no_document_had(lexicon, encoders, detect):
+    def confidence(models):
+        return sum(mention.span_confidence for mention in detect("A scoliotic child.", models))
+
+    def trained(text):
+        return train_detector([labelled(text)], lexicon, DetectorSettings(), encoders=encoders)
+
+    words = "an [ichthyotic] child, a [narcoleptic] man and a [carcinomatous] mass"
+    assert confidence(trained(words)) > confidence(trained(re.sub(r"[][]", "", words) + " [x]"))
+
+
+WORDS = st.sampled_from([*" ".join(name for name, *_ in NAMES).split(), *"(),/-", "(EC)", "and"])
+
+
+@given(st.lists(WORDS, max_size=14).map(" ".join), st.booleans())
+def test_found_mentions_are_the_texts_words_and_never_cross(detect, text, nested):
+    found = detect(text, nested=nested)
+    assert all(text[mention.start : mention.end] == mention.text for mention in found)
+    assert len(set(found)) == len(found)
+    for number, first in enumerate(found):
+        for second in found[number + 1 :]:
+            assert first.end <= second.start or (nested and second.end <= first.end)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["neuron neuronal", "muscle muscular", "apnea apnoea", "locus loci", "obese obesity"],
+)
+def test_derived_words_share_a_stem(words):
+    first, second = stems(fold(words))
+    assert first == second
+
+
+def test_look_alikes_are_greek_letters_but_german_stays_german():
+    assert fold("ß-carotene, ∆9-THC, IL-1ß") == fold("β-carotene, Δ9-THC, IL-1β")
+    assert fold("Meißner") == fold("Meissner")
+
+
+def test_the_starter_models_hold_numbers_and_their_features_names_alone():
+    for part in vars(shipped_starter()):
+        trees = (SHIPPED / f"{part}.txt").read_text().partition("\nTree=0")[2]
+        values = re.findall(r"^\w+=(.*)$", trees.partition("end of trees")[0], re.MULTILINE)
+        assert values
+        assert not re.search(r"[^-+\d.e ]", " ".join(values))
