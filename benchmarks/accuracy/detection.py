@@ -31,24 +31,15 @@ def main() -> None:
     arguments = parser.parse_args()
     gold = CDR.files[arguments.on]
     with scratch_workspace(arguments.workspace) as folder:
-        trained, raw, untrained = (
-            trained_for(folder, CDR, arguments.on),
-            folder / "raw.xml",
-            f"raw-{arguments.on}",
-        )
+        trained, raw = trained_for(folder, CDR, arguments.on), folder / "raw.xml"
         write_corpus_file(
             raw, Collection(), (d.rewrite(lambda *_: []) for d in CorpusFile(gold).documents())
         )
-        curalink(folder, "corpus", "import", raw, "--name", untrained, *CDR.vocabulary_options)
-        outputs, rows = {}, []
-        for title, corpus in (("Curalink, trained", trained), ("Curalink, names alone", untrained)):
-            outputs[title] = folder / f"detected-{corpus}.xml"
-            run = curalink(
-                folder, "link", raw, "--corpus", corpus, "--detect", "--out", outputs[title]
-            )
-            print(
-                f"{title}: {run.seconds:.1f} s and {run.peak_gigabytes:.2f} GB for the command.\n"
-            )
+        outputs, rows = {"Curalink": folder / "detected.xml"}, []
+        run = curalink(
+            folder, "link", raw, "--corpus", trained, "--detect", "--out", *outputs.values()
+        )
+        print(f"The command took {run.seconds:.1f} s and {run.peak_gigabytes:.2f} GB.\n")
         for kind, peer in _PEERS.items():
             of_peer = {peer: DATA / "peer-predictions" / f"TestSet.{peer}.PubTator.txt"}
             for title, path in (outputs | (of_peer if arguments.on == "test" else {})).items():

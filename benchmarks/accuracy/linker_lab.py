@@ -3,22 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.harness.runs import load
-from core.corpus.mentions import AnnotatedText, Label, Mention, Role
+from core.corpus.mentions import AnnotatedText, Label, Mention
 from core.linking.index.retriever_choice import Transformer
 from core.linking.interface import Linker, Prediction, predicted_link
 from core.linking.ranking_linker import RankingLinker
+from core.starter.models import Starter
 from core.vocabulary.identifiers import same_link
-from tools.testbed.public_data import PublicCorpus
+from tools.starter.corpora import starter_without
+from tools.testbed.loaded_corpus import LoadedCorpus
 from trainers.linker import LinkerSettings, train_linker
 from workflows.training.linking_encoders import linking_encoders
-from workflows.vocabularies.vocabularies import get_vocabulary, open_lexicon
-from workflows.workspace.workspace import Workspace
 
 _RESAMPLES = 2000
 
@@ -49,43 +47,27 @@ class LinkOutcome:
         )
 
 
-class Lab:
-    def __init__(self, folder: Path, corpus: PublicCorpus) -> None:
-        load(folder, corpus, {}, corpus.name)
-        self.corpus, self.workspace = corpus, Workspace(folder)
-        self.vocabularies = [
-            get_vocabulary(self.workspace, corpus.vocabulary(kind)) for kind in corpus.vocabularies
-        ]
-        self.lexicon = open_lexicon(self.workspace, self.vocabularies)
-
-    def read(self, *splits: str) -> list[AnnotatedText]:
-        """Read the splits, keeping only whole mentions of the scored types."""
-
-        def is_scored(mention: Mention) -> bool:
-            is_whole = mention.label.role is not Role.INDIVIDUAL
-            return is_whole and mention.type in self.corpus.vocabularies
-
-        return [
-            self.lexicon.resolve_document(
-                replace(document, mentions=tuple(filter(is_scored, document.mentions)))
-            )
-            for document in self.corpus.read(*splits)
-        ]
-
+class Lab(LoadedCorpus):
     def train(
-        self, documents: Sequence[AnnotatedText], transformer: Transformer | None = None
+        self,
+        documents: Sequence[AnnotatedText],
+        transformer: Transformer | None = None,
+        starter: Starter | None = None,
     ) -> Linker:
         with self.workspace.exclusive("training"):
             encoders = linking_encoders(self.workspace, self.vocabularies, transformer)
-        model, _ = train_linker(documents, self.lexicon, encoders, LinkerSettings())
-        return RankingLinker(self.lexicon, model)
+        model, _ = train_linker(
+            documents, self.lexicon, encoders, LinkerSettings(), starter=starter
+        )
+        return RankingLinker(self.lexicon, model, starter)
 
     def cross_validated(
         self, documents: Sequence[AnnotatedText], folds: int
     ) -> Iterator[LinkOutcome]:
+        starter = starter_without(self.workspace.root, self.corpus)
         for fold in range(folds):
             learned = [document for n, document in enumerate(documents) if n % folds != fold]
-            yield from judge(self.train(learned), documents[fold::folds], learned)
+            yield from judge(self.train(learned, starter=starter), documents[fold::folds], learned)
 
 
 def without_labels(document: AnnotatedText) -> AnnotatedText:

@@ -115,7 +115,7 @@ def threshold_row(title: str, threshold: float, outcomes: Sequence[LinkOutcome])
     ]
 
 
-def rows(name: str, outcomes: list[LinkOutcome], unlabelled: list[LinkOutcome]) -> list[list[str]]:
+def rows(name: str, outcomes: list[LinkOutcome]) -> list[list[str]]:
     return [
         [
             f"{name} {kind.lower()}",
@@ -125,7 +125,6 @@ def rows(name: str, outcomes: list[LinkOutcome], unlabelled: list[LinkOutcome]) 
             percent([outcome.right for outcome in of_type if not outcome.seen]),
             percent([outcome.right for outcome in of_type if outcome.has_several_ids]),
             percent([outcome.is_within(5) for outcome in of_type]),
-            percent([outcome.right for outcome in by_type(unlabelled)[kind]]),
             f"{calibration_error(of_type):.3f}",
         ]
         for kind, of_type in by_type(outcomes).items()
@@ -141,14 +140,14 @@ def main() -> None:
         for corpus in (NCBI, CDR):
             lab = Lab(folder, corpus)
             outcomes = score(lab, arguments.on)
-            table += rows(corpus.name, outcomes, judge(lab.train([]), lab.read(arguments.on)))
+            table += rows(corpus.name, outcomes)
         by_rule = thresholds(outcomes if arguments.on == "dev" else score(lab, "dev"))
         if arguments.on == "test":
             lab = Lab(folder, NLM_CHEM)
             articles = lab.read("train")
             folded = list(lab.cross_validated(articles, _FOLDS))
-            table += rows(NLM_CHEM.name, folded, judge(lab.train([]), articles))
-    headers = ("Mentions", "Accuracy", "Seen", "Unseen", "Several ids", "Top 5", "No labels", "ECE")
+            table += rows(NLM_CHEM.name, folded)
+    headers = ("Mentions", "Accuracy", "Seen", "Unseen", "Several ids", "Top 5", "ECE")
     print_table((arguments.on.capitalize(), *headers), table)
     print_table(
         ("Chosen on BC5CDR's dev set", "Threshold", "Mentions above", "Right among them"),

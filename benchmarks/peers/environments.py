@@ -5,7 +5,9 @@ import venv
 from pathlib import Path
 
 _PACKAGES = {
+    "fasthpocr": ["FastHPOCR==0.1.4", "pronto==2.7.0"],
     "gilda": ["gilda==1.6.1"],
+    "matplotlib": ["matplotlib>=3.9,<4"],
     "scikit-learn": ["scikit-learn==1.9.1"],
     "scispacy": ["scispacy==0.6.2", "scipy<1.11"],
 }
