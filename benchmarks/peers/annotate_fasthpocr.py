@@ -14,7 +14,8 @@ task = json.loads(Path(sys.argv[1]).read_bytes())
 folder = Path(sys.prefix)
 if not (folder / "hp.index").exists():
     (folder / "hp.obo").write_bytes(gzip.decompress(Path(task["ontology"]).read_bytes()))
-    indexer, members = IndexHPO(str(folder / "hp.obo"), str(folder)), defaultdict(list)
+    indexer = IndexHPO(str(folder / "hp.obo"), str(folder))
+    members: dict[str, list[str]] = defaultdict(list)
 
     def cluster_members(cluster: str, clusters: dict[str, str]) -> list[str]:
         """Give what its own method gives, which scans all the words for each cluster."""
