@@ -41,6 +41,9 @@ def fit_ranker(
     if len(table.sizes) < settings.fewest_runs:
         return Ranker()
 
+    if start and start.trees and start.trees.feature_name() != list(table.names):
+        raise ValueError("The starter has other features; run `python -m tools.starter`.")
+
     def cross_entropy(scores: Floats, _: lightgbm.Dataset) -> tuple[Floats, Floats]:
         probabilities = softmax_within(table.prior + scores, table.sizes)
         curvature = np.maximum(probabilities * (1 - probabilities), 1e-6)

@@ -13,7 +13,8 @@ from core.corpus.mentions import AnnotatedText, Mention
 from core.detection.features import SpanBeliefs, span_features
 from core.detection.habits import Habits
 from core.detection.mention_counts import MentionCounts
-from core.detection.proposals import propose
+from core.detection.name_matches import Variation
+from core.detection.proposals import SpanProposal, propose
 from core.detection.scan import DocumentScan, JudgedMatches
 from core.detection.tagger import Tagger, sentence_batches
 from core.detection.tokens import TokenSpan
@@ -147,6 +148,14 @@ def _outermost(likely: Sequence[_Found], length: int) -> list[_Found]:
     return chosen
 
 
+def _may_be_inner(proposal: SpanProposal) -> bool:
+    """Leave out what is only a piece of its phrase: a short form, an adjective, a near miss."""
+    match = proposal.match
+    if match is None or match.variation is Variation.NONE:
+        return proposal.long_form is None
+    return match.variation is not Variation.NEAR and " " in match.folded
+
+
 def _inner(outer: _Found, beliefs: Mapping[str, SpanBeliefs]) -> list[_Found]:
     """Find the names inside a mention that have a concept of their own, and cross no other."""
 
@@ -164,7 +173,7 @@ def _inner(outer: _Found, beliefs: Mapping[str, SpanBeliefs]) -> list[_Found]:
         for entity_type, of_type in beliefs.items()
         for span in of_type.overlapping(outer.span)
         if outer.span[0] <= span[0] and span[1] <= outer.span[1]
-        if of_type.shares[span] > _THRESHOLD and of_type.proposals[span].long_form is None
+        if of_type.shares[span] > _THRESHOLD and _may_be_inner(of_type.proposals[span])
     ):
         if all(fits(found, other) for other in chosen):
             chosen.append(found)

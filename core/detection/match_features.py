@@ -19,7 +19,9 @@ _FEATURES = (
     *("repeats", "concept_spans", "concept_best"),
     *("inner_strength", "inner_same_concept", "inner_share"),
 )
-_MOST_DOUBT = 1.2
+_AS_CLOSE = 7
+"""Of `inner_same_concept`, which is 0 where no inner span has the concept."""
+_MUCH_CLOSER = _AS_CLOSE + 3
 _FIRST_LOGITS = {
     Variation.NEAR: -3,
     Variation.SKIP: -1,
@@ -53,10 +55,16 @@ def match_features(
 
 
 def span_logits(table: FeatureTable, judge: Ranker) -> Floats:
-    """Score the matches. Other corpora's habits alone may doubt a plain name, but not drop it."""
-    column = dict(zip(table.names, table.features.T, strict=True))
-    is_name = (column["variation"] == Variation.NONE) & (column["vocabulary_size"] < Size.HUGE)
-    return np.maximum(judge.scores(table), np.where(is_name, table.prior - _MOST_DOUBT, -np.inf))
+    """Score the matches, within limits that the habits of the judge's own corpora can't pass."""
+    column, logits = dict(zip(table.names, table.features.T, strict=True)), judge.scores(table)
+    variation, is_meant = column["variation"], column["vocabulary_size"] < Size.HUGE
+    # A plain name may be doubted, but not dropped. Nor may a phrase with all of a name's stems.
+    is_name = is_meant & (variation == Variation.NONE)
+    is_phrase = is_meant & (variation == Variation.DERIVED) & (column["words"] > 1)
+    lowest = table.prior - np.select([is_name, is_phrase], [1.2, 0.2], np.inf)
+    # Words that add nothing to the name inside them are left out of it.
+    is_padded = (variation <= Variation.SKIP) & (column["inner_same_concept"] > _MUCH_CLOSER)
+    return np.minimum(np.maximum(logits, lowest), np.where(is_padded, -1, np.inf))
 
 
 def _start(column: Mapping[str, np.ndarray]) -> Floats:
@@ -106,6 +114,6 @@ def _inner(
     names = [size for size, other in inner if other.variation >= Variation.DERIVED]
     return (
         max(_closeness(other) for _, other in inner),
-        max(same, default=0) and max(same) - _closeness(match) + 7,
+        max(same, default=0) and max(same) - _closeness(match) + _AS_CLOSE,
         max(names, default=0) / (end - first),
     )

@@ -12,12 +12,14 @@ from core.linking.candidate_index import ConceptFeatures
 from core.linking.context import ContextFeatures, FeaturizedQuery, QueryFeatures
 from core.linking.lookup import LinkFeatures, StringFeatures
 from core.linking.ranker import FeatureTable, Floats
+from core.linking.stem_fit import StemFeatures
 from core.linking.word_match import WordMatch
 
 _BASE = (
     *StringFeatures._fields,
     *QueryFeatures._fields,
     *LinkFeatures._fields,
+    *StemFeatures._fields,
     *ConceptFeatures._fields,
     *(f"{source}_{field}" for source in ("name", "neighbour") for field in WordMatch._fields),
     *ContextFeatures._fields,

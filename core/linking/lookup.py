@@ -1,29 +1,26 @@
 """The links that a string might have, out of context, each with the evidence for it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
 from rapidfuzz import fuzz
 
 from core.linking.candidate_index import CandidateIndex, DenseMatches, IndexedConcept
 from core.linking.index.name_arrays import SCOPES
-from core.linking.index.name_keys import any_order_key, name_keys, word_key
-from core.linking.index.variants import stem_key
+from core.linking.index.name_keys import any_order_key, name_keys
 from core.linking.memory import RecalledLink
+from core.linking.stem_fit import StringStems
 from core.text.abbreviations import is_short_form
-from core.text.english import commonness
 from core.text.splitting import is_coordinated
-from core.text.stems import stems
-from core.text.words import fold, repeat_key, signs, tokens
+from core.text.words import fold, repeat_key, signs
 from core.vocabulary.concepts import Scope
 from core.vocabulary.identifiers import Link
 
 _LONGEST_SEARCHED_INSIDE = 8
-_MOST_VARIANTS = 12
 folded = lru_cache(1 << 17)(fold)
 
 
@@ -80,7 +77,7 @@ class Evidence:
     """The score before ranking. It is 1 or more if the exact string is a name or has a label."""
     indexed: IndexedConcept | None = None
     features: tuple[float, ...] = ()
-    """In the order of `LinkFeatures`, then `ConceptFeatures`."""
+    """In the order of `LinkFeatures`, `StemFeatures`, then `ConceptFeatures`."""
     added: Sequence[str] = ()
     """The words of `name` that the string lacks."""
     name_match: Sequence[float] = ()
@@ -119,32 +116,15 @@ class LinkFeatures(NamedTuple):
     from_parent: float
     variant: float
     scope: float
-    stems_missing: float
-    stems_added: float
-    preferred_letters: float
-    names_alike: float
-    breadth: float
-    preferred_words: float
-    preferred_commonness: float
     name_is_upper: float
     name_inverted: float
-    covered: float
-    """The share of the string's stems that any of the concept's names has."""
-    head_covered: float
     near_below: float
-    owned: float
-    """Of the names with the string's rarest known stem, the share that are this concept's."""
 
 
-def variant_score(evidence: Evidence) -> float:
+def _variant_score(evidence: Evidence) -> float:
     if not evidence.variant:
         return 0.0
     return 0.8 + 0.1 * evidence.variant - 0.05 * (evidence.scope is not Scope.EXACT)
-
-
-@lru_cache(1 << 17)
-def _stem_set(folded_name: str) -> frozenset[str]:
-    return frozenset(stems(folded_name))
 
 
 class Lookup:
@@ -160,7 +140,7 @@ class Lookup:
         brief: bool,
     ) -> None:
         self.text, self.folded, self.key = text, folded(text), repeat_key(text)
-        self.words, self._stems = self.folded.split(), stems(self.folded)
+        self.words, self._stems = self.folded.split(), StringStems(self.folded, index.indexes)
         self.candidates: dict[Link, Evidence] = {}
         self._index, self._dense, self._left_out = index, dense, left_out
         self._others: dict[Link, Evidence] = {}
@@ -177,17 +157,7 @@ class Lookup:
         for evidence in self.candidates.values():
             self._score(evidence)
         self._add_hierarchy(limits)
-        self._below: dict[Link, float] = {}
-        for evidence in self.candidates.values():
-            for above, steps in (
-                evidence.indexed.index.ancestors(evidence.link[0]).items()
-                if evidence.indexed
-                else ()
-            ):
-                if 0 < steps <= 3:
-                    self._below[(above,)] = (
-                        self._below.get((above,), 0) + max(evidence.sureness, 0) ** 4
-                    )
+        self._below = self._support_from_below()
         self._candidate(())
         self.best = max(self.candidates.values(), key=lambda evidence: evidence.sureness)
         self.features = StringFeatures(
@@ -241,30 +211,12 @@ class Lookup:
 
     def _add_variants(self) -> None:
         """Add the names with the same stems, loose synonyms too, and those one word swap away."""
-        key, words = stem_key(self.folded), np.array(list(map(word_key, self._stems)), np.uint64)
-        counts = sum(
-            (index.variants.counts(words)[:, 0] for index in self._index.indexes),
-            0 * words.astype(int),
-        )
-        self._rarest = min(
-            ((int(n), stem) for n, stem in zip(counts, self._stems, strict=True) if n),
-            default=(0, ""),
-        )
-        for index in self._index.indexes if key else ():
-            strengths = {key: 1.0}
-            if not self.is_settled:
-                which, replacements, shares = index.variants.swaps(words)
-                keys = np.uint64(key) - words[which] + replacements
-                found = index.variants.has(keys)
-                strengths |= zip(keys[found].tolist(), shares[found].tolist(), strict=True)
-            for wanted, strength in strengths.items():
-                for name in index.with_stems(wanted)[:_MOST_VARIANTS]:
-                    evidence = self._candidate((name.concept,))
-                    is_exact = name.scope is Scope.EXACT
-                    if (strength, is_exact) > (evidence.variant, evidence.scope is Scope.EXACT):
-                        evidence.variant, evidence.scope = strength, name.scope
-                        if not evidence.exactness:
-                            evidence.name = name.text
+        for strength, name in self._stems.variants(swapping=not self.is_settled):
+            evidence = self._candidate((name.concept,))
+            is_exact, was_exact = name.scope is Scope.EXACT, evidence.scope is Scope.EXACT
+            if (strength, is_exact) > (evidence.variant, was_exact):
+                evidence.variant, evidence.scope = strength, name.scope
+                evidence.name = evidence.name if evidence.exactness else name.text
 
     def _add_similar(self, limits: CandidateLimits) -> None:
         index = self._index
@@ -319,7 +271,7 @@ class Lookup:
             evidence.name = evidence.name or indexed.entry.names[0]
             evidence.folded_name = folded(evidence.name)
         similarity = max(evidence.trigrams, (evidence.dense + evidence.adapted) / 2)
-        similarity = max(similarity, variant_score(evidence))
+        similarity = max(similarity, _variant_score(evidence))
         evidence.name_score = 1 + evidence.exactness / 200 if evidence.exactness else similarity
         if evidence.remembered:
             evidence.sureness = 1.03 + evidence.remembered.share / 10
@@ -343,16 +295,18 @@ class Lookup:
             if evidence := self.candidates.get((parent,)):
                 evidence.from_children = score
 
+    def _support_from_below(self) -> dict[Link, float]:
+        """Add up, for each concept, the candidates that lie a few steps below it."""
+        support: dict[Link, float] = defaultdict(float)
+        for link, evidence in self.candidates.items():
+            if evidence.indexed:
+                for above, steps in evidence.indexed.index.ancestors(link[0]).items():
+                    support[(above,)] += (0 < steps <= 3) * max(evidence.sureness, 0) ** 4
+        return support
+
     def _featurize(self, evidence: Evidence) -> None:
         name, remembered, neighbour = evidence.folded_name, evidence.remembered, evidence.neighbour
         evidence.added = [word for word in name.split() if word not in self.words]
-        indexed, of_string, of_name = evidence.indexed, set(self._stems), _stem_set(name)
-        names = indexed.entry.folded if indexed else [""]
-        by_name, (count, rarest) = (
-            indexed.entry.stems if indexed else [frozenset[str]()],
-            self._rarest,
-        )
-        of_names = frozenset[str]().union(*by_name)
         features = LinkFeatures(
             evidence.sureness,
             evidence.exactness,
@@ -375,18 +329,10 @@ class Lookup:
             evidence.from_parent,
             evidence.variant,
             SCOPES.index(evidence.scope),
-            len(of_string - of_name),
-            len(of_name - of_string),
-            fuzz.token_sort_ratio(self.folded, names[0]) / 100,
-            sum(of_string <= other for other in by_name) / len(by_name),
-            indexed.index.breadth(evidence.link[0]) if indexed else 0,
-            len(names[0].split()),
-            min(map(commonness, tokens(indexed.entry.names[0])), default=0) if indexed else 0,
             evidence.name.isupper(),
             ", " in evidence.name,
-            len(of_string & of_names) / max(len(of_string), 1),
-            not of_names.isdisjoint(self._stems[-1:]),
             self._below.get(evidence.link, 0),
-            sum(rarest in other for other in by_name) / (count + 0.5),
         )
-        evidence.features = features + self._index.concept_features(evidence.link, self._left_out)
+        of_stems = self._stems.features(name, "".join(evidence.link[:1]), evidence.indexed)
+        of_concept = self._index.concept_features(evidence.link, self._left_out)
+        evidence.features = features + of_stems + of_concept

@@ -1,15 +1,21 @@
 """How common a word is in everyday English."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from math import log10
 
 
-@lru_cache(maxsize=1 << 17)
 def commonness(word: str) -> float:
-    """Return the Zipf frequency: 7.7 for "the", 5.2 for "single", 3 for "neuron", 0 if unknown."""
-    # Imported here, since it takes a while and most commands never ask.
-    from wordfreq import zipf_frequency
+    """Return the Zipf frequency: 7.7 for "the", 5.4 for "single", and 0 for an unknown word."""
+    frequency = _frequencies().get(word.lower()) if word.isalpha() else None
+    return round(log10(frequency) + 9, 2) if frequency else 0.0
 
-    return float(zipf_frequency(word, "en")) if word.isalpha() else 0.0
+
+@cache
+def _frequencies() -> dict[str, float]:
+    # Imported here, since it takes a while and most commands never ask.
+    from wordfreq import get_frequency_dict
+
+    return get_frequency_dict("en")
 
 
 @lru_cache(maxsize=1 << 16)

@@ -89,6 +89,7 @@ def labelled(text, name="1"):
     [
         ("thumb hypoplasia", Variation.NONE, "Hypoplasia of the thumb"),
         ("ß-thalassaemia", Variation.NONE, "beta-thalassemia"),
+        ("narco-lepsy", Variation.NONE, "Narcolepsy"),
         ("epilepsy", Variation.NONE, "X:fit"),
         ("scoliotic", Variation.DERIVED, "Scoliosis"),
         ("hypoplastic thumbs", Variation.DERIVED, "Hypoplasia of the thumb"),

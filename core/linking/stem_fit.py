@@ -1,0 +1,89 @@
+"""How a string's stems fit a concept's names."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from core.linking.candidate_index import IndexedConcept
+from core.linking.index.name_index import Name, NameIndex
+from core.linking.index.name_keys import any_order_key, word_key
+from core.text.english import commonness
+from core.text.stems import stems
+from core.text.words import tokens
+
+_MOST_NAMES = 12
+
+
+class StemFeatures(NamedTuple):
+    stems_missing: float
+    stems_added: float
+    preferred_letters: float = 0
+    names_alike: float = 0
+    """The share of the concept's names that have all of the string's stems."""
+    breadth: float = 0
+    preferred_words: float = 0
+    preferred_commonness: float = 0
+    covered: float = 0
+    """The share of the string's stems that any of the concept's names has."""
+    head_covered: float = 0
+    owned: float = 0
+    """Of the names with the string's rarest known stem, the share that are this concept's."""
+
+
+class StringStems:
+    def __init__(self, folded: str, indexes: Sequence[NameIndex]) -> None:
+        self._folded, self._indexes, self._stems = folded, indexes, stems(folded)
+        self._keys = np.array(list(map(word_key, self._stems)), dtype=np.uint64)
+        counts = np.zeros(len(self._stems), dtype=np.int64)
+        for index in indexes:
+            counts += index.variants.counts(self._keys)[:, 0]
+        known = (pair for pair in zip(counts.tolist(), self._stems, strict=True) if pair[0])
+        self._names_with_rarest, self._rarest = min(known, default=(0, ""))
+
+    def variants(self, *, swapping: bool) -> Iterator[tuple[float, Name]]:
+        """Yield the names with these stems, or those after a word swap, with its strength."""
+        key = any_order_key(self._stems)
+        for index in self._indexes if key else ():
+            strengths = {key: 1.0}
+            if swapping:
+                which, replacements, shares = index.variants.swaps(self._keys)
+                keys = np.uint64(key) - self._keys[which] + replacements
+                found = index.variants.has(keys)
+                strengths |= zip(keys[found].tolist(), shares[found].tolist(), strict=True)
+            for wanted, strength in strengths.items():
+                yield from ((strength, name) for name in index.with_stems(wanted)[:_MOST_NAMES])
+
+    def features(
+        self, folded_name: str, concept: str, indexed: IndexedConcept | None
+    ) -> StemFeatures:
+        of_string, of_name = set(self._stems), _stem_set(folded_name)
+        missing, added = len(of_string - of_name), len(of_name - of_string)
+        if indexed is None:
+            return StemFeatures(missing, added)
+        entry = indexed.entry
+        of_names = frozenset[str]().union(*entry.stems)
+        return StemFeatures(
+            missing,
+            added,
+            fuzz.token_sort_ratio(self._folded, entry.folded[0]) / 100,
+            sum(of_string <= name for name in entry.stems) / len(entry.stems),
+            indexed.index.breadth(concept),
+            len(entry.folded[0].split()),
+            _rarest_word(entry.names[0]),
+            len(of_string & of_names) / max(len(of_string), 1),
+            not of_names.isdisjoint(self._stems[-1:]),
+            sum(self._rarest in name for name in entry.stems) / (self._names_with_rarest + 0.5),
+        )
+
+
+@lru_cache(1 << 16)
+def _stem_set(folded: str) -> frozenset[str]:
+    return frozenset(stems(folded))
+
+
+@lru_cache(1 << 16)
+def _rarest_word(name: str) -> float:
+    return min(map(commonness, tokens(name)), default=0)
