@@ -32,7 +32,7 @@ from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.workspace.change_feed import Changes
 from workflows.workspace.workspace import Workspace
 
-_FORMAT = 3
+_FORMAT = 4
 _DOCUMENTS_AT_ONCE = 500
 _SNAPSHOTS_KEPT = 12
 

@@ -20,6 +20,7 @@ from core.text.sections import parts_of_paper
 from db.corpora import documents
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
+from db.database import Connection
 from db.models import predictions
 from db.models.models import ModelVersion
 from db.models.predictions import Run
@@ -34,6 +35,7 @@ from workflows.evaluation.evaluate import corpus_hierarchy
 from workflows.evaluation.subsets import Spans
 from workflows.models.detect import NothingToFindError, open_detector
 from workflows.models.models import get_model, load_linker, open_model, version_of
+from workflows.models.predict import predict_on_the_spot
 from workflows.training.training_data import Completeness, is_held_out
 from workflows.vocabularies.current_ids import current_ids
 from workflows.vocabularies.vocabularies import open_lexicon
@@ -73,9 +75,8 @@ class Examiner:
                 if self._spans is Spans.DETECTED:
                     attempts = self._on_detected(batch, completeness)
                 else:
-                    ids = [document.entry.id for document in batch]
-                    stored = predictions.of_documents(connection, self._run, ids)
-                    attempts = [self._on_labelled(d, stored.get(d.entry.id, {})) for d in batch]
+                    predicted = self._predictions(connection, batch)
+                    attempts = [self._on_labelled(document, predicted) for document in batch]
                     if thorough:
                         self._add_candidates(batch, attempts)
                 for document, tried in zip(batch, attempts, strict=True):
@@ -98,15 +99,37 @@ class Examiner:
             gold = replace(gold, label=replace(gold.label, link=link))
         return Attempt(gold, answer, stored.id, stored.key)
 
+    def _predictions(
+        self, connection: Connection, batch: Sequence[CuratedDocument]
+    ) -> predictions.ByMention:
+        """Return the stored predictions, and new ones for the words that curators set since."""
+        stored = predictions.of_documents(connection, self._run, [d.entry.id for d in batch])
+        by_id = {
+            mention: best for by_mention in stored.values() for mention, best in by_mention.items()
+        }
+        set_since = {
+            mention.id
+            for document in batch
+            if document.entry.id in stored
+            for mention in _linked(document)
+            if (mention.is_offered and mention.id not in by_id)
+            or (mention.edited and mention.edited.counts_since > self._model.last_action)
+        }
+        for mention in set_since:
+            by_id.pop(mention, None)
+        # These are the hard ones, so scores without them flatter. But a classifier would have to
+        # load its transformer in the page.
+        if set_since and self._kind.retrieves_candidates:
+            by_id |= predict_on_the_spot(self._linker, batch, set_since)
+        return by_id
+
     def _on_labelled(
-        self, document: CuratedDocument, stored: predictions.ByMention
+        self, document: CuratedDocument, predicted: predictions.ByMention
     ) -> list[Attempt]:
         return [
-            self._attempt(mention, self._answer(mention.curated, stored[mention.id]))
+            self._attempt(mention, self._answer(mention.curated, predicted[mention.id]))
             for mention in _linked(document)
-            # A stored prediction may be for the words that a mention had before its edit.
-            if mention.id in stored
-            and not (mention.edited and mention.edited.counts_since > self._model.last_action)
+            if mention.id in predicted
         ]
 
     def _answer(self, span: Mention, prediction: Prediction) -> Answer:

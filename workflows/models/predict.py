@@ -159,15 +159,25 @@ def model_predictions(
     missing = {m.id for d in batch for m in d.mentions if m.was_reshaped or m.id not in by_id}
     chosen = corpus_vocabularies(workspace, corpus)
     if missing:
-        lexicon = open_lexicon(workspace, chosen)
-        around = [near for d in batch if (near := _around(d, missing)).mentions]
-        for predicted in _predict(load_linker(workspace, model, lexicon), around).values():
-            by_id |= {mention: predicted[mention] for mention in predicted.keys() & missing}
+        linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
+        by_id |= predict_on_the_spot(linker, batch, missing)
     ids = current_ids(workspace, corpus, chosen)
     return {
         mention.id: ids.prediction(mention.curated.type, by_id[mention.id])
         for document in batch
         for mention in document.mentions
+    }
+
+
+def predict_on_the_spot(
+    linker: Linker, batch: Sequence[CuratedDocument], wanted: set[int]
+) -> dict[int, Prediction]:
+    """Predict a few of the documents' mentions, and return the predictions by mention."""
+    around = [near for document in batch if (near := _around(document, wanted)).mentions]
+    return {
+        mention: predicted[mention]
+        for predicted in _predict(linker, around).values()
+        for mention in predicted.keys() & wanted
     }
 
 

@@ -7,7 +7,7 @@ from workflows.curation.review import document_state, find_document, open_docume
 from workflows.evaluation.error_analysis import ErrorAnalysis, Filters
 from workflows.evaluation.lookups import AppLinks, CorpusLookups
 from workflows.evaluation.subsets import Spans, Subset
-from workflows.models.models import active_model, get_model
+from workflows.models.models import active_model, get_scored_model
 from workflows.models.predict import model_predictions
 
 
@@ -32,7 +32,7 @@ def synonyms_found(encoder, concepts):
 
 
 def analysis_of(workspace, corpus="sample", version=1, subset=Subset.ALL, **more):
-    model = get_model(workspace, version)
+    model = get_scored_model(workspace, version)
     filters = Filters(model, subset, more.pop("spans", Spans.of(model)[0]), **more)
     return ErrorAnalysis(
         CorpusLookups(workspace, get_corpus(workspace, corpus), AppLinks()), filters

@@ -17,7 +17,7 @@ from workflows.evaluation.jobs import WriteReportJob
 from workflows.evaluation.report_request import ReportRequest
 from workflows.evaluation.subsets import Spans, Subset
 from workflows.jobs.queue import cancel_job, ensure_analysis, open_jobs, recent_jobs, start_job
-from workflows.models.models import get_model, list_models
+from workflows.models.models import UNTRAINED, get_model, list_models
 from workflows.synonymy.errors import score_held_out_pairs, synonymy_dashboard
 from workflows.training.jobs import TrainLinkerJob
 from workflows.vocabularies.vocabularies import get_vocabulary
@@ -85,6 +85,23 @@ def test_scores_follow_decisions_and_undo(sample, errors_of, analysis_of, save):
     }
     undo_action(sample, ADA, last_action(sample, ADA, get_corpus(sample, "sample")))
     assert set(errors_of(analysis_of(sample))["mention"]) == set(before["mention"])
+
+
+def test_added_moved_and_offered_mentions_are_scored(
+    workspace, cli, file, corpus_file, analysis_of, errors_of, save, store_found, stored_mentions
+):
+    names = file("v.tsv", "id\tname\nX:1\tFever\nX:2\tRash\nX:3\tItch\n")
+    cli("vocab", "import", names, "--name", "v", "--type", "Disease")
+    cli("corpus", "import", corpus_file({"1": "Fever, rash, itch, itch."}), "--name", "c")
+    store_found(workspace, {"1": "[Fever], rash, itch, itch."})
+    cli("corpus", "predict", "c")
+    (fever,) = stored_mentions(workspace, "1", "c")
+    save(workspace, "reshape", fever.id, corpus="c", type="Disease", fragments=[[7, 11]])
+    save(workspace, "add", "1", corpus="c", type="Disease", fragments=[[13, 17]])
+    for mention in stored_mentions(workspace, "1", "c"):
+        save(workspace, "choose", mention.id, corpus="c", link=["X:1"])
+    errors = errors_of(analysis_of(workspace, "c", UNTRAINED.id))
+    assert sorted(errors["predicted"]) == ["X:2", "X:3", "X:3"]
 
 
 @pytest.mark.slow
