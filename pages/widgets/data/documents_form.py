@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages.widgets.common.plain import notice, showing_errors
-from pages.widgets.common.uploads import clear_form, file_stem, form_key
+from pages.widgets.common.uploads import clear_form, form_key, suggested_corpus_name
 from pages.widgets.common.visitor import person
 from pages.widgets.data.documents_preview import choose_splits
 from workflows.corpora.corpora import find_corpus, list_corpora
@@ -53,7 +53,7 @@ def _labels_form(
     workspace: Workspace, files: list[UploadedFile], *, partly_annotated: bool
 ) -> None:
     splits = choose_splits(files)
-    name = st.text_input("Corpus name", file_stem(files[0].name).split("_")[0]).strip()
+    name = st.text_input("Corpus name", suggested_corpus_name(f.name for f in files)).strip()
     with st.expander("Options"):
         id_infon = st.text_input("Infon that holds the ids", placeholder="Found automatically")
         on_conflict = st.selectbox(
