@@ -16,6 +16,7 @@ from pages.widgets.common.task_choice import corpus_or_synonymy
 from pages.widgets.common.visitor import allowed_encoder, person, signs_in
 from pages.widgets.common.worker_list import worker_list
 from pages.widgets.synonyms.ubert_form import ubert_training
+from pages.widgets.training.detection import search_again_offer
 from pages.widgets.training.model_offer import missing_vocabularies, model_offer, stale_predictions
 from pages.widgets.training.nen_form import choose_settings, relabelling_table
 from pages.widgets.training.versions import versions
@@ -116,6 +117,7 @@ with screen("Training") as workspace:
 
     if model and not busy:
         stale_predictions(workspace, corpus, model)
+        search_again_offer(workspace, corpus, model)
     versions(workspace, corpus)
     worker_list(workspace)
     job_history(workspace)

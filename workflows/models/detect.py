@@ -26,6 +26,7 @@ from workflows.corpora.corpora import (
     unserved_types,
 )
 from workflows.curation.found_mentions import FoundMentions, Search
+from workflows.models.kinds.registry import kind_of
 from workflows.models.models import active_model, model_name, open_model
 from workflows.models.nesting import is_nested
 from workflows.models.predict import needs_predicting, predict_corpus
@@ -111,9 +112,12 @@ def open_detector(
         if mixed.name not in used or used[mixed.name].types != mixed.types
     ]
     if unlearned := [kind for kind, model in models.items() if not model.has_learned]:
+        remedy = (
+            "more documents in full and retrain" if model else "some documents in full and train"
+        )
         notes.append(
-            f"{' and '.join(unlearned)} mentions are found from the vocabulary alone. Review some "
-            "documents in full and train, to find them as you mark them."
+            f"{' and '.join(unlearned)} mentions are found from the vocabulary alone. Review "
+            f"{remedy}, to find them as you mark them."
         )
     detector = Detector(lexicon, models, ready_encoders(workspace, lexicon), nested=nested)
     return OpenedDetector(detector, notes, dropped, nested)
@@ -238,15 +242,33 @@ class DetectionReport:
                 f"Withdrew {counted(self.withdrawn, 'undecided mention')} of an earlier run."
             )
         if self.left_out:
-            sentences.append(f"Left out, as curators rejected their words: {self.left_out:,}.")
+            left_out = counted(self.left_out, "mention")
+            sentences.append(f"Left out, as curators rejected their words: {left_out}.")
         if self.skipped:
-            sentences.append(f"Left alone, as fully annotated, done or blind: {self.skipped:,}.")
+            skipped = counted(self.skipped, "document")
+            sentences.append(f"Left alone, as fully annotated, done or blind: {skipped}.")
         return " ".join(sentences)
 
 
 def count_unsearched(workspace: Workspace, person: Person, corpus: Corpus) -> int:
     policy.require(person, Permission.VIEW)
     return workspace.database.query(detections.count_unsearched, corpus.id)
+
+
+def count_to_search_again(workspace: Workspace, person: Person, corpus: Corpus) -> int:
+    """Count the open documents that were searched for a type which the active version learned."""
+    policy.require(person, Permission.VIEW)
+    model = active_model(workspace, corpus)
+    if model is None or not kind_of(model).has_detector:
+        return 0
+    unlearned = {name for score in model.card.detection.values() for name in score.untrained_types}
+    with workspace.database.read() as connection:
+        closed = _closed_documents(connection, corpus)
+        return sum(
+            bool(coverage.searched_for - coverage.annotated_for - unlearned)
+            for document, coverage in detections.coverage(connection, corpus.id).items()
+            if document not in closed
+        )
 
 
 def detect_mentions(

@@ -25,7 +25,7 @@ from workflows.models.kinds.registry import kind_of
 from workflows.models.models import load_linker, open_model
 from workflows.models.nesting import nesting_with
 from workflows.training.preparation import ready_encoders
-from workflows.training.training_data import TrainingData
+from workflows.training.training_data import TrainingData, teaches
 from workflows.workspace.workspace import Workspace
 
 _FOLDS = 3
@@ -111,7 +111,7 @@ class DetectionCheck:
 
     def _calls_for_cross_validation(self) -> bool:
         held_out = _scorable([d for documents in self._data.held_out.values() for d in documents])
-        taught = (d for d in self._data.train if _teaches(d))
+        taught = (d for d in self._data.train if teaches(d))
         return (
             len(self._complete) > 1
             and sum(len(document.mentions) for document in held_out) < _ENOUGH_HELD_OUT
@@ -172,10 +172,6 @@ def _scorable(documents: Sequence[AnnotatedText]) -> list[AnnotatedText]:
     """Keep the documents that are complete for a type, unless none of them has a link."""
     complete = [document for document in documents if document.complete_for]
     return complete if FoundMarks.of(complete, complete).gold else []
-
-
-def _teaches(document: AnnotatedText) -> bool:
-    return bool(document.complete_for) or any(not m.unconfirmed for m in document.mentions)
 
 
 def _types(documents: Sequence[AnnotatedText]) -> list[str]:

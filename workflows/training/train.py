@@ -35,6 +35,7 @@ from workflows.training.training_data import (
     count_labels,
     data_fingerprint,
     read_training_data,
+    teaches,
 )
 from workflows.vocabularies.vocabularies import fingerprints
 from workflows.workspace.own_files import remove_own_folders
@@ -154,7 +155,7 @@ def _build(
             corpora=[corpus.name for corpus in data.corpora],
             vocabularies=fingerprints(data.vocabularies),
             data_fingerprint=data_fingerprint(data.train),
-            documents=len(data.train),
+            documents=sum(map(teaches, data.train)),
             mentions=count_labels(data.train),
             decisions=data.decisions,
             metrics=metrics | process_metrics(),

@@ -90,6 +90,11 @@ def is_held_out(document_name: str) -> bool:
     return int.from_bytes(hashlib.sha256(document_name.encode()).digest()[:8]) % 10 == 0
 
 
+def teaches(document: AnnotatedText) -> bool:
+    """Say whether it is complete, or has a mention that is more than a suggestion."""
+    return bool(document.complete_for) or any(not m.unconfirmed for m in document.mentions)
+
+
 def count_labels(annotated: Sequence[AnnotatedText]) -> int:
     return sum(m.label.link is not None for document in annotated for m in document.mentions)
 

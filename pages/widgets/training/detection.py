@@ -6,13 +6,15 @@ import streamlit as st
 
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
+from db.jobs import JobState
+from db.models.models import ModelVersion
 from pages.widgets.common.job_panel import job_panel
 from pages.widgets.common.navigation import script
 from pages.widgets.common.plain import notice, showing_errors
 from pages.widgets.common.visitor import may, person
 from workflows.corpora.corpora import corpus_types, corpus_vocabularies
-from workflows.jobs.queue import open_jobs, start_job
-from workflows.models.detect import count_unsearched
+from workflows.jobs.queue import jobs_of_kind, open_jobs, start_job
+from workflows.models.detect import count_to_search_again, count_unsearched
 from workflows.models.jobs import DetectJob
 from workflows.models.models import model_name
 from workflows.models.nesting import choose_nesting, nests_unasked
@@ -55,6 +57,23 @@ def find_and_review_button(workspace: Workspace, corpus: Corpus, types: Sequence
     if st.button("Find and review mentions", type="primary", key=f"find-{corpus.id}"):
         _start(workspace, corpus, types)
         st.switch_page(script("Review"), query_params={"corpus": corpus.name})
+
+
+def search_again_offer(workspace: Workspace, corpus: Corpus, model: ModelVersion) -> None:
+    """Offer to put a new version's detector to work, which training alone doesn't do."""
+    has_searched = any(
+        corpus.name in job.corpora and job.created_at >= model.created_at
+        for job in jobs_of_kind(workspace, DetectJob)
+        if job.is_open or job.state is JobState.SUCCEEDED
+    )
+    if has_searched or not (waiting := count_to_search_again(workspace, person(), corpus)):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name, documents = model_name(model.id), counted(waiting, "unfinished document")
+        notice("info", f"{name} can search {documents} again. What curators did there stays.")
+        if st.button("Find mentions again"):
+            _start(workspace, corpus)
+            st.switch_page(script("Review"), query_params={"corpus": corpus.name})
 
 
 def detection_form(workspace: Workspace, corpus: Corpus) -> None:

@@ -13,6 +13,7 @@ from core.linking.index.name_index import NameIndex
 from tests.support.inputs import ADA, annotated
 from workflows.corpora.corpora import get_corpus
 from workflows.curation.document_status import document_statuses
+from workflows.models.detect import count_to_search_again
 from workflows.models.models import active_model, list_models
 from workflows.models.nesting import is_nested
 from workflows.models.predict import needs_predicting
@@ -209,6 +210,23 @@ def test_a_second_run_keeps_all_that_curators_touched(
     assert (
         document_statuses(workspace, corpus)[0].mentions == len(mention_texts(workspace, "1")) == 5
     )
+
+
+def test_a_new_version_is_offered_for_the_searched_documents_that_are_open(
+    workspace, vocabulary, cli, corpus_file, store_found, save
+):
+    def waiting():
+        return count_to_search_again(workspace, ADA, get_corpus(workspace, "c"))
+
+    cli("corpus", "import", corpus_file({"labelled": "A [fever|X:0]."}), "--name", "c")
+    raw = {"open": "No sign.", "done": "None.", "unsearched": "Nothing."}
+    cli("corpus", "import", corpus_file(raw, "raw.xml"), "--name", "c")
+    store_found(workspace, {name: raw[name] for name in ("open", "done")})
+    assert waiting() == 0
+    report = cli("train", "linker", "--corpus", "c", "--no-holdout", "--json").json
+    assert (report["documents"], waiting()) == (1, 2)
+    save(workspace, "done", "done", corpus="c")
+    assert waiting() == 1
 
 
 def test_a_document_is_complete_once_a_curator_has_been_through_it(
