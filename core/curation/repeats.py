@@ -8,6 +8,9 @@ from core.corpus.mentions import Mention
 from core.corpus.offsets import DocumentText
 from core.curation.curated_state import StoredMention
 from core.detection.interface import without_overlaps
+from core.text.words import repeat_key
+
+Wording = tuple[str, str, tuple[str, ...]]
 
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\xad])"
 _WORD = re.compile(f"({_LETTER}+)")
@@ -29,9 +32,23 @@ def short_forms(text: str) -> tuple[str, ...]:
     return tuple(word.removesuffix("s") for word in _WORD.findall(text) if _is_short_form(word))
 
 
-def wording(mention: Mention, key: str) -> tuple[str, str, tuple[str, ...]]:
+def wording(mention: Mention, key: str) -> Wording:
     """Return what mentions share if the rejection of one speaks against the others."""
     return mention.type, key, short_forms(mention.text)
+
+
+def is_written_out(mention: Mention, key: str) -> bool:
+    """Say whether it has a short form that its document defines."""
+    return bool(short_forms(mention.text)) and key != repeat_key(mention.text)
+
+
+def wordings_against(mention: Mention, key: str) -> set[Wording]:
+    """Return the wordings whose rejection speaks against it: its own, and its long form's.
+
+    That doesn't hold the other way round, since many corpora leave short forms unmarked.
+    """
+    long_form = [(mention.type, key, ())] if is_written_out(mention, key) else []
+    return {wording(mention, key), *long_form}
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,7 +49,7 @@ def test_selected_words_become_a_mention_whose_edges_and_type_can_change(
     expect(page.locator(".toolbar .name")).to_have_text("b")
     page.select_words("pain")
     page.keyboard.press("e")
-    expect(page.locator(".spread")).to_contain_text("Offered in 2 more places in this document")
+    expect(page.locator(".spread")).to_contain_text("Offered in 2 more places in the same document")
     page.keyboard.type("njx")
     expect(page.locator(".spread")).to_contain_text("Withdrew 1 undecided repeat")
     expect(page.locator(".misses")).to_be_visible()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from core.corpus.documents import Split
 from core.corpus.mentions import Mention
 from core.curation.curated_state import Detection, StoredMention
-from core.curation.repeats import wording
+from core.curation.repeats import wording, wordings_against
 from core.detection.interface import without_overlaps
 from db.corpora import detections, documents, mentions
 from db.corpora.corpora import Corpus
@@ -36,6 +36,7 @@ class RejectedWords:
         entries = documents.entries(connection, corpus)
         self._test = {entry.id for entry in entries if entry.split is Split.TEST}
         self._by_key: dict[str, set[tuple[bool, object]]] = {}
+        self._accepted: dict[str, set[tuple[bool, object]]] = {}
         self._read(connection, {m.key for m in mentions.ever_rejected(connection, corpus)})
 
     def update(self, connection: Connection) -> None:
@@ -48,20 +49,23 @@ class RejectedWords:
         self._last_action = changes.last_action
 
     def bars(self, document: int, found: Mention, key: str) -> bool:
-        barred = self._by_key.get(key)
-        return bool(barred and (document in self._test, wording(found, key)) in barred)
+        barred, in_test = self._by_key.get(key), document in self._test
+        if not barred or (in_test, wording(found, key)) in self._accepted[key]:
+            return False
+        return any((in_test, words) in barred for words in wordings_against(found, key))
 
     def _read(self, connection: Connection, keys: set[str]) -> None:
         rejected: dict[str, set[tuple[bool, object]]] = {key: set() for key in keys}
-        accepted = set()
+        accepted: dict[str, set[tuple[bool, object]]] = {key: set() for key in keys}
         for mention in mentions.judged_with_keys(connection, self._corpus, keys):
             words = wording(mention.curated, mention.key)
             scopes = {(True, words), (mention.document in self._test, words)}
             if _is_rejected(mention):
                 rejected[mention.key] |= scopes
             elif mention.is_entity and not mention.curated.unconfirmed:
-                accepted |= scopes
-        self._by_key |= {key: scopes - accepted for key, scopes in rejected.items()}
+                accepted[mention.key] |= scopes
+        self._by_key |= {key: scopes - accepted[key] for key, scopes in rejected.items()}
+        self._accepted |= accepted
 
 
 def _is_rejected(mention: StoredMention) -> bool:

@@ -9,7 +9,14 @@ from collections.abc import Collection, Iterable, Sequence
 from core.corpus.mentions import Mention
 from core.curation.curated_state import StoredMention
 from core.curation.decisions import SIDE_EFFECTS, Decision, Verdict
-from core.curation.repeats import former_suggestion, is_free, pieces_of, short_forms, wording
+from core.curation.repeats import (
+    former_suggestion,
+    is_free,
+    pieces_of,
+    short_forms,
+    wording,
+    wordings_against,
+)
 from core.curation.viewer import EVERYONE, Viewer
 from core.errors import CuralinkError
 from core.text.abbreviations import Abbreviations
@@ -94,7 +101,7 @@ def withdraw_repeats(
         repeat
         for repeat in suggested
         if repeat.is_suggestion and repeat.document in reachable
-        if wording(repeat.curated, repeat.key) in wordings
+        if wordings & wordings_against(repeat.curated, repeat.key)
     ]
     _store(connection, action, Verdict.WITHDRAW, (repeat.id for repeat in repeats))
     if repeats:
@@ -199,8 +206,8 @@ def _is_near(mention: StoredMention, place: Mention) -> bool:
 
 def _where(source: int, documents: set[int]) -> str:
     if documents == {source}:
-        return " in this document"
-    return f" in {counted(len(documents), 'document')}"
+        return " in the same document"
+    return f" in {counted(len(documents), 'document' if source in documents else 'other document')}"
 
 
 def _store(

@@ -191,6 +191,18 @@ def test_a_rejection_withdraws_only_undecided_suggestions(curating):
     assert (c.texts(), c.reply("1").spread) == (before, None), "the rejection was overruled"
 
 
+def test_a_rejected_long_form_takes_its_short_forms_along_but_not_the_reverse(curating):
+    defined = "[Basal cell nevus] ([BCN]). [BCN] again."
+    c = curating({"1": defined, "2": "A [basal cell nevus]; [BCN]."})
+    before = c.texts()
+    rejection = c.say("not_entity", "1", "BCN")
+    assert c.texts() == before | {"1": ["Basal cell nevus"]}
+    c.send("undo", rejection)
+    c.say("not_entity", "2", "basal cell nevus")
+    assert c.reply("2").spread.summary.endswith("3 undecided repeats in 1 other document")
+    assert c.load({"3": f"{defined} More."}).texts() == {"1": [], "2": ["BCN"], "3": []}
+
+
 def test_either_can_be_kept_to_one_place(workspace, curating, operation, store_found):
     c = curating({"1": "[cold] dry [cough]", "2": "[cold], dry [cough]"})
     c.send("limit", c.add("1", "dry cough"))

@@ -118,10 +118,12 @@ class MentionView(WireMessage):
     misplaced: bool
     detected: bool
     """It was found or offered, and no curator has set its words."""
+    edited: bool
     offered: bool
     span_confidence: float | None
     short_forms: tuple[str, ...]
-    """A rejection withdraws only the repeats that have the same ones."""
+    """A rejection withdraws only the repeats that have the same ones, or that are `written_out`."""
+    written_out: bool
     imported: LabelView
 
 

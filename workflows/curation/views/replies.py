@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core.corpus.mentions import Label, Mention, Part
 from core.curation.curated_state import StoredMention
-from core.curation.repeats import short_forms
+from core.curation.repeats import is_written_out, short_forms
 from core.curation.teams import Person
 from core.errors import CuralinkError
 from core.formats.vocabularies import ctd
@@ -136,9 +136,11 @@ class MentionReplyBuilder:
             key=mention.key,
             misplaced=curated.misplaced,
             detected=mention.detection is not None and not mention.edits,
+            edited=bool(mention.edits),
             offered=mention.is_offered,
             span_confidence=None if mention.edits else curated.span_confidence,
             short_forms=short_forms(curated.text),
+            written_out=is_written_out(curated, mention.key),
             imported=self._label(mention.keepable if self._is_aided(mention) else Label()),
         )
 

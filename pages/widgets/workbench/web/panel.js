@@ -156,7 +156,8 @@ export class Panel {
     );
   }
 
-  origin({ detected, offered, spanConfidence }) {
+  origin({ detected, edited, offered, spanConfidence }) {
+    if (edited) return "A curator added or edited it.";
     if (!detected) return "It came without a link.";
     if (offered) return "Offered, since a curator added these words elsewhere. Check them here.";
     const chance = spanConfidence === null ? "" : `, and ${Math.min(Math.round(100 * spanConfidence), 99)}% likely to be a mention`;

@@ -130,7 +130,8 @@ export class Session extends Rulings {
 
   // A rejection is on its way that will take this suggestion with it, so the cursor passes it by.
   isBeingWithdrawn(mention, unsaved = this.unsaved()) {
-    const isAlike = (about) => about.document === this.source.name && isRepeat(about, mention) && String(about.shortForms) === String(mention.shortForms);
+    const wordings = [String(mention.shortForms), ...(mention.writtenOut ? [""] : [])];
+    const isAlike = (about) => about.document === this.source.name && isRepeat(about, mention) && wordings.includes(String(about.shortForms));
     return mention.detected && !this.decision(mention, unsaved) && unsaved.some((each) => each.verdict === "not_entity" && isAlike(each.about));
   }
 
