@@ -82,8 +82,11 @@ export class DocumentText extends Characters {
   // The innermost comes first, as it has no other words to click. Clicking again goes outwards.
   clicked(covering) {
     if (this.selected()) return;
-    const position = covering.findIndex((mention) => mention.id === this.cursor);
-    this.onpick(covering.at(Math.max(position, 0) - 1).id);
+    // Rejected mentions come last, as those over them hide them.
+    const stands = (mention) => this.signOf?.(mention) !== "✕";
+    const stacked = [...covering.filter((mention) => !stands(mention)), ...covering.filter(stands)];
+    const position = stacked.findIndex((mention) => mention.id === this.cursor);
+    this.onpick(stacked.at(Math.max(position, 0) - 1).id);
   }
 
   // The selected words, without the blanks around them.
@@ -108,6 +111,7 @@ export class DocumentText extends Characters {
 
   // `signOf` gives a mention's state as a sign, so that colour never stands alone.
   update(cursor, signOf) {
+    this.signOf = signOf;
     let current = null;
     for (const { element, covering, ending, start, end } of this.pieces) {
       const fragments = covering.find((mention) => mention.id === cursor)?.fragments;
@@ -120,7 +124,9 @@ export class DocumentText extends Characters {
       element.classList.toggle("deep", standing.length > 2);
       element.classList.toggle("decided", standing.length > 0 && standing.every((mention) => ["✓", "≈"].includes(signOf(mention))));
       element.classList.toggle("removed", !standing.length);
-      const badge = ending.map((mention) => Array.from(mention.type)[0] + signOf(mention)).join(" ");
+      // A rejected mention's sign would seem to be about the one that now has its last word.
+      const signed = ending.filter((mention) => !standing.length || standing.includes(mention) || mention.id === cursor);
+      const badge = signed.map((mention) => Array.from(mention.type)[0] + signOf(mention)).join(" ");
       if (element.dataset.badge !== badge) element.dataset.badge = badge;
     }
     if (cursor !== this.cursor) current?.scrollIntoView({ block: "nearest" });

@@ -103,6 +103,7 @@ export class TermSession extends Channel {
     this.isOpening = Boolean(opening);
     this.dropsHeldKeys ||= this.isOpening;
     if (opening) return this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
+    const isRankedAnew = term === this.term && term.awaitsNewOrder && term.ranker && !problem && !this.selected;
     if (term.awaitsNewOrder && !problem) this.reorder(term, candidates);
     const known = new Map(term.candidates.map((each) => [each.concept, each]));
     for (const each of candidates) {
@@ -111,6 +112,10 @@ export class TermSession extends Channel {
       if (!old && (!term.ranked || each.score >= 0.05)) term.candidates.push(each);
     }
     Object.assign(term, { complete: true, problem, ranker: problem ? term.ranker : this.data.ranker });
+    const best = this.candidates().findIndex((each) => each.concept === candidates[0]?.concept);
+    if (isRankedAnew && best >= 0 && this.candidates()[best] !== this.candidate && this.message?.tone !== "error") {
+      this.message = { tone: "info", text: `Ranked anew. The selected concept has stayed; ${best + 1} selects the likeliest now.` };
+    }
   }
 
   // The selected concept stays selected, wherever the new ranking puts it.
