@@ -4,24 +4,27 @@ A simulated curator corrects one document after the other from the gold, and nev
 mention is wrong if the gold lacks its words or links them otherwise.
 """
 
-import argparse
 import tempfile
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
-from benchmarks.harness.runs import curalink, print_table
+from benchmarks.harness.runs import curalink, options, print_table, scratch_workspace
 from core.corpus.documents import Collection
 from core.corpus.mentions import read_mentions
 from core.corpus.offsets import Span
 from core.formats.corpora.corpus_files import write_corpus_file
+from core.starter import models
 from core.vocabulary.identifiers import Link, same_link
 from db.corpora import documents, mentions
 from db.corpora.documents import DocumentEntry
-from tools.testbed.public_data import DATA
+from tools.starter.corpora import starter_without
+from tools.testbed.public_data import DATA, GSC
 from workflows.corpora.corpora import corpus_lexicon, get_corpus
 from workflows.curation.card_queue import card_queue
 from workflows.curation.outbox import receive
+from workflows.models.detect import detect_mentions
+from workflows.models.nesting import choose_nesting
 from workflows.teams.policy import operator
 from workflows.workspace.workspace import Workspace
 
@@ -98,12 +101,17 @@ def prepare(folder: Path) -> None:
     raw = [document.content.rewrite(lambda *_: []) for document in stored]
     write_corpus_file(folder.parent / "raw.xml", Collection(), raw)
     curalink(folder, "corpus", "import", folder.parent / "raw.xml", "--name", "raw")
-    curalink(folder, "corpus", "detect", "raw", "--nested")
+    corpus = choose_nesting(workspace, operator(), get_corpus(workspace, "raw"), True)
+    detect_mentions(workspace, operator(), corpus)
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    kept = options(__doc__).parse_args().workspace
+    with scratch_workspace(kept) as folder, tempfile.TemporaryDirectory() as scratch:
+        # The shipped starter has seen these abstracts.
+        starter_without(folder, GSC).save(Path(scratch))
+        models.SHIPPED = Path(scratch)
+        models.shipped_starter.cache_clear()
         prepare(Path(scratch) / "workspace")
         curator, rows = SimulatedCurator(Workspace(Path(scratch) / "workspace")), []
         for done, entry in enumerate(curator.entries[: max(_REPORTED_AFTER) + 1]):

@@ -19,10 +19,12 @@ from core.linking import candidates, featurizer, word_match
 from core.linking.candidate_index import CandidateIndex
 from core.linking.candidates import DocumentQueries
 from core.linking.context import DocumentContext
+from core.linking.index.name_index import NameIndex
 from core.linking.index.retriever_choice import Transformer
 from core.linking.lookup import Exactness, Lookup
 from core.linking.memory import Memory
 from core.linking.model import RankingModel
+from tools.starter.corpora import starter_without
 from tools.testbed.public_data import CDR, NCBI
 from trainers import linker
 
@@ -54,11 +56,14 @@ ABLATIONS: dict[str, list[tuple[object, str, object]]] = {
     # Other word forms, word orders and spacings, and formulas.
     "variants": [
         (candidates, "formula_names", lambda _: []),
+        (Lookup, "_add_variants", lambda _: None),
         (Lookup, "_exact_names", _same_but_for_case),
         (word_match, "_similarities", _equal_words),
     ],
     "hierarchy": [
         (Lookup, "_add_hierarchy", lambda *_: None),
+        (Lookup, "_support_from_below", lambda _: {}),
+        (NameIndex, "breadth", lambda *_: 0),
         (CandidateIndex, "_concept_features", _childless),
     ],
     "context": [
@@ -97,11 +102,13 @@ def main() -> None:
         for corpus in (NCBI,) if arguments.encoder else (NCBI, CDR):
             lab = Lab(folder, corpus)
             train, dev = lab.read("train"), lab.read("dev")
+            # The shipped starter has seen the training documents.
+            starter = starter_without(folder, corpus) if arguments.out_of_fold else None
             if arguments.out_of_fold:
                 train = dev = [*train, *dev]
             for title, (evidence, transformer) in runs.items():
                 with without(evidence):
-                    trained = lab.train(train, transformer)
+                    trained = lab.train(train, transformer, starter)
                     outcomes = judge(trained, dev, out_of_fold=arguments.out_of_fold)
                 for of_type in by_type(outcomes).values():
                     rows[title].append(percent([outcome.right for outcome in of_type]))
