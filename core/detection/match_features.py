@@ -10,7 +10,7 @@ from core.detection.tokens import Tokens, TokenSpan
 from core.detection.wording import WORDING_FEATURES, Size, Wordings
 from core.linking.index.name_index import NameIndex
 from core.linking.index.ngram_encoder import NgramEncoder
-from core.linking.ranker import FeatureTable, Floats, Ranker
+from core.linking.ranker import FeatureTable, Floats
 from core.linking.word_match import WordMatch, match_words
 
 _FEATURES = (
@@ -19,9 +19,10 @@ _FEATURES = (
     *("repeats", "concept_spans", "concept_best"),
     *("inner_strength", "inner_same_concept", "inner_share"),
 )
-_AS_CLOSE = 7
+EVERYDAY, EVERYDAY_DOUBT = 4.2, 1.5
+"""A word that is commoner than the first is doubted by the second for each step above it."""
+AS_CLOSE = 7
 """Of `inner_same_concept`, which is 0 where no inner span has the concept."""
-_MUCH_CLOSER = _AS_CLOSE + 3
 _FIRST_LOGITS = {
     Variation.NEAR: -3,
     Variation.SKIP: -1,
@@ -54,19 +55,6 @@ def match_features(
     return FeatureTable(table, start, np.ones(len(table), np.int64), names)
 
 
-def span_logits(table: FeatureTable, judge: Ranker) -> Floats:
-    """Score the matches, within limits that the habits of the judge's own corpora can't pass."""
-    column, logits = dict(zip(table.names, table.features.T, strict=True)), judge.scores(table)
-    variation, is_meant = column["variation"], column["vocabulary_size"] < Size.HUGE
-    # A plain name may be doubted, but not dropped. Nor may a phrase with all of a name's stems.
-    is_name = is_meant & (variation == Variation.NONE)
-    is_phrase = is_meant & (variation == Variation.DERIVED) & (column["words"] > 1)
-    lowest = table.prior - np.select([is_name, is_phrase], [1.2, 0.2], np.inf)
-    # Words that add nothing to the name inside them are left out of it.
-    is_padded = (variation <= Variation.SKIP) & (column["inner_same_concept"] > _MUCH_CLOSER)
-    return np.minimum(np.maximum(logits, lowest), np.where(is_padded, -1, np.inf))
-
-
 def _start(column: Mapping[str, np.ndarray]) -> Floats:
     """Return the logit that the trees start from, which holds where their corpora say nothing."""
     start = np.array([_FIRST_LOGITS[kind] for kind in column["variation"].tolist()], float)
@@ -74,9 +62,9 @@ def _start(column: Mapping[str, np.ndarray]) -> Floats:
     # A name for most of the vocabulary, as "disease" is, tells a curator nothing.
     start -= 8 * np.maximum(column["breadth"] - 0.3, 0)
     is_no_noun = (column["is_past"] > 0) | (column["as_adjective"] > column["as_noun"])
-    everyday = np.maximum(column["rarest"] - 4.2, 0) + is_no_noun * (column["rarest"] > 3.5)
+    everyday = np.maximum(column["rarest"] - EVERYDAY, 0) + is_no_noun * (column["rarest"] > 3.5)
     is_chance = (column["words"] == 1) & (column["vocabulary_size"] > Size.SHORT_LIST)
-    return np.asarray(start - 1.5 * everyday * is_chance)
+    return np.asarray(start - EVERYDAY_DOUBT * everyday * is_chance)
 
 
 def _closeness(match: NameMatch) -> float:
@@ -114,6 +102,6 @@ def _inner(
     names = [size for size, other in inner if other.variation >= Variation.DERIVED]
     return (
         max(_closeness(other) for _, other in inner),
-        max(same, default=0) and max(same) - _closeness(match) + _AS_CLOSE,
+        max(same, default=0) and max(same) - _closeness(match) + AS_CLOSE,
         max(names, default=0) / (end - first),
     )

@@ -12,7 +12,7 @@ from core.detection.naming import NameMatchLevel
 from core.detection.short_forms import ShortFormUse
 from core.detection.tokens import Tokens, TokenSpan
 from core.linking.index.name_index import NameIndex
-from core.linking.index.variants import stem_key
+from core.linking.index.name_keys import any_order_key
 from core.text.splitting import readings
 from core.text.words import fold
 
@@ -78,8 +78,8 @@ def _coordinations(
     """Widen spans to coordinations whose parts are all names: "renal and hepatic failure"."""
 
     def is_name(text: str) -> bool:
-        key = stem_key(fold(text))
-        return any(index.variants.names(key) for index in indexes)
+        key = any_order_key(fold(text).split())
+        return any(index.keyed([key]) for index in indexes)
 
     for span in {wider for anchor in anchors for wider in _widenings(tokens, *anchor)}:
         text = tokens.text(*span)

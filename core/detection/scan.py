@@ -10,10 +10,11 @@ from scipy import sparse
 
 from core.corpus.mentions import AnnotatedText
 from core.detection.habits import cues_of
-from core.detection.match_features import match_features, span_logits
+from core.detection.match_features import match_features
 from core.detection.name_matches import NameMatch, NameMatcher, Variation
 from core.detection.naming import NameMatchLevel, naming
 from core.detection.short_forms import short_form_uses
+from core.detection.span_limits import span_logits
 from core.detection.tagger import tags_of, token_features
 from core.detection.tokens import Tokens, TokenSpan
 from core.linking.index.lexicon import Lexicon

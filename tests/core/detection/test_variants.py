@@ -42,6 +42,8 @@ NAMES = [
     ("Ichthyosis",),
     ("Alopecia-ichthyosis-deafness syndrome",),
     ("Venous thrombosis",),
+    ("Abnormality of the clavicle",),
+    *((f"{part} brain".strip(),) for part in ("", "Left", "Right", "Fetal", "Adult", "Lower")),
 ]
 SEIZURE = Concept.of_atoms(
     "X:fit", "X:fit", [Atom("Seizure", "X"), Atom("Epilepsy", "X", scope=Scope.RELATED)]
@@ -112,6 +114,14 @@ def test_each_kind_of_variant_is_matched_and_linked(lexicon, encoders, words, va
 
 def test_common_words_that_are_names_are_doubted(detect):
     assert texts(detect("A single affected child in this position had scoliosis.")) == ["scoliosis"]
+
+
+def test_a_common_noun_that_heads_many_names_is_found(detect):
+    assert texts(detect("We weighed the brain.")) == ["brain"]
+
+
+def test_a_variant_is_not_cut_off_before_its_noun(detect):
+    assert "abnormal clavicular" not in texts(detect("An abnormal clavicular outline was seen."))
 
 
 def test_every_term_of_a_short_list_is_found(tmp_path):
