@@ -60,7 +60,7 @@ def train_linker(
 ) -> tuple[RankingModel, dict[str, float]]:
     """Train a model. Each document is featurized without its own labels, as a new one would be."""
     documents = [d for d in documents if any(m.label.link is not None for m in d.mentions)]
-    starter = starter or shipped_starter()
+    starter = (starter or shipped_starter()).suited_to(encoders.values())
     memory, count = Memory.of(documents), settings.folds
     fingerprints = sorted({document.text.fingerprint for document in documents})
     folds = {text: position % count for position, text in enumerate(fingerprints)}

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.linking.candidate_index import ConceptFeatures
 from core.linking.context import ContextFeatures, FeaturizedQuery, QueryFeatures
-from core.linking.lookup import LinkFeatures, StringFeatures
+from core.linking.lookup import Exactness, LinkFeatures, StringFeatures
 from core.linking.ranker import FeatureTable, Floats
 from core.linking.stem_fit import StemFeatures
 from core.linking.word_match import WordMatch
@@ -41,10 +41,12 @@ def link_features(queries: Sequence[FeaturizedQuery]) -> FeatureTable:
         ]
     )
     columns = dict(zip(_BASE, base.T, strict=True))
+    starts = np.cumsum(sizes) - sizes
+    columns["exactness_best"] = np.repeat(np.maximum.reduceat(columns["exactness"], starts), sizes)
     prior = columns["prior"] = _prior(columns)
     derived = [prior]
     for name in _COMPARED:
-        best = np.repeat(np.maximum.reduceat(columns[name], np.cumsum(sizes) - sizes), sizes)
+        best = np.repeat(np.maximum.reduceat(columns[name], starts), sizes)
         derived += [best, best - columns[name]]
     features = np.column_stack([base, *derived]).astype(np.float32)
     return FeatureTable(features, prior, sizes, _FEATURES)
@@ -80,6 +82,9 @@ def _prior(column: dict[str, Floats]) -> Floats:
         axis=0,
     )
     score = 10 * (match - 0.65) + 0.25 * column["exactness"] + 0.3 * column["preferred_name"]
+    # Beside "Phenol", the name "Phenols" is a class and no other spelling.
+    is_rough = exact & ~remembered & (column["exactness"] <= Exactness.FOLDED)
+    score -= 2.5 * is_rough * (column["exactness_best"] > Exactness.FOLDED)
     score += 0.1 * np.minimum(column["children_of_concept"], 3)
     score += 0.6 * column["relative_sureness"] * (1 + column["relative_overlap"])
     written_out = np.maximum(column["spelled"], column["formula"]) > 0.8

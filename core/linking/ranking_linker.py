@@ -49,7 +49,7 @@ class RankingLinker:
         self, lexicon: Lexicon, model: RankingModel, starter: Starter | None = None
     ) -> None:
         self._lexicon, self._model = lexicon, model
-        self._starter = starter or shipped_starter()
+        self._starter = (starter or shipped_starter()).suited_to(model.encoders.values())
         self._featurizers = [
             CandidateFeaturizer(lexicon, model, fold) for fold in range(len(model.fold_models))
         ]

@@ -50,6 +50,13 @@ def concept(number, *names, parents=()):
     return Concept(f"X:{number}", f"X:{number}", names[0], names[1:], parents=parents)
 
 
+def test_a_name_as_written_beats_the_class_that_is_its_plural(tmp_path):
+    members = [concept(n, f"{n}-chlorophenol", parents=("X:0",)) for n in range(2, 30)]
+    concepts = [concept(0, "Phenols"), concept(1, "phenol", parents=("X:0",)), *members]
+    predictions = predict(indexed(tmp_path, concepts), "[Phenol] and other [phenols]")
+    assert [best.link for best, *_ in predictions] == [("X:1",), ("X:0",)]
+
+
 def test_untrained_it_gives_one_concept_several_or_none(lexicon):
     single, several, none = predict(lexicon, "[seizure], [vision and hearing loss] and [QZX-9917]")
     assert (single[0].link, several[0].link, none[0].link) == ((SEIZURES,), (VISION, HEARING), ())

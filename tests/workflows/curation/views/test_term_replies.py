@@ -12,7 +12,7 @@ from workflows.curation.views import paging
 from workflows.teams.assign import assign
 
 SEIZURES, HEARING_LOSS = "MESH:D012640", "MESH:D034381"
-TERMS = {"seizure fits", "loss of the hearing", "zzyzx"}
+TERMS = {"convulsive seizure", "loss of the hearing", "zzyzx"}
 BO = Person("bo", TeamRole.CURATOR)
 
 
@@ -24,7 +24,11 @@ def term_list(sample, cli, file):
 @pytest.fixture
 def judge(sample, operation):
     def build(verdict, concept, **fields):
-        subject = {"vocabulary": "sample-diseases", "term": "seizure fits", "concept": concept}
+        subject = {
+            "vocabulary": "sample-diseases",
+            "term": "convulsive seizure",
+            "concept": concept,
+        }
         return operation(sample, verdict, None, kind="judge", **subject, **fields)
 
     return build
@@ -43,11 +47,11 @@ def test_the_first_view_has_the_term_list_with_ranked_candidates(synonyms):
     reply = synonyms({"queue": None, "lookup": None})
     assert (reply["mode"], reply["curator"], set(listed(reply))) == ("synonyms", "ada", TERMS)
     assert reply["list"]["counts"] == {"open": 3, "done": 0}
-    term = next(term for term in reply["terms"] if term["term"] == "seizure fits")
+    term = next(term for term in reply["terms"] if term["term"] == "convulsive seizure")
     assert term["candidates"][0]["concept"] == SEIZURES
     assert reply["concepts"][SEIZURES]["name"] == "Seizures"
     unsent = synonyms(have=[term["key"]])["terms"]
-    assert {term["term"] for term in unsent} == TERMS - {"seizure fits"}
+    assert {term["term"] for term in unsent} == TERMS - {"convulsive seizure"}
 
 
 @pytest.mark.usefixtures("term_list")
@@ -78,12 +82,12 @@ def test_a_verdict_is_stored_once_and_moves_its_term_to_done(sample, synonyms, j
     for _ in range(2):
         reply = synonyms({"filter": "done"}, operations=[verdict])
         assert reply["receipt"]["acknowledged"] == {"test": verdict["seq"]}
-        (stored,) = reply["verdicts"][key_of(reply, "seizure fits")]
+        (stored,) = reply["verdicts"][key_of(reply, "convulsive seizure")]
         assert (stored["relation"], stored["concept"]) == ("same", SEIZURES)
     assert reply["undoable"] == stored
     assert reply["list"]["counts"] == {"open": 2, "done": 1}
-    assert "seizure fits" in reply["concepts"][SEIZURES]["synonyms"]
-    assert listed(synonyms({"queue": "judged"})) == ["seizure fits"]
+    assert "convulsive seizure" in reply["concepts"][SEIZURES]["synonyms"]
+    assert listed(synonyms({"queue": "judged"})) == ["convulsive seizure"]
     assert synonyms(person=BO)["undoable"] is None
     undo = operation(sample, "undo", {"action": stored["action"]})
     assert set(listed(synonyms(operations=[undo]))) == TERMS
@@ -92,7 +96,7 @@ def test_a_verdict_is_stored_once_and_moves_its_term_to_done(sample, synonyms, j
 @pytest.mark.usefixtures("term_list")
 def test_not_the_same_leaves_a_term_open(synonyms, judge):
     reply = synonyms(operations=[judge("different", SEIZURES)])
-    (stored,) = reply["verdicts"][key_of(reply, "seizure fits")]
+    (stored,) = reply["verdicts"][key_of(reply, "convulsive seizure")]
     assert (stored["relation"], reply["list"]["counts"]["open"]) == ("different", 3)
 
 
@@ -110,7 +114,7 @@ def test_search_and_suggestions_name_the_term_that_they_are_for(synonyms, wait_u
     assert (search["mention"], search["hits"][0]["link"]) == ("k", [HEARING_LOSS])
 
     def suggestions():
-        return synonyms(suggest={"key": "k", "term": "seizure fits"})["suggestions"]
+        return synonyms(suggest={"key": "k", "term": "convulsive seizure"})["suggestions"]
 
     wait_until(lambda: not suggestions()["opening"])
     ready = suggestions()
