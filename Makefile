@@ -2,18 +2,21 @@ PYTHON ?= python3
 VENV ?= .venv
 FAISS_GPU := faiss-gpu==1.15.1
 BIN := $(VENV)/bin
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+# Tests of the browser and of jobs spend part of their time waiting, so three keep two cores busy.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 NODE_MODULES := node_modules/.package-lock.json
 
 # The tests start hundreds of processes, each of which would compile the whole source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test quick test-js lint lint-python lint-js gpu
+.PHONY: run test quick test-python test-js lint lint-python lint-js gpu
 
 run: $(VENV)/.app-installed
 	$(BIN)/python -m curalink serve $(ARGS)
 
-test: $(VENV)/.dev-installed lint test-js
+test: lint test-js test-python
+
+test-python: $(VENV)/.dev-installed
 	$(PYTEST) $(ARGS)
 
 quick: $(VENV)/.dev-installed test-js
