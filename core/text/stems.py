@@ -22,8 +22,8 @@ class Ending(IntEnum):
 
 # As `fold` leaves them: without a plural s, and with "ae" as "e".
 _SUFFIXES = {
-    Ending.NOUN: "e a i y ia is us um on ata ism",
-    Ending.ADJECTIVE: "al ial eal ical ic atic ous ious eous atous ar ary ory ive ian ant ent",
+    Ending.NOUN: "e a i y ae ia is us um ata ism",
+    Ending.ADJECTIVE: "al ial eal ical ic ous ious eous atous ar ary ory ive ian ant ent",
     Ending.PARTICIPLE: "ed ing ated ating",
     Ending.ACTION: "ion ation ity ness ment ance ence ancy ency",
     Ending.ADVERB: "ally ically ously",
@@ -33,10 +33,16 @@ _LONGEST_SUFFIX = max(map(len, _ENDINGS))
 # Greek and Latin stems change their last letters: sclerosis and sclerotic, muscle and muscular.
 _ALTERNATIONS = (
     (re.compile(r"(?<=[aeiouyp])(st|s)$"), "t"),
-    (re.compile(r"x$"), "ct"),
+    (re.compile(r"ex$"), "ic"),
+    (re.compile(r"(?<=n)x$"), "g"),
+    (re.compile(r"(x|ct)$"), "c"),
     (re.compile(r"(?<=[^aeiou])ul$"), "l"),
-    (re.compile(r"(.)\1$"), r"\1"),
+    (re.compile(r"men$"), "min"),
+    (re.compile(r"([^aeiou])\1$"), r"\1"),
 )
+# What a first suffix leaves may end in another. Every word loses these, so that "microcephaly"
+# and "microcephalic" end up alike.
+_INNER_SUFFIX = re.compile(rf"(?<=.{{{_SHORTEST_STEM}}})(al|ar|at|ic|iv|ion|ment|[aeioy])$")
 
 
 @lru_cache(maxsize=1 << 17)
@@ -45,10 +51,11 @@ def derivation(word: str) -> tuple[str, Ending]:
     if len(word) < _SHORTEST_STEM or not word.isalpha():
         return word, Ending.NONE
     root, ending = _without_suffix(word.replace("oea", "ea"))
-    if ending > Ending.NOUN:
-        root, _ = _without_suffix(root)
-    for pattern, replacement in _ALTERNATIONS if len(root) > _SHORTEST_STEM else ():
-        root = pattern.sub(replacement, root)
+    # Stripping may bare an ending that alternates, and alternating one that is stripped.
+    for _ in range(2):
+        for pattern, replacement in _ALTERNATIONS if len(root) > _SHORTEST_STEM else ():
+            root = pattern.sub(replacement, root)
+        root = _INNER_SUFFIX.sub("", root)
     return root, ending
 
 

@@ -239,7 +239,7 @@ class NameIndex:
     def _breadths(self) -> dict[str, float]:
         count = self._ids.concept_count
         sample = list(map(self._ids.id_at, range(0, count, count // _CONCEPTS_SAMPLED + 1)))
-        below = Counter(above for one in sample for above in self.ancestors(one) if above != one)
+        below = Counter(above for drawn in sample for above in list(self.ancestors(drawn))[1:])
         return {
             concept: number / max(len(sample), _FEWEST_SAMPLED) for concept, number in below.items()
         }

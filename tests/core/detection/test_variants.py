@@ -99,7 +99,7 @@ def labelled(text, name="1"):
         ("renal failure", Variation.SWAP, "Kidney failure"),
         ("retinal serous detachment", Variation.SKIP, "Retinal detachment"),
         ("EC tumors", Variation.WRITTEN_OUT, "Embryonal carcinoma tumor"),
-        ("narcolepsie", Variation.NEAR, "Narcolepsy"),
+        ("narcollepsy", Variation.NEAR, "Narcolepsy"),
     ],
 )
 def test_each_kind_of_variant_is_matched_and_linked(lexicon, encoders, words, variation, concept):
@@ -206,11 +206,20 @@ def test_found_mentions_are_the_texts_words_and_never_cross(detect, text, nested
 
 @pytest.mark.parametrize(
     "words",
-    ["neuron neuronal", "muscle muscular", "apnea apnoea", "locus loci", "obese obesity"],
+    [
+        *("neuron neuronal", "muscle muscular", "apnea apnoea", "locus loci", "obese obesity"),
+        *("hypotonia hypotonic", "metastasis metastatic", "larynx laryngeal", "cortex cortical"),
+        *("microcephaly microcephalic", "epithelium epithelial", "asthma asthmatic"),
+    ],
 )
 def test_derived_words_share_a_stem(words):
     first, second = stems(fold(words))
     assert first == second
+
+
+def test_other_words_keep_their_own_stems():
+    words = "hypotonia hypotension hypertension hepatitis hepatic arthritis arthrosis neuron neural"
+    assert len(set(stems(fold(words)))) == len(words.split())
 
 
 def test_look_alikes_are_greek_letters_but_german_stays_german():
