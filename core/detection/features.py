@@ -165,7 +165,12 @@ def _by_long_form(beliefs: SpanBeliefs, short: TokenSpan) -> tuple[float, float]
         # The vocabulary has the short form too, with the meaning that the document gives it.
         return max(0.8, *(beliefs.by_span[span] for span in endings)), 1
     best = max(endings, key=beliefs.by_span.__getitem__)
-    covered = end - min(span[0] for span in endings)
+    likely = beliefs.by_span[best] / 2
+    covered = end - min(
+        span[0]
+        for span in endings
+        if beliefs.proposals[span].tagged or beliefs.by_span[span] >= likely
+    )
     return beliefs.by_span[best], covered / (end - first) if end > first else 0
 
 

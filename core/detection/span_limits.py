@@ -19,10 +19,12 @@ def span_logits(table: FeatureTable, judge: Ranker) -> Floats:
     ends_in_adjective = (column["last_ending"] == Ending.ADJECTIVE) | (column["is_past"] > 0)
 
     # A name may be doubted, but is dropped only as far as its first score says. The same holds
-    # for a phrase with all of a name's stems.
+    # for a phrase with all of a name's stems, or one that is the name once it is written out.
     is_name = is_meant & (variation == Variation.NONE) & (is_phrase | ~ends_in_adjective)
     is_derived = is_meant & (variation == Variation.DERIVED) & is_phrase
     lowest = _JUST_KEPT + table.prior - np.select([is_name, is_derived], [1, 0], np.inf)
+    is_written_out = is_meant & (variation == Variation.WRITTEN_OUT) & (column["letters"] > 0.9)
+    lowest = np.where(is_written_out, _JUST_KEPT + 1, lowest)
 
     # A plain noun that heads several names is what the vocabulary is about, however common it is:
     # "brain" in an anatomy.

@@ -99,7 +99,7 @@ def labelled(text, name="1"):
         ("renal failure", Variation.SWAP, "Kidney failure"),
         ("retinal serous detachment", Variation.SKIP, "Retinal detachment"),
         ("EC tumors", Variation.WRITTEN_OUT, "Embryonal carcinoma tumor"),
-        ("narcollepsy", Variation.NEAR, "Narcolepsy"),
+        ("retinal detachmment", Variation.NEAR, "Retinal detachment"),
     ],
 )
 def test_each_kind_of_variant_is_matched_and_linked(lexicon, encoders, words, variation, concept):
@@ -142,6 +142,10 @@ def test_inner_mentions_are_found_only_when_asked_for(detect):
 def test_a_name_around_its_short_form_is_one_mention(detect):
     found = detect("Alopecia-ichthyosis-deafness (AID) syndrome is rare.")
     assert texts(found) == ["Alopecia-ichthyosis-deafness (AID) syndrome"]
+
+
+def test_a_short_form_is_written_out_inside_a_name(detect):
+    assert texts(detect("Embryonal carcinoma (EC) grew. EC tumors are rare."))[-1] == "EC tumors"
 
 
 def test_a_short_form_is_found_in_the_other_number(detect):
