@@ -102,7 +102,10 @@ class Detector:
             if spans := beliefs[entity_type].spans:
                 table = span_features(tokens, entity_type, beliefs)
                 scored = zip(model.judge.probabilities(table), spans, strict=True)
-                likely += [_Found(p, span, entity_type) for (p,), span in scored if p > _THRESHOLD]
+                found = [_Found(p, span, entity_type) for (p,), span in scored if p > _THRESHOLD]
+                if model.judge.is_trained:
+                    found = _with_whole_names(found, entity_type, beliefs[entity_type])
+                likely += found
         chosen = _outermost(likely, len(tokens))
         if self.nested:
             chosen += [inner for outer in chosen for inner in _inner(outer, beliefs)]
@@ -123,6 +126,38 @@ class Detector:
             shifts = model.habits.shifts(judged[name].cues) if len(model.habits.buckets) else 0.0
             beliefs[name] = span_beliefs(scan, name, judged[name], shifts, model, tagged)
         return beliefs
+
+
+def _with_whole_names(found: list[_Found], entity_type: str, beliefs: SpanBeliefs) -> list[_Found]:
+    """Put a clear name in place of its pieces, which a tagger prefers when it knows only those."""
+    by_token: dict[int, list[_Found]] = defaultdict(list)
+    for item in found:
+        for position in range(*item.span):
+            by_token[position].append(item)
+    names, pieces = [], set[_Found]()
+    for (first, end), share in beliefs.shares.items():
+        if _is_clear_phrase(beliefs.proposals[first, end], share):
+            near = {item for position in range(first, end) for item in by_token[position]}
+            if near and all(first <= item.span[0] and item.span[1] <= end for item in near):
+                same = (item.confidence for item in near if item.span == (first, end))
+                names.append(_Found(max(same, default=max(share, 0.5)), (first, end), entity_type))
+                pieces |= near
+    reach, outer = 0, []
+    for name in sorted(names, key=lambda name: (name.span[0], -name.span[1])):
+        if name.span[1] > reach:
+            reach = name.span[1]
+            outer.append(name)
+    return [item for item in found if item not in pieces] + outer
+
+
+def _is_clear_phrase(proposal: SpanProposal, share: float) -> bool:
+    """Say whether it is likely by its name and its labels, or is the name with a distinction."""
+    match = proposal.match
+    if match is None or " " not in match.folded:
+        return False
+    words = set(match.folded.split())
+    is_numbered = any(map(str.isdigit, words)) and words <= set(match.name.folded.split())
+    return share > (0.35 if is_numbered or match.variation is Variation.WRITTEN_OUT else 0.85)
 
 
 def _likeliest_first(found: Iterable[_Found]) -> list[_Found]:

@@ -184,6 +184,20 @@ def test_one_document_teaches_what_is_marked_and_what_is_not(lexicon, encoders, 
     assert texts(detect(text, load_detector(tmp_path))) == ["zorpism", "position"]
 
 
+def test_trees_that_know_only_the_pieces_keep_the_whole_name(lexicon, encoders, detect):
+    text = "We saw [ichthyosis] and [deafness], a [carcinoma], and no other sign or syndrome. " * 20
+    documents = [labelled(f"{text}Case {number}.", str(number)) for number in range(6)]
+    judge = replace(DetectorSettings().judge, fewest_runs=0)
+    settings = DetectorSettings(judge, half_trust=1, spans_for_all_trees=1)
+    models = train_detector(documents, lexicon, settings, encoders=encoders)
+    name = "Alopecia-ichthyosis-deafness (AID) syndrome"
+    assert models["Disease"].judge.is_trained
+    assert texts(detect(f"We saw {name} and basal cell carcinoma.", models)) == [
+        name,
+        "basal cell carcinoma",
+    ]
+
+
 def test_habits_reach_words_that_no_document_had(lexicon, encoders, detect):
     def confidence(models):
         return sum(mention.span_confidence for mention in detect("A scoliotic child.", models))
