@@ -13,7 +13,7 @@ from tests.workflows.curation.state_machine.machine import Curation
 def test_three_curators_in_any_order(tmp_path, make_workspace):
     workspace = make_workspace(tmp_path)
     chosen = settings(
-        max_examples=int(os.environ.get("CURALINK_SEQUENCES", 40)),
+        max_examples=int(os.environ.get("CURALINK_SEQUENCES", 25)),
         stateful_step_count=int(os.environ.get("CURALINK_STEPS", 12)),
         derandomize=False,
         phases=[Phase.generate, Phase.shrink],

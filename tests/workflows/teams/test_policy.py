@@ -94,7 +94,7 @@ USE_CASES = {
         evaluation.evaluate: evaluate_files
         jobs.queue: cancel_job
         jobs.unasked: keep_prepared keep_predicted
-        models.detect: count_unsearched
+        models.detect: count_unsearched count_to_search_again
         models.link_file: link_file
         models.models: decisions_since suitable_models offered_model
         models.predict: needs_predicting
