@@ -34,6 +34,8 @@ _CACHED_CONCEPTS = 30_000
 _CACHED_RETRIEVERS = 3
 _LOOSE_WEIGHT = 0.95
 """A related, broad or narrow synonym counts for this much of an exact one in a search."""
+_MOST_ANCESTORS = 200
+"""Real concepts have far fewer. In a long chain, all of them would take quadratic memory."""
 _CONCEPTS_SAMPLED = 3000
 _FEWEST_SAMPLED = 300
 """In a short list, even the root was chosen on purpose."""
@@ -222,11 +224,11 @@ class NameIndex:
         return np.asarray(owners)
 
     def _ancestors(self, concept: str) -> dict[str, int]:
-        """Return the concept and all above it, each with the fewest steps that lead there."""
+        """Return the concept and those above it, each with the fewest steps that lead there."""
         steps, reached = {concept: 0}, [concept]
         for below in reached:
             for parent in self.entry(below).parents:
-                if parent not in steps:
+                if parent not in steps and len(steps) < _MOST_ANCESTORS:
                     steps[parent] = steps[below] + 1
                     reached.append(parent)
         return steps

@@ -167,6 +167,12 @@ def test_a_loose_synonym_is_searched_but_is_no_exact_name(index):
     assert "X:fit" not in [match.concept for match in index.search("epilepsy", 5)]
 
 
+def test_a_long_chain_gives_only_its_nearest_ancestors(tmp_path):
+    chain = [Concept(f"X:{n}", f"X:{n}", f"Link {n}", parents=(f"X:{n + 1}",)) for n in range(500)]
+    NameIndex.write(chain, tmp_path)
+    assert NameIndex("x", tmp_path).ancestors("X:0") == {f"X:{n}": n for n in range(200)}
+
+
 def test_a_swap_needs_two_concepts(tmp_path):
     pairs = [*NAMES[:2], ("Liver cyst", "Hepatic cyst")]
     NameIndex.write([Concept(name, name, name, (other,)) for name, other in pairs], tmp_path)
