@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from core.detection.tokens import Keys
+from core.linking.index.name_keys import Keys
 
 
 @dataclass(frozen=True, eq=False)

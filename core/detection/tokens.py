@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.corpus.offsets import DocumentText
-from core.linking.index.name_keys import any_order_key, word_key
+from core.linking.index.name_keys import Keys, any_order_key, word_key
 from core.text.sentences import sentence_spans
 from core.text.words import LOOK_ALIKES, Span, fold
 
 Integers = NDArray[np.int64]
-Keys = NDArray[np.uint64]
 TokenSpan = tuple[int, int]
 """The position of the first token, and that after the last."""
 
