@@ -19,11 +19,13 @@ from core.linking import candidates, featurizer, word_match
 from core.linking.candidate_index import CandidateIndex
 from core.linking.candidates import DocumentQueries
 from core.linking.context import DocumentContext
+from core.linking.evidence import Exactness
 from core.linking.index.name_index import NameIndex
 from core.linking.index.retriever_choice import Transformer
-from core.linking.lookup import Exactness, Lookup
+from core.linking.lookup import Lookup
 from core.linking.memory import Memory
 from core.linking.model import RankingModel
+from core.linking.stem_fit import StringStems
 from tools.starter.corpora import starter_without
 from tools.testbed.public_data import CDR, NCBI
 from trainers import linker
@@ -63,6 +65,7 @@ ABLATIONS: dict[str, list[tuple[object, str, object]]] = {
     "hierarchy": [
         (Lookup, "_add_hierarchy", lambda *_: None),
         (Lookup, "_support_from_below", lambda _: {}),
+        (StringStems, "is_in_a_name", lambda *_: False),
         (NameIndex, "breadth", lambda *_: 0),
         (CandidateIndex, "_concept_features", _childless),
     ],

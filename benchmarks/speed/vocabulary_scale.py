@@ -27,8 +27,8 @@ from workflows.workspace.workspace import Workspace
 Figures = dict[str, float]
 
 _STEPS = (
-    "generate", "import", "start", "search", "train_encoder", "index_for_linking",
-    "index_for_suggestions", "recall", "serve", "read_synonymy_data", "rebuild_index",
+    "generate", "import", "search", "train_encoder", "index_for_linking",
+    "index_for_suggestions", "start", "recall", "serve", "read_synonymy_data", "rebuild_index",
     "new_release", "delete",
 )  # fmt: skip
 _SECONDS_BETWEEN_SAVES = 0.5

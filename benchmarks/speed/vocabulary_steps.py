@@ -21,6 +21,7 @@ from core.synonymy.terms import Term
 from db.vocabularies.vocabularies import Vocabulary
 from tools.testbed.public_data import CDR
 from workflows.synonymy.models import open_suggester, prepare_synonymy
+from workflows.training.preparation import mark_prepared
 from workflows.vocabularies.concepts import search_concepts
 from workflows.vocabularies.vocabularies import get_vocabulary, open_index
 from workflows.workspace.workspace import WORKSPACE_VARIABLE, Workspace
@@ -95,6 +96,7 @@ class Steps:
     def index_for_suggestions(self) -> Figures:
         prepare_synonymy(self._workspace, self._vocabulary, None)
         open_suggester(self._workspace, self._vocabulary, None)
+        mark_prepared(self._workspace, self._vocabulary)
         return {"files, GB": _gigabytes(self._index.folder.glob("suggesting/*"))}
 
     def recall(self) -> Figures:

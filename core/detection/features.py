@@ -180,7 +180,7 @@ def _prior(features: SpanFeatures) -> float:
     if features.long_form_belief >= 0:
         trust = 0.9 if features.long_form_cover >= 0.5 else 0.6 if features.long_form_cover else 0.4
         # The long form's last words may be a name, though the whole is something else.
-        of_whole = features.long_form_belief * (1 if features.long_form_cover >= 1 else 0.6)
+        of_whole = features.long_form_belief * (1 if features.long_form_cover >= 1 else 0.4)
         belief = trust * of_whole + (1 - trust) * belief
     belief = min(max(belief * (1 - 0.8 * features.wider_belief), 0.01), 0.99)
     return float(np.log(belief / (1 - belief)))

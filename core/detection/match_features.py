@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from core.linking.word_match import WordMatch, match_words
 _FEATURES = (
     *WORDING_FEATURES,
     *WordMatch._fields,
+    "agreement",
     *("repeats", "concept_spans", "concept_best"),
     *("inner_strength", "inner_same_concept", "inner_share"),
 )
@@ -44,27 +46,48 @@ def match_features(
     columns = [
         np.array([wordings.features(*wording) for wording in rows], dtype=np.float32)[row_of],
         match_words(pairs, encoder)[row_of],
+        _agreements(index, [match for _, match in rows], encoder)[row_of, None],
         np.array(_in_document(tokens, matches)),
         np.array([_inner(span, match, matches) for span, match in matches.items()]),
     ]
     table = np.hstack(columns, dtype=np.float32)
     start = _start(dict(zip(_FEATURES, table.T, strict=True)))
-    # Ontologies use loose synonyms so differently that only a corpus's habits may weigh them.
-    names = [name for name in _FEATURES if name != "loose"]
-    table = np.delete(table, _FEATURES.index("loose"), axis=1)
-    return FeatureTable(table, start, np.ones(len(table), np.int64), names)
+    return FeatureTable(table, start, np.ones(len(table), np.int64), _FEATURES)
 
 
 def _start(column: Mapping[str, np.ndarray]) -> Floats:
     """Return the logit that the trees start from, which holds where their corpora say nothing."""
     start = np.array([_FIRST_LOGITS[kind] for kind in column["variation"].tolist()], float)
-    start -= 3 * column["doubtful"] + np.where(column["words"] > 1, 0.1, 0.7) * column["loose"]
+    # One word is a weak loose synonym if it is only a piece of an exact name, or unlike them all.
+    is_weak = (column["words"] == 1) & ((column["covered"] > 0) | (column["agreement"] < 0.7))
+    start -= 3 * column["doubtful"] + np.where(is_weak, 0.7, 0.1) * column["loose"]
     # A name for most of the vocabulary, as "disease" is, tells a curator nothing.
     start -= 8 * np.maximum(column["breadth"] - 0.3, 0)
     is_no_noun = (column["is_past"] > 0) | (column["as_adjective"] > column["as_noun"])
     everyday = np.maximum(column["rarest"] - EVERYDAY, 0) + is_no_noun * (column["rarest"] > 3.5)
     is_chance = (column["words"] == 1) & (column["vocabulary_size"] > Size.SHORT_LIST)
     return np.asarray(start - EVERYDAY_DOUBT * everyday * is_chance)
+
+
+def _agreements(index: NameIndex, matches: Sequence[NameMatch], encoder: NgramEncoder) -> Floats:
+    """Return each span's cosine with the nearest exact name of its concept."""
+    cosines = np.array([m.strength if m.variation is Variation.NEAR else 1 for m in matches], float)
+    varied = [
+        row
+        for row, match in enumerate(matches)
+        if match.variation is not Variation.NEAR and match.folded not in _exact_names(index, match)
+    ]
+    if varied:
+        names = [_exact_names(index, matches[row]) for row in varied]
+        sizes = np.array(list(map(len, names)))
+        spans = encoder.encode_folded([matches[row].folded for row in varied])
+        products = np.repeat(spans, sizes, axis=0) * encoder.encode_folded(list(chain(*names)))
+        cosines[varied] = np.maximum.reduceat(products.sum(axis=1), np.cumsum(sizes) - sizes)
+    return cosines
+
+
+def _exact_names(index: NameIndex, match: NameMatch) -> Sequence[str]:
+    return index.entry(match.name.concept).folded
 
 
 def _closeness(match: NameMatch) -> float:

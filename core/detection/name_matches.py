@@ -147,6 +147,10 @@ def _closest(
 
     name = max(names, key=closeness)
     # A loose synonym, or a word with a hyphen, is found by its stems even if nothing is derived.
-    if variation is Variation.DERIVED and sorted(name.folded.split()) == sorted(folded.split()):
+    if variation is Variation.DERIVED and _bag(name.folded) == _bag(folded):
         variation = Variation.NONE
     return NameMatch(variation, strength, folded, name, index)
+
+
+def _bag(folded: str) -> list[str]:
+    return sorted(folded.replace("oea", "ea").split())

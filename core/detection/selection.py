@@ -95,6 +95,11 @@ def inner_mentions(outer: Found, beliefs: Mapping[str, SpanBeliefs]) -> list[Fou
         is_nested = new.span != other.span and (a - c) * (b - d) <= 0
         return b <= c or d <= a or (is_nested and concept(new) != concept(other))
 
+    def is_denied(found: Found) -> bool:
+        """Say whether it follows a "non", as "Hodgkin lymphoma" may."""
+        whole, part = (beliefs[f.type].proposals[f.span].match for f in (outer, found))
+        return bool(whole and part and f" non {part.folded}" in f" {whole.folded}")
+
     chosen = [outer]
     for found in _likeliest_first(
         Found(of_type.shares[span], span, entity_type)
@@ -103,6 +108,6 @@ def inner_mentions(outer: Found, beliefs: Mapping[str, SpanBeliefs]) -> list[Fou
         if outer.span[0] <= span[0] and span[1] <= outer.span[1]
         if of_type.shares[span] > THRESHOLD and _may_be_inner(of_type.proposals[span])
     ):
-        if all(fits(found, other) for other in chosen):
+        if not is_denied(found) and all(fits(found, other) for other in chosen):
             chosen.append(found)
     return chosen[1:]

@@ -17,7 +17,8 @@ from core.linking.index.name_index import NameIndex
 from core.linking.index.name_keys import word_key
 from core.text.abbreviations import is_short_form
 from core.text.english import commonness, word_classes
-from core.text.stems import STOP_WORDS, derivation, stems
+from core.text.opposites import contradicts
+from core.text.stems import STOP_WORDS, derivation, head_stem, stems
 from core.text.words import fold, tokens
 from core.vocabulary.concepts import Scope
 
@@ -107,6 +108,11 @@ class PairFeatures(NamedTuple):
     owned: float
     """Of the names that have the span's rarest stem, the share that are this concept's."""
     covered: float
+    same_head: float
+    """2 if both are about the same noun, and 1 if each is about one that the other lacks."""
+    span_only_interchangeable: float
+    name_only_interchangeable: float
+    opposed: float
 
 
 WORDING_FEATURES = (*TextFeatures._fields, *ConceptFeatures._fields, *PairFeatures._fields)
@@ -118,7 +124,8 @@ class Wordings:
     def __init__(self, index: NameIndex, matches: Iterable[NameMatch]) -> None:
         self._index, self._concept = index, cache(self._concept_features)
         used = list({"", *(s for m in matches for s in stems(f"{m.folded} {m.name.folded}"))})
-        having, ending = index.variants.counts(np.array(list(map(word_key, used)), np.uint64)).T
+        keys = np.array(list(map(word_key, used)), np.uint64)
+        having, ending = index.variants.counts(keys).T
         shares = np.log10(np.maximum(having, 1) / max(index.name_count, _FEWEST_NAMES))
         self._having, self._shares, self._as_head = (
             dict(zip(used, column.tolist(), strict=True))
@@ -154,6 +161,8 @@ class Wordings:
         span_only, name_only = set(of_span) - set(of_name), set(of_name) - set(of_span)
         unmatched = (word for word in tokens(text) if not span_only.isdisjoint(stems(fold(word))))
         rarest, as_written = min(of_span, key=shares.__getitem__), _text_features(name.text)
+        folded = match.folded, name.folded
+        head, name_head = head_stem(text), head_stem(name.text)
         return PairFeatures(
             variation=match.variation,
             strength=match.strength,
@@ -184,6 +193,10 @@ class Wordings:
             owned=sum(rarest in other for other in entry.stems) / (self._having[rarest] + 0.5),
             covered=sum(any(stem in other for other in entry.stems) for stem in of_span)
             / len(of_span),
+            same_head=2 if head == name_head else head not in of_name and name_head not in of_span,
+            span_only_interchangeable=self._index.variants.interchangeable(span_only, name_only),
+            name_only_interchangeable=self._index.variants.interchangeable(name_only, span_only),
+            opposed=contradicts(*folded) or contradicts(*reversed(folded)),
         )
 
 

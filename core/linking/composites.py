@@ -9,7 +9,7 @@ import numpy as np
 
 from core.linking.candidate_index import CandidateIndex
 from core.linking.candidates import Query
-from core.linking.lookup import Evidence
+from core.linking.evidence import Evidence
 from core.linking.ranker import FeatureTable
 from core.linking.word_match import WordMatch
 from core.text.splitting import Construction, Decomposition

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from core.linking.candidates import AliasKind, Query
-from core.linking.lookup import Evidence, Lookup
+from core.linking.evidence import Evidence
+from core.linking.lookup import Lookup
 from core.linking.relatives import MOST_RANKED, Relative, RelativeIndex
 from core.text.abbreviations import long_form_ending
 from core.vocabulary.identifiers import Link
@@ -20,6 +21,8 @@ class QueryFeatures(NamedTuple):
     spells_expansion: float
     is_part: float
     occurrences: float
+    written_digits: float
+    """With several, a short form is a code, which means one thing everywhere."""
 
 
 class ContextFeatures(NamedTuple):
@@ -52,7 +55,8 @@ class FeaturizedQuery:
         query = self.query
         expanded = query.expanded != query.text
         spells = expanded and long_form_ending(query.text, query.expanded) is not None
-        features = QueryFeatures(expanded, spells, not query.mentions, len(query.mentions))
+        digits = sum(map(str.isdigit, query.text))
+        features = QueryFeatures(expanded, spells, not query.mentions, len(query.mentions), digits)
         return *query.lookup.features, *features
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.linking.candidate_index import ConceptFeatures
 from core.linking.context import ContextFeatures, FeaturizedQuery, QueryFeatures
-from core.linking.lookup import Exactness, LinkFeatures, StringFeatures
+from core.linking.evidence import Exactness, LinkFeatures, StringFeatures
 from core.linking.ranker import FeatureTable, Floats
 from core.linking.stem_fit import StemFeatures
 from core.linking.word_match import WordMatch
@@ -71,12 +71,11 @@ def _prior(column: dict[str, Floats]) -> Floats:
             similar - 0.1 * column["name_numbers_differ"] - 0.1 * column["name_added"],
             0.95 * column["neighbour_similarity"]
             - 0.1 * (column["neighbour_numbers_differ"] + column["neighbour_added"]),
-            0.7 * column["as_written"],
+            np.where(column["written_digits"] > 2, 0.98, 0.7) * column["as_written"],
             0.8 * column["apposed"],
             0.85 * column["spelled"],
             0.95 * column["formula"] - 0.3 * column["expanded"],
-            (column["variant"] > 0)
-            * (0.8 + 0.1 * column["variant"] - 0.05 * (column["scope"] > 0)),
+            column["variant_score"],
             remembered | exact,
         ],
         axis=0,
@@ -85,6 +84,7 @@ def _prior(column: dict[str, Floats]) -> Floats:
     # Beside "Phenol", the name "Phenols" is a class and no other spelling.
     is_rough = exact & ~remembered & (column["exactness"] <= Exactness.FOLDED)
     score -= 2.5 * is_rough * (column["exactness_best"] > Exactness.FOLDED)
+    score -= 4 * column["contradicted"]
     score += 0.1 * np.minimum(column["children_of_concept"], 3)
     score += 0.6 * column["relative_sureness"] * (1 + column["relative_overlap"])
     written_out = np.maximum(column["spelled"], column["formula"]) > 0.8

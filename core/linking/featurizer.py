@@ -9,8 +9,9 @@ from core.corpus.mentions import AnnotatedText
 from core.linking.candidate_index import CandidateIndex, DenseMatches
 from core.linking.candidates import DocumentQueries, Query
 from core.linking.context import DocumentContext, FeaturizedQuery
+from core.linking.evidence import Evidence
 from core.linking.index.lexicon import Lexicon
-from core.linking.lookup import WIDE, Evidence, Lookup, folded
+from core.linking.lookup import WIDE, Lookup, folded
 from core.linking.model import RankingModel
 from core.linking.word_match import NO_MATCH, match_words
 from core.text.words import fold

@@ -1,20 +1,19 @@
 """The links that a string might have, out of context, each with the evidence for it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from core.linking.candidate_index import CandidateIndex, DenseMatches, IndexedConcept
+from core.linking.candidate_index import CandidateIndex, DenseMatches
+from core.linking.evidence import Evidence, Exactness, LinkFeatures, StringFeatures
 from core.linking.index.name_arrays import SCOPES
 from core.linking.index.name_keys import any_order_key, name_keys
 from core.linking.memory import RecalledLink
 from core.linking.stem_fit import StringStems
 from core.text.abbreviations import is_short_form
+from core.text.opposites import contradicts
 from core.text.splitting import is_coordinated
 from core.text.words import fold, repeat_key, signs
 from core.vocabulary.concepts import Scope
@@ -37,96 +36,6 @@ WIDE = CandidateLimits(dense=14, trigrams=6, neighbours=8, parents=3)
 NARROW = CandidateLimits(dense=4, trigrams=0, neighbours=3, parents=0)
 
 
-class Exactness(IntEnum):
-    NONE = 0
-    REARRANGED = 1
-    """The same except for word order, spacing or signs."""
-    FOLDED = 2
-    CASELESS = 3
-    IDENTICAL = 4
-
-
-@dataclass(slots=True)
-class Evidence:
-    """A candidate link, with the evidence for it from each source."""
-
-    link: Link
-    name: str = ""
-    """The concept's name that is nearest to the string."""
-    folded_name: str = ""
-    exactness: Exactness = Exactness.NONE
-    variant: float = 0.0
-    """1 if a name has the string's stems; the swap's strength if it has them after a swap."""
-    scope: Scope = Scope.EXACT
-    """Of that name."""
-    trigrams: float = 0.0
-    dense: float = 0.0
-    adapted: float = 0.0
-    adapted_mean: float = 0.0
-    remembered: RecalledLink | None = None
-    neighbour: RecalledLink | None = None
-    neighbour_similarity: float = 0.0
-    neighbour_votes: float = 0.0
-    inside: float = 0.0
-    """The share of the string's words that name the concept by themselves."""
-    ends_inside: bool = False
-    from_children: float = 0.0
-    from_parent: float = 0.0
-    name_score: float = 0.0
-    sureness: float = 0.0
-    """The score before ranking. It is 1 or more if the exact string is a name or has a label."""
-    indexed: IndexedConcept | None = None
-    features: tuple[float, ...] = ()
-    """In the order of `LinkFeatures`, `StemFeatures`, then `ConceptFeatures`."""
-    added: Sequence[str] = ()
-    """The words of `name` that the string lacks."""
-    name_match: Sequence[float] = ()
-    neighbour_match: Sequence[float] = ()
-    """Each in the order of `WordMatch`."""
-
-
-class StringFeatures(NamedTuple):
-    words: float
-    length: float
-    short_form: float
-    has_digit: float
-    coordinated: float
-    string_weight: float
-    exact_names: float
-
-
-class LinkFeatures(NamedTuple):
-    sureness: float
-    exactness: float
-    preferred_name: float
-    trigrams: float
-    dense: float
-    adapted: float
-    adapted_mean: float
-    name_letters: float
-    remembered_share: float
-    remembered_weight: float
-    remembered_spelling: float
-    neighbour_similarity: float
-    neighbour_share: float
-    neighbour_votes: float
-    inside: float
-    ends_inside: float
-    from_children: float
-    from_parent: float
-    variant: float
-    scope: float
-    name_is_upper: float
-    name_inverted: float
-    near_below: float
-
-
-def _variant_score(evidence: Evidence) -> float:
-    if not evidence.variant:
-        return 0.0
-    return 0.8 + 0.1 * evidence.variant - 0.05 * (evidence.scope is not Scope.EXACT)
-
-
 class Lookup:
     """One string's candidate links. `left_out` names a document whose labels are ignored."""
 
@@ -140,7 +49,7 @@ class Lookup:
         brief: bool,
     ) -> None:
         self.text, self.folded, self.key = text, folded(text), repeat_key(text)
-        self.words, self._stems = self.folded.split(), StringStems(self.folded, index.indexes)
+        self.words, self._stems = self.folded.split(), StringStems(text, self.folded, index.indexes)
         self.candidates: dict[Link, Evidence] = {}
         self._index, self._dense, self._left_out = index, dense, left_out
         self._others: dict[Link, Evidence] = {}
@@ -158,6 +67,11 @@ class Lookup:
             self._score(evidence)
         self._add_hierarchy(limits)
         self._below = self._support_from_below()
+        self._holders = [
+            evidence.indexed.index.ancestors(link[0])
+            for link, evidence in self.candidates.items()
+            if evidence.indexed and self._stems.is_in_a_name(evidence.indexed)
+        ]
         self._candidate(())
         self.best = max(self.candidates.values(), key=lambda evidence: evidence.sureness)
         self.features = StringFeatures(
@@ -271,7 +185,7 @@ class Lookup:
             evidence.name = evidence.name or indexed.entry.names[0]
             evidence.folded_name = folded(evidence.name)
         similarity = max(evidence.trigrams, (evidence.dense + evidence.adapted) / 2)
-        similarity = max(similarity, _variant_score(evidence))
+        similarity = max(similarity, self._variant_score(evidence))
         evidence.name_score = 1 + evidence.exactness / 200 if evidence.exactness else similarity
         if evidence.remembered:
             evidence.sureness = 1.03 + evidence.remembered.share / 10
@@ -279,6 +193,16 @@ class Lookup:
             evidence.sureness = evidence.name_score
         else:
             evidence.sureness = min(max(similarity, 0.95 * evidence.neighbour_similarity), 0.99)
+
+    def _variant_score(self, evidence: Evidence) -> float:
+        if not evidence.variant:
+            return 0.0
+        if evidence.scope is Scope.EXACT:
+            return 0.8 + 0.1 * evidence.variant
+        if evidence.folded_name == self.folded and not self.is_settled:
+            # A loose synonym counts as far as it is like its concept's exact names.
+            return 0.85 + 0.25 * max(evidence.dense, 0)
+        return 0.75 + 0.1 * evidence.variant
 
     def _add_hierarchy(self, limits: CandidateLimits) -> None:
         """Add the candidates' parents: where no concept fits, curators take a broader one."""
@@ -307,6 +231,7 @@ class Lookup:
     def _featurize(self, evidence: Evidence) -> None:
         name, remembered, neighbour = evidence.folded_name, evidence.remembered, evidence.neighbour
         evidence.added = [word for word in name.split() if word not in self.words]
+        concept = "".join(evidence.link[:1])
         features = LinkFeatures(
             evidence.sureness,
             evidence.exactness,
@@ -328,11 +253,15 @@ class Lookup:
             evidence.from_children,
             evidence.from_parent,
             evidence.variant,
+            self._variant_score(evidence),
             SCOPES.index(evidence.scope),
             evidence.name.isupper(),
             ", " in evidence.name,
+            not (evidence.exactness or remembered) and contradicts(name, self.folded),
             self._below.get(evidence.link, 0),
+            len(self._holders),
+            sum(concept in above for above in self._holders) / max(len(self._holders), 1),
         )
-        of_stems = self._stems.features(name, "".join(evidence.link[:1]), evidence.indexed)
+        of_stems = self._stems.features(evidence.name, name, concept, evidence.indexed)
         of_concept = self._index.concept_features(evidence.link, self._left_out)
         evidence.features = features + of_stems + of_concept

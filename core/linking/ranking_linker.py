@@ -17,11 +17,11 @@ from core.linking.composites import (
     splits_of,
 )
 from core.linking.context import FeaturizedQuery
+from core.linking.evidence import Evidence
 from core.linking.features import link_features
 from core.linking.featurizer import CandidateFeaturizer, FeaturizedDocument
 from core.linking.index.lexicon import Lexicon
 from core.linking.interface import ALTERNATIVES, Candidate, Prediction
-from core.linking.lookup import Evidence
 from core.linking.model import RankingModel
 from core.linking.ranker import Ranker
 from core.linking.reasons import reason, split_reason

@@ -2,7 +2,7 @@
 
 from core.linking.candidates import AliasKind, Query
 from core.linking.context import FeaturizedQuery
-from core.linking.lookup import Evidence
+from core.linking.evidence import Evidence
 from core.linking.memory import RecalledLink
 from core.text.splitting import Decomposition
 from core.vocabulary.concepts import Scope

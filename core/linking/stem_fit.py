@@ -11,7 +11,7 @@ from core.linking.candidate_index import IndexedConcept
 from core.linking.index.name_index import Name, NameIndex
 from core.linking.index.name_keys import any_order_key, word_key
 from core.text.english import commonness
-from core.text.stems import stems
+from core.text.stems import head_stem, stems
 from core.text.words import tokens
 
 _MOST_NAMES = 12
@@ -20,6 +20,9 @@ _MOST_NAMES = 12
 class StemFeatures(NamedTuple):
     stems_missing: float
     stems_added: float
+    missing_interchangeable: float
+    added_interchangeable: float
+    same_head: float
     preferred_letters: float = 0
     names_alike: float = 0
     """The share of the concept's names that have all of the string's stems."""
@@ -34,7 +37,8 @@ class StemFeatures(NamedTuple):
 
 
 class StringStems:
-    def __init__(self, folded: str, indexes: Sequence[NameIndex]) -> None:
+    def __init__(self, text: str, folded: str, indexes: Sequence[NameIndex]) -> None:
+        self._head = head_stem(text)
         self._folded, self._indexes, self._stems = folded, indexes, stems(folded)
         self._keys = np.array(list(map(word_key, self._stems)), dtype=np.uint64)
         counts = np.zeros(len(self._stems), dtype=np.int64)
@@ -56,18 +60,24 @@ class StringStems:
             for wanted, strength in strengths.items():
                 yield from ((strength, name) for name in index.with_stems(wanted)[:_MOST_NAMES])
 
+    def is_in_a_name(self, indexed: IndexedConcept) -> bool:
+        return any(map(frozenset(self._stems).issubset, indexed.entry.stems))
+
     def features(
-        self, folded_name: str, concept: str, indexed: IndexedConcept | None
+        self, name: str, folded_name: str, concept: str, indexed: IndexedConcept | None
     ) -> StemFeatures:
         of_string, of_name = set(self._stems), _stem_set(folded_name)
-        missing, added = len(of_string - of_name), len(of_name - of_string)
+        missing, added = of_string - of_name, of_name - of_string
         if indexed is None:
-            return StemFeatures(missing, added)
+            return StemFeatures(len(missing), len(added), 0, 0, 0)
         entry = indexed.entry
         of_names = frozenset[str]().union(*entry.stems)
         return StemFeatures(
-            missing,
-            added,
+            len(missing),
+            len(added),
+            indexed.index.variants.interchangeable(missing, added),
+            indexed.index.variants.interchangeable(added, missing),
+            self._head == head_stem(name),
             fuzz.token_sort_ratio(self._folded, entry.folded[0]) / 100,
             sum(of_string <= name for name in entry.stems) / len(entry.stems),
             indexed.index.breadth(concept),

@@ -4,10 +4,13 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from core.text.words import fold
+
 STOP_WORDS = frozenset(
     {"of", "the", "in", "to", "for", "on", "at", "by", "from", "its", "their", "his", "her"}
 )
 _SHORTEST_STEM = 4
+_AFTER_THE_HEAD = re.compile(r", | \(| (?:of|in|to|for|on|at|by|from|with|without|due|type) ", re.I)
 
 
 class Ending(IntEnum):
@@ -61,6 +64,13 @@ def derivation(word: str) -> tuple[str, Ending]:
 
 def stems(folded: str) -> list[str]:
     return [derivation(word)[0] for word in folded.split() if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=1 << 16)
+def head_stem(phrase: str) -> str:
+    """Return the stem of the noun that a phrase is about: "failure" in "failure of the kidney"."""
+    words = stems(fold(_AFTER_THE_HEAD.split(phrase, 1)[0]))
+    return next((word for word in reversed(words) if len(word) > 2 and word.isalpha()), "")
 
 
 def _without_suffix(word: str) -> tuple[str, Ending]:

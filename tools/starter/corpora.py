@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from core.starter.models import Starter
 from tools.starter.examples import CorpusExamples, Examples
 from tools.starter.short_lists import short_list_examples
+from tools.starter.thinned import thinned_examples
 from tools.starter.training import train_starter
 from tools.testbed.loaded_corpus import LoadedCorpus
 from tools.testbed.public_data import (
@@ -28,6 +30,7 @@ _SOURCES = (
     (CDR, "train", 500),
     (NLM_CHEM, "train", 30),
 )
+_THINNED = "Disease"
 
 
 def starter_from_all(workspace: Path) -> Starter:
@@ -50,7 +53,7 @@ def starter_without(workspace: Path, corpus: PublicCorpus) -> Starter:
 
 def _train(workspace: Path, numbers: Iterable[int]) -> Starter:
     corpora, short_lists = zip(*(_examples(workspace, number) for number in numbers), strict=True)
-    return train_starter(corpora, short_lists)
+    return train_starter(list(chain(*corpora)), short_lists)
 
 
 def _family(corpus: PublicCorpus) -> str:
@@ -58,9 +61,12 @@ def _family(corpus: PublicCorpus) -> str:
 
 
 @cache
-def _examples(workspace: Path, number: int) -> tuple[CorpusExamples, Examples]:
+def _examples(workspace: Path, number: int) -> tuple[list[CorpusExamples], Examples]:
     corpus, split, count = _SOURCES[number]
     loaded = LoadedCorpus(workspace, corpus)
     documents = loaded.read(split)[:count]
-    examples = CorpusExamples(documents, loaded.lexicon, loaded.encoders)
+    examples = [CorpusExamples(documents, loaded.lexicon, loaded.encoders)]
+    if _THINNED in corpus.vocabularies:
+        folder = workspace / "thinned" / corpus.name
+        examples.append(thinned_examples(documents, loaded.lexicon, _THINNED, folder))
     return examples, short_list_examples(documents, loaded.lexicon)

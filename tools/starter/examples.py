@@ -1,7 +1,7 @@
 """One corpus's examples for the starter models."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from core.linking.ranking_linker import find_splits, rank
 from trainers.linker import link_targets, split_targets
 from trainers.span_labels import SpanLabels, repeat_weights
 
-_WRONG_CONCEPT = 0.5
+_WRONG_CONCEPT = 0.2
 """The target of a marked span that is only near a name, of another concept than its label."""
 _SAYS = {"Sequence": 0.4, "Chemical": 0.6}
 """These types' curators left much of their vocabulary unmarked, as few others do."""
@@ -111,8 +111,16 @@ def span_examples(
             is_near = np.array([m.variation is Variation.NEAR for m in matches.values()])
             shares = np.where(is_near & (targets == 0), _NEAR_MISSES_KEPT, 1)
             kept = np.random.default_rng(0).random(len(spans)) < shares
-            examples = Examples(table, targets, weights / shares, _SAYS.get(entity_type, 1))
+            # Ontologies use loose synonyms so differently that only habits may weigh them.
+            examples = Examples(
+                _without(table, "loose"), targets, weights / shares, _SAYS.get(entity_type, 1)
+            )
             yield examples.select(kept & labels.speak_of(spans, nested=False))
+
+
+def _without(table: FeatureTable, name: str) -> FeatureTable:
+    features = np.delete(table.features, table.names.index(name), axis=1)
+    return replace(table, features=features, names=[n for n in table.names if n != name])
 
 
 def _examples(

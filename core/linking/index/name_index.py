@@ -23,7 +23,7 @@ from core.text.stems import stems
 from core.text.words import fold
 from core.vocabulary.concepts import Concept, Scope
 
-FORMAT = 4
+FORMAT = 5
 """Raise it when `fold` or the arrays change: indexes are then built again from the database."""
 
 FILES = (*(f"{name}.npy" for name in ARRAYS), *id_table.FILES, *trigrams.FILES, *variants.FILES)

@@ -1,15 +1,16 @@
 """Finds names by their stems, and knows which words a vocabulary's synonyms swap for each other."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.linking.index.index_files import map_array
-from core.linking.index.name_keys import Keys, any_order_key, equal_ranges, places
+from core.linking.index.name_keys import Keys, any_order_key, equal_ranges, places, word_key
 from core.text.stems import stems
 from core.text.word_counts import word_counts
 
@@ -19,6 +20,7 @@ _MOST_ALTERNATIVES = 8
 _FEWEST_CONCEPTS = 2
 _LEAST_STRENGTH = 0.02
 _SHORTEST_SWAPPED = 3
+_LEFT_OUT = 0
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -34,6 +36,8 @@ class Variants:
     stems: Keys
     stem_counts: NDArray[np.int32]
     """For each stem, the names that have it and the names that end with it."""
+    stem_optional: NDArray[np.float32]
+    """Of the concepts with the stem in a name, the share that also have that name without it."""
     swap_from: Keys
     """A stem's key, in order of size."""
     swap_to: Keys
@@ -71,8 +75,12 @@ class Variants:
         frequencies = np.zeros((len(distinct), 2), dtype=np.int32)
         np.add.at(frequencies, back, np.vstack([frequencies[:0], *(n for _, n in counted)]))
         order = np.argsort(of_names, kind="stable").astype(np.int32)
-        swaps = _mine_swaps(word, of_names[name] - word, owners[name].astype(np.uint64))
-        return cls(of_names[order], order, distinct, frequencies, *swaps)
+        rest, concept = of_names[name] - word, owners[name].astype(np.uint64)
+        wholes = of_names[:mined] + owners[:mined].astype(np.uint64) * _MIXER
+        is_dropped = np.isin(rest + concept * _MIXER, wholes)
+        optional = _optional_shares(distinct, word, concept, is_dropped)
+        swaps = _mine_swaps(word, rest, concept)
+        return cls(of_names[order], order, distinct, frequencies, optional, *swaps)
 
     def has(self, keys: Keys) -> NDArray[np.bool_]:
         return places(self.stem_keys, keys) >= 0
@@ -90,6 +98,27 @@ class Variants:
         counts[found >= 0] = self.stem_counts[found[found >= 0]]
         return counts
 
+    def interchangeable(self, these: Set[str], those: Set[str]) -> float:
+        """Say how readily synonyms drop each of these stems, or swap it for one of those.
+
+        The least ready stem counts: "cell" is often left out, and "increased" never.
+        """
+        keys = [_LEFT_OUT, *map(word_key, those)]
+        choices = (self._substitutes(stem) for stem in these)
+        return min((max(choice.get(key, 0) for key in keys) for choice in choices), default=1)
+
+    @cached_property
+    def _substitutes(self) -> Callable[[str], dict[int, float]]:
+        @lru_cache(1 << 16)
+        def substitutes(stem: str) -> dict[int, float]:
+            key = np.array([word_key(stem)], dtype=np.uint64)
+            _, replacements, strengths = self.swaps(key)
+            (place,) = places(self.stems, key)
+            left_out = {_LEFT_OUT: float(self.stem_optional[place]) if place >= 0 else 0.0}
+            return dict(zip(replacements.tolist(), strengths.tolist(), strict=True)) | left_out
+
+        return substitutes
+
     def swaps(self, keys: Keys) -> tuple[NDArray[np.int64], Keys, NDArray[np.float32]]:
         """List each swap of these stems: which of them it replaces, with what, and how surely."""
         which, rows = equal_ranges(self.swap_from, keys)
@@ -105,6 +134,16 @@ class Variants:
 
 
 FILES = tuple(f"{field.name}.npy" for field in fields(Variants))
+
+
+def _optional_shares(
+    ordered: Keys, word: Keys, concept: Keys, is_dropped: NDArray[np.bool_]
+) -> NDArray[np.float32]:
+    def concepts_with(rows: NDArray[np.bool_] | slice) -> NDArray[np.int64]:
+        _, once = np.unique(word[rows] + concept[rows] * _MIXER, return_index=True)
+        return np.bincount(ordered.searchsorted(word[rows][once]), minlength=len(ordered))
+
+    return (concepts_with(is_dropped) / (concepts_with(slice(None)) + 2)).astype(np.float32)
 
 
 def _mine_swaps(word: Keys, rest: Keys, concept: Keys) -> tuple[Keys, Keys, NDArray[np.float32]]:

@@ -16,7 +16,8 @@ from core.linking.index.name_keys import word_key
 from core.linking.model import RankingModel
 from core.linking.ranking_linker import RankingLinker
 from core.starter.models import SHIPPED, shipped_starter
-from core.text.stems import stems
+from core.text.opposites import contradicts
+from core.text.stems import head_stem, stems
 from core.text.words import fold
 from core.vocabulary.concepts import Atom, Concept, Scope
 from tests.support.inputs import annotated, invented_concepts
@@ -42,12 +43,16 @@ NAMES = [
     ("Ichthyosis",),
     ("Alopecia-ichthyosis-deafness syndrome",),
     ("Venous thrombosis",),
+    ("Hodgkin lymphoma",),
+    ("Non-Hodgkin lymphoma",),
+    ("Nonprogressive muscular atrophy",),
+    ("ML 9",),
     ("Abnormality of the clavicle",),
     *((f"{part} brain".strip(),) for part in ("", "Left", "Right", "Fetal", "Adult", "Lower")),
 ]
-SEIZURE = Concept.of_atoms(
-    "X:fit", "X:fit", [Atom("Seizure", "X"), Atom("Epilepsy", "X", scope=Scope.RELATED)]
-)
+LOOSE = [Atom(name, "X", scope=Scope.RELATED) for name in ("Epilepsy", "Drosophila")]
+EXACT = [Atom(name, "X") for name in ("Seizure", "Epileptic seizure")]
+SEIZURE = Concept.of_atoms("X:fit", "X:fit", [*EXACT, *LOOSE])
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +129,51 @@ def test_a_variant_is_not_cut_off_before_its_noun(detect):
     assert "abnormal clavicular" not in texts(detect("An abnormal clavicular outline was seen."))
 
 
+@pytest.mark.parametrize(
+    "text", ["We gave 9 ml.", "It is a progressive muscular atrophy.", "We bred Drosophila."]
+)
+def test_an_amount_an_opposite_and_a_remark_are_no_mentions(detect, text):
+    assert detect(text) == []
+
+
+def test_a_name_after_non_is_no_inner_mention(detect):
+    assert texts(detect("He had non-Hodgkin lymphoma.", nested=True)) == ["non-Hodgkin lymphoma"]
+
+
+def test_synonyms_tell_which_words_may_be_left_out_or_swapped(tmp_path):
+    pairs = [*NAMES[:2], ("Rod cell", "Rod"), ("Cone cell", "Cone"), ("Large cone",)]
+    NameIndex.write([Concept(n, n, n, tuple(others)) for n, *others in pairs], tmp_path)
+    variants = NameIndex("x", tmp_path).variants
+
+    def ease(these, those):
+        return variants.interchangeable(set(stems(these)), set(stems(those)))
+
+    assert (ease("cell", ""), ease("renal", "kidney"), ease("", "cell")) == (0.5, 0.5, 1)
+    assert ease("large", "") == ease("renal", "") == ease("cell unknown", "kidney") == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Hypokalemia", "raised potassium", True),
+        ("Increased body weight", "low weight", True),
+        ("Nonprogressive ataxia", "progressive ataxia", True),
+        ("Tachycardia", "nonsustained tachycardia", False),
+        ("Decreased high-density lipoprotein", "low HDL", False),
+        ("Hyperglycemia", "elevated glucose", False),
+    ],
+)
+def test_a_name_contradicts_a_text_that_goes_the_other_way(name, text, expected):
+    assert contradicts(fold(name), fold(text)) is expected
+
+
+@pytest.mark.parametrize(
+    "phrase", ["Kidney failure", "failure of the kidney", "Failure, Renal", "renal failures type 2"]
+)
+def test_a_phrase_is_about_its_head(phrase):
+    assert [head_stem(phrase)] == stems("failure")
+
+
 def test_every_term_of_a_short_list_is_found(tmp_path):
     names = ["Pain", "Fall", "Sleep problems", "Anxiety"]
     NameIndex.write([Concept(name, name, name) for name in names], tmp_path)
@@ -163,7 +213,7 @@ def test_a_short_form_never_takes_the_link_of_a_piece_of_its_long_form(lexicon, 
 
 def test_a_loose_synonym_is_searched_but_is_no_exact_name(index):
     assert [(m.concept, m.name) for m in index.nearest("epilepsy", 1)] == [("X:fit", "Epilepsy")]
-    assert index.entry("X:fit").names == ["Seizure"]
+    assert index.entry("X:fit").names == ["Seizure", "Epileptic seizure"]
     assert "X:fit" not in [match.concept for match in index.search("epilepsy", 5)]
 
 

@@ -57,6 +57,12 @@ def test_a_name_as_written_beats_the_class_that_is_its_plural(tmp_path):
     assert [best.link for best, *_ in predictions] == [("X:1",), ("X:0",)]
 
 
+def test_a_code_that_is_a_name_beats_a_likeness_to_its_long_form(tmp_path):
+    concepts = [concept(1, "CB 3717"), concept(2, "10-propargyl-5-deazafolic acid")]
+    text = "[N10-propargyl-5,8-dideazafolic acid] ([CB 3717]) was given. [CB 3717] is toxic."
+    assert predict(indexed(tmp_path, concepts), text)[-1][0].link == ("X:1",)
+
+
 def test_untrained_it_gives_one_concept_several_or_none(lexicon):
     single, several, none = predict(lexicon, "[seizure], [vision and hearing loss] and [QZX-9917]")
     assert (single[0].link, several[0].link, none[0].link) == ((SEIZURES,), (VISION, HEARING), ())
