@@ -44,7 +44,8 @@ class DetectorSettings:
     """A tagger is trained only if the complete documents have this many mentions."""
     half_trust: int = 1000
     """With this many mentions, the tagger gets half of the weight that it can have."""
-    spans_for_all_trees: int = 3000
+    strings_for_all_trees: int = 1500
+    """Repeats of a few strings show no pattern, however many there are."""
     folds: int = 3
     habit_folds: int = 5
     seed: int = 13
@@ -178,6 +179,8 @@ def _judge(
     usable = labels.complete[labels.documents(spans)]
     table = span_features(labels.tokens, entity_type, beliefs).select(usable)
     targets = labels.targets(spans) * ~labels.lie_inside(spans)
-    share = min(labels.count / settings.spans_for_all_trees, 1)
+    strings = {form for form, _ in labels.tokens.forms(list(labels.marked))}
+    share = min(len(strings) / settings.strings_for_all_trees, 1)
     trees = replace(settings.judge, trees=max(round(share * settings.judge.trees), 1))
-    return fit_ranker(table, targets[usable], trees, settings.seed)
+    weights = repeat_weights(beliefs[entity_type].forms)[usable]
+    return fit_ranker(table, targets[usable], trees, settings.seed, weights=weights)

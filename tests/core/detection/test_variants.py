@@ -244,7 +244,7 @@ def test_trees_that_know_only_the_pieces_keep_the_whole_name(lexicon, encoders, 
     text = "We saw [ichthyosis] and [deafness], a [carcinoma], and no other sign or syndrome. " * 20
     documents = [labelled(f"{text}Case {number}.", str(number)) for number in range(6)]
     judge = replace(DetectorSettings().judge, fewest_runs=0)
-    settings = DetectorSettings(judge, half_trust=1, spans_for_all_trees=1)
+    settings = DetectorSettings(judge, half_trust=1, strings_for_all_trees=1)
     models = train_detector(documents, lexicon, settings, encoders=encoders)
     name = "Alopecia-ichthyosis-deafness (AID) syndrome"
     assert models["Disease"].judge.is_trained
