@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import re
@@ -34,6 +35,8 @@ _SLOW_FIXTURES = {"data", "installed", "minilm", "postgresql", "tiny_encoder"}
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+# As in the `curalink` command. With torch loaded, each full collection takes long.
+gc.set_threshold(100_000, 20, 20)
 
 
 def pytest_addoption(parser):

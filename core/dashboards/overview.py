@@ -26,6 +26,7 @@ _BEHIND: dict[str, tuple[str, RowFilter]] = {
     "recall": ("Ids of the document that were never predicted", lambda rows: rows["loses_id"]),
     "F1": ("Ids that one side lacks", lambda rows: rows["adds_id"] | rows["loses_id"]),
 }
+_FINDING = "Finding the mentions"
 _IN_TILES = ("Accuracy", "Strict F1", "Approximate F1")
 
 
@@ -35,6 +36,9 @@ def overview(builder: DashboardBuilder, detected: DashboardBuilder | None) -> Da
     builder.board.add(*_causes(builder))
     if detected and len(detected.cases.mentions):
         builder.board.add(_spans(DashboardBuilder(detected.cases, detected.lookups, builder.board)))
+    elif detected:
+        lacking = "It takes a document that has all its mentions marked, and wasn't trained on."
+        builder.board.add(Panel(_FINDING, lacking))
     return builder.board
 
 
@@ -153,7 +157,7 @@ def _spans(builder: DashboardBuilder) -> Panel:
         return Tile(label, f"{exact / max(whole, 1):.1%}", f"{exact:,} of {whole:,}", key)
 
     return Panel(
-        "Finding the mentions",
+        _FINDING,
         f"On the {rows['document'].nunique():,} of these documents that have all their mentions "
         "marked, and that the model didn't train on.",
         [

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeVar
 
 from core.corpus.batches import batches, collection_paused
@@ -24,7 +24,7 @@ from core.linking.index.lexicon import Lexicon
 from core.linking.interface import ALTERNATIVES, Candidate, Prediction
 from core.linking.model import RankingModel
 from core.linking.ranker import Ranker
-from core.linking.reasons import reason, split_reason
+from core.linking.reasons import is_evident, reason, split_reason
 from core.linking.split_proposals import propose_parts
 from core.starter.models import Starter, shipped_starter
 from core.text.splitting import Decomposition, place_part
@@ -33,6 +33,8 @@ from core.vocabulary.identifiers import Link
 T = TypeVar("T")
 
 _LEAST_SPLIT_PROBABILITY = 0.002
+_LEAST_GUESS = 0.01
+"""A less likely alternative is offered only for an evident reason."""
 
 
 @dataclass(slots=True)
@@ -113,7 +115,7 @@ class RankingLinker:
                 query = featurized.query
                 has_candidates = len(featurized.evidence) > 1
                 if query.mentions and (has_candidates or self._lexicon.indexes(query.type)):
-                    answers = _answers(ranked[query], weighed.get(query, []))
+                    answers = _answers(featurized, ranked[query], weighed.get(query, []))
                     shared = None
                     for position in query.mentions:
                         predictions[position] = prediction = shared or tuple(
@@ -171,7 +173,7 @@ def find_splits(
 
 
 def _answers(
-    whole: RankedLinks, splits: list[tuple[float, SplitCandidate]]
+    featurized: FeaturizedQuery, whole: RankedLinks, splits: list[tuple[float, SplitCandidate]]
 ) -> list[tuple[Link, _Answer]]:
     """Return the best links, each with its probability summed over the readings that give it."""
     kept = 1 - sum(share for share, _ in splits)
@@ -184,4 +186,12 @@ def _answers(
             answer.probability += share * joint
             if answer.reading is None and (len(link) > 1 or answer.evidence is None):
                 answer.reading, answer.links = split.reading, links
-    return sorted(answers.items(), key=lambda pair: -pair[1].probability)[: 1 + ALTERNATIVES]
+    first, *others = sorted(answers.items(), key=lambda pair: -pair[1].probability)
+    offered = (
+        (link, answer)
+        for link, answer in others
+        if answer.probability >= _LEAST_GUESS
+        or not answer.evidence
+        or is_evident(featurized, answer.evidence)
+    )
+    return [first, *islice(offered, ALTERNATIVES)]

@@ -1,5 +1,7 @@
 """Why a candidate is offered, in a curator's words."""
 
+from rapidfuzz import fuzz
+
 from core.linking.candidates import AliasKind, Query
 from core.linking.context import FeaturizedQuery
 from core.linking.evidence import Evidence
@@ -15,11 +17,25 @@ _BY_ALIAS = {
     AliasKind.FORMULA: "May be the formula of {}, which",
 }
 _WEAKEST_SIMILARITY = 0.45
+_LEAST_LIKENESS = 60
 
 
 def reason(featurized: FeaturizedQuery, evidence: Evidence) -> str:
     text = _main_reason(featurized, evidence)
     return _with_long_form(featurized.query, text) if evidence.link else text
+
+
+def is_evident(featurized: FeaturizedQuery, evidence: Evidence) -> bool:
+    """Say whether a curator can see why it is offered, which a near vector alone doesn't show."""
+    is_named = evidence.exactness or evidence.variant or evidence.remembered or evidence.inside
+    is_alike = _is_spelled_alike(featurized, evidence.folded_name)
+    is_broader = evidence.from_children > max(evidence.name_score, 0)
+    by_alias = any(link == evidence.link for _, link in featurized.aliases)
+    return bool(not evidence.link or is_named or is_alike or is_broader or by_alias)
+
+
+def _is_spelled_alike(featurized: FeaturizedQuery, folded_name: str) -> bool:
+    return fuzz.token_set_ratio(featurized.query.lookup.folded, folded_name) >= _LEAST_LIKENESS
 
 
 def split_reason(query: Query, reading: Decomposition, link: Link) -> str:
@@ -51,8 +67,10 @@ def _main_reason(featurized: FeaturizedQuery, evidence: Evidence) -> str:
         return f"{_source(evidence.neighbour)}, which is similar."
     if evidence.from_children > max(evidence.name_score, 0):
         return "Broader than concepts with similar names."
-    if evidence.name:
+    if _is_spelled_alike(featurized, evidence.folded_name):
         return f"Resembles the name “{evidence.name}”."
+    if evidence.name:
+        return f"May be close in meaning to “{evidence.name}”."
     if evidence.link:
         return "Labelled on some of these words."
     return "The vocabulary may have no concept for this."

@@ -30,6 +30,7 @@ def test_fast_keys_land_on_the_right_mentions_across_a_document_s_end(
     sample, server, page, wait_until
 ):
     open_review(server, page)
+    expect(page.locator(".text p.title")).to_contain_text("Combined vision")
     keys = "aanaannaanaaanananna"
     page.keyboard.type(keys[:3] + "nz" + keys[3:], delay=30)
     wait_until(lambda: page.wait_for_timeout(50) or len(verdicts(sample)) == len(keys))

@@ -138,9 +138,8 @@ def _relabel_documents(
             ]
             content = replace(document.stored.content, id=document.entry.name)
             complete_for = completeness.of(document.entry.id, document.mentions)
-            if any(map(batch.leaves_out, document.mentions)) or (
-                document.mentions and not complete_for
-            ):
+            is_begun = document.mentions or completeness.coverage[document.entry.id].searched_for
+            if any(map(batch.leaves_out, document.mentions)) or (is_begun and not complete_for):
                 content = replace(content, infons=content.infons | {PARTIAL_INFON: "yes"})
             elif complete_for:
                 infons = {k: v for k, v in content.infons.items() if k != PARTIAL_INFON}

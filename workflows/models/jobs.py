@@ -54,7 +54,7 @@ class PredictUntrainedJob(CorpusJob):
 class DetectJob(CorpusJob):
     kind = "detect"
     permission = Permission.TRAIN
-    screens = ("Data", "Review")
+    screens = ("Data", "Review", "Training")
 
     types: tuple[str, ...] = ()
 

@@ -73,7 +73,7 @@ def search_again_offer(workspace: Workspace, corpus: Corpus, model: ModelVersion
         notice("info", f"{name} can search {documents} again. What curators did there stays.")
         if st.button("Find mentions again"):
             _start(workspace, corpus)
-            st.switch_page(script("Review"), query_params={"corpus": corpus.name})
+            st.rerun()
 
 
 def detection_form(workspace: Workspace, corpus: Corpus) -> None:

@@ -63,6 +63,14 @@ def test_a_code_that_is_a_name_beats_a_likeness_to_its_long_form(tmp_path):
     assert predict(indexed(tmp_path, concepts), text)[-1][0].link == ("X:1",)
 
 
+def test_an_unlikely_alternative_needs_an_evident_reason(lexicon):
+    (prediction,) = predict(lexicon, "[head and neck cancer]")
+    (index,) = lexicon.indexes("Disease")
+    offered = {index.entry(concept).names[0] for each in prediction for concept in each.link}
+    assert "Head and Neck Neoplasms" in offered
+    assert not offered & {"Leukemia", "Lymphoma"}
+
+
 def test_untrained_it_gives_one_concept_several_or_none(lexicon):
     single, several, none = predict(lexicon, "[seizure], [vision and hearing loss] and [QZX-9917]")
     assert (single[0].link, several[0].link, none[0].link) == ((SEIZURES,), (VISION, HEARING), ())

@@ -145,6 +145,19 @@ def invented_abstracts(count):
     return {str(n): " ".join(sentence() for _ in range(6)) for n in range(count)}
 
 
+def test_an_unread_document_where_nothing_was_found_is_not_exported_as_finished(
+    vocabulary, cli, corpus_file, tmp_path, read_documents
+):
+    def exported_infons():
+        cli("corpus", "export", "c", "--out", tmp_path / "out.xml")
+        return next(iter(read_documents(tmp_path / "out.xml"))).infons
+
+    cli("corpus", "import", corpus_file({"1": "Nothing to see."}), "--name", "c")
+    assert "partly_annotated" not in exported_infons()
+    cli("corpus", "detect", "c")
+    assert exported_infons()["partly_annotated"] == "yes"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("partly", [False, True])
 def test_only_complete_documents_teach_what_is_no_mention(

@@ -40,7 +40,7 @@ export class DocumentText extends Characters {
     this.types = [...new Set(mentions.map((mention) => mention.type))].sort();
     this.allTypes = types;
     this.onpick = onpick;
-    const headings = new Set(sections.filter((each) => each.is_heading).map((each) => each.passage));
+    const headings = new Set(sections.filter((each) => each.isHeading).map((each) => each.passage));
     for (const block of this.blocks) {
       if (!this.paragraphs.has(block.passage)) {
         this.paragraphs.set(block.passage, h(headings.has(block.passage) ? "p.title" : "p", { dir: "auto" }));
