@@ -49,6 +49,9 @@ def _is_clear_phrase(proposal: SpanProposal, share: float) -> bool:
     if match is None or " " not in match.folded:
         return False
     words = set(match.folded.split())
+    if match.variation is Variation.WRITTEN_OUT and words == set(match.name.folded.split()):
+        # Habits doubt it, since most corpora mark a long form and its short form apart.
+        return share > 0.1
     is_numbered = any(map(str.isdigit, words)) and words <= set(match.name.folded.split())
     return share > (0.35 if is_numbered or match.variation is Variation.WRITTEN_OUT else 0.85)
 
