@@ -33,8 +33,8 @@ from core.vocabulary.identifiers import Link
 T = TypeVar("T")
 
 _LEAST_SPLIT_PROBABILITY = 0.002
-_LEAST_GUESS = 0.01
-"""A less likely alternative is offered only for an evident reason."""
+_LIKELY, _LEAST_GUESS = 0.5, 0.01
+"""Beside a likely concept, an alternative below the second needs an evident reason."""
 
 
 @dataclass(slots=True)
@@ -187,10 +187,12 @@ def _answers(
             if answer.reading is None and (len(link) > 1 or answer.evidence is None):
                 answer.reading, answer.links = split.reading, links
     first, *others = sorted(answers.items(), key=lambda pair: -pair[1].probability)
+    is_answered = bool(first[0]) and first[1].probability >= _LIKELY
     offered = (
         (link, answer)
         for link, answer in others
-        if answer.probability >= _LEAST_GUESS
+        if not is_answered
+        or answer.probability >= _LEAST_GUESS
         or not answer.evidence
         or is_evident(featurized, answer.evidence)
     )
