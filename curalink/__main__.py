@@ -16,7 +16,10 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     from cli.main import run
 
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    # Taking the libraries apart at the exit would cost up to two seconds.
+    gc.freeze()
+    sys.exit(status)
 
 
 if __name__ == "__main__":

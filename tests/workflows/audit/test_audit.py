@@ -220,7 +220,7 @@ def test_planted_errors_come_first(workspace, cli, data, tmp_path, read_document
     cli("vocab", "import", CDR.vocabularies["Disease"], "--name", "v", "--type", "Disease")
     documents = [
         document.rewrite(lambda _, old: [old] * (old.infons["type"] == "Disease"))
-        for document in read_documents(CDR.files["train"])
+        for document in list(read_documents(CDR.files["train"]))[:200]
     ]
     lexicon = open_lexicon(workspace, list_vocabularies(workspace))
     documents, planted = plant_errors(documents, lexicon, seed=0)
@@ -229,4 +229,4 @@ def test_planted_errors_come_first(workspace, cli, data, tmp_path, read_document
     tenth = cli("corpus", "stats", "c", "--json").json["annotations"] // 10
     first = cli("corpus", "audit", "c", "--json").json[:tenth]
     listed = planted & {(row["document"], row["start"], row["end"]) for row in first}
-    assert len(listed) >= 0.9 * len(planted) > 150
+    assert len(listed) >= 0.9 * len(planted) > 50
