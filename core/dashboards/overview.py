@@ -37,7 +37,7 @@ def overview(builder: DashboardBuilder, detected: DashboardBuilder | None) -> Da
     if detected and len(detected.cases.mentions):
         builder.board.add(_spans(DashboardBuilder(detected.cases, detected.lookups, builder.board)))
     elif detected:
-        lacking = "It takes a document that has all its mentions marked, and wasn't trained on."
+        lacking = "Not scored yet. It needs a fully marked document that the model didn't train on."
         builder.board.add(Panel(_FINDING, lacking))
     return builder.board
 

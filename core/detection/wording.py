@@ -124,8 +124,7 @@ class Wordings:
     def __init__(self, index: NameIndex, matches: Iterable[NameMatch]) -> None:
         self._index, self._concept = index, cache(self._concept_features)
         used = list({"", *(s for m in matches for s in stems(f"{m.folded} {m.name.folded}"))})
-        keys = np.array(list(map(word_key, used)), np.uint64)
-        having, ending = index.variants.counts(keys).T
+        having, ending = index.variants.counts(np.array(list(map(word_key, used)), np.uint64)).T
         shares = np.log10(np.maximum(having, 1) / max(index.name_count, _FEWEST_NAMES))
         self._having, self._shares, self._as_head = (
             dict(zip(used, column.tolist(), strict=True))

@@ -61,12 +61,12 @@ class StringStems:
                 yield from ((strength, name) for name in index.with_stems(wanted)[:_MOST_NAMES])
 
     def is_in_a_name(self, indexed: IndexedConcept) -> bool:
-        return any(map(frozenset(self._stems).issubset, indexed.entry.stems))
+        return any(map(_stem_set(self._folded).issubset, indexed.entry.stems))
 
     def features(
         self, name: str, folded_name: str, concept: str, indexed: IndexedConcept | None
     ) -> StemFeatures:
-        of_string, of_name = set(self._stems), _stem_set(folded_name)
+        of_string, of_name = _stem_set(self._folded), _stem_set(folded_name)
         missing, added = of_string - of_name, of_name - of_string
         if indexed is None:
             return StemFeatures(len(missing), len(added), 0, 0, 0)
