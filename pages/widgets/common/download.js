@@ -9,16 +9,28 @@ const NEWLINE = 10;
 
 /**
  * Streamlit runs this once for each piece, and again whenever it draws one anew.
- * @param {{data: Uint8Array<ArrayBuffer>}} component A line of JSON, and then the piece.
+ * @param {object} component
+ * @param {Uint8Array<ArrayBuffer>} component.data A line of JSON, and then the piece.
+ * @param {(name: string, value: boolean) => void} component.setTriggerValue
  */
-export default function ({ data }) {
+export default function ({ data, setTriggerValue }) {
   const end = data.indexOf(NEWLINE);
   /** @type {Header} */
   const header = JSON.parse(new TextDecoder().decode(data.subarray(0, end)));
   const page = /** @type {{curalinkTransfers?: Record<string, Transfer>}} */ (window);
   const transfer = ((page.curalinkTransfers ??= {})[header.id] ??= { pieces: new Map(), isSaved: false });
-  if (transfer.isSaved) return;
-  transfer.pieces.set(header.piece, new Blob([data.subarray(end + 1)]));
+  if (!transfer.isSaved) addPiece(transfer, header, data.subarray(end + 1));
+  // The server keeps the file until it hears this.
+  if (transfer.isSaved) setTriggerValue("saved", true);
+}
+
+/**
+ * @param {Transfer} transfer
+ * @param {Header} header
+ * @param {Uint8Array<ArrayBuffer>} bytes
+ */
+function addPiece(transfer, header, bytes) {
+  transfer.pieces.set(header.piece, new Blob([bytes]));
   if (transfer.pieces.size < header.pieces) return;
 
   const ordered = [...transfer.pieces].sort(([first], [second]) => first - second).map(([, piece]) => piece);

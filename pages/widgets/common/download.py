@@ -7,7 +7,7 @@ file's bytes there. Here the bytes go over the signed-in session's own connectio
 import json
 import uuid
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -32,12 +32,21 @@ def download_button(
 ) -> None:
     """Draw a button that makes the file when it is clicked. The label is Markdown."""
 
+    # A job's end runs the page again, which drops a click of that moment, but not its callback.
+    clicked = f"download-clicked-{key or label}"
+
     @st.fragment
     def button() -> None:
-        if st.button(label, key=key, icon=icon, type=kind, width=width):
+        note_click = partial(st.session_state.update, {clicked: True})
+        st.button(label, key=key, on_click=note_click, icon=icon, type=kind, width=width)
+        if clicked in st.session_state:
             with showing_errors():
-                person()
-                save_file(content(), file_name)
+                try:
+                    person()
+                    file = content()
+                finally:
+                    del st.session_state[clicked]
+                save_file(file, file_name)
 
     with st.container(width=width):
         button()
@@ -45,14 +54,37 @@ def download_button(
 
 def save_file(content: bytes, file_name: str) -> None:
     """Have the browser save the file at once."""
-    send = st.components.v2.component("download", js=_script())
     transfer = uuid.uuid4().hex
-    starts = range(0, len(content) or 1, _PIECE_BYTES)
+    _unsaved()[transfer] = content, file_name
     with st.container(key=f"unseen-{transfer}"):
-        for piece, start in enumerate(starts):
-            header = {"id": transfer, "name": file_name, "piece": piece, "pieces": len(starts)}
-            line = f"{json.dumps(header)}\n".encode()
-            send(key=f"{transfer}-{piece}", data=line + content[start : start + _PIECE_BYTES])
+        _send(transfer)
+
+
+def send_unsaved_files() -> None:
+    """Send again each file that a run of the page may have cleared before the browser saw it."""
+    for transfer in list(_unsaved()):
+        _send(transfer)
+
+
+def _unsaved() -> dict[str, tuple[bytes, str]]:
+    files: dict[str, tuple[bytes, str]] = st.session_state.setdefault("unsaved-files", {})
+    return files
+
+
+@st.fragment
+def _send(transfer: str) -> None:
+    if transfer not in (files := _unsaved()):
+        return
+    content, name = files[transfer]
+    send = st.components.v2.component("download", js=_script())
+    starts = range(0, len(content) or 1, _PIECE_BYTES)
+    for piece, start in enumerate(starts):
+        header = {"id": transfer, "name": name, "piece": piece, "pieces": len(starts)}
+        send(
+            key=f"{transfer}-{piece}",
+            data=f"{json.dumps(header)}\n".encode() + content[start : start + _PIECE_BYTES],
+            on_saved_change=partial(files.pop, transfer, None),
+        )
 
 
 @cache

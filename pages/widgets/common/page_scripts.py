@@ -5,12 +5,15 @@ from pathlib import Path
 
 import streamlit as st
 
+from pages.widgets.common.download import send_unsaved_files
+
 _SCRIPTS = ("click-guard.js", "connection-dialog.js")
 
 
 def run_page_scripts() -> None:
     with st.container(key="unseen-scripts"):
         st.html(_html(), unsafe_allow_javascript=True)
+        send_unsaved_files()
 
 
 @cache

@@ -2,6 +2,8 @@
 
 import re
 
+from playwright.sync_api import expect
+
 from tests.support.inputs import ROOT
 
 _APP = """
@@ -9,7 +11,24 @@ import sys
 sys.path.insert(0, {root!r})
 from pathlib import Path
 from pages.widgets.common.download import download_button
+from pages.widgets.common.page_scripts import run_page_scripts
+run_page_scripts()
 download_button("Save", Path({source!r}).read_bytes, "β-blockers.xml")
+"""
+# As the progress of a job does when the job ends, but all the time.
+_RESTLESS = """
+import time
+import streamlit as st
+
+@st.fragment(run_every=0.1)
+def progress():
+    if not st.session_state.pop("is_page_run", False):
+        time.sleep(0.1)
+        st.rerun()
+
+st.session_state["is_page_run"] = True
+progress()
+st.text(f"{len(st.session_state['unsaved-files'])} files in memory")
 """
 
 
@@ -31,3 +50,18 @@ def test_each_download_has_the_bytes_of_its_click_and_no_address(server, page, f
         assert download.value.suggested_filename == "β-blockers.xml"
         assert download.value.url.startswith("blob:")
     assert not [url for url in requests if re.search(r"(?<!static)/media/", url)]
+
+
+def test_a_click_saves_once_though_the_page_runs_again(server, page, file, streamlit_run):
+    source = file("export", "")
+    app = file("app.py", _APP.format(root=str(ROOT), source=str(source)) + _RESTLESS)
+    server.start(streamlit_run(str(app)))
+    saved = []
+    page.on("download", lambda download: saved.append(download))
+    page.goto("/")
+    for click in range(12):
+        source.write_text(str(click))
+        with page.expect_download():
+            page.get_by_role("button", name="Save").press("Enter")
+    expect(page.get_by_text("0 files in memory")).to_be_visible()
+    assert [download.path().read_text() for download in saved] == list(map(str, range(12)))
