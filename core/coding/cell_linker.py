@@ -1,8 +1,12 @@
 """Links texts that stand alone, as typed into a cell."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import product
 
+from core.coding.left_over import is_the_opposite, other_short_forms
 from core.coding.lessons import as_document
 from core.coding.names_inside import concepts_named
 from core.coding.spelling import Speller
@@ -12,14 +16,19 @@ from core.linking.interface import Candidate, Linker, Prediction
 from core.linking.memory import Memory
 from core.text.english import commonness
 from core.text.qualifiers import blanked, denials, is_placeholder, qualifiers
-from core.text.words import fold
-from core.vocabulary.identifiers import canonical_id
+from core.text.words import fold, repeat_key
+from core.vocabulary.identifiers import Link, canonical_id, distinct
 
 _IS_A_SLIP = 0.8
 """How likely it is that an unknown word stands for the one known word that is a slip away."""
 _EVERYDAY_WORD = 3.5
 _MEANS_NO_MORE = 0.6
 """How likely it is that a rare word which no name has leaves the concept as it is."""
+_MEANS_THE_SAME = 0.2
+"""How likely it is that a word means what it does without "a" or "non" before it."""
+_SEVERAL_WORDS = re.compile(r"\w[\s-]+\w")
+_LIKELY = 0.5
+_READINGS_TRIED = 5
 
 
 def link_strings(linker: Linker, entity_type: str, texts: Sequence[str]) -> list[Prediction]:
@@ -34,6 +43,8 @@ class CellLinker:
         self._linker, self._lexicon, self._type = linker, lexicon, entity_type
         self._indexes = lexicon.indexes(entity_type)
         self._speller = Speller(self._indexes, (example.text for example in labels.examples))
+        self._labelled = {repeat_key(example.text) for example in labels.examples}
+        self._alone = cache(lambda short: link_strings(linker, entity_type, [short])[0])
 
     def is_name(self, text: str) -> bool:
         """Say whether it is a name, but for typing errors and qualifiers such as a dose."""
@@ -62,20 +73,53 @@ class CellLinker:
         for (text, spelled), prediction in zip(mended.items(), predicted, strict=True):
             whole = self._leaving_none_out(spelled, prediction)
             if self._speller.has_a_foreign_word(spelled):
-                whole = tuple(replace(c, confidence=_MEANS_NO_MORE * c.confidence) for c in whole)
+                whole = _doubted(whole, _MEANS_NO_MORE)
+            if self._is_likely(spelled, whole) and is_the_opposite(spelled, self._stems(whole)):
+                whole = _doubted(whole, _MEANS_THE_SAME)
             answers[text] = whole if spelled == text else tuple(map(_as_mistyped, whole))
         return [answers[text] or () for text in texts]
 
+    def _is_likely(self, text: str, prediction: Prediction) -> bool:
+        """Say whether an answer that no label backs is sure enough to be worth a check."""
+        is_sure = bool(prediction) and prediction[0].confidence >= _LIKELY
+        return is_sure and repeat_key(text) not in self._labelled
+
+    def _stems(self, prediction: Prediction) -> set[str]:
+        entries = (i.entry(c) for c in prediction[0].link for i in self._indexes if c in i)
+        return {stem for entry in entries for stem in entry.all_stems}
+
     def _leaving_none_out(self, text: str, prediction: Prediction) -> Prediction:
         """Doubt an answer such as Asthma for "asthma gout", and offer all that is named."""
-        if not prediction or " " not in text or denials(text):
+        if not prediction or not _SEVERAL_WORDS.search(text):
             return prediction
-        best, named = prediction[0], concepts_named(text, self._indexes)
+        best = prediction[0]
+        named = () if denials(text) or " " not in text else concepts_named(text, self._indexes)
         if not set(best.link) < set(named):
-            return prediction
-        others = [replace(c, confidence=c.confidence / 2) for c in prediction]
-        joint = Candidate(named, best.confidence / 2, "The text has a name of each.")
-        return (joint, *(other for other in others if set(other.link) != set(named)))
+            if not (others := self._other_readings(text, prediction)):
+                return prediction
+            likely = (c for other in others for c in other[:1] if c.confidence >= _LIKELY)
+            named = distinct((*best.link, *(concept for c in likely for concept in c.link)))
+        joint = Candidate(named, best.confidence / 2, "The text may name several concepts.")
+        return (joint, *(c for c in _doubted(prediction, 1 / 2) if set(c.link) != set(named)))
+
+    def _other_readings(self, text: str, prediction: Prediction) -> list[Prediction]:
+        """Link each short form that can't stand for the answer, as "HTN" in "asthma HTN"."""
+        if not self._is_likely(text, prediction):
+            return []
+        readings = map(self._alone, other_short_forms(text, self._stems(prediction)))
+        return [
+            reading
+            for reading in readings
+            if not any(self._are_kin(c.link, prediction[0].link) for c in reading[:_READINGS_TRIED])
+        ]
+
+    def _are_kin(self, some: Link, others: Link) -> bool:
+        return any(
+            one == other or one in index.ancestors(other) or other in index.ancestors(one)
+            for one, other in product(some, others)
+            for index in self._indexes
+            if one in index and other in index
+        )
 
     def _without_a_model(self, text: str) -> Prediction | None:
         if is_placeholder(text) or not any(map(str.isalpha, text)):
@@ -83,6 +127,10 @@ class CellLinker:
         written = canonical_id(text)
         concept = self._lexicon.find(self._type, written) if ":" in written else None
         return (Candidate((concept,), 1.0, "It is the concept's id."),) if concept else None
+
+
+def _doubted(prediction: Prediction, factor: float) -> Prediction:
+    return tuple(replace(c, confidence=factor * c.confidence) for c in prediction)
 
 
 def _as_mistyped(candidate: Candidate) -> Candidate:

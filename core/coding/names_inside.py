@@ -1,11 +1,11 @@
 """The vocabulary's names within a text, which show whether an answer leaves a concept out."""
 
-import re
 from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
 
+from core.coding.left_over import ASIDE
 from core.linking.index.name_index import NameIndex
 from core.linking.index.name_keys import word_key
 from core.text.english import commonness
@@ -15,13 +15,12 @@ from core.vocabulary.identifiers import Link, distinct
 _MOST_WORDS_OF_A_NAME = 6
 _SHORTEST_WORD = 4
 _FUNCTION_WORD = 5.5
-_ASIDE = re.compile(r"\([^()]*\)")
 _KEYS = 1 << 64
 
 
 def concepts_named(text: str, indexes: Sequence[NameIndex]) -> Link:
     """Take the longest names that don't overlap, and leave out any concept above another."""
-    text = _ASIDE.sub(" ", text)
+    text = ASIDE.sub(" ", text)
     words = fold(text).split()
     totals = list(accumulate(map(word_key, words), initial=0))
     spans = [

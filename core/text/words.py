@@ -43,6 +43,13 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(_POSSESSIVE.sub("", text))
 
 
+def in_latin_letters(text: str) -> str:
+    """Spell Greek letters out, and leave accents off."""
+    decomposed = unicodedata.normalize("NFKD", text)
+    bare = "".join(c for c in decomposed if not unicodedata.combining(c))
+    return "".join(_GREEK.get(ord(c.lower()[0]), "").strip() or c for c in bare)
+
+
 def normalise(text: str) -> str:
     """Return a key that ignores case, accents and punctuation."""
     return " ".join(tokens(text)) or text.strip()

@@ -51,3 +51,13 @@ def test_choose_columns_upload_brat_and_paste(
     expect(page.get_by_text("plain text · 1 document")).to_be_visible()
     (pasted,) = import_into("typed", "(plain text): added 1 document")
     assert [passage.text for passage in pasted.passages] == ["Gout rose.", "It fell."]
+
+    page.get_by_label("Document id").fill("doi:10.1/a")
+    page.get_by_role("textbox", name="Text", exact=True).fill("Gout rose.\n\nIt fell.")
+    page.press_button("Use this text")
+    expect(page.get_by_text("BioC JSON · 1 document")).to_be_visible()
+    (named,) = import_into("cited", "(BioC JSON): added 1 document")
+    assert (named.id, [p.text for p in named.passages]) == (
+        "doi:10.1/a",
+        ["Gout rose.", "It fell."],
+    )

@@ -43,6 +43,8 @@ def test_a_list_gets_all_its_concepts_or_none(sample, code):
         "d006073",
         "Astma",
         "gout, no fever",
+        "gout NOS",
+        "asthma XQZ",
         "asthma gout",
         "gout, XQZ",
         "n/a",
@@ -57,7 +59,8 @@ def test_a_list_gets_all_its_concepts_or_none(sample, code):
         GOUT,
         ASTHMA,
         GOUT,
-        *[""] * 4,
+        GOUT,
+        *[""] * 5,
     ]
 
 

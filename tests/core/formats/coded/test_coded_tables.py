@@ -100,8 +100,8 @@ def test_the_text_is_utf_8_that_excel_reads(file, encoding, cell, name, is_marke
 @pytest.mark.parametrize(("encoding", "name"), [("cp1252", "Müller"), ("cp1251", "Иванов")])
 def test_an_older_encoding_gets_its_bytes_back(file, encoding, name):
     given = f"Who,Problem\n{name},gout\n".encode(encoding)
-    back = coded(file("t.csv", given), name=lambda _: "β-gout")
-    assert back.decode(encoding) == f"Who,Problem,name,sure\n{name},gout,?-gout,0.5\n"
+    back = coded(file("t.csv", given), name=lambda _: "β-ő→")
+    assert back.decode(encoding) == f"Who,Problem,name,sure\n{name},gout,beta-o&#8594;,0.5\n"
 
 
 def test_a_list_of_one_column_gets_the_delimiter_of_its_extension(file):
