@@ -264,7 +264,8 @@ class _Importer:
             report = firsts[label]
             report.corrections, report.set_apart = found.offered[label], found.set_apart[label]
             report.corrections_id = corrections_id
-        firsts[found.first_file].warnings += found.notes
+        for label, notes in found.notes_by_set.items():
+            firsts[label].warnings += notes
 
     def _begin(
         self, file_set: DocumentSet, label: str, first: _Incoming, collection: Collection

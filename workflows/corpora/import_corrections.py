@@ -45,9 +45,9 @@ class _File:
 @dataclass(frozen=True, slots=True)
 class FoundCorrections:
     files: str
-    first_file: str
     last_action: int
     notes: list[str]
+    notes_by_set: dict[str, list[str]]
     packed: bytes | None
     offered: Counter[str]
     """By the label of their set, as are those that are set apart."""
@@ -79,6 +79,7 @@ class CorrectionFinder:
         self._files: dict[str, _File] = {}
         self._compared: set[int] = set()
         self._notes = Losses()
+        self._notes_by_set: dict[str, Losses] = defaultdict(Losses)
 
     def compare(
         self, file_set: DocumentSet, label: str, incoming: Sequence[tuple[str, Document]]
@@ -97,7 +98,7 @@ class CorrectionFinder:
                     file.labels[label] = None
                 elif entry and not (file_set.repeats or file_set.predicted):
                     note = "of a document that stands twice, the first copy was compared"
-                    self._notes.add(note, document=name)
+                    self._note(label, name, note)
             stored = documents.load(connection, list(by_id))
         annotated = []
         for old in stored:
@@ -121,14 +122,18 @@ class CorrectionFinder:
             files += f" and {counted(more, 'other file')}"
         return FoundCorrections(
             files,
-            labels[0],
             self._last_action,
             self._notes.warnings(),
+            {label: notes.warnings() for label, notes in self._notes_by_set.items()},
             corrections.packed([correction for _, correction in found]) if found else None,
             Counter(label for label, correction in found if not correction.doubts),
             Counter(label for label, correction in found if correction.doubts),
             self._database.query(self._superseded, files),
         )
+
+    def _note(self, label: str, document: str, note: str, count: int = 1) -> None:
+        for notes in (self._notes, self._notes_by_set[label]):
+            notes.add(note, count, document=document)
 
     def _superseded(self, connection: Connection, files: str) -> set[int]:
         """Find what files of these names offered before, unless that was for other documents."""
@@ -177,7 +182,7 @@ class CorrectionFinder:
             file.age.add(findings.age)
             file.differences += [(label, difference) for difference in findings.differences]
             for note, count in findings.notes.items():
-                self._notes.add(note, count, document=comparison.document.name)
+                self._note(label, comparison.document.name, note, count)
 
     def _formats_passed(self, file_format: CorpusFormat) -> list[OutputFormat]:
         """List the file's format, and the exports' if it must have been converted from one."""

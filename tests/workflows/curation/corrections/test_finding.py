@@ -133,6 +133,16 @@ def test_predictions_that_lost_their_marks_are_set_apart(c, predict):
     assert c.changes(confirmed) == [("rash", "relinked")]
 
 
+def test_a_note_stands_with_the_file_that_it_is_about(c, tmp_path):
+    with zipfile.ZipFile(c.export("zip")) as exported:
+        exported.extractall(folder := tmp_path / "brat")
+    marks = folder / "2.ann"
+    marks.write_text(marks.read_text() + "T90\tDisease 5 10\tfever\n")
+    c.offer(folder)
+    noted = [report.file for report in c.reports if "second annotation" in str(report.warnings)]
+    assert [name.rpartition("/")[2] for name in noted] == ["2.txt"]
+
+
 @pytest.mark.parametrize("suffix", ["xml", "pubtator"])
 def test_another_models_output_is_no_correction(c, predict, suffix):
     c.export(suffix, with_predictions=True)
