@@ -9,11 +9,13 @@ from enum import Enum
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 
-from core.corpus.documents import Annotation, Document, Holder, Location, infon_text
+from core.corpus.documents import Annotation, Document, Holder, Location, Segment, infon_text
 
 Span = tuple[int, int]
 """Start and exclusive end, in code points from the document's start."""
 
+UNIT_INFON = "curalink:offsets"
+"""On the first passage, where offsets in code points could be taken for bytes."""
 _LONGEST_GAP = 1000
 
 
@@ -50,6 +52,7 @@ class DocumentText:
         in_bytes = all(gap >= _units(text, "utf-8") for text, gap in gaps) and any(
             gap > len(text) + 1 for text, gap in gaps
         )
+        in_bytes = in_bytes and UNIT_INFON not in document.passages[0].infons
         blocks: list[Block] = []
         surplus = 0
         for offset, text, position, section in pieces:
@@ -87,6 +90,15 @@ class DocumentText:
 
     def words(self, fragments: Iterable[Span]) -> str:
         return " ".join(self.slice(start, end) for start, end in fragments)
+
+
+def in_code_points(passages: tuple[Segment, ...]) -> tuple[Segment, ...]:
+    """Keep a blank line after "Sjögren" from being taken for one space and a surplus byte."""
+    blocks = DocumentText.of(Document("", passages)).blocks
+    if all(block.start == block.file_offset for block in blocks):
+        return passages
+    first, *others = passages
+    return (replace(first, infons=first.infons | {UNIT_INFON: "code points"}), *others)
 
 
 class Convention(Enum):

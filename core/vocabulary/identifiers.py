@@ -31,7 +31,7 @@ _SOURCES = {
 }
 _ID_IN_AN_ADDRESS = re.compile(
     r"https?://purl\.obolibrary\.org/obo/(?:([A-Za-z]\w*)_(\d+)|([A-Za-z][A-Za-z\d]*)_([\w.-]+))"
-    r"|https?://\S*[/#]([A-Z]{2,}|Orphanet)_(\d+)"
+    r"|https?://\S*[/#](?:([A-Z]{2,})_(\d{4,})|(Orphanet)_(\d+))"
     r"|https?://\S*/((?i:mesh))[/:](?:\d{4}/)?([CD]\d{6}|[CD]\d{9})"
     r"|https?://\S*/((?i:umls))/(?:id/|concept/)?(C\d{7})"
     r"|https?://(?:www\.)?(omim)\.org/entry/(\d+)"

@@ -273,7 +273,10 @@ class _Importer:
         report = FileReport(label, str(file_set.format), first.split, repeats=file_set.repeats)
         report.split_guessed = file_set.guessed and not first.marked
         import_id = self._database.apply(corpora.begin_import, self._corpus, label, self._id_infon)
-        self._sources[import_id] = ImportSource(file_set.name, file_set.repeats, file_set.predicted)
+        has_rows = file_set.format in (CorpusFormat.TABLE, CorpusFormat.JSON_LINES)
+        self._sources[import_id] = ImportSource(
+            file_set.name, file_set.repeats, file_set.predicted, has_rows
+        )
         names = DocumentNames(self._corpus, self._options, self._sources, import_id)
         return _Import(import_id, report, collection, names)
 

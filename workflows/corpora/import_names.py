@@ -45,6 +45,7 @@ class ImportSource:
     name: str
     repeats: str | None
     predicted: bool
+    has_rows: bool
 
 
 class AssignedName(NamedTuple):
@@ -60,23 +61,35 @@ class RespelledNames:
     def __init__(self, connection: Connection, corpus: int) -> None:
         self._by_text: dict[str, list[str]] = defaultdict(list)
         entries = documents.entries(connection, corpus)
-        odd = {e.text_fingerprint for e in entries if not _PLAIN_NAME.fullmatch(e.name)}
+        # Where two ids would give one file's name, the second is numbered.
+        as_files = Counter(_as_a_file(entry.name) for entry in entries)
+        odd = {
+            entry.text_fingerprint
+            for entry in entries
+            if not _PLAIN_NAME.fullmatch(entry.name) or as_files[_as_a_file(entry.name)] > 1
+        }
         for entry in entries:
             if entry.text_fingerprint in odd:
                 self._by_text[entry.text_fingerprint].append(entry.name)
 
     def stored_name(self, document_id: str, text: str) -> str:
-        def is_respelled(name: str) -> bool:
-            start = name[: len(document_id)] if len(name.encode()) > _LONG_NAME else name
-            return len(start) == len(document_id) and all(
-                new == old or (new == "_" and not old.isalnum())
-                for old, new in zip(start, document_id, strict=True)
-            )
-
         names = self._by_text.get(text, [])
-        return (
-            document_id if document_id in names else next(filter(is_respelled, names), document_id)
-        )
+        if document_id in names:
+            return document_id
+        spellings = document_id, re.sub(r"~\d+$", "", document_id)
+        return next((n for s in spellings for n in names if _is_respelled(n, s)), document_id)
+
+
+def _as_a_file(name: str) -> str:
+    return re.sub(r"\W", "_", name[:_LONG_NAME].casefold())
+
+
+def _is_respelled(name: str, document_id: str) -> bool:
+    start = name[: len(document_id)] if len(name.encode()) > _LONG_NAME else name
+    return len(start) == len(document_id) and all(
+        new == old or (new == "_" and not old.isalnum())
+        for old, new in zip(start, document_id, strict=True)
+    )
 
 
 class DocumentNames:
@@ -154,9 +167,12 @@ class DocumentNames:
         else:
             where = f"is also in {other.name}" if other else "is there already"
             where = "stands twice" if stored.import_id == new.import_id else where
+            is_row = self._source.has_rows and document_id == "1"
             raise CuralinkError(
                 f"{self._source.name}: document {document_id} {where} with another text; "
                 "choose to skip it or to keep both (--on-conflict skip or keep-both)."
+                + " The rows of a table without ids are numbered from 1, so keep both."
+                * is_row
             )
         self._warn(problem, f"Document {document_id} {problem}.")
         return True

@@ -105,7 +105,8 @@ class _AnnotationWriter:
         for concept in () if span.link is None else span.link or ("-1",):
             is_plain = concept.count(":") == 1 and "://" not in concept
             is_plain = is_plain and not concept.startswith(f"{OWN_DATABASE}:")
-            reference = "_".join((concept if is_plain else f"{OWN_DATABASE}:{concept}").split())
+            spelled = span.spelled(concept)
+            reference = "_".join((spelled if is_plain else f"{OWN_DATABASE}:{spelled}").split())
             self._losses.add("spaces in ids became underscores", len(concept.split()) > 1)
             name = " ".join(self._name_of(concept).split()) or reference
             yield f"{self._next('N')}\tReference {id} {reference}\t{name}"

@@ -76,7 +76,8 @@ def _lines(document: str, flat: FlatText, spans: list[FlatSpan]) -> Iterator[str
             yield "\n"
         ids, tag = _NOTHING, "O"
         if within:
-            ids = _NOTHING if within.link is None else _one_word("|".join(within.link) or "-1")
+            spelled = "|".join(map(within.spelled, within.link or ()))
+            ids = _NOTHING if within.link is None else _one_word(spelled or "-1")
             tag = f"{'I' if goes_on else 'B'}-{_one_word(within.written_type)}"
         yield f"{flat.text[start:end]} {document}:{start}-{end} {ids} {tag}\n"
         previous, is_first = within, False

@@ -10,7 +10,7 @@ from core.corpus.mentions import (
     type_infon,
     written_ids,
 )
-from core.corpus.offsets import Offsets, Span, has_extent
+from core.corpus.offsets import UNIT_INFON, Offsets, Span, has_extent
 from core.formats.corpora.losses import Losses
 from core.formats.corpora.split_marks import SPLIT_INFON
 from core.vocabulary.concepts import UNTYPED, entity_type
@@ -43,6 +43,11 @@ class FlatSpan:
     @property
     def link(self) -> Link | None:
         return parse_link(written_ids(self.annotation))
+
+    def spelled(self, concept: str) -> str:
+        """Give an id's prefix the case that it was written in, as in `Orphanet:558`."""
+        written = written_ids(self.annotation)
+        return next((id for id in written if id.upper() == concept.upper()), concept)
 
     @property
     def other_infons(self) -> Infons:
@@ -80,7 +85,9 @@ class FlatText:
                 self.spans.append(FlatSpan(annotation, moved))
             else:
                 losses.add("annotations that miss their text were left out", document=document.id)
-        of_passages = (without_keys(passage.infons, "type") for passage in document.passages)
+        of_passages = (
+            without_keys(passage.infons, "type", UNIT_INFON) for passage in document.passages
+        )
         of_document = without_keys(document.infons, SPLIT_INFON, PARTIAL_INFON, NO_MENTIONS_INFON)
         self.infons = len(of_document) + sum(map(len, of_passages))
         """How many the document and its passages have, for which a flat text has no place."""

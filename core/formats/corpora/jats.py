@@ -1,9 +1,10 @@
 """Full texts in JATS, as PubMed Central gives them."""
 
+import re
 from collections.abc import Iterator
 
 from core.corpus.documents import Collection, Document
-from core.formats.corpora.articles import article, running_text, year_in
+from core.formats.corpora.articles import article, formula_text, running_text, year_in
 from core.formats.corpora.plain_text import file_name
 from core.formats.source import Source
 from core.formats.xml_stream import Element, drop_namespaces, inner_text, root_name, xml_records
@@ -14,8 +15,9 @@ _BLOCKS = {
     "boxed-text", "def-list", "disp-quote", "fig", "fig-group", "list", "statement",
     "supplementary-material", "table-wrap", "table-wrap-group",
 }  # fmt: skip
-_UNREAD = {"table", "tex-math", "annotation", "ref-list", "fn", "object-id", "alt-text", "label"}
+_UNREAD = {"table", "table-wrap-foot", "ref-list", "fn", "object-id", "alt-text", "label"}
 _APART = {"break", "disp-formula"}
+_AROUND_TEX = re.compile(r".*\\begin\{document\}|\\end\{document\}.*|\$", re.DOTALL)
 
 _Passages = Iterator[tuple[str, str]]
 
@@ -95,6 +97,11 @@ def _words(element: Element) -> str:
 
 
 def _inline(element: Element) -> str:
+    if element.tag == "math":
+        return formula_text(element)
+    if element.tag == "tex-math":
+        is_alone = element.find("../math") is None
+        return _AROUND_TEX.sub("", inner_text(element)).strip() if is_alone else ""
     if not len(element):
         return inner_text(element)
     text = element.text or ""

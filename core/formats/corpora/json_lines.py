@@ -34,6 +34,8 @@ from core.vocabulary.concepts import same_type
 _OBJECTS = re.compile(r'(\[\s*)?\{\s*"')
 _BIOC_KEY = re.compile(r'"(passages|documents|PubTator3)"\s*:\s*[\[{]')
 _SPAN_KEYS = ("spans", "entities", "ents", "labels", "label")
+_REFUSED = ("reject", "ignore")
+"""Prodigy's answers to a task, or to one span."""
 _SAMPLED = 200
 _NO_CONCEPT = "-1"
 _UNLINKED, _IMPORTED = "unlinked", "imported"
@@ -68,6 +70,7 @@ class _Span(_Fragment):
     role: str | None = None
     status: str | None = None
     confidence: float | None = None
+    answer: object = None
 
 
 _SPANS = TypeAdapter(list[_Span])
@@ -90,6 +93,9 @@ def read(source: Source, collection: Collection, layout: Layout) -> Iterator[Doc
     for line, record in _records(source):
         key = next((key for key in _SPAN_KEYS if _are_spans(key, record.get(key))), None)
         marks = record.pop(key) if key else None
+        if marks and record.get("answer") in _REFUSED:
+            marks = None
+            source.warn(line, f"the answer is {record['answer']!r}, so its spans were left out.")
         has_flag = marks is not None and isinstance(record.get("complete"), bool)
         is_complete = record.pop("complete") if has_flag else True
         header = list(dict.fromkeys([*table.header, *record]))
@@ -159,15 +165,31 @@ def _with_spans(
         ) from None
     if any(s.entity_type and not same_type(str(s.entity_type), s.type or "") for s in spans):
         source.warn(line, "a span's `type` and `entity_type` differ; its `type` counts.")
-    annotations = [_annotation(str(n), span, texts[0]) for n, span in enumerate(spans)]
+    if any(span.answer in _REFUSED for span in spans):
+        source.warn(line, "spans whose answer is 'reject' or 'ignore' were left out.")
+    annotations = [
+        _annotation(str(n), span, _fragments(source, line, span, texts[0]), texts[0])
+        for n, span in enumerate(spans)
+        if span.answer not in _REFUSED
+    ]
     first = document.passages[0]
     titles = {"title": first.text} if first.infons["type"] == "title" else {}
     placed = standoff_document(document.id, texts[0], annotations, ())
     return replace(placed, infons=titles | document.infons)
 
 
-def _annotation(id: str, span: _Span, text: str) -> Annotation:
-    fragments = span.fragments or [span]
+def _fragments(source: Source, line: int, span: _Span, text: str) -> list[_Fragment]:
+    """Go by the span's words, where someone has edited only one of its two places."""
+    pieces = span.fragments or [span]
+    if (min(f.start for f in pieces), max(f.end for f in pieces)) == (span.start, span.end):
+        return pieces
+    is_whole = span.text == text[span.start : span.end]
+    counting = "`start` and `end`" if is_whole else "`fragments`"
+    source.warn(line, f"a span's `fragments` differ from its `start` and `end`; {counting} count.")
+    return [span] if is_whole else pieces
+
+
+def _annotation(id: str, span: _Span, fragments: list[_Fragment], text: str) -> Annotation:
     infons: Infons = {"type": span.type or ""}
     if ids := [span.ids] if isinstance(span.ids, str) else span.ids:
         infons[DEFAULT_ID_INFON] = "|".join(ids)
@@ -220,7 +242,7 @@ def _written(span: FlatSpan, text: str, name_of: Callable[[str], str]) -> Json:
         "text": " ".join(text[start:end] for start, end in span.fragments),
         "type": span.written_type,
         "entity_type": span.type,
-        "ids": list(span.link or ()),
+        "ids": list(map(span.spelled, span.link or ())),
         "names": [name_of(concept) for concept in span.link or ()],
         "fragments": [{"start": start, "end": end} for start, end in span.fragments],
         "role": role_of(span.annotation) or "",

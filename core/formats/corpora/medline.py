@@ -74,5 +74,8 @@ def _document(source: Source, line: int, record: _Record) -> Document:
         "pmcid": first("PMC"),
         "mesh_headings": "; ".join(text.partition("/")[0].lstrip("*") for text in texts("MH")),
     }
-    passages = [("title", first("TI", "BTI", "TT")), ("abstract", " ".join(texts("AB")))]
+    others = zip(texts("OAB"), texts("OABL"), strict=False)
+    in_english = next((text for text, language in others if language == "eng"), first("OAB"))
+    abstract = " ".join(texts("AB")) or in_english
+    passages = [("title", first("TI", "BTI", "TT")), ("abstract", abstract)]
     return article(pmid, passages, infons)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from core.corpus.documents import Collection, Document, Segment
+from core.corpus.offsets import in_code_points
 from core.formats import limits
 from core.formats.archives import InputFile
 from core.formats.source import Source
@@ -59,4 +60,4 @@ def paragraphs(text: str) -> tuple[Segment, ...]:
             start = offset + len(piece) - len(piece.lstrip())
             passages.append(Segment(start, words, {"type": "paragraph"}))
         offset += len(piece)
-    return tuple(passages)
+    return in_code_points(tuple(passages))

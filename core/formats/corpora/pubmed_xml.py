@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from core.corpus.documents import Collection, Document
-from core.formats.corpora.articles import article, running_text, year_in
+from core.formats.corpora.articles import article, formula_text, running_text, year_in
 from core.formats.source import Source
 from core.formats.xml_stream import Element, inner_text, root_name, xml_records
 
@@ -24,6 +24,10 @@ def read(source: Source, collection: Collection) -> Iterator[Document]:
 
 
 def _document(source: Source, record: Element) -> Document:
+    for formula in record.findall(".//{*}math"):
+        formula.text = formula_text(formula)
+        del formula[:]
+
     def texts(path: str) -> list[str]:
         return [running_text(inner_text(found)) for found in record.iterfind(path)]
 
@@ -36,6 +40,9 @@ def _document(source: Source, record: Element) -> Document:
         *record.iterfind("*/Article/Abstract/AbstractText"),
         *record.iterfind("*/Abstract/AbstractText"),
     )
+    if not sections and (others := record.findall("*/OtherAbstract")):
+        in_english = (other for other in others if other.get("Language", "eng") == "eng")
+        sections = tuple(next(in_english, others[0]).iterfind("AbstractText"))
     infons = {
         "journal": first("*/MedlineJournalInfo/MedlineTA"),
         "year": year_in(first(".//PubDate/Year", ".//PubDate/MedlineDate")),

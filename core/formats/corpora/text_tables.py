@@ -152,7 +152,7 @@ class TextRows:
             problem = f"left out {counted(empty.count, 'row')} without a text, the first here."
             self._source.warn(empty.first_line, problem)
         if (unnamed := self._without_id).count:
-            problem = f"{counted(unnamed.count, 'row')} had no id, and got one such as 'row-1'."
+            problem = f"{counted(unnamed.count, 'row')} had no id, and got 'row-' and its number."
             self._source.warn(unnamed.first_line, problem)
         if self._unread_prose:
             self._source.warn(

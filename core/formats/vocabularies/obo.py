@@ -44,6 +44,8 @@ def recognises(head: str) -> bool:
 def read(source: Source) -> Iterator[Concept]:
     ids: list[str] = []
     parents: set[str] = set()
+    successors: set[str] = set()
+    declared: list[Concept] = []
     nameless: list[int] = []
     obsolete = last_term = line = 0
     for line, kind, stanza in stanzas(source):
@@ -52,11 +54,17 @@ def read(source: Source) -> Iterator[Concept]:
         concept, last_term = _concept(source, line, stanza), line
         ids.append(concept.id)
         parents.update(concept.parents)
+        successors.update(concept.replaced_by)
         if _is_obsolete(stanza):
             obsolete += 1
         elif not concept.name:
             nameless.append(line)
+            if not (concept.parents or concept.alt_ids):
+                declared.append(concept)
+                continue
         yield concept
+    # An id that is only declared, and that no term refers to, would pass for an obsolete one.
+    yield from (c for c in declared if c.id in parents or c.id in successors)
     if not ids:
         raise source.error(1, "this OBO file has no [Term]; check that it is the whole file.")
     # Relations come after the terms, so a file that has them has all its terms.

@@ -167,6 +167,8 @@ class Ontology:
             )
         language, codes = self._choose_language(ids), self._codes(ids)
         merged = {canonical_id(text) for a in ids for text in self._texts(a, Field.ALT_ID)}
+        links = Field.PARENT, Field.REPLACED_BY
+        referred = {text for a in ids for field, text, _ in self._values[a] if field in links}
         obsolete = unlabelled = 0
         for address, written in ids.items():
             concept = self._concept(address, ids, language, codes.get(address, ()))
@@ -178,6 +180,9 @@ class Ontology:
             elif not concept.name and (words := _words_of(address)):
                 unlabelled += 1
                 concept = _named(concept, Atom(words, _origin(written)))
+            elif not (concept.name or concept.parents or address in referred):
+                # It declares another ontology's class, and would pass for an obsolete id.
+                continue
             self._values.pop(address, None)
             yield concept
         report_obsolete(self._source, obsolete)
@@ -205,6 +210,10 @@ class Ontology:
         labels = [value for value in values if value[0] <= Field.EXACT]
         if labels and not any(spoken in ("", language) for _, _, spoken in labels):
             language = labels[0][2]
+        # Such as a species, whose one preferred name is Latin.
+        names = [value for value in labels if value[0] < Field.EXACT]
+        if names and not any(spoken in ("", language) for _, _, spoken in names):
+            values.insert(0, (*names[0][:2], language))
         readable = [
             (field, tidied)
             for field, text, spoken in values
@@ -242,7 +251,7 @@ class Ontology:
         """Find the short ids by which a corpus may name a concept whose id is a whole address."""
         codes = {
             address: distinct(
-                map(canonical_id, [_last_part(written), *self._texts(address, Field.NOTATION)])
+                map(canonical_id, [*_short_ids(written), *self._texts(address, Field.NOTATION)])
             )
             for address, written in ids.items()
             if "://" in written
@@ -264,7 +273,8 @@ class Ontology:
         )
         commonest = max(sorted(labelled), key=labelled.__getitem__, default="en")
         language = "en" if 2 * labelled["en"] >= labelled[commonest] else commonest
-        if others := sorted(labelled.keys() - {language}):
+        used = {s for a in ids for field, _, s in self._values[a] if field <= Field.RELATED and s}
+        if others := sorted(used - {language}):
             self._source.warn(
                 None,
                 f"the names in {language!r} were read, and those in {_listed(others)} only for "
@@ -293,6 +303,11 @@ def _words_of(address: str) -> str:
 
 def _origin(written: str) -> str:
     return "" if "://" in written or ":" not in written else written.partition(":")[0]
+
+
+def _short_ids(address: str) -> list[str]:
+    code = _last_part(address)
+    return [code, f"NCIT:{code}"] if address.startswith(_NCIT) else [code]
 
 
 def _last_part(address: str) -> str:

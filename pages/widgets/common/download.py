@@ -71,6 +71,10 @@ def _unsaved() -> dict[str, tuple[bytes, str]]:
     return files
 
 
+def _forget(transfer: str) -> None:
+    _unsaved().pop(transfer, None)
+
+
 @st.fragment
 def _send(transfer: str) -> None:
     if transfer not in (files := _unsaved()):
@@ -83,7 +87,7 @@ def _send(transfer: str) -> None:
         send(
             key=f"{transfer}-{piece}",
             data=f"{json.dumps(header)}\n".encode() + content[start : start + _PIECE_BYTES],
-            on_saved_change=partial(files.pop, transfer, None),
+            on_saved_change=partial(_forget, transfer),
         )
 
 

@@ -16,7 +16,9 @@ class PastedText(io.BytesIO):
         suffix = ".txt"
         if name and safe_file_name(name) != name:
             # A text is named after its file, whose name can't hold an id such as a DOI.
-            passages = [{"offset": p.offset, "text": p.text} for p in paragraphs(text)]
+            passages = [
+                {"offset": p.offset, "text": p.text, "infons": p.infons} for p in paragraphs(text)
+            ]
             text = json.dumps({"documents": [{"id": name, "passages": passages}]})
             suffix = ".json"
         super().__init__(text.encode(errors="replace"))

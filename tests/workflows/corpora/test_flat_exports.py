@@ -173,3 +173,28 @@ def test_a_finished_document_without_mentions_is_complete(workspace, cli, file, 
         assert not export.said
         export("out.conll", corpus=corpus)
         assert "may be a mention (1, in unread)" in export.said
+
+
+@pytest.mark.parametrize("first", ["Sjögren", "A – b", "Größe", "Plain"])
+@pytest.mark.parametrize("gap", ["\n\n", "\n\n\n"])
+def test_brat_s_text_offsets_and_ids_come_back(workspace, cli, file, export, first, gap):
+    text, start = f"{first}{gap}Marfan\n", len(first + gap)
+    marks = (
+        f"T1\tDisease {start} {start + 6}\tMarfan\nN1\tReference T1 Orphanet:558\tOrphanet:558\n"
+    )
+    said = cli("corpus", "import", file("a.txt", text), file("a.ann", marks), "--name", "c")
+    assert "bytes" not in said.out + said.err
+    with zipfile.ZipFile(export("c.zip", corpus="c")) as archive:
+        assert [archive.read(name).decode() for name in ("a.txt", "a.ann")] == [text, marks]
+    assert not export.said
+    (span,) = json.loads(export("c.jsonl", corpus="c").read_text())["spans"]
+    assert (span["start"], span["ids"]) == (start, ["Orphanet:558"])
+
+
+def test_ids_that_share_a_file_s_name_are_known_again(workspace, cli, file, export):
+    rows = (
+        json.dumps({"id": id, "text": f"Case {n}"}) for n, id in enumerate(["a/b", "a_b", "A_B"])
+    )
+    cli("corpus", "import", file("a.jsonl", "\n".join(rows)), "--name", "c")
+    cli("corpus", "import", export("c.zip", corpus="c"), "--name", "c")
+    assert len(export("c.jsonl", corpus="c").read_text().splitlines()) == 3

@@ -102,3 +102,30 @@ def test_jats_from_pmc_s_harvesting_service(file, read_documents):
         )
     )
     assert [p.text for p in document.passages] == ["Gout: a case", "It rose.", "We looked."]
+
+
+_BETA = """<m:math xmlns:m="http://www.w3.org/1998/Math/MathML"> <m:semantics>
+  <m:msub> <m:mi>β</m:mi> <m:mn>2</m:mn> </m:msub> <m:annotation>b_2</m:annotation>
+</m:semantics> </m:math>"""
+
+
+def test_a_formula_and_an_article_s_only_abstract(file, read_documents):
+    xml = f"""<PubmedArticle><MedlineCitation><PMID>1</PMID>
+      <Article><ArticleTitle>A {_BETA}-agonist.</ArticleTitle></Article>
+      <OtherAbstract Language="spa"><AbstractText>Tos.</AbstractText></OtherAbstract>
+      <OtherAbstract Language="eng"><AbstractText>Cough.</AbstractText></OtherAbstract>
+    </MedlineCitation></PubmedArticle>"""
+    tagged = "PMID- 1\nTI  - A β2-agonist.\nOAB - Tos.\nOABL- spa\nOAB - Cough.\nOABL- eng\n"
+    for content in (xml, tagged):
+        (article,) = read_documents(file("a", content))
+        assert passages(article) == [("title", "A β2-agonist."), ("abstract", "Cough.")]
+
+
+def test_jats_gives_a_formula_once(file, read_documents):
+    tex = r"<tex-math>\documentclass{minimal}\begin{document}$$\alpha$$\end{document}</tex-math>"
+    xml = f"""<article><front><article-meta/></front><body>
+      <p><alternatives>{tex}{_BETA}</alternatives> or <inline-formula>{tex}</inline-formula>.</p>
+      <table-wrap><table-wrap-foot><p>A note.</p></table-wrap-foot></table-wrap>
+    </body></article>"""
+    (article,) = read_documents(file("a.nxml", xml))
+    assert passages(article) == [("paragraph", r"β2 or \alpha.")]

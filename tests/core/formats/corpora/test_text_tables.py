@@ -141,3 +141,33 @@ def test_chosen_columns_leave_prose_beside_the_tables_alone(cli, file, column):
         "keep-both",
     ).json
     assert [each["format"] for each in said["files"]] == ["table", "table", "plain text"]
+
+
+@pytest.mark.parametrize(
+    ("task", "span", "words", "warning"),
+    [
+        ({"answer": "accept"}, {}, ["gout"], ""),
+        ({"answer": "reject"}, {}, [], "spans were left out"),
+        ({}, {"answer": "reject"}, [], "were left out"),
+        ({}, {"end": 9, "text": "gout toes"}, ["gout toes"], "`start` and `end` count"),
+        ({}, {"end": 9, "text": "gout"}, ["gout"], "`fragments` count"),
+    ],
+)
+def test_a_refused_or_half_edited_span(file, task, span, words, warning):
+    span = {"start": 0, "end": 4, "label": "D", "fragments": [{"start": 0, "end": 4}]} | span
+    record = {"text": "gout toes", "spans": [span]} | task
+    (document,), said = read(file("a.jsonl", json.dumps(record)))
+    annotated = read_mentions(document)
+    assert [annotated.text.words(m.fragments) for m in annotated.mentions] == words
+    assert (warning in said) if warning else not said
+
+
+def test_a_second_table_without_ids_is_told_to_keep_both(cli, file):
+    months = (
+        file("jan.csv", "title,abstract\nGout,a\n"),
+        file("feb.csv", "title,abstract\nRash,b\n"),
+    )
+    assert (
+        "numbered from 1, so keep both"
+        in cli("corpus", "import", *months, "--name", "c", fails=True).err
+    )

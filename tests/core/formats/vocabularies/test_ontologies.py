@@ -88,6 +88,25 @@ def test_a_graph_s_root_needs_no_type(file):
     assert {concept.name for concept in concepts} == {"sign", "fever"}
 
 
+def test_a_preferred_name_in_another_language_stays(file):
+    content = """:a a skos:Concept ; skos:prefLabel "fever"@en ; skos:altLabel "fiebre"@es .
+        :b a skos:Concept ; skos:prefLabel "E. coli"@la ; skos:altLabel "colon bacillus"@en ."""
+    concepts, warnings = read(file("a", PREFIXES + content))
+    assert [concept.names for concept in concepts] == [("fever",), ("E. coli", "colon bacillus")]
+    assert "es, la" in warnings
+
+
+def test_a_term_that_is_only_declared_is_left_out(file):
+    content = "[Term]\nid: Y:9\n\n[Term]\nid: X:1\nname: fever\n"
+    assert [concept.id for concept in read(file("a.obo", content))[0]] == ["X:1"]
+
+
+def test_ncit_s_own_address_has_its_short_id(file):
+    address = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#C1"
+    (concept,), _ = read(file("a", f'{PREFIXES}<{address}> a owl:Class ; rdfs:label "a" .'))
+    assert concept.alt_ids == ("C1", "NCIT:C1")
+
+
 def test_skos_xl_labels(file):
     content = """:l1 xl:literalForm "pyrexia" . :c a skos:Concept ;
         xl:altLabel :l1 ; xl:prefLabel [ xl:literalForm "fever"@en ] ."""
@@ -96,15 +115,17 @@ def test_skos_xl_labels(file):
 
 def test_classes_without_labels_are_named_by_their_address(file):
     content = """:HeartDisease a owl:Class . :Type2Diabetes a owl:Class . :mRNA_decay a owl:Class .
-        :HIVInfection rdfs:subClassOf :HeartDisease . :ID0001234 a owl:Class ."""
+        :HIVInfection rdfs:subClassOf :HeartDisease . :ID0001234 a owl:Class .
+        :ID0005678 rdfs:subClassOf :HeartDisease ."""
     concepts, warnings = read(file("a", PREFIXES + content))
     names = ["Heart Disease", "Type 2 Diabetes", "mRNA decay", "HIV Infection", ""]
     assert [concept.name for concept in concepts] == names
+    assert concepts[-1].id.endswith("ID0005678")
     assert "4 concepts had no label" in warnings
 
 
 def test_addresses_that_end_alike_stay_two_concepts(file):
-    content = ':c1 a owl:Class ; rdfs:label "a" . <http://example.com/c1> a owl:Class .'
+    content = ':c1 a owl:Class ; rdfs:label "a" . <http://example.com/c1> rdfs:subClassOf :c1 .'
     first, second = read(file("a", PREFIXES + content))[0]
     assert (first.id, second.id) == (f"{SIGNS}c1", "http://example.com/c1")
     assert first.alt_ids == second.alt_ids == ()
@@ -117,6 +138,7 @@ def test_addresses_that_end_alike_stay_two_concepts(file):
         ("http://purl.obolibrary.org/obo/APOLLO_SV_001", "APOLLO_SV:001"),
         ("http://purl.obolibrary.org/obo/PR_P12345-2", "PR:P12345-2"),
         ("http://www.ebi.ac.uk/efo/EFO_0000001", "EFO:0000001"),
+        ("http://example.org/o#COVID_19", "http://example.org/o#COVID_19"),
         ("http://www.orpha.net/ORDO/Orphanet_5", "Orphanet:5"),
         (f"{SIGNS}Stage_1", f"{SIGNS}Stage_1"),
         (f"{SIGNS}CD4+,x", f"{SIGNS}CD4%2B%2Cx"),
@@ -128,7 +150,9 @@ def test_an_address_gives_one_id(address, concept):
 
 def test_imports_and_external_entities_are_never_opened(file):
     other = file("other.ttl", TURTLE).as_uri()
-    concepts, warnings = read(file("a", f"{PREFIXES} : owl:imports <{other}> . :c a owl:Class ."))
+    concepts, warnings = read(
+        file("a", f"{PREFIXES} : owl:imports <{other}> . :Cough a owl:Class .")
+    )
     assert len(concepts) == 1
     assert f"imports aren't fetched ({other})" in warnings
     external = RDF_XML.replace(" ]>", f'<!ENTITY e SYSTEM "{other}"> ]>').replace("rising", "&e;")
