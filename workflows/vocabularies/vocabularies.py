@@ -150,12 +150,16 @@ def import_vocabulary(
     with open_vocabulary_files(paths, scratch, stage(progress, 0, 0)) as files:
         reading = stage(progress, 0, 0.35)
         concepts = merge_concepts(_read_concepts(files, umls_filter, layouts, reading))
+    if not concepts:
+        raise CuralinkError(
+            f"There is no concept with a name or a parent for {name} in this input."
+        )
     workspace.database.query(check_ids_mean_the_same, name, concepts)
     fingerprint, storing = _fingerprint(concepts), stage(progress, 0.35, 0.7)
     with workspace.exclusive("vocabulary import", progress):
         _clear_unused(workspace)
         previous = find_vocabulary(workspace, name)
-        if not (scope or previous) and concepts and concepts[0].id.startswith(f"{UMLS_TYPE}:"):
+        if not (scope or previous) and concepts[0].id.startswith(f"{UMLS_TYPE}:"):
             scope = workspace.database.query(scope_of_a_umls)
         request = UseRequest.of(previous, scope, branches)
         choice, members = _choose(workspace, request, fingerprint, concepts)

@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from core.formats.source import Source
 from core.formats.tables.cells import on_one_line, tidy
 from core.formats.tables.delimited import bounded
-from core.formats.vocabularies.ontology_checks import CUT_SHORT, check_parents, report_obsolete
+from core.formats.vocabularies.ontology_checks import (
+    CUT_SHORT,
+    check_parents,
+    report_bare,
+    report_obsolete,
+)
 from core.vocabulary.concepts import Atom, Concept, Scope
 from core.vocabulary.identifiers import canonical_id, distinct
 
@@ -63,8 +68,6 @@ def read(source: Source) -> Iterator[Concept]:
                 declared.append(concept)
                 continue
         yield concept
-    # An id that is only declared, and that no term refers to, would pass for an obsolete one.
-    yield from (c for c in declared if c.id in parents or c.id in successors)
     if not ids:
         raise source.error(1, "this OBO file has no [Term]; check that it is the whole file.")
     # Relations come after the terms, so a file that has them has all its terms.
@@ -73,6 +76,9 @@ def read(source: Source) -> Iterator[Concept]:
             raise source.error(line, f"the last term has no name. {CUT_SHORT}")
         check_parents(source, ids, parents)
     report_obsolete(source, obsolete)
+    referred = [c for c in declared if c.id in parents or c.id in successors]
+    report_bare(source, len(declared) - len(referred))
+    yield from referred
 
 
 def stanzas(source: Source) -> Iterator[tuple[int, str, Stanza]]:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from core.formats.source import Source
 from core.formats.tables.cells import on_one_line, tidy
-from core.formats.vocabularies.ontology_checks import report_obsolete
+from core.formats.vocabularies.ontology_checks import report_bare, report_obsolete
 from core.text.plurals import counted
 from core.vocabulary.concepts import Atom, Concept, Scope
 from core.vocabulary.identifiers import address_id, canonical_id, distinct
@@ -169,7 +169,7 @@ class Ontology:
         merged = {canonical_id(text) for a in ids for text in self._texts(a, Field.ALT_ID)}
         links = Field.PARENT, Field.REPLACED_BY
         referred = {text for a in ids for field, text, _ in self._values[a] if field in links}
-        obsolete = unlabelled = 0
+        obsolete = unlabelled = bare = 0
         for address, written in ids.items():
             concept = self._concept(address, ids, language, codes.get(address, ()))
             if address in self._obsolete:
@@ -181,11 +181,12 @@ class Ontology:
                 unlabelled += 1
                 concept = _named(concept, Atom(words, _origin(written)))
             elif not (concept.name or concept.parents or address in referred):
-                # It declares another ontology's class, and would pass for an obsolete id.
+                bare += 1
                 continue
             self._values.pop(address, None)
             yield concept
         report_obsolete(self._source, obsolete)
+        report_bare(self._source, bare)
         if unlabelled:
             problem = (
                 f"{counted(unlabelled, 'concept')} had no label, so the address gave the name."

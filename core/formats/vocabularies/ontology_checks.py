@@ -34,3 +34,9 @@ def report_obsolete(source: Source, count: int) -> None:
             f"{counted(count, 'obsolete term')} won't be linked against; "
             "an id with one replacement resolves to it.",
         )
+
+
+def report_bare(source: Source, count: int) -> None:
+    """Report the ids without a name that nothing refers to. They would pass for obsolete ones."""
+    if count:
+        source.warn(None, f"left out {counted(count, 'term')} without a name or a parent.")

@@ -98,7 +98,14 @@ def test_a_preferred_name_in_another_language_stays(file):
 
 def test_a_term_that_is_only_declared_is_left_out(file):
     content = "[Term]\nid: Y:9\n\n[Term]\nid: X:1\nname: fever\n"
-    assert [concept.id for concept in read(file("a.obo", content))[0]] == ["X:1"]
+    (concept,), warnings = read(file("a.obo", content))
+    assert concept.id == "X:1"
+    assert "left out 1 term without a name" in warnings
+
+
+def test_a_file_of_such_terms_is_refused(workspace, cli, file):
+    bare = file("a.ttl", f"{PREFIXES}:ID0001234 a owl:Class .")
+    assert "no concept with a name" in cli("vocab", "import", bare, "--name", "v", fails=True).err
 
 
 def test_ncit_s_own_address_has_its_short_id(file):
