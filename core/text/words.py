@@ -38,16 +38,17 @@ def tokens(text: str) -> list[str]:
         text = text.lower()
     else:
         text = _SHARP_S_AS_BETA.sub("β", text).translate(LOOK_ALIKES).casefold()
-        decomposed = unicodedata.normalize("NFKD", re.sub("[®™©\xad]", "", text))
-        text = "".join(c for c in decomposed if not unicodedata.combining(c)).translate(_GREEK)
+        text = _without_accents(re.sub("[®™©\xad]", "", text)).translate(_GREEK)
     return _TOKEN.findall(_POSSESSIVE.sub("", text))
 
 
 def in_latin_letters(text: str) -> str:
     """Spell Greek letters out, and leave accents off."""
-    decomposed = unicodedata.normalize("NFKD", text)
-    bare = "".join(c for c in decomposed if not unicodedata.combining(c))
-    return "".join(_GREEK.get(ord(c.lower()[0]), "").strip() or c for c in bare)
+    return "".join(_GREEK.get(ord(c.lower()[0]), "").strip() or c for c in _without_accents(text))
+
+
+def _without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 def normalise(text: str) -> str:

@@ -1,11 +1,12 @@
 """The columns that are added to a table."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count
 
 from core.formats.coded.text_column import TextColumn
 from core.formats.tables.spreadsheets import Cell
+from core.text.words import in_latin_letters
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +17,19 @@ class AddedColumns:
     letters: str
     """All the characters that the new cells may have."""
 
-    def fits(self, encoding: str) -> bool:
-        return self.letters.encode(encoding, "ignore").decode(encoding) == self.letters
+    def spelled_for(self, encoding: str) -> "AddedColumns":
+        """Write "beta" for a name's "β", where the encoding lacks it."""
+        spellings = {
+            ord(letter): in_latin_letters(letter).encode("ascii", "xmlcharrefreplace").decode()
+            for letter in self.letters
+            if not letter.encode(encoding, "ignore")
+        }
+
+        def cells_for(text: str) -> list[Cell]:
+            cells = self.cells_for(text)
+            return [cell.translate(spellings) if isinstance(cell, str) else cell for cell in cells]
+
+        return replace(self, cells_for=cells_for)
 
     def cells(self, column: TextColumn, line: int, row: Sequence[str]) -> Sequence[Cell] | None:
         """Return a row's new cells. None for one above the header, which stays as it is."""

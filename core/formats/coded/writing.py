@@ -1,6 +1,5 @@
 """Writes a table with its added columns. In its own format, nothing else in it changes."""
 
-import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,21 +14,9 @@ from core.formats.tables.cells import Row, tidy
 from core.formats.tables.delimited import written_rows
 from core.formats.tables.spreadsheets import SUFFIXES, Cell, as_written, guarded, write_workbook
 from core.formats.tables.workbooks import open_sheets
-from core.text.words import in_latin_letters
 
 _DELIMITERS = {".csv": ",;|", ".tsv": "\t"}
 """The first is for a table that had another."""
-_SPELLED_OUT = "curalink.spelled_out"
-
-
-def _spell_out(problem: UnicodeError) -> tuple[str, int]:
-    """Write "beta" for a name's "β", where the table's encoding lacks it."""
-    assert isinstance(problem, UnicodeEncodeError)
-    spelled = in_latin_letters(problem.object[problem.start : problem.end])
-    return spelled.encode("ascii", "xmlcharrefreplace").decode(), problem.end
-
-
-codecs.register_error(_SPELLED_OUT, _spell_out)
 
 
 def own_suffix(column: TextColumn) -> str:
@@ -66,7 +53,9 @@ def write_coded(column: TextColumn, added: AddedColumns, suffix: str, out: IO[by
         # A list of one column has no delimiter of its own.
         keeps_delimiter = table.grid.delimiter in usual or (is_same_kind and len(table.header) > 1)
         keeps_text = keeps_delimiter and not column.is_in_a_workbook
-        text = io.TextIOWrapper(out, _encoding(column, added), _SPELLED_OUT, newline="")
+        if (encoding := _encoding(column, added)) == "cp1252":
+            added = added.spelled_for(encoding)
+        text = io.TextIOWrapper(out, encoding, "replace", newline="")
         if keeps_text:
             text.writelines(_extended_text(column, added))
         else:
@@ -85,7 +74,7 @@ def _encoding(column: TextColumn, added: AddedColumns) -> str:
         return source.encoding
     if column.is_in_a_workbook or not source.is_unmarked_utf_8:
         return "utf-8-sig"
-    needs_mark = not added.fits("ascii") and all(map(str.isascii, source.chunks()))
+    needs_mark = not added.letters.isascii() and all(map(str.isascii, source.chunks()))
     return "utf-8-sig" if needs_mark else "utf-8"
 
 

@@ -14,7 +14,7 @@ from core.corpus.offsets import UNIT_INFON, Offsets, Span, has_extent
 from core.formats.corpora.losses import Losses
 from core.formats.corpora.split_marks import SPLIT_INFON
 from core.vocabulary.concepts import UNTYPED, entity_type
-from core.vocabulary.identifiers import Link, parse_link
+from core.vocabulary.identifiers import Link, canonical_id, parse_link
 
 _LONGEST_GAP = 1000
 
@@ -46,7 +46,7 @@ class FlatSpan:
 
     def spelled(self, concept: str) -> str:
         """Give an id's prefix the case that it was written in, as in `Orphanet:558`."""
-        written = written_ids(self.annotation)
+        written = (id for id in written_ids(self.annotation) if canonical_id(id) == concept)
         return next((id for id in written if id.upper() == concept.upper()), concept)
 
     @property

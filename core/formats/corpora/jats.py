@@ -17,7 +17,7 @@ _BLOCKS = {
 }  # fmt: skip
 _UNREAD = {"table", "table-wrap-foot", "ref-list", "fn", "object-id", "alt-text", "label"}
 _APART = {"break", "disp-formula"}
-_AROUND_TEX = re.compile(r".*\\begin\{document\}|\\end\{document\}.*|\$", re.DOTALL)
+_AROUND_TEX = re.compile(r"\A.*\\begin\{document\}|\\end\{document\}.*|\$", re.DOTALL)
 
 _Passages = Iterator[tuple[str, str]]
 

@@ -2,8 +2,9 @@
 
 import zlib
 from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,23 @@ _BYTES_AT_ONCE = 1 << 20
 def map_array(path: Path) -> NDArray[Any]:
     # A plain view of the mapped file: indexing a memmap object is several times slower.
     return np.asarray(np.load(path, mmap_mode="r"))
+
+
+@dataclass(frozen=True)
+class MappedArrays:
+    """A part of an index whose fields are arrays, each in a file of its name."""
+
+    @classmethod
+    def files(cls) -> tuple[str, ...]:
+        return tuple(f"{field.name}.npy" for field in fields(cls))
+
+    def save(self, folder: Path) -> None:
+        for field, file in zip(fields(self), self.files(), strict=True):
+            np.save(folder / file, getattr(self, field.name))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*(map_array(folder / file) for file in cls.files()))
 
 
 def write_checksums(listing: Path, files: Iterable[Path]) -> None:

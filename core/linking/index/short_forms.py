@@ -3,17 +3,16 @@
 import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.corpus.offsets import Block, DocumentText
-from core.linking.index.index_files import map_array
+from core.linking.index.index_files import MappedArrays
 from core.linking.index.name_keys import Keys, any_order_key, equal_ranges, places, ranges, word_key
 from core.text.abbreviations import defined_in, singular_of
 from core.text.initials import LONGEST_SHORT_FORM, in_spoken_order, is_minor, letters_of
@@ -76,7 +75,7 @@ class Definitions:
 
 
 @dataclass(frozen=True)
-class ShortFormIndex:
+class ShortFormIndex(MappedArrays):
     needed_initials: NDArray[np.uint32]
     """For each outline, in order of size: a bit for each initial that a short form must have."""
     outlines: NDArray[np.void]
@@ -173,16 +172,8 @@ class ShortFormIndex:
         key = np.array([first_name], np.uint64) * _MIXER + np.uint64(word_key(stem))
         return bool(places(self.definition_keys, key)[0] >= 0)
 
-    def save(self, folder: Path) -> None:
-        for field in fields(self):
-            np.save(folder / f"{field.name}.npy", getattr(self, field.name))
 
-    @classmethod
-    def load(cls, folder: Path) -> "ShortFormIndex":
-        return cls(*(map_array(folder / file) for file in FILES))
-
-
-FILES = tuple(f"{field.name}.npy" for field in fields(ShortFormIndex))
+FILES = ShortFormIndex.files()
 
 
 @lru_cache(1 << 16)

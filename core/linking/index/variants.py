@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.linking.index.index_files import map_array
+from core.linking.index.index_files import MappedArrays
 from core.linking.index.name_keys import Keys, any_order_key, equal_ranges, places, word_key
 from core.text.stems import stems
 from core.text.word_counts import word_counts
@@ -29,7 +28,7 @@ def stem_key(folded: str) -> int:
 
 
 @dataclass(frozen=True)
-class Variants:
+class Variants(MappedArrays):
     stem_keys: Keys
     """Each name's `stem_key`, in order of size."""
     stem_names: NDArray[np.int32]
@@ -128,16 +127,8 @@ class Variants:
         which, rows = equal_ranges(self.swap_from, keys)
         return which, self.swap_to[rows], self.swap_strengths[rows]
 
-    def save(self, folder: Path) -> None:
-        for field in fields(self):
-            np.save(folder / f"{field.name}.npy", getattr(self, field.name))
 
-    @classmethod
-    def load(cls, folder: Path) -> "Variants":
-        return cls(*(map_array(folder / file) for file in FILES))
-
-
-FILES = tuple(f"{field.name}.npy" for field in fields(Variants))
+FILES = Variants.files()
 
 
 def _optional_shares(

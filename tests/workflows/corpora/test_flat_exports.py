@@ -198,3 +198,15 @@ def test_ids_that_share_a_file_s_name_are_known_again(workspace, cli, file, expo
     cli("corpus", "import", file("a.jsonl", "\n".join(rows)), "--name", "c")
     cli("corpus", "import", export("c.zip", corpus="c"), "--name", "c")
     assert len(export("c.jsonl", corpus="c").read_text().splitlines()) == 3
+
+
+def test_ids_that_differ_only_in_case_stay_two(workspace, cli, file, export):
+    span = {"start": 0, "end": 3, "label": "Gene", "ids": ["Symbol:Tp53", "Symbol:TP53"]}
+    cli(
+        "corpus",
+        "import",
+        file("a.jsonl", json.dumps({"text": "p53", "spans": [span]})),
+        "--name",
+        "c",
+    )
+    assert json.loads(export("c.jsonl", corpus="c").read_text())["spans"][0]["ids"] == span["ids"]

@@ -277,3 +277,10 @@ def test_a_damaged_table_is_refused_or_coded_in_the_right_rows(tmp_path_factory,
     assert rows or (problem.startswith(name) and "\n" not in problem)
     for row in rows:
         assert "GOUT" not in row or any("gout" in str(cell).replace(" ", "") for cell in row)
+
+
+def test_a_letter_that_is_spelled_out_parts_no_cell_and_makes_no_formula(file):
+    back = coded(
+        file("t.csv", "Who;Problem\nMüller;gout\n".encode("cp1252")), name=lambda _: "＝a→b"
+    )
+    assert back.decode("cp1252").splitlines()[1] == 'Müller;gout;"\'=a&#8594;b";0.5'
