@@ -11,7 +11,7 @@ from cli.table_options import Columns, HeaderRow, Sheet, chosen_layout
 from core.errors import CuralinkError
 from core.formats.corpora.text_tables import TEXTS
 from core.text.plurals import counted
-from workflows.models.link_file import link_file
+from workflows.batches.link_file import link_file
 from workflows.teams.policy import operator
 
 

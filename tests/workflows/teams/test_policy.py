@@ -82,6 +82,7 @@ USE_CASES = {
     """,
     TEAM: """
         audit.audit: has_links
+        batches.link_file: link_file
         coding.code_file: code_file
         coding.tables: list_tables add_table code_again set_least_confidence export_table
         coding.tables: delete_table
@@ -103,7 +104,6 @@ USE_CASES = {
         jobs.queue: cancel_job
         jobs.unasked: keep_prepared keep_predicted
         models.detect: count_unsearched count_to_search_again
-        models.link_file: link_file
         models.models: decisions_since string_decisions_since suitable_models offered_model
         models.predict: needs_predicting
         synonymy.duplicates: queue_duplicates
