@@ -19,6 +19,7 @@ from cli import (
     serve,
     synonyms,
     team,
+    token,
     train,
     vocab,
 )
@@ -44,6 +45,7 @@ app.add_typer(train.app, name="train")
 app.add_typer(synonyms.app, name="synonyms")
 app.add_typer(model.app, name="model")
 app.add_typer(team.app, name="team")
+app.add_typer(token.app, name="token")
 app.add_typer(jobs.app, name="job")
 app.add_typer(database.app, name="database")
 

@@ -464,6 +464,27 @@ workers = Table(
     _required("seen_at", DateTime),
 )
 
+# The HTTP API.
+
+tokens = _table(
+    "tokens",
+    _owner("curator_id", "curators"),
+    _required("label", Text),
+    _required("hash", Text, unique=True),
+    _required("created_at", DateTime),
+    Column("used_at", DateTime),
+)
+
+answered_writes = Table(
+    "answered_writes",
+    metadata,
+    _owner("curator_id", "curators", primary_key=True),
+    _required("key", Text, primary_key=True),
+    _required("fingerprint", Text),
+    _required("answer", _JSON),
+    _required("created_at", DateTime, index=True),
+)
+
 
 def now() -> datetime:
     """Return the time as it is stored: in UTC, without a zone."""

@@ -5,12 +5,16 @@ import io
 import json
 
 from cli.main import run
+from db.api import tokens
 from db.models import predictions
 from tests.support.inputs import ADA
 from workflows.coding.tables import export_table, list_tables
 from workflows.corpora.corpora import get_corpus
 from workflows.curation.history import history
+from workflows.teams.access import hash_secret
 from workflows.workspace.workspace import Workspace
+
+TOKEN = "curalink_of-a-released-workspace"
 
 
 def ask(folder, *arguments):
@@ -33,6 +37,7 @@ def contents(folder, scratch):
             for table in list_tables(workspace, ADA)
         ]
         with workspace.database.read() as connection:
+            token = tokens.by_hash(connection, hash_secret(TOKEN))
             runs = predictions.runs(connection, corpus.id).values()
             predicted = {each.model: predictions.answers(connection, each) for each in runs}
     return {
@@ -41,6 +46,7 @@ def contents(folder, scratch):
         "vocabularies": ask(folder, "vocab", "list"),
         "models": ask(folder, "model", "list"),
         "people": ask(folder, "team", "list"),
+        "token": token and [token.holder, token.label],
         "agreement": ask(folder, "team", "agreement", "sample"),
         "export": json.loads((scratch / "sample.json").read_bytes())["documents"],
         "verdicts": [

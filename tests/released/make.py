@@ -23,9 +23,10 @@ from core.formats.coded.text_column import column_layout
 from core.linking.index.ngram_encoder import NgramEncoder
 from core.model_folders import checksums
 from core.nen.settings import MINILM
+from db.api import answered_writes, tokens
 from db.curation.actions import Actor
 from db.database import REVISION
-from tests.released.contents import ask, contents
+from tests.released.contents import TOKEN, ask, contents
 from tests.support.helpers.decisions import save, save_verdict, stored_mentions
 from tests.support.inputs import ADA, SAMPLE
 from workflows.coding.decisions import StringRequest, decide_string
@@ -34,6 +35,7 @@ from workflows.coding.target import possible_targets
 from workflows.corpora.corpora import get_corpus
 from workflows.corpora.sample import load_sample
 from workflows.curation.bulk_accept import bulk_accept, plan_bulk_accept
+from workflows.teams.access import hash_secret
 from workflows.workspace.workspace import Workspace
 
 _CONSTANT = 0.01
@@ -59,6 +61,9 @@ def curate(workspace, scratch):
     save(workspace, "reshape", ids[9], type="Gene")
     for name in ("ada", "ben"):
         command("team", "add", name, "--role", "admin" if name == "ada" else "curator")
+    workspace.database.apply(tokens.add, "ben", "nightly", hash_secret(TOKEN))
+    answered = answered_writes.AnsweredWrite("a fingerprint", {"action": 2})
+    workspace.database.apply(answered_writes.add, "ben", "a key", answered)
     blind = ("--to", "ada", "--to", "ben", "--document", "S05", "--blind", "--curator", "ada")
     command("team", "assign", "sample", *blind)
     for name in ("ada", "ben"):

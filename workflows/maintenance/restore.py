@@ -15,8 +15,10 @@ from core.curation.teams import Person
 from core.errors import CuralinkError
 from core.formats.backups import BackupReader, damaged_backup, from_newer_release
 from core.progress import Progress, silent, stage
+from core.text.plurals import counted
 from core.text.sizes import in_units
 from db import care
+from db.api import tokens
 from db.copy import copy_database, is_blank
 from db.database import REVISION, Database, StorageError, renew_workspace_id, workspace_id
 from db.postgresql.address import Address
@@ -148,10 +150,13 @@ class RestoreReport:
     created_at: str
     replaced: Path | None
     """The folder with what the workspace held before."""
+    revoked_tokens: int
 
     @property
     def summary(self) -> str:
         restored = f"{self.workspace} is now as it was at {self.created_at}."
+        if self.revoked_tokens:
+            restored += f" Revoked {counted(self.revoked_tokens, 'token')}; make new ones."
         if self.replaced is None:
             return restored
         return f"{restored} What it held is in {self.replaced}; delete that when you are sure."
@@ -180,10 +185,11 @@ def restore(
             )
         backup.unpack(staged, stage(progress, 0, 0.5))
         progress(0.5, "Checking the database")
-        _prepare_database(staged, file, backup.manifest.revision)
+        revoked = _prepare_database(staged, file, backup.manifest.revision)
         name = f"replaced-{datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}"
         target.swap_in(name if has_data else f"{STAGING}/{name}", stage(progress, 0.6, 1))
-    return RestoreReport(root, backup.manifest.created_at, root / name if has_data else None)
+    replaced = root / name if has_data else None
+    return RestoreReport(root, backup.manifest.created_at, replaced, revoked)
 
 
 def _belongs_in_a_backup(name: str) -> bool:
@@ -211,7 +217,8 @@ def _staging(root: Path, server: Address | None, size: int) -> Iterator[Path]:
     commit(root)
 
 
-def _prepare_database(staged: Path, file: Path, revision: str) -> None:
+def _prepare_database(staged: Path, file: Path, revision: str) -> int:
+    """Check the database, and give it a new id. Return the number of tokens that this revoked."""
     database = staged / SQLITE_FILE
     if not database.is_file() or care.revision_in(database) != revision:
         raise damaged_backup(file, "its database is missing or unreadable")
@@ -220,5 +227,8 @@ def _prepare_database(staged: Path, file: Path, revision: str) -> None:
     # An older release's is migrated here, where a failure harms nothing.
     with closing(Database(database)) as restored, restored.write() as connection:
         renew_workspace_id(connection)
+        # The backup doesn't know which of them were revoked after it was made.
+        revoked = tokens.revoke_all(connection)
     if (staged / SIGN_IN).exists():
         (staged / SIGN_IN).chmod(0o600)
+    return revoked

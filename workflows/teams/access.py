@@ -17,6 +17,7 @@ from core.curation.teams import Person, TeamRole
 from core.drafts import write_file
 from core.errors import CuralinkError
 from core.text.plurals import counted
+from db.api import tokens
 from db.curation import people
 from db.database import Connection
 from workflows.corpora.corpora import list_corpora
@@ -82,7 +83,7 @@ def use_proxy(workspace: Workspace, person: Person, header: str) -> str:
         raise CuralinkError(f"{header!r} is no header name; give one such as X-Forwarded-Email.")
     _require_admin(workspace)
     secret = secrets.token_urlsafe(32)
-    _store(workspace, SignIn(Method.PROXY, header, _hashed(secret)))
+    _store(workspace, SignIn(Method.PROXY, header, hash_secret(secret)))
     return secret
 
 
@@ -93,7 +94,7 @@ def use_no_sign_in(workspace: Workspace, person: Person) -> None:
 
 def name_from_proxy(sign_in: SignIn, names: Sequence[str], proofs: Sequence[str]) -> str:
     """Return the name in the header, if the proxy's secret came too: anyone can send a name."""
-    if not any(hmac.compare_digest(_hashed(proof), sign_in.secret_hash) for proof in proofs):
+    if not any(hmac.compare_digest(hash_secret(proof), sign_in.secret_hash) for proof in proofs):
         raise AccessError("This workspace is open only through its proxy; use the team's address.")
     if len(names) != 1 or not names[0].strip():
         raise AccessError(f"The proxy must send one {sign_in.header} header; tell your admin.")
@@ -128,7 +129,7 @@ def set_role(workspace: Workspace, person: Person, name: str, role: TeamRole) ->
 
 
 def remove(workspace: Workspace, person: Person, name: str) -> str:
-    """Let someone in no more, take their unfinished documents back, and say so."""
+    """Let someone in no more, revoke their tokens, take their documents back, and say so."""
     policy.require(person, Permission.MANAGE_TEAM)
     name = checked_name(name, "person").lower()
     sentences = [f"{name} is off the team."]
@@ -136,11 +137,19 @@ def remove(workspace: Workspace, person: Person, name: str) -> str:
         if not people.roles(connection).get(name):
             raise CuralinkError(f"{name} isn't on the team; see `curalink team list`.")
         _set_role(connection, name, None)
+        if held := [t.id for t in tokens.listed(connection) if t.holder.lower() == name]:
+            tokens.revoke(connection, held)
+            sentences.append(f"Revoked {counted(len(held), 'token')}.")
         for corpus in list_corpora(workspace):
             if report := take_back(workspace, person, connection, corpus, name):
                 unfinished = counted(report.documents, "unfinished document")
                 sentences.append(f"Took back {unfinished} in {corpus.name}, to be assigned again.")
     return " ".join(sentences)
+
+
+def hash_secret(secret: str) -> str:
+    """Hash a random secret. Unlike a password it can't be guessed, so a quick hash will do."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def is_loopback(address: str | None) -> bool:
@@ -184,7 +193,3 @@ def _store(workspace: Workspace, sign_in: SignIn | None) -> None:
     workspace.database.apply(people.set_sign_in, json.dumps(asdict(sign_in)) if sign_in else None)
     if sign_in is None or sign_in.method is not Method.OIDC:
         workspace.oidc_secrets.unlink(missing_ok=True)
-
-
-def _hashed(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -78,6 +78,11 @@ def check_may_delete_table(person: Person, uploader: str) -> None:
     require(person, _needed_to_delete_table(person, uploader))
 
 
+def may_manage_token(person: Person, holder: str) -> bool:
+    is_own = holder.lower() == person.name.lower()
+    return allows(person, Permission.VIEW if is_own else Permission.MANAGE_TEAM)
+
+
 def may_see_work_of(person: Person, annotator: str) -> bool:
     return allows(person, _needed_for_work_of(person, annotator))
 

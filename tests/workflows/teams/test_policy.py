@@ -116,6 +116,7 @@ USE_CASES = {
         synonymy.verdicts: verdicts_since
         teams.blind_work: unadjudicated_work exportable_annotators
         teams.tasks: tasks
+        teams.tokens: create_token list_tokens revoke_token
         training.train_nen: relabelling_so_far relabelling_in_bulk
         vocabularies.concepts: concept_use
         vocabularies.export: export_vocabulary vocabulary_bytes
