@@ -9,9 +9,11 @@ import typer
 from cli.common import AsJson, open_workspace, progress_bar, show
 from cli.table_options import HeaderRow, Sheet
 from core.coding.codes import DEFAULT_CONFIDENCE
+from core.errors import CuralinkError
 from core.formats.coded.text_column import column_layout
 from workflows.coding.code_file import code_file
 from workflows.coding.target import possible_targets
+from workflows.packs.opening import open_pack
 from workflows.teams.policy import operator
 
 
@@ -26,6 +28,9 @@ def code(
     corpus: Annotated[
         str | None, typer.Option(help="Or the corpus whose active linker and vocabularies to use.")
     ] = None,
+    pack: Annotated[
+        Path | None, typer.Option("--model", help="Or a model pack, which needs no workspace.")
+    ] = None,
     entity_type: Annotated[
         str | None,
         typer.Option("--type", help="The column's entity type. By default, the one that fits."),
@@ -38,9 +43,19 @@ def code(
     as_json: AsJson = False,
 ) -> None:
     """Give back a table with the concepts of one column's texts."""
-    workspace, layout = open_workspace(context), column_layout(column, header_row, sheet)
-    targets = possible_targets(workspace, vocabulary, corpus, entity_type)
+    layout = column_layout(column, header_row, sheet)
+    if sum(map(bool, (vocabulary, corpus, pack))) != 1:
+        raise CuralinkError(
+            "Name either a vocabulary, with --vocab, a corpus, with --corpus, or a pack, with "
+            "--model."
+        )
     with progress_bar() as progress:
+        if pack:
+            workspace, packed = open_pack(pack, progress=progress)
+            corpus = packed.name
+        else:
+            workspace = open_workspace(context)
+        targets = possible_targets(workspace, vocabulary, corpus, entity_type)
         report = code_file(
             workspace, operator(), targets, table, layout, out, min_confidence, progress
         )

@@ -1,6 +1,7 @@
 """`curalink model`."""
 
 import re
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,18 +9,27 @@ import typer
 
 from cli.common import AsJson, group, open_workspace, progress_bar, show, show_table
 from core.errors import CuralinkError
+from core.formats.packs import SUFFIX, is_pack
 from core.model_folders.model_cards import ModelCard
 from db.models.models import ModelVersion
 from workflows.corpora.corpora import get_corpus, list_corpora
 from workflows.models.import_predictions import import_predictions
 from workflows.models.kinds.registry import kind_of
-from workflows.models.models import activate_model, deactivate_model, list_models, model_name
+from workflows.models.models import (
+    activate_model,
+    deactivate_model,
+    get_model,
+    list_models,
+    model_name,
+)
 from workflows.models.predict import needs_predicting, predict_corpus
+from workflows.packs.export import export_pack, plan_pack
+from workflows.packs.importing import import_pack
 from workflows.synonymy.models import activate_synonymy_model, active_synonymy_model
 from workflows.teams.policy import operator
 from workflows.vocabularies.vocabularies import get_vocabulary, list_vocabularies
 
-app = group("List model versions, make one active, and import predictions as one.")
+app = group("List model versions, make one active, and export or import one.")
 
 
 @app.command("list")
@@ -75,8 +85,15 @@ def activate(
 @app.command("import")
 def import_file(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="Another system's output, in BioC or PubTator.")],
-    corpus: Annotated[str, typer.Option(help="The corpus that has its documents.")],
+    file: Annotated[
+        Path, typer.Argument(help="A model pack, or another system's output in BioC or PubTator.")
+    ],
+    corpus: Annotated[
+        str | None,
+        typer.Option(
+            help="The corpus to make a pack active in, or that has the output's documents."
+        ),
+    ] = None,
     name: Annotated[str | None, typer.Option(help="The system's. By default, the file's.")] = None,
     add_documents: Annotated[
         bool, typer.Option("--add-documents", help="Add those that the corpus lacks, unannotated.")
@@ -86,7 +103,19 @@ def import_file(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Take another system's predictions in as a model version, to compare and review."""
+    """Take in a model pack to train further, or another system's predictions to compare."""
+    if is_pack(file):
+        if name is not None or add_documents:
+            raise CuralinkError("--name and --add-documents are for predictions, not for a pack.")
+        if activate and corpus is None:
+            raise CuralinkError("Name the corpus to make the pack active in, with --corpus.")
+        _import_pack(context, file, corpus, as_json)
+        return
+    if corpus is None:
+        raise typer.BadParameter(
+            f"predictions need their documents' corpus, and a pack's name ends in {SUFFIX}.",
+            param_hint="--corpus",
+        )
     with progress_bar() as progress:
         report = import_predictions(
             open_workspace(context),
@@ -99,6 +128,42 @@ def import_file(
             progress=progress,
         )
     show(as_json, version_json(report.model, report.active_in), report.summary, report.warnings)
+
+
+def _import_pack(context: typer.Context, file: Path, corpus: str | None, as_json: bool) -> None:
+    workspace = open_workspace(context)
+    chosen = None if corpus is None else get_corpus(workspace, corpus)
+    with progress_bar() as progress:
+        report = import_pack(workspace, operator(), file, chosen, progress)
+    value: dict[str, Any] = {"version": None, "active_in": []}
+    if report.versions:
+        value = version_json(report.versions[0], report.active_in)
+    value["added_vocabularies"] = [p.vocabulary.name for p in report.placed if p.is_new]
+    show(as_json, value, report.summary, report.warnings)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="VERSION", help="Such as v2, or untrained.")],
+    out: Annotated[Path, typer.Option(help=f"Ends in {SUFFIX}.")],
+    corpus: Annotated[
+        str | None,
+        typer.Option(
+            help="Whose vocabularies and decisions to add. By default, the version's own."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a model pack: one file that links and detects without a workspace."""
+    number = None if name == model_name(None) else version_number(name)
+    workspace = open_workspace(context)
+    version = None if number is None else get_model(workspace, number)
+    chosen = None if corpus is None else get_corpus(workspace, corpus)
+    plan = plan_pack(workspace, operator(), version, chosen)
+    with progress_bar() as progress:
+        report = export_pack(workspace, operator(), plan, out, progress)
+    show(as_json, asdict(report), report.summary, [report.notice] * as_json)
 
 
 def version_json(model: ModelVersion, active_in: list[str]) -> dict[str, Any]:

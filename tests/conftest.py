@@ -30,6 +30,8 @@ from tools.testbed.app_server import NO_CHROMIUM, find_chromium
 from tools.testbed.public_data import DATA
 from workflows.corpora.sample import load_sample
 from workflows.maintenance.move_to_postgresql import move_to_server
+from workflows.models.models import get_model
+from workflows.packs.export import export_pack, plan_pack
 from workflows.workspace.database_link import SQLITE_FILE
 from workflows.workspace.workspace import Workspace
 
@@ -104,6 +106,7 @@ def folder(tmp_path, monkeypatch, engine, request):
     monkeypatch.setenv("CURALINK_DATABASE_URL", url)
     monkeypatch.setenv("CURALINK_WORKSPACE", str(tmp_path / "workspace"))
     monkeypatch.setenv("CURALINK_CURATOR", "ada")
+    monkeypatch.setenv("CURALINK_CACHE", str(tmp_path / "cache"))
     if request.config.getoption("--windows-files"):
         request.getfixturevalue("windows_files")
     return tmp_path / "workspace"
@@ -154,6 +157,17 @@ def sample(folder, sample_template, engine):
     opened = Workspace(folder)
     yield opened
     opened.database.close()
+
+
+@pytest.fixture(scope="session")
+def sample_pack(tmp_path_factory, sample_template):
+    """The sample's model as a pack. Copy it before you change it."""
+    folder = tmp_path_factory.mktemp("pack")
+    copied = Workspace(shutil.copytree(sample_template, folder / "workspace"), "")
+    plan = plan_pack(copied, ADA, get_model(copied, 1), None)
+    export_pack(copied, ADA, plan, folder / "sample.curalink")
+    copied.database.close()
+    return folder / "sample.curalink"
 
 
 @dataclass

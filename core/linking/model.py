@@ -1,10 +1,8 @@
 """What training the default linker learns, and its files."""
 
 import json
-import os
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +10,7 @@ from core.linking.adapter import MentionAdapter
 from core.linking.index.retrieval import Encoders
 from core.linking.memory import Memory
 from core.linking.ranker import Ranker
+from core.model_folders.shared_files import link_or_copy
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +55,7 @@ class RankingModel:
         names = list(self.encoders)
         for number, encoders in enumerate(self.encoders.values()):
             shutil.copytree(
-                encoders.folder, folder / f"encoders-{number}", copy_function=_link_or_copy
+                encoders.folder, folder / f"encoders-{number}", copy_function=link_or_copy
             )
         for number, fold_model in enumerate(self.fold_models):
             fold_model.save(folder / f"fit-{number}", names)
@@ -73,11 +72,3 @@ class RankingModel:
             [FoldModel.load(folder / f"fit-{n}", names) for n in range(stored["fits"])],
             stored["folds"],
         )
-
-
-def _link_or_copy(source: str, target: str) -> None:
-    """Hard-link a file, or else copy it, so that each version's encoders take no more space."""
-    with suppress(OSError):
-        os.link(source, target)
-        return
-    shutil.copyfile(source, target)

@@ -65,6 +65,10 @@ class ModelCard(BaseModel):
     """By corpus. Empty for an unscored model, which held nothing out."""
     detection: dict[str, DetectionScore] = {}
     """By corpus, where it has complete documents to score on."""
+    pack: str = ""
+    """The name of the pack that it was imported from, or that its training went on from."""
+    pack_digest: str = ""
+    """Only an imported version has one."""
 
     @model_validator(mode="before")
     @classmethod

@@ -2,8 +2,17 @@
 
 import filecmp
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
+
+
+def link_or_copy(source: str | Path, target: str | Path) -> None:
+    """Hard-link a file, or else copy it. Nothing may write to either afterwards."""
+    with suppress(OSError):
+        os.link(source, target)
+        return
+    shutil.copyfile(source, target)
 
 
 def share_unchanged(folder: Path, parent: Path) -> None:

@@ -3,7 +3,7 @@
 import gzip
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -100,11 +100,16 @@ class NenLinker:
                 results[n] = [old or new for old, new in zip(results[n], fresh, strict=True)]
         return results
 
+    def save_alone(self, folder: Path) -> None:
+        """Save it with its encoder, and without its predictions for its training documents."""
+        replace(self._model, out_of_fold={}).save(folder)
+        self.load_encoder().save(folder / ENCODER_FOLDER)
+
     def load_encoder(self, *, offline: bool = False) -> "Encoder":
         from core.nen.encoder import Encoder
 
         settings = self._model.settings
-        if settings.fine_tune:
+        if settings.fine_tune or (self._folder / ENCODER_FOLDER).is_dir():
             return Encoder.load(str(self._folder / ENCODER_FOLDER))
         name = relocated(settings.encoder, workspace=self._folder.parent.parent)
         encoder = Encoder.load(name, offline=offline)

@@ -167,6 +167,10 @@ def judged_with_keys(
     return [mention for mention in repeats if not mention.is_suggestion]
 
 
+def ever_worked_on(connection: Connection, corpus: int) -> list[StoredMention]:
+    return _load(connection, and_(HAS_WORK, _is_of(corpus)))
+
+
 def ever_rejected(connection: Connection, corpus: int) -> list[StoredMention]:
     """Load the mentions that someone looked at and marked as not an entity, at any time."""
     rejected = select(decisions.c.mention_id).where(

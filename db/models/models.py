@@ -27,9 +27,10 @@ class ModelVersion:
         return corpus.name in self.card.corpora and self.created_at >= corpus.created_at
 
     def training_corpora(self, shown: Iterable[Corpus]) -> str:
-        """List its corpora, and tell a deleted namesake from those that are shown."""
+        """List its corpora and its pack. Tell a deleted namesake from those that are shown."""
         namesakes = {corpus.name for corpus in shown if not self.was_trained_on(corpus)}
-        return ", ".join(name + " (deleted)" * (name in namesakes) for name in self.card.corpora)
+        names = [name + " (deleted)" * (name in namesakes) for name in self.card.corpora]
+        return ", ".join(names + [f"the pack {self.card.pack}"] * bool(self.card.pack))
 
 
 def listed(connection: Connection) -> list[ModelVersion]:

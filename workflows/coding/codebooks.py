@@ -109,21 +109,32 @@ def write_codes(
     out: IO[bytes],
 ) -> list[str]:
     """Write the table with its codes, and return the new columns' headers."""
+    cells = coded_cells(workspace, target, codebook, least)
+
+    @cache
+    def cells_for(text: str) -> tuple[Cell, ...]:
+        return cells.get(string_key(text), _NOTHING)
+
+    header = free_header(column.table.header, column.title, HEADER)
+    letters = "".join({letter for ids, names, _ in cells.values() for letter in ids + names})
+    write_coded(column, AddedColumns(header, cells_for, letters), suffix, out)
+    return header
+
+
+def coded_cells(
+    workspace: Workspace, target: Target, codebook: Codebook, least: float
+) -> dict[str, tuple[str, str, float]]:
+    """Return the ids, the names and the confidence of each string that reaches `least`, by key."""
     codes = {key: code for key in codebook.guesses if (code := codebook.code(key)).reaches(least)}
     ids = {concept for code in codes.values() for concept in code.link}
     concepts = describe_concepts(workspace, target.vocabularies, ids)
     if ids - concepts.keys():
         raise CuralinkError(f"{target.description} has changed meanwhile; try again.")
-
-    @cache
-    def cells_for(text: str) -> tuple[Cell, ...]:
-        if not (code := codes.get(string_key(text))):
-            return _NOTHING
-        spellings = "|".join(concepts[concept].spelling for concept in code.link)
-        names = "|".join(" ".join(concepts[concept].name.split()) for concept in code.link)
-        return spellings, names, code.confidence
-
-    header = free_header(column, HEADER)
-    letters = "".join({letter for c in concepts.values() for letter in c.spelling + c.name})
-    write_coded(column, AddedColumns(header, cells_for, letters), suffix, out)
-    return header
+    return {
+        key: (
+            "|".join(concepts[concept].spelling for concept in code.link),
+            "|".join(" ".join(concepts[concept].name.split()) for concept in code.link),
+            code.confidence,
+        )
+        for key, code in codes.items()
+    }

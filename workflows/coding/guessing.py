@@ -79,6 +79,7 @@ def guess_strings(
     progress: Progress = silent,
     *,
     with_untaught: bool = False,
+    in_this_process: bool = False,
 ) -> dict[str, Guess]:
     """Guess the strings and their items. `with_untaught` is for guesses that outlive an undo."""
     model = target_model(workspace, target)
@@ -93,7 +94,7 @@ def guess_strings(
         workspace,
         partial(_guesser, target, model, texts, *known),
         list(texts),
-        processes_for(len(texts)) if is_shared else 1,
+        processes_for(len(texts)) if is_shared and not in_this_process else 1,
         progress,
     )
     if with_untaught and (taught := _lessons_behind(guesses, decisions)):

@@ -9,7 +9,8 @@ from pathlib import Path
 from core.curation.teams import Person
 from core.drafts import DRAFT_PREFIX, draft_folder, publish
 from core.errors import CuralinkError
-from core.formats.backups import BackupWriter, Manifest, write_backup
+from core.formats.backups import write_backup
+from core.formats.listed_zip import ListedZipWriter
 from core.model_folders.encoder_paths import relocated
 from core.progress import Progress, silent, stage
 from core.text.plurals import counted
@@ -68,10 +69,10 @@ def back_up(
             with draft_folder(out.parent, private=True) as scratch:
                 snapshot = scratch / SQLITE_FILE
                 progress(0.0, "Copying the database")
-                manifest = Manifest(REVISION, f"{now():%Y-%m-%dT%H:%M:%SZ}")
+                created_at = f"{now():%Y-%m-%dT%H:%M:%SZ}"
                 versions = _write_snapshot(workspace, snapshot, stage(progress, 0, 0.3))
                 progress(0.3, "Packing the database")
-                with write_backup(scratch / "backup.zip", manifest) as writer:
+                with write_backup(scratch / "backup.zip", REVISION, created_at) as writer:
                     with snapshot.open("rb") as source:
                         writer.add(SQLITE_FILE, source)
                     _add_files(workspace, versions, writer, stage(progress, 0.6, 1))
@@ -115,7 +116,7 @@ def _write_snapshot(workspace: Workspace, path: Path, progress: Progress) -> lis
 
 
 def _add_files(
-    workspace: Workspace, versions: list[ModelVersion], writer: BackupWriter, progress: Progress
+    workspace: Workspace, versions: list[ModelVersion], writer: ListedZipWriter, progress: Progress
 ) -> None:
     paths = [
         *([workspace.oidc_secrets] if workspace.oidc_secrets.exists() else []),

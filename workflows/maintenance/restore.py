@@ -174,7 +174,7 @@ def restore(
     """Restore a backup. The workspace isn't opened first, since it may be damaged."""
     policy.require(person, Permission.MAINTAIN)
     backup = BackupReader(file, _belongs_in_a_backup)
-    if backup.manifest.revision > REVISION:
+    if backup.revision > REVISION:
         raise from_newer_release(file)
     with _lock_target(root, server) as target, _staging(root, server, backup.size) as staged:
         has_data = target.has_data()
@@ -185,11 +185,11 @@ def restore(
             )
         backup.unpack(staged, stage(progress, 0, 0.5))
         progress(0.5, "Checking the database")
-        revoked = _prepare_database(staged, file, backup.manifest.revision)
+        revoked = _prepare_database(staged, file, backup.revision)
         name = f"replaced-{datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}"
         target.swap_in(name if has_data else f"{STAGING}/{name}", stage(progress, 0.6, 1))
     replaced = root / name if has_data else None
-    return RestoreReport(root, backup.manifest.created_at, replaced, revoked)
+    return RestoreReport(root, backup.created_at, replaced, revoked)
 
 
 def _belongs_in_a_backup(name: str) -> bool:

@@ -67,13 +67,13 @@ def deletable_version(workspace: Workspace, version: int) -> ModelVersion:
 def old_versions(workspace: Workspace, keep: int) -> list[ModelVersion]:
     """List the unused versions beyond the `keep` newest of each kind and training data.
 
-    Another system's predictions can't be trained again, so they are never old.
+    A pack's model and another system's predictions can't be trained again, so they are never old.
     """
     in_use, old = versions_in_use(workspace), []
     seen: Counter[tuple[str, ...]] = Counter()
     for model in list_models(workspace):
         card = model.card
-        if model.id not in in_use and kind_of(model).is_trained:
+        if model.id not in in_use and kind_of(model).is_trained and not card.pack_digest:
             lineage = (card.kind, *sorted(card.corpora or card.vocabularies))
             seen[lineage] += 1
             if seen[lineage] > keep:

@@ -1,6 +1,6 @@
 """Model versions: which suit a corpus, which is active, and loading one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
@@ -169,8 +169,22 @@ def load_linker(
 @contextmanager
 def open_model(workspace: Workspace, model: ModelVersion) -> Iterator[Model]:
     """Open a version's folder. Load its parts within the block, which names any damage."""
-    try:
+
+    def damaged(problem: Exception) -> CuralinkError:
+        return CuralinkError(
+            f"The files of model {model_name(model.id)} are damaged ({problem}); "
+            "make another version active, or train again."
+        )
+
+    with naming_damage(damaged):
         yield _open_folder(workspace, kind_of(model), model.folder)
+
+
+@contextmanager
+def naming_damage(damaged: Callable[[Exception], CuralinkError]) -> Iterator[None]:
+    """Raise that error in place of those that a model's broken files cause."""
+    try:
+        yield
     except Exception as problem:
         from lightgbm.basic import LightGBMError
         from safetensors import SafetensorError
@@ -178,10 +192,7 @@ def open_model(workspace: Workspace, model: ModelVersion) -> Iterator[Model]:
         damage = (OSError, ValueError, KeyError, TypeError, LightGBMError, SafetensorError)
         if not isinstance(problem, damage):
             raise
-        raise CuralinkError(
-            f"The files of model {model_name(model.id)} are damaged ({problem}); "
-            "make another version active, or train again."
-        ) from problem
+        raise damaged(problem) from problem
 
 
 @cached(size=8)

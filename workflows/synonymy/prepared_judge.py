@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from core.synonymy.dataset import SynonymyData
     from core.synonymy.ensemble import SynonymyModel
 
-_FOLDER = "judge-1"
+JUDGE_FOLDER = "judge-1"
 _MOST_NAMES_COUNTED = 20_000
 
 
@@ -86,7 +86,7 @@ def data_to_prepare_from(workspace: Workspace, vocabulary: Vocabulary) -> "Synon
 
 
 def _folder(workspace: Workspace, vocabulary: Vocabulary) -> Path:
-    return index_folders(workspace, vocabulary)[vocabulary.name] / _FOLDER
+    return index_folders(workspace, vocabulary)[vocabulary.name] / JUDGE_FOLDER
 
 
 @cached(size=8)

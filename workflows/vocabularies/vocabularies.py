@@ -157,7 +157,7 @@ def import_vocabulary(
     workspace.database.query(check_ids_mean_the_same, name, concepts)
     fingerprint, storing = _fingerprint(concepts), stage(progress, 0.35, 0.7)
     with workspace.exclusive("vocabulary import", progress):
-        _clear_unused(workspace)
+        clear_unused_releases(workspace)
         previous = find_vocabulary(workspace, name)
         if not (scope or previous) and concepts[0].id.startswith(f"{UMLS_TYPE}:"):
             scope = workspace.database.query(scope_of_a_umls)
@@ -167,7 +167,8 @@ def import_vocabulary(
             if previous and previous.release == fingerprint:
                 release = previous.id
             else:
-                release = _store_release(workspace, name, fingerprint, files, concepts, storing)
+                names = [base_name(source.name) for source in files.used]
+                release = store_release(workspace, name, fingerprint, names, concepts, storing)
             _write_indexes(members, concepts, stage(progress, 0.7, 1))
             retirements = Retirements(name, [], [])
             if previous and previous.id != release:
@@ -176,7 +177,7 @@ def import_vocabulary(
                 publish_release(connection, release, name, previous, request.scope, choice)
                 retirements.record(connection)
         finally:
-            _clear_unused(workspace)
+            clear_unused_releases(workspace)
     retired = [concept.id for concept in retirements.removed]
     warnings = [*retirements.warnings, *files.warnings]
     return VocabularyReport.of(get_vocabulary(workspace, name), previous, retired, warnings)
@@ -267,7 +268,7 @@ def delete_vocabulary(workspace: Workspace, person: Person, name: str) -> None:
                 if corpus.vocabularies and name in corpus.vocabularies:
                     others = [chosen for chosen in corpus.vocabularies if chosen != name]
                     corpora.set_vocabularies(connection, corpus.id, others or None)
-        _clear_unused(workspace)
+        clear_unused_releases(workspace)
 
 
 def open_lexicon(workspace: Workspace, chosen: Sequence[Vocabulary]) -> Lexicon:
@@ -349,15 +350,15 @@ def _fingerprint(concepts: list[Concept]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _store_release(
+def store_release(
     workspace: Workspace,
     name: str,
     fingerprint: str,
-    files: FileSet,
+    file_names: list[str],
     concepts: list[Concept],
     progress: Progress,
 ) -> int:
-    file_names = [base_name(source.name) for source in files.used]
+    """Store a release that stays hidden until it is published."""
     with workspace.database.write() as connection:
         release = vocabularies.begin_release(connection, name, fingerprint, file_names, concepts)
 
@@ -383,6 +384,6 @@ def _reported(concepts: Iterable[Concept], total: int, progress: Progress) -> It
     progress(0.7, "Indexing the names' trigrams")
 
 
-def _clear_unused(workspace: Workspace) -> None:
+def clear_unused_releases(workspace: Workspace) -> None:
     vocabularies.purge(workspace.database)
     clear_unused_indexes(workspace)

@@ -16,7 +16,7 @@ from db.database import Lock, first_workspace_id, workspace_id
 from db.postgresql.address import Address
 from workflows.maintenance.restore_journal import open_recovered
 from workflows.workspace.caches import Caches
-from workflows.workspace.database_link import DATABASE_VARIABLE
+from workflows.workspace.database_link import DATABASE_VARIABLE, LINK_FILE, SQLITE_FILE
 
 WORKSPACE_VARIABLE = "CURALINK_WORKSPACE"
 APP_FOLDER = Path(__file__).resolve().parents[2]
@@ -96,6 +96,16 @@ class Workspace:
             progress(0.0, f"Waiting for another {activity} to end")
         with self.lock(activity):
             yield
+
+
+def existing_workspace(given: Path | None) -> Workspace:
+    """Open a workspace, but don't make one out of a mistyped path."""
+    root = workspace_folder(given)
+    has_data = any((root / name).exists() for name in (SQLITE_FILE, LINK_FILE))
+    if not (has_data or (root.is_dir() and os.environ.get(DATABASE_VARIABLE))):
+        advice = "for a pack, use curalink.load" if root.is_file() else "name the folder of one"
+        raise CuralinkError(f"{root} is no workspace; {advice}.")
+    return Workspace(root)
 
 
 def workspace_folder(given: Path | None) -> Path:

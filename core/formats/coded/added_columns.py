@@ -44,10 +44,10 @@ class AddedColumns:
         )
 
 
-def free_header(column: TextColumn, wanted: Sequence[str]) -> list[str]:
+def free_header(header: Sequence[str], coded: str, wanted: Sequence[str]) -> list[str]:
     """Name the new columns so that none is taken for one of the table's own."""
-    taken = {cell.casefold() for cell in column.table.header}
-    title = "_".join(column.title.split())
+    taken = {cell.casefold() for cell in header}
+    title = "_".join(coded.split())
     prefixes = chain(("", f"{title}_"), (f"{title}_{number}_" for number in count(2)))
     headers = ([prefix + name for name in wanted] for prefix in prefixes)
-    return next(header for header in headers if taken.isdisjoint(map(str.casefold, header)))
+    return next(names for names in headers if taken.isdisjoint(map(str.casefold, names)))

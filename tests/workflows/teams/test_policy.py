@@ -56,6 +56,8 @@ USE_CASES = {
         models.models: activate_model deactivate_model
         models.nesting: choose_nesting
         models.predict: predict_corpus
+        packs.export: plan_pack export_pack
+        packs.importing: import_pack
         synonymy.comparison: list_comparisons run_comparison
         synonymy.models: activate_synonymy_model
         synonymy.runs: finish_run

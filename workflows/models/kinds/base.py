@@ -1,5 +1,6 @@
 """The base class of every kind of model."""
 
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,12 +11,17 @@ from core.linking.imported import ImportedPredictions
 from core.linking.index.lexicon import Lexicon
 from core.linking.interface import Linker
 from core.linking.memory import Memory
-from core.model_folders import checksums
+from core.model_folders import checksums, model_cards
 from core.model_folders.model_cards import ModelCard
+from core.model_folders.rewriting import rewrite, without_paths
+from core.model_folders.shared_files import link_or_copy
 from workflows.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.detection.detector import TypeModel
+
+BASE_FOLDER = "base"
+"""In a version that went on from a pack: what it keeps of the pack's model, for the next one."""
 
 
 class Model(ABC):
@@ -62,6 +68,13 @@ class Model(ABC):
     def imported(self) -> ImportedPredictions | None:
         """Return another system's mentions and links, if that is what it holds."""
         return None
+
+    def copy_for_a_pack(self, target: Path) -> None:
+        """Fill a new folder with all that it needs elsewhere, and nothing about its documents."""
+        own = shutil.ignore_patterns(checksums.FILE, model_cards.FILE, BASE_FOLDER)
+        shutil.copytree(self.folder, target, ignore=own, copy_function=link_or_copy)
+        for config in target.rglob("*config.json"):
+            rewrite(config, without_paths)
 
     @classmethod
     def needed_encoders(cls, card: ModelCard) -> Iterable[str]:

@@ -30,7 +30,9 @@ def coded(path, suffix=None, column="Problem", name=str.upper, **layout):
     out = io.BytesIO()
     with open_column(Source(path), column_layout(column, **layout)) as opened:
         list(opened.rows())
-        added = AddedColumns(free_header(opened, ("name", "sure")), cells_for, name("a"))
+        added = AddedColumns(
+            free_header(opened.table.header, opened.title, ("name", "sure")), cells_for, name("a")
+        )
         write_coded(opened, added, suffix or path.suffix, out)
     return out.getvalue()
 

@@ -1,0 +1,1 @@
+"""Links, annotates and codes texts that a program hands over. Nothing is stored."""

@@ -1,0 +1,1 @@
+"""Model packs: one file with a model version and its vocabularies."""
