@@ -80,6 +80,9 @@ def linker(
         float | None,
         typer.Option(help="For training the bi-encoder on each vocabulary. By default 10."),
     ] = None,
+    refit: Annotated[
+        bool, typer.Option("--refit", help="Fit all trees again, even if few labels have changed.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Train the default linker and its detector on the curated state outside the test split."""
@@ -96,6 +99,7 @@ def linker(
             corpora,
             holdout=holdout,
             transformer=choice,
+            refit=refit,
             progress=progress,
         )
     show(as_json, version_json(report.model, report.active_in), report.summary)

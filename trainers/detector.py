@@ -22,6 +22,7 @@ from core.detection.scan import DocumentScan, JudgedMatches
 from core.detection.tagger import Tagger, sentence_batches, tags_of
 from core.detection.tokens import TokenSpan
 from core.linking.index.lexicon import Lexicon
+from core.linking.index.name_keys import Keys
 from core.linking.index.retrieval import Encoders
 from core.linking.ranker import Floats, Ranker
 from core.progress import Progress, silent, stage, stages
@@ -60,7 +61,7 @@ def train_detector(
     encoders: Mapping[str, Encoders] | None = None,
     starter: Starter | None = None,
 ) -> dict[str, TypeModel]:
-    documents = _most_useful(documents)
+    documents = most_useful(documents)
     types = sorted({m.type for document in documents for m in document.mentions if is_example(m)})
     if not types:
         return {}
@@ -76,7 +77,8 @@ def train_detector(
             type_progress(0.0, "Learning to find mentions")
             habits, shifts = _habits(judged[name], labels[name], nested, settings)
             tagger, tagged = _tagger(scan, name, judged, labels[name], settings)
-            counts = _mention_counts(judged[name], labels[name], nested)
+            matched = scan.tokens.form_keys(judged[name].matches)
+            counts = count_mentions(labels[name], matched, nested=nested)
             weight = 0.5 * labels[name].count / (labels[name].count + settings.half_trust)
             models[name] = TypeModel(counts, tagger, Ranker(), habits, weight, nested)
             beliefs[name] = span_beliefs(scan, name, judged[name], shifts, models[name], tagged)
@@ -93,14 +95,14 @@ def train_detector(
 def spans_fingerprint(documents: Sequence[AnnotatedText], circumstances: object) -> str:
     """Hash all that `train_detector` reads of the documents."""
     digest = hashlib.sha256(repr(circumstances).encode())
-    for document in _most_useful(documents):
+    for document in most_useful(documents):
         spans = [(m.fragments, m.type) for m in document.mentions if is_example(m)]
         content = document.text.fingerprint, sorted(document.complete_for), spans
         digest.update(repr(content).encode())
     return digest.hexdigest()[:16]
 
 
-def _most_useful(documents: Sequence[AnnotatedText]) -> list[AnnotatedText]:
+def most_useful(documents: Sequence[AnnotatedText]) -> list[AnnotatedText]:
     """Keep as many documents as the limit allows: reviewed ones first, then complete ones."""
     useful = [d for d in documents if d.complete_for or any(map(is_example, d.mentions))]
     ranks = [(not any(m.reviewed for m in d.mentions), not d.complete_for) for d in useful]
@@ -126,13 +128,13 @@ def _habits(
     return fit(usable), shifts
 
 
-def _mention_counts(judged: JudgedMatches, labels: SpanLabels, nested: bool) -> MentionCounts:
-    """Count where words were marked, and where they were passed over."""
-    tokens, spans = judged.tokens, judged.tokens.spans
+def count_mentions(labels: SpanLabels, forms: Keys, *, nested: bool) -> MentionCounts:
+    """Count where words were marked, and where they or the other `forms` were passed over."""
+    tokens, spans = labels.tokens, labels.tokens.spans
     by_document: list[tuple[set[int], set[int]]] = [(set(), set()) for _ in tokens.texts]
     for key, document in tokens.forms(sorted(labels.marked)):
         by_document[document][0].add(key)
-    hits = np.isin(spans.form_keys, tokens.form_keys([*labels.marked, *judged.matches]))
+    hits = np.isin(spans.form_keys, np.concatenate([tokens.form_keys(labels.marked), forms]))
     seen = [(first, end) for first, end, _ in spans.where(hits, spans.form_keys)]
     passed = labels.speak_of(seen, nested=nested) & (labels.targets(seen) == 0)
     for key, document in tokens.forms(list(compress(seen, passed))):

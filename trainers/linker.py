@@ -57,15 +57,19 @@ def train_linker(
     settings: LinkerSettings,
     progress: Progress = silent,
     starter: Starter | None = None,
+    memory: Memory | None = None,
 ) -> tuple[RankingModel, dict[str, float]]:
-    """Train a model. Each document is featurized without its own labels, as a new one would be."""
+    """Train a model. Each document is featurized without its own labels, as a new one would be.
+
+    `memory` is that of the documents, if the caller has it already.
+    """
     documents = [d for d in documents if any(m.label.link is not None for m in d.mentions)]
     starter = (starter or shipped_starter()).suited_to(encoders.values())
-    memory, count = Memory.of(documents), settings.folds
+    memory, count = memory or Memory.of(documents), settings.folds
     fingerprints = sorted({document.text.fingerprint for document in documents})
     folds = {text: position % count for position, text in enumerate(fingerprints)}
     progress(0.0, "Adapting dense retrieval to the labels")
-    fold_models = list(map(FoldModel, _adapters(memory, lexicon, encoders, folds, settings)))
+    fold_models = list(map(FoldModel, train_adapters(memory, lexicon, encoders, folds, settings)))
     model = RankingModel(memory, encoders, fold_models, folds)
 
     featurizers = [CandidateFeaturizer(lexicon, model, number) for number in range(count)]
@@ -110,7 +114,7 @@ def train_linker(
     return replace(model, fold_models=fold_models), metrics
 
 
-def _adapters(
+def train_adapters(
     memory: Memory,
     lexicon: Lexicon,
     encoders: Mapping[str, Encoders],

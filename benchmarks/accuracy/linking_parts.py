@@ -54,7 +54,7 @@ ABLATIONS: dict[str, list[tuple[object, str, object]]] = {
     # The adapters still learn from the labels; only looking labelled strings up is left out.
     "labels": [(linker, "RankingModel", lambda _, *others: RankingModel(Memory(), *others))],
     "dense": [(linker_lab, "linking_encoders", lambda *_: {})],
-    "adapter": [(linker, "_adapters", lambda *arguments: [{}] * (arguments[-1].folds + 1))],
+    "adapter": [(linker, "train_adapters", lambda *arguments: [{}] * (arguments[-1].folds + 1))],
     # Other word forms, word orders and spacings, and formulas.
     "variants": [
         (candidates, "formula_names", lambda _: []),

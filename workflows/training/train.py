@@ -71,6 +71,8 @@ class TrainingReport:
         ]
         if strings := int(card.metrics.get("table_strings", 0)):
             sentences.append(f"It also learned {counted(strings, 'decided text')} from tables.")
+        if card.metrics.keys() & {"kept_trees", "kept_detector_trees"}:
+            sentences.append("It kept earlier trees, since few labels had changed.")
         for corpus in card.corpora:
             status = "is now active" if corpus in self.active_in else "was not made active"
             sentences.append(f"{_measured(card, corpus)}; it {status} in {corpus}.")

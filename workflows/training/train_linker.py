@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from core.corpus.mentions import AnnotatedText
 from core.curation.teams import Person
 from core.linking.index.retriever_choice import Transformer
+from core.linking.memory import Memory
 from core.progress import Progress, silent, stage
 from workflows.coding.target import corpus_targets
 from workflows.models.kinds.linker import DefaultLinkerModel
@@ -21,6 +22,7 @@ from workflows.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.linking.index.retrieval import Encoders
+    from workflows.training.kept_trees import KeptTrees
 
 
 def train_linker(
@@ -30,11 +32,14 @@ def train_linker(
     *,
     holdout: bool = True,
     transformer: Transformer | None = None,
+    refit: bool = False,
     progress: Progress = silent,
 ) -> TrainingReport:
+    """Train a version. Unless `refit`, it keeps earlier trees if few labels have changed."""
     policy.require(person, Permission.TRAIN)
     # Imported here, so that commands that train nothing start without the learning libraries.
-    from trainers import linker
+    from trainers import linker, updates
+    from workflows.training.kept_trees import KeptTrees
     from workflows.training.linking_encoders import linking_encoders
 
     settings = linker.LinkerSettings()
@@ -47,11 +52,23 @@ def train_linker(
         )
         # The detector doesn't get them: a cell says nothing of where a mention ends.
         lessons = _table_lessons(workspace, data)
-        model, metrics = linker.train_linker(
-            [*data.train, *lessons], data.lexicon, encoders, settings, stage(progress, 0.3, 0.65)
+        documents, step = [*data.train, *lessons], stage(progress, 0.3, 0.65)
+        memory, kept = (
+            Memory.of(documents),
+            KeptTrees(workspace, data, encoders, folder, refit=refit),
         )
+        if earlier := kept.linker(memory):
+            step(0.0, "Adapting dense retrieval to the labels")
+            model = updates.update_linker(earlier, memory, data.lexicon, settings)
+            metrics = {"kept_trees": 1.0}
+        else:
+            model, metrics = linker.train_linker(
+                documents, data.lexicon, encoders, settings, step, memory=memory
+            )
         model.save(folder)
-        _write_detector(workspace, data, encoders, folder, stage(progress, 0.65, 1))
+        metrics |= _write_detector(
+            workspace, data, encoders, kept, folder, stage(progress, 0.65, 1)
+        )
         return metrics | ({"table_strings": len(lessons)} if lessons else {})
 
     recipe = Recipe(
@@ -74,18 +91,28 @@ def _write_detector(
     workspace: Workspace,
     data: TrainingData,
     encoders: "Mapping[str, Encoders]",
+    kept: "KeptTrees",
     folder: Path,
     progress: Progress,
-) -> None:
+) -> dict[str, float]:
     """Train the detector, or reuse an earlier one: most decisions change links and no spans."""
     from core.detection.storage import find_detector, save_detector
     from trainers.detector import DetectorSettings, spans_fingerprint, train_detector
+    from trainers.updates import update_detector
 
     settings = DetectorSettings()
     served = [(used.fingerprint, used.types) for used in data.vocabularies]
     learned_from = spans_fingerprint(data.train, (settings, served))
     earlier = (workspace.models / model.folder for model in list_models(workspace))
     models = find_detector(earlier, learned_from)
-    if models is None:
+    if models is not None:
+        kept.record_detector()
+    elif near := kept.detector():
+        progress(0.0, "Counting the mentions")
+        # No later run may take it for a fit to these documents.
+        save_detector(update_detector(near, data.train), "", folder)
+        return {"kept_detector_trees": 1.0}
+    else:
         models = train_detector(data.train, data.lexicon, settings, progress, encoders=encoders)
     save_detector(models, learned_from, folder)
+    return {}

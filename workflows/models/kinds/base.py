@@ -11,7 +11,7 @@ from core.linking.imported import ImportedPredictions
 from core.linking.index.lexicon import Lexicon
 from core.linking.interface import Linker
 from core.linking.memory import Memory
-from core.model_folders import checksums, model_cards
+from core.model_folders import checksums, fit_records, model_cards
 from core.model_folders.model_cards import ModelCard
 from core.model_folders.rewriting import rewrite, without_paths
 from core.model_folders.shared_files import link_or_copy
@@ -71,7 +71,9 @@ class Model(ABC):
 
     def copy_for_a_pack(self, target: Path) -> None:
         """Fill a new folder with all that it needs elsewhere, and nothing about its documents."""
-        own = shutil.ignore_patterns(checksums.FILE, model_cards.FILE, BASE_FOLDER)
+        own = shutil.ignore_patterns(
+            checksums.FILE, model_cards.FILE, BASE_FOLDER, *fit_records.FILES
+        )
         shutil.copytree(self.folder, target, ignore=own, copy_function=link_or_copy)
         for config in target.rglob("*config.json"):
             rewrite(config, without_paths)
