@@ -20,6 +20,7 @@ from pages.widgets.data.vocabulary_form import (
     vocabulary_form,
 )
 from pages.widgets.training.detection import detection_form
+from pages.widgets.training.packs import import_button
 from workflows.teams.policy import Permission
 from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.vocabularies.vocabulary_types import served_types
@@ -31,7 +32,9 @@ def action_button(permission: Permission, label: str, icon: str) -> bool:
 
 
 with screen("Data") as workspace:
-    st.title("Data", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Data", anchor=False)
+        import_button(workspace, None)
     if may(Permission.IMPORT):
         left, right = st.columns(2)
         with left.container(border=True, height="stretch", key="add-vocabulary"):

@@ -25,6 +25,7 @@ from core.formats import limits
 from core.progress import Progress, silent
 
 GZIP_MAGIC = b"\x1f\x8b"
+PACK_SUFFIX = ".curalink"
 _ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _TAR_EXTENSIONS = (b"L", b"K", b"x", b"X", b"g")
@@ -98,6 +99,11 @@ class _Unpacker:
         if not path.exists():
             raise CuralinkError(f"{path} doesn't exist; check the path.")
         name = _printable(path.resolve().name if path.is_dir() else path.name)
+        if name.lower().endswith(PACK_SUFFIX) and path.is_file():
+            raise CuralinkError(
+                f"{name} is a model pack; use “Import a model pack” on the Data screen, "
+                "`curalink model import`, or --model."
+            )
         list_files = self._in_folder if path.is_dir() else self._in_file
         try:
             files = list(list_files(path, name))

@@ -30,7 +30,8 @@ class ListedZipWriter:
         self.links: dict[str, str] = {}
         """Further paths of those files. Model versions share their encoders by hard links."""
 
-    def add(self, name: str, source: BinaryIO) -> None:
+    def add(self, name: str, source: BinaryIO, *, deflate: bool = False) -> None:
+        """Add a file. Arrays and weights are compressed only with `deflate`."""
         status = os.fstat(source.fileno())
         # A deleted file's inode may be given to another, and some file systems have none.
         identity = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
@@ -38,7 +39,7 @@ class ListedZipWriter:
             self.links[name] = self._stored[identity]
             return
         self._stored[identity] = name
-        is_packed = name.endswith(_HARDLY_COMPRESSIBLE)
+        is_packed = name.endswith(_HARDLY_COMPRESSIBLE) and not deflate
         self._archive.compression = zipfile.ZIP_STORED if is_packed else zipfile.ZIP_DEFLATED
         with self._archive.open(name, "w", force_zip64=True) as member:
             shutil.copyfileobj(source, member, _BLOCK)

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, StringConstraints, TypeAdapter, ValidationError
 
 from core.errors import CuralinkError
+from core.formats.archives import PACK_SUFFIX
 from core.formats.limits import size_text
 from core.formats.listed_zip import ListedZip, write_listed_zip
 from core.model_folders.model_cards import ModelCard
@@ -22,7 +23,7 @@ from core.vocabulary.concepts import Concept
 from core.vocabulary.identifiers import Link
 
 FORMAT = 1
-SUFFIX = ".curalink"
+SUFFIX = PACK_SUFFIX
 MANIFEST = "curalink-pack.json"
 LINKER, SYNONYMY, CONCEPTS, INDEXES = "linker", "synonymy", "concepts", "indexes"
 """Its folders. The files in the second and third are numbered as the vocabularies are."""
@@ -100,7 +101,8 @@ def write_pack(
         for name, file in files.items():
             progress(done / total, "Writing the pack")
             with file.open("rb") as source:
-                writer.add(name, source)
+                # An index's own arrays hold text and small numbers, unlike the vectors below it.
+                writer.add(name, source, deflate=name.count("/") == 2 and name.startswith(INDEXES))
                 done += file.stat().st_size
 
 

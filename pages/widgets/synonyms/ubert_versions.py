@@ -9,8 +9,9 @@ from pages.widgets.common.navigation import link_to
 from pages.widgets.common.plain import local_time
 from pages.widgets.common.visitor import person
 from pages.widgets.synonyms.training_curve import curve_chart
+from pages.widgets.training.packs import export_button
 from pages.widgets.training.version_controls import act_on_clicked_version, version_controls
-from workflows.models.models import model_name
+from workflows.models.models import model_name, version_of
 from workflows.synonymy.models import (
     activate_synonymy_model,
     active_synonymy_model,
@@ -24,7 +25,10 @@ from workflows.workspace.workspace import Workspace
 def synonymy_versions(workspace: Workspace, vocabulary: Vocabulary, *, with_curve: bool) -> None:
     models = {model.id: model for model in synonymy_models(workspace, vocabulary)}
     active = active_synonymy_model(workspace, vocabulary)
-    st.header("Versions", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.header("Versions", anchor=False)
+        if models:
+            export_button(workspace, list(models.values()), version_of(active), vocabulary.name)
 
     def activate(version: int) -> None:
         with st.spinner("Opening it"):

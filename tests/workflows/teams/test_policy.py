@@ -56,7 +56,7 @@ USE_CASES = {
         models.models: activate_model deactivate_model
         models.nesting: choose_nesting
         models.predict: predict_corpus
-        packs.export: plan_pack export_pack
+        packs.export: plan_pack export_pack pack_bytes
         packs.importing: import_pack
         synonymy.comparison: list_comparisons run_comparison
         synonymy.models: activate_synonymy_model
@@ -136,7 +136,7 @@ JOB_STARTERS = {"jobs.queue.start_job": start_job, "jobs.queue.ensure_analysis":
 JOBS = {
     ADMIN: """
         import_vocabulary import_corpus sample download import_predictions predict detect
-        train_linker train_nen grid train_ubert compare_synonymy set_branches
+        train_linker train_nen grid train_ubert compare_synonymy set_branches import_pack
     """,
     SEES_ALL_LINKS: "audit analyse report",
     TEAM: """
