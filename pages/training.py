@@ -27,6 +27,7 @@ from workflows.models.models import (
     active_model,
     decisions_since,
     model_name,
+    model_with_a_pack,
     string_decisions_since,
 )
 from workflows.training.jobs import TrainLinkerJob, TrainNenJob
@@ -85,9 +86,15 @@ with screen("Training") as workspace:
     with linker_tab, showing_errors():
         trained = model if model and kind_of(model).is_trained else None
         new = decisions_since(workspace, person(), corpus, trained)
-        since = f" since {model_name(trained.id)} was trained" if trained else " so far"
+        since = (
+            f" since {model_name(trained.id)} was trained"
+            if trained and not trained.card.pack_digest
+            else " so far"
+        )
         in_tables = string_decisions_since(workspace, person(), corpus, trained)
         since += f", and {in_tables:,} on tables" * bool(in_tables)
+        if model_with_a_pack(workspace, [corpus]):
+            since += ". Training goes on from the imported pack"
         st.write(
             "Finds mentions and links them against the whole vocabulary. It learns from imported "
             "annotations and your decisions. "

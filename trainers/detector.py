@@ -60,14 +60,19 @@ def train_detector(
     *,
     encoders: Mapping[str, Encoders] | None = None,
     starter: Starter | None = None,
+    base: Mapping[str, TypeModel] | None = None,
 ) -> dict[str, TypeModel]:
-    documents = most_useful(documents)
+    """Train each type's model. That of a type in `base` goes on from there."""
+    documents, base = most_useful(documents), base or {}
     types = sorted({m.type for document in documents for m in document.mentions if is_example(m)})
     if not types:
-        return {}
+        return dict(base)
+    types = sorted({*types, *base})
+    starts = {name: base.get(name, TypeModel()) for name in types}
     progress(0.0, "Learning to find mentions")
     with collection_paused():
         scan, nested = DocumentScan(documents, lexicon, encoders or {}), nests(documents)
+        nested = nested or any(start.nested for start in starts.values())
         span_judge = (starter or shipped_starter()).span_judge
         judged = {name: scan.judged(name, span_judge) for name in types}
         labels = {name: SpanLabels(scan.tokens, documents, name) for name in types}
@@ -75,18 +80,23 @@ def train_detector(
         beliefs: dict[str, SpanBeliefs] = {}
         for name, type_progress in stages(stage(progress, 0.3, 0.9), types):
             type_progress(0.0, "Learning to find mentions")
-            habits, shifts = _habits(judged[name], labels[name], nested, settings)
-            tagger, tagged = _tagger(scan, name, judged, labels[name], settings)
+            start = starts[name]
+            habits, shifts = _habits(judged[name], labels[name], nested, settings, start.habits)
+            tagger, tagged = _tagger(scan, name, judged, labels[name], settings, start.tagger)
             matched = scan.tokens.form_keys(judged[name].matches)
             counts = count_mentions(labels[name], matched, nested=nested)
+            counts = counts.on_top_of(start.mention_counts)
             weight = 0.5 * labels[name].count / (labels[name].count + settings.half_trust)
+            weight = max(weight, start.tagger_weight if start.tagger else 0)
             models[name] = TypeModel(counts, tagger, Ranker(), habits, weight, nested)
             beliefs[name] = span_beliefs(scan, name, judged[name], shifts, models[name], tagged)
         return {
             name: replace(
                 model,
                 mention_counts=MentionCounts(model.mention_counts.counts),
-                judge=_judge(name, beliefs, labels[name], settings) if model.tagger else Ranker(),
+                judge=starts[name].judge
+                if model.tagger is starts[name].tagger
+                else _judge(name, beliefs, labels[name], settings, starts[name].judge),
             )
             for name, model in models.items()
         }
@@ -112,20 +122,28 @@ def most_useful(documents: Sequence[AnnotatedText]) -> list[AnnotatedText]:
 
 
 def _habits(
-    judged: JudgedMatches, labels: SpanLabels, nested: bool, settings: DetectorSettings
+    judged: JudgedMatches,
+    labels: SpanLabels,
+    nested: bool,
+    settings: DetectorSettings,
+    start: Habits,
 ) -> tuple[Habits, Floats]:
     """Fit the habits, and return them with each match's shift as if its document were unseen."""
     spans = list(judged.matches)
     targets, usable = labels.targets(spans), labels.speak_of(spans, nested=nested)
     weights = repeat_weights(judged.tokens.forms(spans))
+    inherited = (
+        start.shifts(judged.cues) if len(start.buckets) else np.zeros(len(spans), np.float32)
+    )
+    logits = judged.logits + inherited
 
     def fit(rows: NDArray[np.bool_]) -> Habits:
-        return fit_habits(judged.cues[rows], judged.logits[rows], targets[rows], weights[rows])
+        return fit_habits(judged.cues[rows], logits[rows], targets[rows], weights[rows])
 
     shifts, folds = np.zeros(len(spans)), labels.documents(spans) % settings.habit_folds
     for fold in np.unique(folds) if labels.count >= settings.fewest_spans else ():
         shifts[folds == fold] = fit(usable & (folds != fold)).shifts(judged.cues[folds == fold])
-    return fit(usable), shifts
+    return start + fit(usable), inherited + shifts
 
 
 def count_mentions(labels: SpanLabels, forms: Keys, *, nested: bool) -> MentionCounts:
@@ -148,11 +166,12 @@ def _tagger(
     judged: Mapping[str, JudgedMatches],
     labels: SpanLabels,
     settings: DetectorSettings,
+    start: Tagger | None,
 ) -> tuple[Tagger | None, list[tuple[TokenSpan, float]]]:
     """Train a tagger, and return it with the complete documents' out-of-fold spans."""
     tokens, complete = scan.tokens, labels.complete
     if labels.count < settings.fewest_spans or complete.sum() < settings.folds:
-        return None, []
+        return start, []
     features, tags = scan.token_features(entity_type, judged), tags_of(labels.marked, len(tokens))
     fold_of = np.cumsum(complete) % settings.folds
     folds = [
@@ -165,9 +184,11 @@ def _tagger(
     tagged: list[tuple[TokenSpan, float]] = []
     for held_out in folds:
         if training := [batch for other in folds if other is not held_out for batch in other]:
-            tagger = train_tagger(training, settings.seed)
+            tagger = train_tagger(training, settings.seed, start)
             tagged += tagger.spans(features, [example.batch for example in held_out])
-    return train_tagger([batch for in_fold in folds for batch in in_fold], settings.seed), tagged
+    return train_tagger(
+        [batch for in_fold in folds for batch in in_fold], settings.seed, start
+    ), tagged
 
 
 def _judge(
@@ -175,6 +196,7 @@ def _judge(
     beliefs: Mapping[str, SpanBeliefs],
     labels: SpanLabels,
     settings: DetectorSettings,
+    start: Ranker,
 ) -> Ranker:
     """Fit the trees that pick the outermost mentions."""
     spans = beliefs[entity_type].spans
@@ -185,4 +207,8 @@ def _judge(
     share = min(len(strings) / settings.strings_for_all_trees, 1)
     trees = replace(settings.judge, trees=max(round(share * settings.judge.trees), 1))
     weights = repeat_weights(beliefs[entity_type].forms)[usable]
-    return fit_ranker(table, targets[usable], trees, settings.seed, weights=weights)
+    follows = start if start.trees and start.trees.feature_name() == list(table.names) else None
+    fitted = fit_ranker(
+        table, targets[usable], trees, settings.seed, start=follows, weights=weights
+    )
+    return fitted.otherwise(start)

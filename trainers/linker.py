@@ -129,7 +129,8 @@ def train_adapters(
         if index and index.name in encoders and not example.short_form:
             key = folded(example.text), example.link[0]
             _, in_folds = labelled[index].setdefault(key, (example.text, set()))
-            in_folds.add(folds[example.document])
+            # A pack's labels are in no fold, so each fold model learns them.
+            in_folds.add(folds.get(example.document, -1))
     for index, distinct in labelled.items():
         pairs = [(text, concept) for (_, concept), (text, _) in distinct.items()]
         examples = AdapterExamples.of(pairs, open_retriever(index, encoders[index.name].names))

@@ -37,12 +37,15 @@ class TaggedBatch:
         return cls(batch, buckets, table, tags[batch.positions] * batch.mask)
 
 
-def train_tagger(batches: Sequence[TaggedBatch], seed: int) -> Tagger:
+def train_tagger(batches: Sequence[TaggedBatch], seed: int, start: Tagger | None = None) -> Tagger:
+    """Train a tagger, or go on from `start`."""
     # A bucket's weights lie beside their summed squares, and both move as one opaque item:
     # numpy copies short rows several times more slowly.
     state = np.zeros((BUCKETS, 2, len(Tag)), dtype=np.float32)
     item = np.dtype((np.void, state[0].nbytes))
     transitions, transition_squares = np.zeros((2, len(Tag), len(Tag)), dtype=np.float32)
+    if start:
+        state[start.buckets, 0], transitions[:] = start.weights, start.transitions
     generator = np.random.default_rng(seed)
     for _ in range(max(_EPOCHS, _FEWEST_STEPS // len(batches))):
         for tagged in (batches[number] for number in generator.permutation(len(batches))):

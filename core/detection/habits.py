@@ -36,6 +36,11 @@ class Habits:
         table[self.buckets] = self.weights
         return np.asarray(cues @ table)
 
+    def __add__(self, other: "Habits") -> "Habits":
+        buckets, places = np.unique(np.append(self.buckets, other.buckets), return_inverse=True)
+        weights = np.bincount(places, np.append(self.weights, other.weights), len(buckets))
+        return Habits(buckets, weights.astype(np.float32))
+
 
 def cues_of(tokens: Tokens, matches: Mapping[TokenSpan, NameMatch]) -> sparse.csr_array:
     """Return a matrix of span by hashed cue. A larger value lets a cue move the logit further."""

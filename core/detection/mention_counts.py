@@ -35,6 +35,14 @@ class MentionCounts:
         marked_here, passed_here = self.by_document[document]
         return marked - (key in marked_here), passed - (key in passed_here)
 
+    def on_top_of(self, base: "MentionCounts") -> "MentionCounts":
+        """Add the counts of other documents."""
+        summed = dict(base.counts)
+        for key, (marked, passed) in self.counts.items():
+            before = summed.get(key, (0, 0))
+            summed[key] = before[0] + marked, before[1] + passed
+        return MentionCounts(summed, self.by_document)
+
     def as_table(self) -> NDArray[np.uint64]:
         rows = [(key, *counts) for key, counts in self.counts.items()]
         return np.array(rows, dtype=np.uint64).reshape(-1, 3)

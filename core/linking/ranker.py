@@ -62,6 +62,12 @@ class Ranker:
         """Return the starter if this has no trees. Trained ones begin with their starter's."""
         return self if self.is_trained else starter
 
+    def in_place_of(self, other: "Ranker") -> "Ranker":
+        """Return this if new trees can follow it as they do the other, and else the other."""
+        if self.trees and other.trees and self.trees.feature_name() == other.trees.feature_name():
+            return self
+        return other
+
     def scores(self, table: FeatureTable) -> Floats:
         if self.trees is None:
             return table.prior

@@ -23,7 +23,7 @@ def test_a_pack_goes_from_training_to_a_file_and_back_into_a_corpus(
     page.press_button("Import a model pack…")
     page.get_by_role("dialog").locator("input[type=file]").set_input_files(pack)
     page.press_button("Import the pack")
-    expect(page.notice("Imported sample-v1.curalink as v2")).to_contain_text("active in notes")
+    expect(page.notice("Imported sample-v1.curalink as v2")).to_contain_text("now active in notes")
     assert [(m["version"], m["active_in"]) for m in cli("model", "list", "--json").json] == [
         (2, ["notes"]),
         (1, ["sample"]),

@@ -18,7 +18,7 @@ from db.models import models
 from db.models.models import ModelVersion
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.models.kinds.base import Model
-from workflows.models.kinds.linker import UntrainedModel
+from workflows.models.kinds.linker import DefaultLinkerModel, UntrainedModel
 from workflows.models.kinds.registry import kind_of
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -57,6 +57,12 @@ def get_scored_model(workspace: Workspace, version: int) -> ModelVersion:
 
 def active_model(workspace: Workspace, corpus: Corpus) -> ModelVersion | None:
     return None if corpus.active_model is None else get_model(workspace, corpus.active_model)
+
+
+def model_with_a_pack(workspace: Workspace, corpora: Sequence[Corpus]) -> ModelVersion | None:
+    """Find the corpora's first active default linker that is a pack's, or went on from one."""
+    active = filter(None, (active_model(workspace, corpus) for corpus in corpora))
+    return next((m for m in active if m.card.pack and m.card.kind == DefaultLinkerModel.kind), None)
 
 
 def version_of(model: ModelVersion | None) -> int | None:

@@ -26,11 +26,18 @@ from workflows.models.models import (
     suitable_models,
 )
 from workflows.models.predict import needs_predicting, predict_corpus
-from workflows.packs.vocabularies import Placed, place_vocabularies
+from workflows.packs.vocabularies import Placed, Placement, place_vocabularies
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.training.train import begin_version, building_version
 from workflows.workspace.workspace import Workspace
+
+_PLACES = {
+    Placement.ADDED: "Added {} to the vocabularies.",
+    Placement.ON_REQUEST: "Added {} to the vocabularies, for the corpora that choose it.",
+    Placement.SAME_RELEASE: "It uses your {}.",
+    Placement.OTHER_RELEASE: "It uses your {}, in place of the pack's other release.",
+}
 
 
 @dataclass(slots=True)
@@ -55,10 +62,12 @@ class PackReport:
             sentences = [f"{self.pack} is here already, as {names}."]
         else:
             sentences = [f"Imported {self.pack}{f' as {names}' if names else ''}."]
-        sentences += [place.description for place in self.placed if names or place.is_new]
+        for kind, template in _PLACES.items():
+            if listed := [place.vocabulary.name for place in self.placed if place.kind is kind]:
+                sentences.append(template.format(" and ".join(listed)))
         if self.active_in:
             sentences.append(
-                f"It is active in {self.active_in[0]}, where training goes on from it."
+                f"It is now active in {self.active_in[0]}, where training goes on from it."
             )
         elif self.linker:
             sentences.append("Make it active in a corpus, to link with it and train it further.")

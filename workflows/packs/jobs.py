@@ -4,6 +4,7 @@ from core.progress import Progress
 from workflows.corpora.corpora import get_corpus
 from workflows.jobs.job_uploads import UploadJob
 from workflows.jobs.kind import JobResult
+from workflows.models.models import version_of
 from workflows.packs.importing import import_pack
 from workflows.teams.policy import Permission, operator
 from workflows.workspace.workspace import Workspace
@@ -26,5 +27,6 @@ class ImportPackJob(UploadJob):
         (path,) = self.paths(workspace)
         corpus = get_corpus(workspace, self.active_in) if self.active_in else None
         report = import_pack(workspace, operator(), path, corpus, progress)
-        version = report.versions[0].id if report.versions else None
+        # The outcome is shown for as long as this version stays active.
+        version = version_of(report.linker) if report.active_in else None
         return JobResult(report.summary, {"version": version, "warnings": report.warnings})

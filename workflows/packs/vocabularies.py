@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from itertools import count
 from pathlib import Path
 
@@ -31,6 +32,13 @@ _CONCEPTS_COMPARED = 400
 _SHARED_BY_RELEASES = 0.5
 
 
+class Placement(Enum):
+    ADDED = auto()
+    ON_REQUEST = auto()
+    SAME_RELEASE = auto()
+    OTHER_RELEASE = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Placed:
     """A pack's vocabulary, and the workspace's that takes its part."""
@@ -40,14 +48,11 @@ class Placed:
     is_new: bool
 
     @property
-    def description(self) -> str:
-        name = self.vocabulary.name
+    def kind(self) -> Placement:
         if self.is_new:
-            on_request = ", for the corpora that choose it" * self.vocabulary.on_request
-            return f"Added the vocabulary {name}{on_request}."
-        if self.vocabulary.release == self.packed.release:
-            return f"It links to your vocabulary {name}, which is the pack's release."
-        return f"It links to your vocabulary {name}, which is another release than the pack's."
+            return Placement.ON_REQUEST if self.vocabulary.on_request else Placement.ADDED
+        is_same = self.vocabulary.release == self.packed.release
+        return Placement.SAME_RELEASE if is_same else Placement.OTHER_RELEASE
 
 
 def place_vocabularies(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from core.corpus.mentions import AnnotatedText, Label, Mention
 from core.detection.detector import Detector, TypeModel
-from core.detection.storage import save_detector
+from core.detection.storage import load_detector, save_detector
 from core.errors import CuralinkError
 from core.evaluation.detection import FoundMarks
 from core.linking.interface import Linker, Prediction, predicted_link
@@ -20,7 +20,7 @@ from core.progress import Progress
 from db.corpora.corpora import Corpus
 from db.models.models import ModelVersion
 from trainers.detector import DetectorSettings, train_detector
-from workflows.models.kinds.base import Model
+from workflows.models.kinds.base import BASE_FOLDER, Model
 from workflows.models.kinds.registry import kind_of
 from workflows.models.models import load_linker, open_model
 from workflows.models.nesting import nesting_with
@@ -54,6 +54,10 @@ class DetectionCheck:
         self._workspace, self._data = workspace, data
         self._encoders = ready_encoders(workspace, data.lexicon)
         self._new = _System(trained.detector(), trained.linker(data.lexicon))
+        inherited = trained.folder / BASE_FOLDER
+        base = load_detector(inherited) if inherited.is_dir() else {}
+        self._base = {name: base[name] for name in base.keys() & self._new.detector.keys()}
+        """What it started from, and falls back on: a pack's detector, else the untrained one."""
         self._complete = _scorable(data.train)
         self._cross_validated: FoundMarks | None = None
         self._dropped: list[str] = []
@@ -64,7 +68,7 @@ class DetectionCheck:
             return
         nested = self._is_nested(self._data.corpora[0], self._new)
         learned = self._cross_validate(nested, progress)
-        untrained = self._found(replace(self._new, detector={}), self._complete, nested)
+        untrained = self._found(replace(self._new, detector=self._base), self._complete, nested)
         self._dropped = [
             name
             for name in self._new.detector
@@ -76,7 +80,9 @@ class DetectionCheck:
         )
         if self._dropped:
             kept = {
-                name: TypeModel(nested=model.nested) if name in self._dropped else model
+                name: self._base.get(name, TypeModel(nested=model.nested))
+                if name in self._dropped
+                else model
                 for name, model in self._new.detector.items()
             }
             self._new = replace(self._new, detector=kept)
@@ -126,7 +132,11 @@ class DetectionCheck:
             left_out = set(texts[fold::folds])
             others = [d for d in self._data.train if d.text.fingerprint not in left_out]
             detector = train_detector(
-                others, self._data.lexicon, DetectorSettings(), encoders=self._encoders
+                others,
+                self._data.lexicon,
+                DetectorSettings(),
+                encoders=self._encoders,
+                base=self._base,
             )
             scored = [d for d in self._complete if d.text.fingerprint in left_out]
             marks.append(self._found(replace(self._new, detector=detector), scored, nested))

@@ -21,6 +21,7 @@ from trainers.linker import LinkerSettings
 from workflows.models.kinds.base import Model
 from workflows.models.kinds.linker import DefaultLinkerModel
 from workflows.models.models import list_models, open_model
+from workflows.training.pack_base import PackBase
 from workflows.training.training_data import TrainingData
 from workflows.workspace.workspace import Workspace
 
@@ -44,6 +45,7 @@ class KeptTrees:
         folder: Path,
         *,
         refit: bool,
+        base: PackBase | None,
     ) -> None:
         self._workspace, self._data, self._folder = workspace, data, folder
         self._versions = [] if refit else list_models(workspace)
@@ -54,6 +56,7 @@ class KeptTrees:
             (LinkerSettings(), DetectorSettings()),
             # A release with other features has another starter.
             [checksum(path) for path in sorted(SHIPPED.glob("*.txt"))],
+            *([base.digest] if base else []),
         )
         self._circumstances = hashlib.sha256(ascii(circumstances).encode()).hexdigest()[:16]
 

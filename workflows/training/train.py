@@ -23,8 +23,15 @@ from db.corpora.corpora import Corpus
 from db.models import models
 from db.models.models import ModelVersion
 from workflows.corpora.corpora import get_corpus
-from workflows.models.kinds.base import Model
-from workflows.models.models import active_model, list_models, load_linker, model_name, open_model
+from workflows.models.kinds.base import BASE_FOLDER, Model
+from workflows.models.models import (
+    active_model,
+    list_models,
+    load_linker,
+    model_name,
+    model_with_a_pack,
+    open_model,
+)
 from workflows.models.predict import predict_corpus
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -69,6 +76,8 @@ class TrainingReport:
             f"{name} learned from {counted(card.mentions, 'mention')} in "
             f"{counted(card.documents, 'document')}."
         ]
+        if card.pack:
+            sentences.append(f"It went on from the pack {card.pack}.")
         if strings := int(card.metrics.get("table_strings", 0)):
             sentences.append(f"It also learned {counted(strings, 'decided text')} from tables.")
         if card.metrics.keys() & {"kept_trees", "kept_detector_trees"}:
@@ -78,7 +87,8 @@ class TrainingReport:
             sentences.append(f"{_measured(card, corpus)}; it {status} in {corpus}.")
         if kept := {name for score in card.detection.values() for name in score.untrained_types}:
             sentences.append(
-                f"It finds {' and '.join(sorted(kept))} mentions as the untrained model does, "
+                f"It finds {' and '.join(sorted(kept))} mentions as "
+                f"{'the pack' if card.pack else 'the untrained model'} does, "
                 "since that did better in cross-validation. Review more documents in full."
             )
         return " ".join(sentences)
@@ -152,6 +162,7 @@ def _build(
         trained = recipe.model(workspace, draft)
         detection = _score_detection(workspace, data, trained, stage(progress, 0.85, 0.95))
         progress(0.95, "Scoring on the held-out documents")
+        continued = model_with_a_pack(workspace, data.corpora)
         card = ModelCard(
             kind=recipe.model.kind,
             description=recipe.description,
@@ -169,6 +180,7 @@ def _build(
                 if corpus.name in data.held_out
             },
             detection=detection,
+            pack=continued.card.pack if continued and (draft / BASE_FOLDER).is_dir() else "",
         )
         return begin_version(workspace, draft, card, data.last_action)
 

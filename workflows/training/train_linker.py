@@ -23,6 +23,7 @@ from workflows.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from core.linking.index.retrieval import Encoders
     from workflows.training.kept_trees import KeptTrees
+    from workflows.training.pack_base import PackBase
 
 
 def train_linker(
@@ -41,6 +42,7 @@ def train_linker(
     from trainers import linker, updates
     from workflows.training.kept_trees import KeptTrees
     from workflows.training.linking_encoders import linking_encoders
+    from workflows.training.pack_base import pack_base
 
     settings = linker.LinkerSettings()
     if transformer:
@@ -53,21 +55,30 @@ def train_linker(
         # The detector doesn't get them: a cell says nothing of where a mention ends.
         lessons = _table_lessons(workspace, data)
         documents, step = [*data.train, *lessons], stage(progress, 0.3, 0.65)
-        memory, kept = (
-            Memory.of(documents),
-            KeptTrees(workspace, data, encoders, folder, refit=refit),
-        )
+        memory = Memory.of(documents)
+        base = pack_base(workspace, data.corpora, data.lexicon, with_transformer=bool(transformer))
+        if base:
+            base.save(folder)
+            memory = base.joined_with(memory, data.scored_texts)
+        kept = KeptTrees(workspace, data, encoders, folder, refit=refit, base=base)
         if earlier := kept.linker(memory):
             step(0.0, "Adapting dense retrieval to the labels")
             model = updates.update_linker(earlier, memory, data.lexicon, settings)
             metrics = {"kept_trees": 1.0}
         else:
             model, metrics = linker.train_linker(
-                documents, data.lexicon, encoders, settings, step, memory=memory
+                documents,
+                data.lexicon,
+                encoders,
+                settings,
+                step,
+                base.starter if base else None,
+                memory,
             )
+            model = base.completing(model) if base else model
         model.save(folder)
         metrics |= _write_detector(
-            workspace, data, encoders, kept, folder, stage(progress, 0.65, 1)
+            workspace, data, encoders, kept, base, folder, stage(progress, 0.65, 1)
         )
         return metrics | ({"table_strings": len(lessons)} if lessons else {})
 
@@ -92,6 +103,7 @@ def _write_detector(
     data: TrainingData,
     encoders: "Mapping[str, Encoders]",
     kept: "KeptTrees",
+    base: "PackBase | None",
     folder: Path,
     progress: Progress,
 ) -> dict[str, float]:
@@ -102,17 +114,27 @@ def _write_detector(
 
     settings = DetectorSettings()
     served = [(used.fingerprint, used.types) for used in data.vocabularies]
-    learned_from = spans_fingerprint(data.train, (settings, served))
+    learned_from = spans_fingerprint(
+        data.train, (settings, served, *([base.digest] if base else []))
+    )
     earlier = (workspace.models / model.folder for model in list_models(workspace))
     models = find_detector(earlier, learned_from)
     if models is not None:
         kept.record_detector()
-    elif near := kept.detector():
+    # Counting again would lose a pack's counts.
+    elif not base and (near := kept.detector()):
         progress(0.0, "Counting the mentions")
         # No later run may take it for a fit to these documents.
         save_detector(update_detector(near, data.train), "", folder)
         return {"kept_detector_trees": 1.0}
     else:
-        models = train_detector(data.train, data.lexicon, settings, progress, encoders=encoders)
+        models = train_detector(
+            data.train,
+            data.lexicon,
+            settings,
+            progress,
+            encoders=encoders,
+            base=base.detector if base else None,
+        )
     save_detector(models, learned_from, folder)
     return {}

@@ -76,6 +76,8 @@ class TrainingData:
     """By corpus; empty where the model will be unscored."""
     last_action: int
     decisions: int
+    scored_texts: frozenset[str]
+    """The fingerprints of the test and held-out documents, whose labels nothing may learn."""
 
 
 def data_fingerprint(annotated: Sequence[AnnotatedText]) -> str:
@@ -131,7 +133,10 @@ def read_training_data(
             f"{', '.join(usable)} has no vocabulary and no links outside the test split; "
             "import a vocabulary for its entity types first."
         )
-    return TrainingData(corpora, vocabularies, lexicon, train, held_out, last_action, decisions)
+    scored = frozenset(test_texts | {d.text.fingerprint for d in chain(*held_out.values())})
+    return TrainingData(
+        corpora, vocabularies, lexicon, train, held_out, last_action, decisions, scored
+    )
 
 
 def _labelled(
