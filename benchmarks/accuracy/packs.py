@@ -1,4 +1,4 @@
-"""A pack from BC5CDR's training set, trained further on NCBI's first abstracts, on NCBI's dev set.
+"""A pack of BC5CDR's linker, trained further on NCBI's first abstracts, on NCBI's dev set.
 
 The receiving workspace has MEDIC 2012, so the pack runs on another release than it trained with.
 """
@@ -33,8 +33,8 @@ def main() -> None:
     with scratch_workspace(arguments.workspace) as folder:
         pack, lab = arguments.pack or folder / "cdr.curalink", folder / "lab"
         if not pack.exists():
-            load(folder / "source", CDR, {"train": "train"}, "cdr")
-            curalink(folder / "source", "train", "linker", "--corpus", "cdr", "--no-holdout")
+            load(folder / "source", CDR, {split: split for split in CDR.files}, "cdr")
+            curalink(folder / "source", "train", "linker", "--corpus", "cdr")
             curalink(folder / "source", "model", "export", "v1", "--out", pack)
         medic = NCBI.vocabularies["Disease"]
         curalink(lab, "vocab", "import", medic, "--name", "medic", "--type", "Disease")
