@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from itertools import count, starmap
+from itertools import count, repeat, starmap
 from typing import Any
 
 Infons = dict[str, Any]
@@ -37,6 +37,10 @@ class Annotation:
     """JSON keys that BioC doesn't define."""
     listed: bool = False
     """A part from PubTator's seventh column, which had no line of its own."""
+
+    def with_infons(self, infons: Infons) -> "Annotation":
+        """Do what `replace` does, in a third of its time."""
+        return Annotation(self.id, infons, self.locations, self.text, self.extra, self.listed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,8 +93,10 @@ class Document:
             for sentence in passage.sentences:
                 for annotation in sentence.annotations:
                     yield Holder(position, sentence), annotation
-            yield from ((Holder(position), annotation) for annotation in passage.annotations)
-        yield from ((Holder(), annotation) for annotation in self.annotations)
+            if passage.annotations:
+                yield from zip(repeat(Holder(position)), passage.annotations)
+        if self.annotations:
+            yield from zip(repeat(Holder()), self.annotations)
 
     def all_relations(self) -> Iterator[Relation]:
         for passage in self.passages:
@@ -181,5 +187,7 @@ def infon_values(value: Any) -> list[Any]:
 
 def infon_text(infons: Infons, key: str) -> str:
     """Return the first value under a key, as text."""
-    values = infon_values(infons.get(key))
+    if type(value := infons.get(key, "")) is str:
+        return value
+    values = infon_values(value)
     return "" if not values or values[0] is None else str(values[0])

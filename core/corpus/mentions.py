@@ -3,10 +3,11 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import lru_cache
 from itertools import accumulate
 
 from core.corpus.documents import Annotation, Document, infon_text, infon_values
-from core.corpus.offsets import Block, Convention, DocumentText, Offsets, Span, has_extent
+from core.corpus.offsets import Block, Convention, DocumentText, Offsets, Span
 from core.corpus.provenance import is_unseen
 from core.vocabulary.concepts import NCBI_COMPOSITE_TYPE, entity_type
 from core.vocabulary.identifiers import Link, parse_link, split_ids
@@ -28,6 +29,9 @@ _ID_INFONS = (
 class Role(StrEnum):
     COMPOSITE = "CompositeMention"
     INDIVIDUAL = "IndividualMention"
+
+
+_ROLES = {role.value: role for role in Role}
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +89,8 @@ class Mention:
 
     @property
     def end(self) -> int:
-        return max(end for _, end in self.fragments)
+        fragments = self.fragments
+        return fragments[0][1] if len(fragments) == 1 else max(end for _, end in fragments)
 
     @property
     def can_be_split(self) -> bool:
@@ -128,19 +133,16 @@ def read_mentions(document: Document, id_infon: str | None = None) -> AnnotatedT
     """Read a document's mentions in reading order, each part inside its composite."""
     offsets = Offsets(document)
     mentions = []
-    for position, (holder, annotation) in enumerate(document.all_annotations()):
-        if not has_extent(annotation):
-            continue
-        fragments = offsets.fragments(holder, annotation)
+    for position, annotation, fragments, fits in offsets.placed:
         written_type = infon_text(annotation.infons, type_infon(annotation)).strip()
         mentions.append(
             Mention(
                 fragments,
                 annotation.text or offsets.text.words(fragments),
                 entity_type(written_type),
-                Label(parse_link(written_ids(annotation, id_infon)), role_of(annotation)),
+                label_of(annotation, id_infon),
                 position,
-                misplaced=not annotation.listed and not offsets.fits(fragments, annotation),
+                misplaced=not annotation.listed and not fits,
                 unseen=is_unseen(annotation),
                 semantic_types=split_type(written_type)[1],
             )
@@ -167,7 +169,12 @@ def find_id_infon(annotation: Annotation, id_infon: str | None = None) -> str | 
         return id_infon if id_infon in annotation.infons else None
     if DEFAULT_ID_INFON in annotation.infons:
         return DEFAULT_ID_INFON
-    keys = {"".join(filter(str.isalpha, key)).lower(): key for key in annotation.infons}
+    return _id_infon_among(tuple(annotation.infons))
+
+
+@lru_cache(maxsize=256)
+def _id_infon_among(written_keys: tuple[str, ...]) -> str | None:
+    keys = {"".join(filter(str.isalpha, key)).lower(): key for key in written_keys}
     return next((keys[known] for known in _ID_INFONS if known in keys), None)
 
 
@@ -178,16 +185,30 @@ def written_ids(annotation: Annotation, id_infon: str | None = None) -> list[str
 
 
 def role_of(annotation: Annotation) -> Role | None:
-    written = infon_text(annotation.infons, ROLE_INFON).strip()
-    if written in tuple(Role):
-        return Role(written)
+    if role := _ROLES.get(infon_text(annotation.infons, ROLE_INFON).strip()):
+        return role
     if infon_text(annotation.infons, "type") == NCBI_COMPOSITE_TYPE:
         return Role.COMPOSITE
     return None
 
 
+def label_of(annotation: Annotation, id_infon: str | None = None) -> Label:
+    """Return an annotation's link and role. Its parts are other annotations."""
+    key = find_id_infon(annotation, id_infon)
+    if type(raw := annotation.infons[key] if key else "") is str:
+        return _parsed_label(raw, role_of(annotation))
+    return Label(parse_link(written_ids(annotation, id_infon)), role_of(annotation))
+
+
+@lru_cache(maxsize=4096)
+def _parsed_label(raw_ids: str, role: Role | None) -> Label:
+    return Label(parse_link(split_ids(raw_ids)), role)
+
+
 def _nest_parts(mentions: list[Mention]) -> list[Mention]:
     composites = [mention for mention in mentions if mention.label.role is Role.COMPOSITE]
+    if not composites:
+        return mentions
     composites.sort(key=lambda composite: composite.start)
     starts = [composite.start for composite in composites]
     reaches = list(accumulate((composite.end for composite in composites), max))

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
+from operator import attrgetter
+from typing import NamedTuple
 
 from core.corpus.documents import Annotation, Document, Holder, Location, Segment, infon_text
 
@@ -17,6 +19,7 @@ Span = tuple[int, int]
 UNIT_INFON = "curalink:offsets"
 """On the first passage, where offsets in code points could be taken for bytes."""
 _LONGEST_GAP = 1000
+_FILE_OFFSET = attrgetter("file_offset")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,9 +82,12 @@ class DocumentText:
 
     def slice(self, start: int, end: int) -> str:
         """Return the text in a span, with spaces for the gaps between blocks."""
+        first = self.block_at(start)
+        if self.blocks and (block := self.blocks[first]).start <= start < end <= block.end:
+            return block.text[start - block.start : end - block.start]
         text = ""
         reached = start
-        for block in self.blocks[self.block_at(start) : self.block_at(end) + 1]:
+        for block in self.blocks[first : self.block_at(end) + 1]:
             if block.start < end and block.end > start:
                 text += " " * min(max(block.start - reached, 0), _LONGEST_GAP)
                 text += block.text[max(start - block.start, 0) : end - block.start]
@@ -123,6 +129,14 @@ class Convention(Enum):
         self.origin = origin
 
 
+class PlacedAnnotation(NamedTuple):
+    position: int
+    """In `Document.all_annotations`."""
+    annotation: Annotation
+    fragments: tuple[Span, ...]
+    fits: bool
+
+
 class Offsets:
     """One document's offsets, under the convention that best fits its annotations' own text."""
 
@@ -135,12 +149,15 @@ class Offsets:
             self._first_block.setdefault(block.passage, position)
             self._passage_blocks.setdefault(block.passage, []).append(block)
         self._recounted: dict[Convention, list[Block]] = {}
-        self.convention = self._best_convention()
+        self.convention, self.placed = self._best_convention()
+        """The annotations that cover any text."""
 
     def fragments(self, holder: Holder, annotation: Annotation) -> tuple[Span, ...]:
         return self._fragments(holder, annotation, self.convention)
 
     def fits(self, fragments: Sequence[Span], annotation: Annotation) -> bool:
+        if len(fragments) == 1 and self.text.slice(*fragments[0]) == annotation.text != "":
+            return True
         # Tools join a discontinuous mention's words with a space, with dots, or not at all.
         written = "".join(annotation.text.split())
         pieces = ["".join(self.text.slice(*span).split()) for span in fragments]
@@ -173,19 +190,24 @@ class Offsets:
         )
         return preferred if preferred and fits else Holder(passage, sentence)
 
-    def _best_convention(self) -> Convention:
-        annotated = [pair for pair in self._document.all_annotations() if has_extent(pair[1])]
-        best, most = Convention.CODE_POINTS, -1
+    def _best_convention(self) -> tuple[Convention, list[PlacedAnnotation]]:
+        annotated = [
+            (position, holder, annotation)
+            for position, (holder, annotation) in enumerate(self._document.all_annotations())
+            if has_extent(annotation)
+        ]
+        best, most = (Convention.CODE_POINTS, list[PlacedAnnotation]()), -1
         has_bytes_between = any(block.file_offset > block.start for block in self.text.blocks)
         impossible = Convention.CODE_POINTS if has_bytes_between and annotated else Convention.MIXED
         for convention in (candidate for candidate in Convention if candidate is not impossible):
-            fitting = sum(
-                self.fits(self._fragments(holder, annotation, convention), annotation)
-                for holder, annotation in annotated
-            )
+            placed, fitting = [], 0
+            for position, holder, annotation in annotated:
+                fragments = self._fragments(holder, annotation, convention)
+                fitting += (fits := self.fits(fragments, annotation))
+                placed.append(PlacedAnnotation(position, annotation, fragments, fits))
             # Among broken offsets, any convention may hit a word or two by chance.
             if most < 0 or (fitting > most and 2 * fitting >= len(annotated)):
-                best, most = convention, fitting
+                best, most = (convention, placed), fitting
             if most == len(annotated):
                 break
         return best
@@ -234,13 +256,16 @@ class Offsets:
 
 def has_extent(annotation: Annotation) -> bool:
     """Say whether it covers any text. A document-level indexing term doesn't."""
-    return any(location.length > 0 for location in annotation.locations)
+    for location in annotation.locations:  # noqa: SIM110 (`any` takes four times as long)
+        if location.length > 0:
+            return True
+    return False
 
 
 def _position(blocks: list[Block], offset: int, within: int, encoding: str | None) -> int:
     if not blocks:
         return offset
-    block = blocks[max(bisect_right(blocks, within, key=lambda block: block.file_offset) - 1, 0)]
+    block = blocks[max(bisect_right(blocks, within, key=_FILE_OFFSET) - 1, 0)]
     inside = offset - block.file_offset
     if encoding and inside > 0 and not block.text.isascii():
         inside = bisect_right(_unit_ends(block.text, encoding), inside)

@@ -87,10 +87,13 @@ def fresh_annotation_ids(document: Document) -> Iterator[str]:
 
 
 def with_link(annotation: Annotation, key: str, written: str) -> Annotation:
-    infons = annotation.infons
+    return annotation.with_infons(linked_infons(annotation.infons, key, written))
+
+
+def linked_infons(infons: Infons, key: str, written: str) -> Infons:
     if "accession" in infons and "normalized" in infons:
         infons = without_keys(infons, *CONCEPT_DETAILS)
-    return replace(annotation, infons=infons | {key: written})
+    return infons | {key: written}
 
 
 class _Writer:
@@ -221,7 +224,7 @@ def _with_provenance(annotation: Annotation, change: Relabelling) -> Annotation:
     infons = dict(annotation.infons) if stays_predicted else without_status(annotation)
     if change.ends_doubt:
         infons.pop(UNSURE_INFON, None)
-    return replace(annotation, infons=infons | change.provenance)
+    return annotation.with_infons(infons | change.provenance)
 
 
 def _with_type(annotation: Annotation, entity_type: str) -> Annotation:

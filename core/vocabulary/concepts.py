@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from core.vocabulary.semantic_types import split_type
@@ -64,6 +65,7 @@ class Concept:
         return list(dict.fromkeys(atom.name for atom in self.atoms if atom.scope is scope))
 
 
+@lru_cache(maxsize=1024)
 def entity_type(written: str) -> str:
     written = written.strip()
     if written in _NCBI_DISEASE_TYPES or written.casefold() == "disease":
@@ -73,6 +75,7 @@ def entity_type(written: str) -> str:
     return split_type(written)[0] or UNTYPED
 
 
+@lru_cache(maxsize=1024)
 def same_type(first: str, second: str) -> bool:
     return entity_type(first).casefold() == entity_type(second).casefold()
 

@@ -21,6 +21,8 @@ class CurrentIds:
 
     def prediction(self, entity_type: str, prediction: Prediction) -> Prediction:
         """Update the candidates' ids, and add up the confidence of those that become equal."""
+        if not self.lexicon.indexes(entity_type):
+            return prediction
         if all(self.link(entity_type, c.link) == c.link for c in prediction):
             return prediction
         merged: dict[frozenset[str], Candidate] = {}

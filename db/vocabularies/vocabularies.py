@@ -177,6 +177,18 @@ def find_concepts(connection: Connection, release: int, ids: Iterable[str]) -> d
     return {asked_id: concepts[concept] for asked_id, concept in current.items()}
 
 
+def find_headings(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, Concept]:
+    """Do as `find_concepts` does, but load only each concept's spelling and preferred name."""
+    table, current = schema.concepts, current_ids(connection, release, ids)
+    headings = select(table.c.concept, table.c.spelling, table.c.name)
+    concepts = {
+        row.concept: Concept(*row)
+        for chunk in chunked(set(current.values()), 500)
+        for row in connection.execute(headings.where(_among(table, release, chunk)))
+    }
+    return {asked_id: concepts[concept] for asked_id, concept in current.items()}
+
+
 def parents_of(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, list[str]]:
     """Return the parents of each of the concepts that the release has, named or not."""
     table = schema.concepts

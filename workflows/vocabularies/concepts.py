@@ -10,7 +10,7 @@ from core.vocabulary.identifiers import LOCAL_PREFIX, canonical_id, pasted_id
 from db.corpora import mentions
 from db.corpora.corpora import Corpus
 from db.curation import assignments
-from db.vocabularies.vocabularies import Vocabulary, find_concepts
+from db.vocabularies.vocabularies import Vocabulary, find_concepts, find_headings
 from workflows.synonymy.verdicts import additions_to
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -36,13 +36,20 @@ class ConceptUse:
 
 
 def describe_concepts(
-    workspace: Workspace, vocabularies: Sequence[Vocabulary], ids: Iterable[str]
+    workspace: Workspace,
+    vocabularies: Sequence[Vocabulary],
+    ids: Iterable[str],
+    *,
+    briefly: bool = False,
 ) -> dict[str, Concept]:
-    """Look concepts up by id, local ones too. An id that the vocabularies lack is left out."""
+    """Look concepts up by id, local ones too. An id that the vocabularies lack is left out.
+
+    `briefly` loads only their spellings and preferred names.
+    """
     wanted = set(ids)
     concepts: dict[str, Concept] = {}
     for vocabulary in vocabularies:
-        concepts |= _find_cached(workspace, vocabulary, wanted - concepts.keys())
+        concepts |= _find_cached(workspace, vocabulary, wanted - concepts.keys(), briefly)
     for vocabulary in vocabularies:
         local = additions_to(workspace, vocabulary).local_concepts
         concepts |= {
@@ -64,12 +71,15 @@ def spelling(concept_id: str, concepts: Mapping[str, Concept]) -> str:
     return concept.spelling if concept and concept.id == concept_id else concept_id
 
 
-def _find_cached(workspace: Workspace, vocabulary: Vocabulary, ids: set[str]) -> dict[str, Concept]:
+def _find_cached(
+    workspace: Workspace, vocabulary: Vocabulary, ids: set[str], briefly: bool
+) -> dict[str, Concept]:
     """Look concepts up through a cache: a screen asks for much the same ones after each key."""
-    cache = workspace.caches.named("concepts", _CACHED_CONCEPTS)
+    find = find_headings if briefly else find_concepts
+    cache = workspace.caches.named("headings" if briefly else "concepts", _CACHED_CONCEPTS)
     concepts = {key: cache.get((vocabulary.id, key), default=False) for key in ids}
     if missing := {concept_id for concept_id, concept in concepts.items() if concept is False}:
-        stored = workspace.database.query(find_concepts, vocabulary.id, missing)
+        stored = workspace.database.query(find, vocabulary.id, missing)
         for concept_id in missing:
             concepts[concept_id] = stored.get(concept_id)
             cache.put((vocabulary.id, concept_id), concepts[concept_id])

@@ -4,17 +4,19 @@ from dataclasses import dataclass
 
 from core.corpus.documents import Annotation, Document, Infons, infon_text, without_keys
 from core.corpus.mentions import (
+    DEFAULT_ID_INFON,
     NO_MENTIONS_INFON,
     PARTIAL_INFON,
     find_id_infon,
+    label_of,
     type_infon,
     written_ids,
 )
-from core.corpus.offsets import UNIT_INFON, Offsets, Span, has_extent
+from core.corpus.offsets import UNIT_INFON, Offsets, Span
 from core.formats.corpora.losses import Losses
 from core.formats.corpora.split_marks import SPLIT_INFON
 from core.vocabulary.concepts import UNTYPED, entity_type
-from core.vocabulary.identifiers import Link, canonical_id, parse_link
+from core.vocabulary.identifiers import Link, canonical_id
 
 _LONGEST_GAP = 1000
 
@@ -42,10 +44,12 @@ class FlatSpan:
 
     @property
     def link(self) -> Link | None:
-        return parse_link(written_ids(self.annotation))
+        return label_of(self.annotation).link
 
     def spelled(self, concept: str) -> str:
         """Give an id's prefix the case that it was written in, as in `Orphanet:558`."""
+        if self.annotation.infons.get(DEFAULT_ID_INFON) == concept:
+            return concept
         written = (id for id in written_ids(self.annotation) if canonical_id(id) == concept)
         return next((id for id in written if id.upper() == concept.upper()), concept)
 
@@ -72,16 +76,14 @@ class FlatText:
             reached = block.end
         self.text = "".join(pieces)
         self.spans: list[FlatSpan] = []
-        for holder, annotation in document.all_annotations():
-            if not has_extent(annotation):
-                losses.add("annotations without a place in the text were left out")
-                continue
-            fragments = offsets.fragments(holder, annotation)
+        unplaced = len(list(document.all_annotations())) - len(offsets.placed)
+        losses.add("annotations without a place in the text were left out", unplaced)
+        for _, annotation, fragments, fits in offsets.placed:
             moved = tuple((self._moved(start, 0), self._moved(end, 1)) for start, end in fragments)
             lies_within = all(0 <= start < end <= length for start, end in moved)
             # Read back, a span of blanks has no words to show how its offsets count.
             has_words = lies_within and any(self.text[start:end].strip() for start, end in moved)
-            if has_words and (annotation.listed or offsets.fits(fragments, annotation)):
+            if has_words and (annotation.listed or fits):
                 self.spans.append(FlatSpan(annotation, moved))
             else:
                 losses.add("annotations that miss their text were left out", document=document.id)

@@ -29,13 +29,14 @@ from core.formats.source import Source
 from core.formats.tables.columns import Layout
 from core.formats.tables.table_start import ROWS, TableStart
 from core.formats.tables.tables import listed
-from core.vocabulary.concepts import same_type
+from core.vocabulary.concepts import entity_type, same_type
 
 _OBJECTS = re.compile(r'(\[\s*)?\{\s*"')
 _BIOC_KEY = re.compile(r'"(passages|documents|PubTator3)"\s*:\s*[\[{]')
 _SPAN_KEYS = ("spans", "entities", "ents", "labels", "label")
 _REFUSED = ("reject", "ignore")
 """Prodigy's answers to a task, or to one span."""
+_PROBABILITY = re.compile(r"[01](\.\d+)?")
 _SAMPLED = 200
 _NO_CONCEPT = "-1"
 _UNLINKED, _IMPORTED = "unlinked", "imported"
@@ -233,19 +234,19 @@ def write(documents: Iterable[Document], name_of: Callable[[str], str], out: IO[
 
 
 def _written(span: FlatSpan, text: str, name_of: Callable[[str], str]) -> Json:
-    infons = span.annotation.infons
+    infons, link, written_type = span.annotation.infons, span.link, span.written_type
     marked = (name for name, marks in _STATUSES.items() if marks.items() <= infons.items())
     confidence = infon_text(infons, "confidence")
     return {
         "start": span.start,
         "end": span.end,
         "text": " ".join(text[start:end] for start, end in span.fragments),
-        "type": span.written_type,
-        "entity_type": span.type,
-        "ids": list(map(span.spelled, span.link or ())),
-        "names": [name_of(concept) for concept in span.link or ()],
+        "type": written_type,
+        "entity_type": entity_type(written_type),
+        "ids": list(map(span.spelled, link or ())),
+        "names": [name_of(concept) for concept in link or ()],
         "fragments": [{"start": start, "end": end} for start, end in span.fragments],
         "role": role_of(span.annotation) or "",
-        "status": _UNLINKED if span.link is None else next(marked, _IMPORTED),
-        "confidence": float(confidence) if re.fullmatch(r"[01](\.\d+)?", confidence) else None,
+        "status": _UNLINKED if link is None else next(marked, _IMPORTED),
+        "confidence": float(confidence) if _PROBABILITY.fullmatch(confidence) else None,
     }
