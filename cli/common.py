@@ -85,11 +85,14 @@ def without_password(url: str) -> str:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """Show a bar on stderr, if that is a terminal. Otherwise, say only what is being prepared."""
+def progress_bar(*, logged: bool = False) -> Iterator[Progress]:
+    """Show a bar on stderr, if that is a terminal. Otherwise, say what is being prepared.
+
+    If `logged`, long work then also gets a line now and then.
+    """
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield _preparation_lines()
+        yield _log_lines(logged)
         return
     columns = (
         bars.TextColumn("{task.description}", markup=False),
@@ -102,14 +105,17 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda share, step: bar.update(task, completed=share, description=step)
 
 
-def _preparation_lines() -> Progress:
+def _log_lines(of_every_step: bool) -> Progress:
     """Explain in a log why a command that is usually quick takes minutes this once."""
-    said_at: dict[str, float] = {}
+    said_at: dict[str, float] = {"": time.monotonic()}
 
     def report(share: float, step: str) -> None:
-        if PREPARING in step and time.monotonic() - said_at.get(step, -math.inf) > _SECONDS_A_LINE:
-            said_at[step] = time.monotonic()
-            print(f"{step} ({share:.0%})", file=sys.stderr, flush=True)
+        kind = step if PREPARING in step else ""
+        is_due = time.monotonic() - said_at.get(kind, -math.inf) > _SECONDS_A_LINE
+        if is_due and (kind or of_every_step):
+            said_at[kind] = time.monotonic()
+            shown = f"{step} ({share:.0%})" if share or kind else step
+            print(shown, file=sys.stderr, flush=True)
 
     return report
 

@@ -5,13 +5,31 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+from core.corpus.documents import Document
 from core.corpus.mentions import AnnotatedText
 
 _CHARACTERS_AT_ONCE = 800_000
 _DOCUMENTS_AT_ONCE = 2000
+_CHARACTERS_READ_AHEAD = 400_000
+_DOCUMENTS_READ_AHEAD = 250
 _FILES_BETWEEN_COLLECTIONS = 25
 
 _File = TypeVar("_File")
+
+
+def file_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Batch a file's documents as they are read."""
+    batch: list[Document] = []
+    characters = 0
+    for document in documents:
+        batch.append(document)
+        pieces = (piece for passage in document.passages for piece in (passage, *passage.sentences))
+        characters += sum(len(piece.text or "") for piece in pieces)
+        if characters >= _CHARACTERS_READ_AHEAD or len(batch) == _DOCUMENTS_READ_AHEAD:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def batches(documents: Sequence[AnnotatedText]) -> Iterator[list[AnnotatedText]]:

@@ -98,7 +98,7 @@ class _Unpacker:
     def files(self, path: Path) -> list[InputFile]:
         if not path.exists():
             raise CuralinkError(f"{path} doesn't exist; check the path.")
-        name = _printable(path.resolve().name if path.is_dir() else path.name)
+        name = printable(path.resolve().name if path.is_dir() else path.name)
         if name.lower().endswith(PACK_SUFFIX) and path.is_file():
             raise CuralinkError(
                 f"{name} is a model pack; use “Import a model pack” on the Data screen, "
@@ -120,12 +120,12 @@ class _Unpacker:
     def _in_folder(self, folder: Path, name: str) -> Iterator[tuple[Path, str]]:
         count = 0
         for parent, folders, files in os.walk(folder):
-            folders[:] = [child for child in folders if not _is_junk(child)]
+            folders[:] = [child for child in folders if not is_junk(child)]
             count += len(files)
             _check_count(name, count)
-            for path in (Path(parent, child) for child in files if not _is_junk(child)):
+            for path in (Path(parent, child) for child in files if not is_junk(child)):
                 if path.is_file() and not path.is_symlink():
-                    inner = _printable(f"{name}/{path.relative_to(folder).as_posix()}")
+                    inner = printable(f"{name}/{path.relative_to(folder).as_posix()}")
                     inner_files = self._in_file(path, inner)
                     yield from (file for file in inner_files if self._wanted(file[1]))
 
@@ -221,9 +221,9 @@ def _walk(name: str, stream: IO[bytes], budget: _Budget, depth: int) -> Iterator
     stream.seek(0)
     for member_path, raw in members(stream, budget):
         parts = [part for part in re.split(r"[/\\]", member_path) if part not in ("", ".", "..")]
-        if not parts or any(map(_is_junk, parts)):
+        if not parts or any(map(is_junk, parts)):
             continue
-        inner = _printable("/".join([name, *parts]))
+        inner = printable("/".join([name, *parts]))
         # Its size was charged as the archive declares it, and neither library reads past that.
         member = io.BufferedReader(_Unpacking(raw, _Budget(budget.name, budget.packed)), 1 << 16)
         head = member.peek(512)
@@ -314,6 +314,11 @@ def _check_count(name: str, count: int) -> None:
         )
 
 
+def starts_an_archive(head: bytes) -> bool:
+    """Judge the first 512 bytes, after any gunzipping. An Office file counts too."""
+    return head.startswith(_ZIP_MAGICS) or _is_tar(head)
+
+
 def _is_gzip(head: bytes) -> bool:
     return head.startswith(GZIP_MAGIC)
 
@@ -322,9 +327,9 @@ def _is_tar(head: bytes) -> bool:
     return head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]
 
 
-def _is_junk(name: str) -> bool:
+def is_junk(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _JUNK
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     return "".join(character if character.isprintable() else "_" for character in name)

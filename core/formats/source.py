@@ -47,9 +47,11 @@ class Source:
             raise CuralinkError(f"{path} doesn't exist; check the path.")
         if not path.is_file():
             raise CuralinkError(f"{path} is a pipe or a device; save its content to a file first.")
-        self.path = path
-        self.name = name or path.name
-        limits.check_file_size(self.name, path.stat().st_size)
+        limits.check_file_size(name or path.name, path.stat().st_size)
+        self._begin(path, name or path.name)
+
+    def _begin(self, path: Path, name: str) -> None:
+        self.path, self.name = path, name
         self.warnings: list[str] = []
         self.companion: Source | None = None
         """A file that this one is read with, such as brat's annotations for a text."""
@@ -127,15 +129,20 @@ class Source:
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
-        try:
-            raw = _ProgressFile(self)
-        except OSError as problem:
-            raise CuralinkError(f"{self.path} can't be read: {problem.strerror}.") from problem
-        with io.BufferedReader(raw, _CHUNK) as stream:
+        with io.BufferedReader(self._raw(), _CHUNK) as stream:
             if stream.peek(2).startswith(GZIP_MAGIC):
                 yield gunzipped(self.name, stream)
             else:
                 yield stream
+
+    def _raw(self) -> io.RawIOBase:
+        try:
+            return _ProgressFile(self)
+        except OSError as problem:
+            raise CuralinkError(f"{self.path} can't be read: {problem.strerror}.") from problem
+
+    def _encoding_sample(self, stream: IO[bytes]) -> IO[bytes]:
+        return stream
 
     def _find_encoding(self) -> str:
         head = self.head_bytes()
@@ -147,7 +154,7 @@ class Source:
         declared, has_zeros = declared_encoding(head), head.count(0) > len(head) / 3
         with self._open() as stream:
             try:
-                match = find_encoding(stream, declared, wide=has_zeros)
+                match = find_encoding(self._encoding_sample(stream), declared, wide=has_zeros)
             except DamagedError:
                 match = None  # The reader meets the same damage, and reports it with its line.
         is_wide = match is not None and (match.bom or has_zeros) and "\0" not in str(match)[:-3]

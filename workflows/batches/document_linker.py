@@ -8,6 +8,7 @@ from cachetools import LRUCache
 
 from core.corpus.documents import Document
 from core.corpus.linked_documents import (
+    Marks,
     parts_only,
     with_detected,
     with_predictions,
@@ -16,6 +17,7 @@ from core.corpus.linked_documents import (
 from core.corpus.mentions import AnnotatedText, read_mentions
 from core.curation.teams import Person
 from core.detection.interface import without_overlaps
+from core.formats.corpora.corpus_files import OutputFormat
 from core.linking.interface import Linker, Prediction, predicted_link
 from core.progress import Progress, silent
 from core.text.abbreviations import mention_keys
@@ -36,6 +38,7 @@ from workflows.vocabularies.vocabularies import open_lexicon
 from workflows.workspace.workspace import Workspace
 
 _LINKERS_KEPT = 8
+_WITHOUT_A_MODEL = (OutputFormat.PUBTATOR, OutputFormat.JSON_LINES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,8 @@ class Tally:
     unsearched: int = 0
     """The documents that an imported system, used as the detector, never saw."""
     unserved: frozenset[str] = frozenset()
+    notes: tuple[str, ...] = ()
+    """About the model and the detector."""
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -54,7 +59,22 @@ class Tally:
             self.mentions + other.mentions,
             self.unsearched + other.unsearched,
             self.unserved | other.unserved,
+            self.notes or other.notes,
         )
+
+    def warnings(self, corpus: Corpus) -> list[str]:
+        warnings = list(self.notes)
+        if self.unserved:
+            warnings.append(f"No vocabulary serves the type(s) {', '.join(sorted(self.unserved))}.")
+        return warnings + uncovered_notes(corpus, self.unsearched)
+
+
+@dataclass(frozen=True, slots=True)
+class LinkedBatch:
+    documents: list[Document]
+    names: dict[str, str]
+    """Of the concepts that they link to, by id."""
+    tally: Tally
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,12 +107,17 @@ class DocumentLinker:
         policy.require(person, Permission.VIEW)
         self._workspace, self._corpus, self._progress = workspace, corpus, progress
         self.model = model_name(corpus.active_model)
-        self.tally = Tally()
         self._version = active_model(workspace, corpus)
         self._detector = None
         if detect is not None:
             asked = corpus if nested is None else replace(corpus, nested=nested)
             self._detector = open_detector(workspace, asked, detect, progress)
+        notes = list(self._detector.notes) if self._detector else []
+        if self._version is None:
+            notes.append(
+                f"{corpus.name} has no active model, so the links come from its vocabularies alone."
+            )
+        self.tally = Tally(notes=tuple(notes))
         self._linkers: LRUCache[frozenset[str], _OpenedLinker] = LRUCache(_LINKERS_KEPT)
         self._vocabularies: dict[int, Vocabulary] = {}
         self._turn = threading.RLock()
@@ -100,46 +125,46 @@ class DocumentLinker:
     @property
     def warnings(self) -> list[str]:
         """What the user should know about the model, and about all that it has linked so far."""
-        warnings = list(self._detector.notes) if self._detector else []
-        if self._version is None:
-            warnings.append(
-                f"{self._corpus.name} has no active model, so the links come from its "
-                "vocabularies alone."
-            )
-        if unserved := sorted(self.tally.unserved):
-            warnings.append(f"No vocabulary serves the type(s) {', '.join(unserved)}.")
-        return warnings + uncovered_notes(self._corpus, self.tally.unsearched)
+        return self.tally.warnings(self._corpus)
 
-    def link(self, documents: Sequence[Document], *, for_pubtator: bool = False) -> list[Document]:
-        """Return the documents with predicted links in place of their own.
+    def link(self, documents: Sequence[Document]) -> list[Document]:
+        """Return the documents with predicted links in place of their own."""
+        return self.link_batch(documents).documents
 
-        `for_pubtator` leaves out the infons for which that format has no place.
-        """
+    def link_batch(
+        self, documents: Sequence[Document], file_format: OutputFormat = OutputFormat.BIOC_XML
+    ) -> LinkedBatch:
+        """Link the documents, and leave out the marks for which the format has no place."""
         with self._turn:
             batch, unsearched = list(map(without_listed_parts, documents)), 0
             if self._detector:
                 batch, unsearched = self._with_detected(batch)
             texts = [read_mentions(document) for document in batch]
             types = _types_in(texts)
-            if not types:
-                self.tally += Tally(len(batch), 0, unsearched)
-                return batch
             # Parts are linked apart, so that they give away nothing about their composites.
             by_annotation: list[dict[int | None, Prediction]] = [{} for _ in texts]
             for group in (texts, list(map(parts_only, texts))):
-                answers = self._predict(group, types)
-                for found, text, predicted in zip(by_annotation, group, answers, strict=True):
-                    found.update(zip((m.annotation for m in text.mentions), predicted, strict=True))
-            links = (predicted_link(p) for found in by_annotation for p in found.values())
-            vocabularies = self._opened(types).vocabularies
-            spellings = self._spellings(vocabularies, {c for link in links for c in link})
+                marked = {at: text for at, text in enumerate(group) if text.mentions}
+                answers = self._predict(list(marked.values()), types)
+                for (at, text), predicted in zip(marked.items(), answers, strict=True):
+                    positions = (mention.annotation for mention in text.mentions)
+                    by_annotation[at].update(zip(positions, predicted, strict=True))
+            ids = {i for found in by_annotation for p in found.values() for i in predicted_link(p)}
+            vocabularies = self._opened(types).vocabularies if types else ()
+            spellings, names = self._describe(vocabularies, ids)
             unserved = frozenset(unserved_types(types, vocabularies))
-            self.tally += Tally(len(batch), sum(map(len, by_annotation)), unsearched, unserved)
-        model = None if for_pubtator else self.model
-        return [
-            with_predictions(document, text, predicted, spellings, model)
+            mentions = sum(map(len, by_annotation))
+            tally = Tally(len(batch), mentions, unsearched, unserved, self.tally.notes)
+            self.tally += tally
+        marks = Marks(
+            has_confidence=file_format is not OutputFormat.PUBTATOR,
+            model=None if file_format in _WITHOUT_A_MODEL else self.model,
+        )
+        linked = [
+            with_predictions(document, text, predicted, spellings, marks)
             for document, text, predicted in zip(batch, texts, by_annotation, strict=True)
         ]
+        return LinkedBatch(linked, names, tally)
 
     def predict(self, texts: Sequence[AnnotatedText]) -> list[list[Prediction]]:
         """Return the ranked candidates of each mention that the texts have. Nothing is detected."""
@@ -190,12 +215,15 @@ class DocumentLinker:
             self._vocabularies = self._vocabularies | {v.id: v for v in chosen}
         return self._linkers[types]
 
-    def _spellings(self, vocabularies: Sequence[Vocabulary], ids: set[str]) -> dict[str, str]:
-        """Write each concept as an export does: with the id that the corpus has for it."""
+    def _describe(
+        self, vocabularies: Sequence[Vocabulary], ids: set[str]
+    ) -> tuple[dict[str, str], dict[str, str]]:
+        """Spell each concept as an export does, with the corpus's id for it, and name that id."""
         usual = corpus_ids(self._workspace, self._corpus)
         written = {concept: usual.link((concept,))[0] for concept in ids}
-        concepts = describe_concepts(self._workspace, vocabularies, written.values())
-        return {concept: spelling(corpus_id, concepts) for concept, corpus_id in written.items()}
+        concepts = describe_concepts(self._workspace, vocabularies, written.values(), briefly=True)
+        spellings = {concept: spelling(own_id, concepts) for concept, own_id in written.items()}
+        return spellings, {own_id: concept.name for own_id, concept in concepts.items()}
 
     def _with_detected(self, batch: list[Document]) -> tuple[list[Document], int]:
         """Add detected mentions to the documents' own, and count those that weren't searched."""

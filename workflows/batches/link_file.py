@@ -1,29 +1,46 @@
-"""Links the mentions of a file that isn't in the workspace."""
+"""Links the mentions of a file that isn't in the workspace, in one pass over it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import IO
 
+from core.corpus.batches import file_batches
 from core.corpus.documents import Document
 from core.curation.teams import Person
-from core.formats.corpora.corpus_files import (
-    CorpusFile,
-    OutputFormat,
-    output_format,
-    with_header,
-    write_corpus_file,
-)
+from core.formats.corpora.corpus_files import CorpusFile, OutputFormat
+from core.formats.corpora.streams import CorpusPipe, write_while_reading
+from core.formats.output_files import output_file
+from core.formats.pipes import STANDARD_INPUT, is_pipe
 from core.formats.tables.columns import Layout
+from core.linking.index.lexicon import Lexicon
 from core.progress import Progress, silent
+from core.text.plurals import counted
 from db.corpora.corpora import Corpus
-from db.rows import chunked
-from workflows.batches.document_linker import DocumentLinker
+from workflows.batches.document_linker import DocumentLinker, LinkedBatch, Tally
+from workflows.corpora.corpora import corpus_vocabularies
+from workflows.models.models import active_model, load_linker, model_name
 from workflows.teams import policy
 from workflows.teams.policy import Permission
+from workflows.training.preparation import prepare_linking
 from workflows.workspace.outputs import check_output
+from workflows.workspace.process_pool import in_processes
 from workflows.workspace.workspace import Workspace
 
-_DOCUMENTS_PER_BATCH = 250
+LinkBatch = Callable[[list[Document]], LinkedBatch]
+
+
+@dataclass(frozen=True, slots=True)
+class LinkOptions:
+    format: OutputFormat
+    detect: tuple[str, ...] | None = None
+    """The types to find first; empty stands for all."""
+    nested: bool | None = None
+    """It overrides the corpus's choice."""
+    layout: Layout = field(default_factory=Layout)
 
 
 @dataclass(slots=True)
@@ -34,38 +51,96 @@ class LinkReport:
     warnings: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class LinkTask:
+    """What a process needs, beside the workspace, to link as the person asked."""
+
+    person: Person
+    corpus: Corpus
+    options: LinkOptions
+
+    def open(self, workspace: Workspace, progress: Progress = silent) -> LinkBatch:
+        if model := active_model(workspace, self.corpus):
+            # A damaged model is found here, and so is never taken for a fault of the input.
+            load_linker(workspace, model, Lexicon([]))
+        detect, nested = self.options.detect, self.options.nested
+        linker = DocumentLinker(
+            workspace, self.person, self.corpus, detect=detect, nested=nested, progress=progress
+        )
+        return partial(linker.link_batch, file_format=self.options.format)
+
+    def prepare(self, workspace: Workspace, progress: Progress) -> None:
+        """Do here, with progress and on all cores, what other processes would do in silence."""
+        if self.corpus.active_model is None:
+            prepare_linking(workspace, corpus_vocabularies(workspace, self.corpus), progress)
+
+    def warnings(self, name: str, tally: Tally) -> list[str]:
+        warnings = tally.warnings(self.corpus)
+        if tally.documents and not tally.mentions and self.options.detect is None:
+            warnings.append(f"{name} has no mentions; add --detect to find them.")
+        return warnings
+
+
 def link_file(
     workspace: Workspace,
     person: Person,
     corpus: Corpus,
     path: Path,
-    out: Path,
+    out: Path | IO[str],
+    options: LinkOptions,
     progress: Progress = silent,
     *,
-    detect: Sequence[str] | None = None,
-    nested: bool | None = None,
-    layout: Layout | None = None,
+    processes: int = 1,
 ) -> LinkReport:
-    """Link a file's mentions. `detect` names the types to find first; empty stands for all.
+    """Link the documents of a file, folder, archive or pipe into one output.
 
-    `nested` overrides the corpus's choice, for this file alone.
+    A file is written whole or not at all. A stream gets each batch as soon as it is linked.
     """
     policy.require(person, Permission.VIEW)
-    check_output(workspace, out, [path])
-    is_pubtator = output_format(out) is OutputFormat.PUBTATOR
-    file = CorpusFile(path, layout=layout)
-    length = sum(1 for _ in file.documents())
-    linker = DocumentLinker(
-        workspace, person, corpus, detect=detect, nested=nested, progress=progress
+    if isinstance(out, Path):
+        check_output(workspace, out, [Path("/dev/stdin") if path == STANDARD_INPUT else path])
+    task, layout = LinkTask(person, corpus, options), options.layout
+    file = CorpusPipe(path, layout) if is_pipe(path) else CorpusFile(path, layout=layout)
+    batches = _begun(file_batches(file.documents()))
+    linked: Generator[LinkedBatch, None, None]
+    if processes == 1:
+        link = task.open(workspace, progress)
+        linked = (link(batch) for batch in batches)
+    else:
+        task.prepare(workspace, progress)
+        linked = in_processes(workspace, task.open, batches, processes)
+    with closing(linked), output_file(out) if isinstance(out, Path) else nullcontext(out) as draft:
+        tally, of_the_file = write_linked(file, linked, draft, options.format, progress)
+    warnings = task.warnings(file.name, tally) + of_the_file
+    return LinkReport(model_name(corpus.active_model), tally.documents, tally.mentions, warnings)
+
+
+def write_linked(
+    file: CorpusFile | CorpusPipe,
+    linked: Iterable[LinkedBatch],
+    out: Path | IO[str],
+    file_format: OutputFormat,
+    progress: Progress,
+) -> tuple[Tally, list[str]]:
+    """Write the file's batches as they come. Return their tally, and the warnings on the files."""
+    tally, names = Tally(), dict[str, str]()
+
+    def documents() -> Iterator[Document]:
+        nonlocal tally, names
+        progress(0.0, f"Linking {file.name}")
+        for batch in linked:
+            tally, names = tally + batch.tally, batch.names
+            yield from batch.documents
+            if not isinstance(out, Path):
+                out.flush()
+            progress(file.share_read, f"{file.name}: {counted(tally.documents, 'document')} linked")
+
+    losses = write_while_reading(
+        out, file_format, file.collection, documents(), lambda concept: names.get(concept, "")
     )
+    return tally, file.warnings + losses.warnings()
 
-    def linked() -> Iterator[Document]:
-        for batch in chunked(CorpusFile(path, layout=layout).documents(), _DOCUMENTS_PER_BATCH):
-            progress(linker.tally.documents / length, f"Linking {file.name}")
-            yield from linker.link(batch, for_pubtator=is_pubtator)
 
-    losses = write_corpus_file(out, with_header(file.collection), linked(), linker.name_of)
-    warnings = file.warnings + linker.warnings
-    if not linker.tally.mentions and detect is None:
-        warnings.append(f"{file.name} has no mentions; add --detect to find them.")
-    return LinkReport(linker.model, length, linker.tally.mentions, warnings + losses)
+def _begun(batches: Iterator[list[Document]]) -> Iterator[list[Document]]:
+    """Read the first batch now, so that a wrong file is refused before a model is opened."""
+    return chain(list(islice(batches, 1)), batches)

@@ -229,7 +229,7 @@ def document_to_json(document: Document, *, for_storage: bool = False) -> Json:
     return {"id": document.id, "infons": document.infons, "passages": passages} | markup(document)
 
 
-def write(collection: Collection, documents: Iterable[Document], out: IO[str]) -> Losses:
+def write_start(collection: Collection, out: IO[str], losses: Losses) -> None:
     header = {
         "source": collection.source,
         "date": collection.date,
@@ -238,8 +238,10 @@ def write(collection: Collection, documents: Iterable[Document], out: IO[str]) -
         **collection.extra,
     }
     out.write(json.dumps(header, ensure_ascii=False).removesuffix("}") + ', "documents": [')
+
+
+def write_rest(documents: Iterable[Document], out: IO[str], losses: Losses) -> None:
     for position, document in enumerate(documents):
         out.write(",\n" if position else "\n")
         out.write(json.dumps(document_to_json(document), ensure_ascii=False))
     out.write("\n]}\n")
-    return Losses()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 from enum import StrEnum
 from pathlib import Path
+from typing import IO
 
 from core.corpus.documents import Collection, Document, Split
 from core.corpus.offsets import DocumentText
@@ -12,13 +13,14 @@ from core.errors import CuralinkError
 from core.formats.archives import unpacked
 from core.formats.corpora import (
     bioc_json,
-    bioc_xml,
+    bioc_xml_writer,
     brat_writer,
     conll,
     json_lines,
     pubtator_writer,
 )
 from core.formats.corpora.document_sets import SetReader, sort_files
+from core.formats.corpora.losses import Losses
 from core.formats.output_files import output_file
 from core.formats.tables.columns import Layout
 from core.text.plurals import counted
@@ -46,19 +48,24 @@ EXTENSIONS = {
     ".jsonl": OutputFormat.JSON_LINES,
     ".conll": OutputFormat.CONLL,
 }
+BIOC_WRITERS = {OutputFormat.BIOC_XML: bioc_xml_writer, OutputFormat.BIOC_JSON: bioc_json}
 
 
 class CorpusFile:
     """The documents of a file, or of all the files in a folder or an archive."""
 
     def __init__(
-        self, path: Path, *, prefer_predicted: bool = False, layout: Layout | None = None
+        self,
+        path: Path,
+        *companions: Path,
+        prefer_predicted: bool = False,
+        layout: Layout | None = None,
     ) -> None:
-        """Open a path.
+        """Open a path, with any files that it is read with.
 
         `prefer_predicted` takes a document from a model's output, not from its gold file.
         """
-        self._path, self._layout = path, layout
+        self._paths, self._layout = [path, *companions], layout
         self._prefer_predicted = prefer_predicted
         self.name = path.name or path.resolve().name
         self.collection = Collection()
@@ -66,19 +73,21 @@ class CorpusFile:
         """Like the collection, complete once `documents` has been read to its end."""
         self.named_split = Split.TRAIN
         """The one that the name of the file of the latest document suggests."""
+        self.share_read = 0.0
 
     def documents(self) -> Iterator[Document]:
         """Yield the documents. One that is in several files comes once, from the richest."""
-        with unpacked([self._path]) as files:
+        with unpacked(self._paths) as files:
             sorted_files = sort_files([(file, None) for file in files], self._layout)
             self.warnings = sorted_files.left_out
             first_in: dict[tuple[str, str], str] = {}
             if self._prefer_predicted:
                 sorted_files.sets.sort(key=lambda document_set: not document_set.predicted)
-            for document_set in sorted_files.sets:
+            for done, document_set in enumerate(sorted_files.sets):
                 reader, repeats = SetReader(document_set), 0
                 self.named_split = document_set.split
                 for document in reader.documents():
+                    self.share_read = (done + reader.share_read) / len(sorted_files.sets)
                     if len(sorted_files.sets) > 1:
                         identity = document.id, DocumentText.of(document).fingerprint
                         if first_in.setdefault(identity, document_set.name) != document_set.name:
@@ -112,18 +121,28 @@ def write_corpus_file(
         if file_format is OutputFormat.BRAT:
             return brat_writer.write(documents, name_of, draft).warnings()
         with draft.open("w", encoding="utf-8", newline="\n") as out:
-            match file_format:
-                case OutputFormat.BIOC_XML:
-                    losses = bioc_xml.write(collection, documents, out)
-                case OutputFormat.BIOC_JSON:
-                    losses = bioc_json.write(collection, documents, out)
-                case OutputFormat.PUBTATOR:
-                    losses = pubtator_writer.write(collection, documents, out)
-                case OutputFormat.JSON_LINES:
-                    losses = json_lines.write(documents, name_of, out)
-                case OutputFormat.CONLL:
-                    losses = conll.write(documents, out)
-    return losses.warnings()
+            return write_text(file_format, collection, documents, name_of, out).warnings()
+
+
+def write_text(
+    file_format: OutputFormat,
+    collection: Collection,
+    documents: Iterable[Document],
+    name_of: Callable[[str], str],
+    out: IO[str],
+) -> Losses:
+    """Write any format but brat."""
+    match file_format:
+        case OutputFormat.PUBTATOR:
+            return pubtator_writer.write(collection, documents, out)
+        case OutputFormat.JSON_LINES:
+            return json_lines.write(documents, name_of, out)
+        case OutputFormat.CONLL:
+            return conll.write(documents, out)
+    losses = Losses()
+    BIOC_WRITERS[file_format].write_start(collection, out, losses)
+    BIOC_WRITERS[file_format].write_rest(documents, out, losses)
+    return losses
 
 
 def with_header(collection: Collection) -> Collection:

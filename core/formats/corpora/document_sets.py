@@ -136,13 +136,8 @@ def sort_files(
 
 
 def _layout(file: InputFile, layouts: Layouts | None, file_count: int) -> Layout:
-    """Columns that were chosen for several files at once are meant for the tables among them."""
     layout = layout_of(layouts, file.name)
-    if layout is layouts and layout.columns and file_count > 1:
-        # Whoever reads the file reports what is wrong with it.
-        with suppress(CuralinkError):
-            return Layout() if is_prose(source_of(file), layout) else layout
-    return layout
+    return layout_among_files(file, layout) if layout is layouts and file_count > 1 else layout
 
 
 def _without_stray_tables(
@@ -191,6 +186,19 @@ def _starts_with_predictions(documents: Iterator[Document]) -> bool:
             if placed := [a for _, a in document.all_annotations() if has_extent(a)]:
                 return all(map(is_predicted, placed))
     return False
+
+
+def holds_documents(file: InputFile, layout: Layout) -> bool:
+    """Say whether a folder's file holds documents or should, unlike a README or a checksum."""
+    return _holds_documents(_set_of_file(file, None, layout))
+
+
+def layout_among_files(file: InputFile, layout: Layout) -> Layout:
+    """Columns that were chosen for several files at once are meant for the tables among them."""
+    # Whoever reads the file reports what is wrong with it.
+    with suppress(CuralinkError):
+        return Layout() if layout.columns and is_prose(source_of(file), layout) else layout
+    return layout
 
 
 def _holds_documents(single: DocumentSet) -> bool:

@@ -13,7 +13,7 @@ class Losses:
     def add(self, what: str, count: int = 1, *, document: str | None = None) -> None:
         if count:
             self._counts[what] += count
-            if document:
+            if document and len(self._documents[what]) <= _DOCUMENTS_NAMED:
                 self._documents[what][document] = None
 
     def warnings(self) -> list[str]:

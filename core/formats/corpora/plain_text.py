@@ -9,6 +9,7 @@ from core.corpus.documents import Collection, Document, Segment
 from core.corpus.offsets import in_code_points
 from core.formats import limits
 from core.formats.archives import InputFile
+from core.formats.pipes import PipeSource
 from core.formats.source import Source
 
 SUFFIXES = (".txt", ".text")
@@ -18,6 +19,9 @@ _ID_COLUMN = re.compile(r"(\w+[ _]?)?(id|identifier|cui|code)", re.IGNORECASE)
 
 
 def file_name(source: Source | InputFile) -> PurePosixPath:
+    if isinstance(source, PipeSource):
+        # What is in no other format is a text there, since a pipe has no name to say so.
+        return PurePosixPath("stdin.txt")
     return PurePosixPath(re.sub(r"(?i)(?<=.)\.gz$", "", source.name))
 
 

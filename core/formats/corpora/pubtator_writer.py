@@ -64,8 +64,6 @@ class _Block:
 
 def write(collection: Collection, documents: Iterable[Document], out: IO[str]) -> Losses:
     losses = Losses()
-    losses.add(_INFONS_LOST, len(collection.infons))
-    losses.add("JSON keys outside BioC were left out", len(collection.extra))
     for document in documents:
         document_id = re.sub(r"[|\t\r\n]", "_", document.id)
         losses.add("document ids with a bar or a tab were changed", document_id != document.id)
@@ -84,6 +82,8 @@ def write(collection: Collection, documents: Iterable[Document], out: IO[str]) -
                 cells = (_BREAK.sub(" ", cell) for cell in (document_id, *columns))
                 out.write("\t".join(cells) + "\n")
             out.write("\n")
+    losses.add(_INFONS_LOST, len(collection.infons))
+    losses.add("JSON keys outside BioC were left out", len(collection.extra))
     return losses
 
 

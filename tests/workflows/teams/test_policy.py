@@ -85,6 +85,7 @@ USE_CASES = {
     TEAM: """
         audit.audit: has_links
         batches.link_file: link_file
+        batches.link_folder: link_folder
         coding.code_file: code_file
         coding.tables: list_tables add_table code_again set_least_confidence export_table
         coding.tables: delete_table

@@ -1,0 +1,92 @@
+"""Shares work among processes that each open the workspace, and a model, once."""
+
+import gc
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from multiprocessing.synchronize import Event
+from typing import Any, TypeVar
+
+from core.errors import CuralinkError
+from workflows.workspace.workspace import Workspace
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_open_work: bytes
+_stop: Event
+
+
+def in_processes(
+    workspace: Workspace,
+    open_work: Callable[[Workspace], Callable[[Item], Result]],
+    items: Iterable[Item],
+    processes: int,
+    ahead: int | None = None,
+) -> Generator[Result, None, None]:
+    """Yield each item's result, in order. Close the generator to stop the processes.
+
+    It takes at most `ahead` items before their turn: by default two for each process.
+    """
+    context = multiprocessing.get_context("spawn")
+    stop, waiting = context.Event(), deque[Future[Result]]()
+    # Unpickling imports NumPy, which must wait until the process has limited its threads.
+    start = workspace.environment(), pickle.dumps(open_work), stop
+    pool = ProcessPoolExecutor(processes, context, _start, start)
+    try:
+        for item in items:
+            waiting.append(pool.submit(_work_on, item))
+            while waiting and (len(waiting) > (ahead or 2 * processes) or waiting[0].done()):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except BrokenProcessPool as problem:
+        raise CuralinkError(
+            "A process died while linking, perhaps out of memory; try again."
+        ) from problem
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def until_stopped(share: float, step: str) -> None:
+    """Stand for `Progress` in a pool's process, so that long work ends when the parent stops."""
+    if _stop.is_set():
+        raise KeyboardInterrupt
+
+
+def _start(environment: dict[str, str], open_work: bytes, stop: Event) -> None:
+    global _open_work, _stop
+    _open_work, _stop = open_work, stop
+    os.environ.update(environment, OMP_NUM_THREADS="1")
+    gc.set_threshold(100_000, 20, 20)
+    # The parent's standard output may be data.
+    sys.stdout = sys.stderr
+    # Ctrl-C is for the parent to answer. A parent that is killed can't end its pool.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+
+
+def _end_with_the_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+@cache
+def _work() -> Callable[[Any], Any]:
+    work: Callable[[Any], Any] = pickle.loads(_open_work)(Workspace())
+    return work
+
+
+def _work_on(item: Any) -> Any:
+    until_stopped(0.0, "")
+    return _work()(item)
