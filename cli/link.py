@@ -1,17 +1,17 @@
 """`curalink link`."""
 
-import io
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
+from contextlib import nullcontext
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import IO, Annotated
+from typing import Annotated
 
 import typer
 
 from cli.common import AsJson, Nested, Types, announced, open_corpus, progress_bar, show
+from cli.standard_output import standard_output
 from cli.table_options import Columns, HeaderRow, Sheet, chosen_layout
 from core.errors import CuralinkError
 from core.formats.corpora.corpus_files import EXTENSIONS, OutputFormat, output_format
@@ -100,7 +100,9 @@ def link(
     report: LinkReport
     if is_folder:
         connecting = (
-            dask_cluster(pack, scheduler, scheduler_file) if pack and on_a_cluster else None
+            dask_cluster(pack, scheduler, scheduler_file, partial(print, file=sys.stderr))
+            if pack and on_a_cluster
+            else None
         )
         with connecting or nullcontext() as cluster:
             workspace, chosen = _open_model(context, corpus, pack)
@@ -121,7 +123,7 @@ def link(
         return
     # A bar would be drawn over the documents.
     bar = nullcontext(silent) if is_stream and sys.stdout.isatty() else progress_bar(logged=True)
-    with _standard_output() if is_stream else nullcontext(Path(out)) as target:
+    with standard_output() if is_stream else nullcontext(Path(out)) as target:
         workspace, chosen = _open_model(context, corpus, pack)
         if pack and not is_stream:
             check_output(workspace, Path(out), [pack])
@@ -134,6 +136,8 @@ def link(
 
 def _is_a_folder_of_outputs(file: Path, out: str, format_name: str | None) -> bool:
     """Take a name such as `linked.xm` for a mistyped file's, unless more says otherwise."""
+    if not out:
+        raise CuralinkError("--out is empty; name a file or a folder.")
     if out == _STANDARD_OUTPUT:
         return False
     suffix, is_one = Path(out).suffix.lower(), out.endswith(("/", os.sep)) or Path(out).is_dir()
@@ -167,22 +171,6 @@ def _open_model(
     with progress_bar() as progress:
         workspace, of_the_pack = open_pack(pack, progress=progress)
     return announced(context, workspace), of_the_pack
-
-
-@contextmanager
-def _standard_output() -> Iterator[IO[str]]:
-    """Give stdout as UTF-8, and send all that is printed to stderr. End quietly if it is closed."""
-    stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="\n")
-    try:
-        with redirect_stdout(sys.stderr):
-            yield stream
-        stream.flush()
-    except BrokenPipeError:
-        # What is still buffered would fail again when Python ends.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    finally:
-        with suppress(OSError):
-            stream.detach()
 
 
 def _summary(report: LinkReport) -> str:

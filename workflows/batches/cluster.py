@@ -5,7 +5,7 @@ gives a dead worker's files to another, and an output is published in one step.
 """
 
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -27,7 +27,9 @@ _opening = threading.Lock()
 
 
 @contextmanager
-def dask_cluster(pack: Path, address: str | None, scheduler_file: Path | None) -> Iterator[Cluster]:
+def dask_cluster(
+    pack: Path, address: str | None, scheduler_file: Path | None, notify: Callable[[str], None]
+) -> Iterator[Cluster]:
     """Connect to a scheduler, by its address or by the file that it wrote."""
     if not find_spec("distributed"):
         raise CuralinkError("A cluster needs Dask; install it with `pip install 'curalink[dask]'`.")
@@ -46,6 +48,8 @@ def dask_cluster(pack: Path, address: str | None, scheduler_file: Path | None) -
             "check that it runs, and its address."
         ) from problem
     with client:
+        if not client.nthreads():
+            notify("The cluster has no workers yet; the files wait for them.")
         yield partial(_outcomes, client, pack.resolve(), digest([pack]))
 
 

@@ -1,10 +1,13 @@
 """Links each file of a folder into a file of its own, and goes on where an earlier run stopped."""
 
 import hashlib
+import posixpath
+import re
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 
 from core.corpus.batches import file_batches, freeing_parsers
@@ -12,6 +15,7 @@ from core.curation.teams import Person
 from core.errors import CuralinkError
 from core.formats.corpora.corpus_files import EXTENSIONS
 from core.formats.corpora.folder_entries import FolderEntry, folder_entries
+from core.formats.output_files import check_writable
 from core.progress import Progress, silent
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
@@ -26,12 +30,12 @@ from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.workspace.change_feed import labels_revision
-from workflows.workspace.outputs import check_output
 from workflows.workspace.process_pool import in_processes, until_stopped
 from workflows.workspace.workspace import Workspace, is_disk_full
 
 _MOST_NAMED = 5
 _MOST_WARNINGS = 100
+_PARTICULARS = re.compile(r"\(.*\)|\d[\d,]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +99,8 @@ class FolderTask:
 
     def _write(self, entry: FolderEntry, read: str, link: LinkBatch, progress: Progress) -> Record:
         file, file_format = entry.open(self.linking.options.layout), self.linking.options.format
+        if (target := self.outputs.root / entry.output).exists():
+            check_writable(target)
         with self.outputs.draft() as draft:
             linked = map(link, file_batches(file.documents()))
             tally, warnings = write_linked(file, linked, draft, file_format, progress)
@@ -147,6 +153,14 @@ def link_folder(
         progress((done + share) / len(entries), f"{counts}. {step}" if step else counts)
 
     with claimed_folder(out) as outputs:
+        recorded = outputs.recorded()
+        if others := [
+            e.output for e in entries if e.output not in recorded and (out / e.output).exists()
+        ]:
+            raise CuralinkError(
+                f"{out} has {_some(others)}, which no earlier run wrote there and this one would "
+                "replace; choose another folder."
+            )
         task = FolderTask(linking, outputs, made_with)
         if cluster:
             outcomes = cluster(task, entries)
@@ -170,7 +184,7 @@ def link_folder(
                 else:
                     report.left_out.append(name)
                 advance(0.0, "")
-        stray = outputs.recorded() - {entry.output for entry in entries}
+    stray = recorded - {entry.output for entry in entries}
     report.left_out.sort()
     report.failed.sort(key=lambda failure: failure.file)
     if len(report.left_out) == len(entries):
@@ -211,8 +225,6 @@ def _check_outputs(
     for target in ((out / entry.output).resolve() for entry in entries):
         if target in inputs or (folder.is_relative_to(out) and target.is_relative_to(folder)):
             raise CuralinkError(f"{target} would lie among the inputs; choose another output.")
-        if target.exists() and target.is_relative_to(workspace.root):
-            check_output(workspace, target)
 
 
 def _failed(entry: FolderEntry, problem: Exception) -> Outcome:
@@ -230,14 +242,18 @@ def _notes(report: FolderReport, stray: list[str], of_files: dict[str, list[str]
             f"Kept {counted(len(stray), 'output')} of earlier runs, which this one doesn't make: "
             f"{_some(stray)}."
         )
-    lines = [
-        warning if warning.startswith(name) else f"{name}: {warning}"
-        for name in sorted(of_files)
-        for warning in of_files[name]
-    ]
-    if (more := len(lines) - _MOST_WARNINGS) > 0:
-        lines[_MOST_WARNINGS:] = [f"The outputs' records hold {more:,} more warnings."]
-    return notes + lines
+    # A thousand files of one kind have the same few warnings, but for their names and numbers.
+    alike: dict[str, dict[str, str]] = {}
+    for name in sorted(of_files):
+        for warning in of_files[name]:
+            cause = warning.removeprefix(posixpath.basename(name))
+            shown = name + cause if cause != warning else f"{name}: {warning}"
+            alike.setdefault(_PARTICULARS.sub("", cause), {}).setdefault(name, shown)
+    for first, *others in (files.values() for files in islice(alike.values(), _MOST_WARNINGS)):
+        notes.append(first + f" The same in {counted(len(others), 'more file')}." * bool(others))
+    if len(alike) > _MOST_WARNINGS:
+        notes.append("The outputs' records hold more warnings.")
+    return notes
 
 
 def _some(names: list[str]) -> str:

@@ -51,7 +51,7 @@ class OutputFolder:
             yield folder / "output"
 
     def publish(self, draft: Path, name: str, record: Record) -> None:
-        # The record comes first. Alone, it fits no output, and so counts for nothing.
+        # The record comes first. Alone it fits no output, and an output without one isn't ours.
         record_draft = draft.with_name("record")
         record_draft.write_text(record.model_dump_json(), encoding="utf-8")
         for written, target in ((record_draft, self._records / name), (draft, self.root / name)):

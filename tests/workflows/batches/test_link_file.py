@@ -118,6 +118,7 @@ def test_a_log_gets_lines_of_progress(sample, cli, write_copies, tmp_path, monke
         ((TEST, *WITH_SAMPLE, "--out", "-", "--format", "pdf"), "no format 'pdf'"),
         ((TEST, *WITH_SAMPLE, "--out", "a.xml", "--format", "json"), "another format"),
         ((TEST, *WITH_SAMPLE, "--out", "linked/"), "is a folder"),
+        ((SAMPLE, *WITH_SAMPLE, "--out", ""), "--out is empty"),
         ((SAMPLE, *WITH_SAMPLE, "--out", "linked.xm"), "names no format"),
         (("missing", *WITH_SAMPLE, "--out", "linked"), "missing doesn't exist"),
         ((SAMPLE, *WITH_SAMPLE, "--out", "o", "--scheduler-file", "s.json"), "with --model"),

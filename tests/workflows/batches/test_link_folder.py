@@ -124,6 +124,16 @@ def test_bad_files_are_reported_and_cost_no_other(sample, inputs, out, outputs, 
     assert json.loads(capsys.readouterr().out)["skipped"] == 2
 
 
+def test_a_warning_that_many_files_share_is_given_once(sample, cli, inputs, out):
+    for number in range(3):
+        (inputs / "2024" / f"t{number}.csv").write_text("id,text\n1,gout\n" + "2,\n" * 2)
+    ran = cli("link", inputs, *WITH_SAMPLE, "--out", out, "--format", "json", "--json")
+    assert ran.json["warnings"] == [
+        "2024/t0.csv, line 3: left out 2 rows without a text, the first here. "
+        "The same in 2 more files."
+    ]
+
+
 def test_what_would_fail_for_every_file_stops_the_run(sample, cli, inputs, out):
     command = ("link", inputs, *WITH_SAMPLE, "--out", out)
     assert "finding Gene" in cli(*command, "--detect", "--type", "Gene", fails=True).err
@@ -137,6 +147,8 @@ def test_outputs_are_kept_apart_from_inputs_and_other_runs(sample, cli, inputs, 
     assert "of the workspace" in cli(*command, sample.models, fails=True).err
     with claimed_folder(out):
         assert "Another run" in cli(*command, out, fails=True).err
+    (out / "a.jsonl").write_text("precious")
+    assert "no earlier run wrote" in cli(*command, out, fails=True).err
     assert cli(*command, inputs / "linked").json["linked"] == 2
     (inputs / "a.xml").unlink()
     again = cli(*command, inputs / "linked").json
