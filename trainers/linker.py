@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +29,9 @@ from core.text.splitting import place_part
 from core.vocabulary.identifiers import Link
 from trainers.mention_adapter import AdapterExamples, train_adapter
 from trainers.ranker import TreeSettings, fit_ranker
+
+_MOST_THREADS = 2
+"""Each holds a copy of the examples."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +62,12 @@ def train_linker(
     progress: Progress = silent,
     starter: Starter | None = None,
     memory: Memory | None = None,
+    threads: int = 1,
 ) -> tuple[RankingModel, dict[str, float]]:
     """Train a model. Each document is featurized without its own labels, as a new one would be.
 
-    `memory` is that of the documents, if the caller has it already.
+    `memory` is that of the documents, if the caller has it already. `threads` fit the folds'
+    rankers side by side, which changes no tree.
     """
     documents = [d for d in documents if any(m.label.link is not None for m in d.mentions)]
     starter = (starter or shipped_starter()).suited_to(encoders.values())
@@ -85,11 +91,18 @@ def train_linker(
             if labelled := [pair for document in batch for pair in link_targets(document)]:
                 table = link_features([query for query, _ in labelled])
                 links.by_fold[number].append((table, [target for _, target in labelled]))
-    for number, fold_model in enumerate(fold_models):
-        stage(progress, 0.5, 0.9)(number / len(fold_models), "Fitting the ranker")
-        if examples := links.outside(number):
-            ranker = fit_ranker(*examples, settings.ranker, settings.seed, start=starter.ranker)
-            fold_models[number] = replace(fold_model, ranker=ranker)
+
+    def with_ranker(number: int) -> FoldModel:
+        if not (examples := links.outside(number)):
+            return fold_models[number]
+        ranker = fit_ranker(*examples, settings.ranker, settings.seed, start=starter.ranker)
+        return replace(fold_models[number], ranker=ranker)
+
+    progress(0.5, "Fitting the ranker")
+    with ThreadPoolExecutor(min(threads, _MOST_THREADS)) as pool:
+        for number, fold_model in enumerate(pool.map(with_ranker, range(len(fold_models)))):
+            stage(progress, 0.5, 0.9)((number + 1) / len(fold_models), "Fitting the ranker")
+            fold_models[number] = fold_model
 
     progress(0.9, "Learning when to split")
     splits = _FoldExamples()

@@ -62,7 +62,7 @@ def fit_ranker(
         "deterministic": True,
         "force_col_wise": True,
         "feature_pre_filter": False,
-        # One thread leaves a core to the curators, and gives the same trees on any machine.
+        # One thread gives the same trees on any machine.
         "num_threads": 1,
         "verbosity": -1,
     }

@@ -1,5 +1,6 @@
 """A detector's files, inside its linker's model folder."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -10,7 +11,7 @@ import numpy as np
 from lightgbm.basic import LightGBMError
 from numpy.typing import NDArray
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save, save_file
 
 from core.detection.detector import TypeModel
 from core.detection.habits import Habits
@@ -24,16 +25,28 @@ _FILE = "detector.json"
 
 def save_detector(models: Mapping[str, TypeModel], learned_from: str, folder: Path) -> None:
     for number, model in enumerate(models.values()):
-        arrays: dict[str, NDArray[np.generic]] = {"sightings": model.mention_counts.as_table()}
-        arrays |= {"habit_buckets": model.habits.buckets, "habit_weights": model.habits.weights}
-        arrays |= {"tagger_weight": np.array([model.tagger_weight])}
-        arrays |= {"nested": np.array([model.nested])}
-        if tagger := model.tagger:
-            arrays |= {"buckets": tagger.buckets, "weights": tagger.weights}
-            arrays["transitions"] = tagger.transitions
-        save_file(arrays, folder / f"detector-{number}.safetensors")
+        save_file(_arrays(model), folder / f"detector-{number}.safetensors")
         model.judge.save(folder / f"detector-{number}.txt")
     (folder / _FILE).write_text(json.dumps({"types": list(models), "learned_from": learned_from}))
+
+
+def detector_fingerprint(models: Mapping[str, TypeModel]) -> str:
+    digest = hashlib.sha256()
+    for name, model in models.items():
+        trees = model.judge.trees.model_to_string() if model.judge.trees else ""
+        digest.update(ascii((name, trees)).encode() + save(_arrays(model)))
+    return digest.hexdigest()
+
+
+def _arrays(model: TypeModel) -> dict[str, NDArray[np.generic]]:
+    arrays: dict[str, NDArray[np.generic]] = {"sightings": model.mention_counts.as_table()}
+    arrays |= {"habit_buckets": model.habits.buckets, "habit_weights": model.habits.weights}
+    arrays |= {"tagger_weight": np.array([model.tagger_weight])}
+    arrays |= {"nested": np.array([model.nested])}
+    if tagger := model.tagger:
+        arrays |= {"buckets": tagger.buckets, "weights": tagger.weights}
+        arrays["transitions"] = tagger.transitions
+    return arrays
 
 
 def load_detector(folder: Path) -> dict[str, TypeModel]:

@@ -5,6 +5,7 @@ So has the untrained model, whose version is None.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, Text, cast, func, select, update
 
@@ -36,6 +37,15 @@ class Run:
     vocabularies: dict[str, str]
 
 
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """Predictions as they are stored. They are packed before the write begins."""
+
+    answers: list[dict[str, Any]]
+    details: list[dict[str, Any]]
+    """One a document."""
+
+
 def runs(connection: Connection, corpus: int) -> dict[int | None, Run]:
     """Return the corpus's ready runs, by model version."""
     run = prediction_runs.c
@@ -59,7 +69,7 @@ def begin_run(
     return Run(run_id, corpus, model, vocabularies)
 
 
-def add(connection: Connection, run: Run, by_document: Mapping[int, ByMention]) -> None:
+def rows_of(run: Run, by_document: Mapping[int, ByMention]) -> Rows:
     answers = [
         {
             "run_id": run.id,
@@ -74,8 +84,12 @@ def add(connection: Connection, run: Run, by_document: Mapping[int, ByMention]) 
         {"run_id": run.id, "document_id": document, "candidates": _pack(by_mention)}
         for document, by_mention in by_document.items()
     ]
-    insert_many(connection, predictions, answers)
-    insert_many(connection, prediction_details, details)
+    return Rows(answers, details)
+
+
+def add_rows(connection: Connection, rows: Rows) -> None:
+    insert_many(connection, predictions, rows.answers)
+    insert_many(connection, prediction_details, rows.details)
 
 
 def publish(connection: Connection, run: Run) -> None:

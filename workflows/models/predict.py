@@ -1,7 +1,9 @@
 """Predictions: stored for each model version, and live with decisions laid over them."""
 
+import uuid
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from core.corpus.documents import Split
 from core.curation.curated_state import StoredMention
@@ -14,11 +16,12 @@ from core.vocabulary.concepts import serves
 from core.vocabulary.identifiers import same_link
 from db.corpora import documents, mentions
 from db.corpora.corpora import Corpus
+from db.corpora.documents import DocumentEntry
 from db.curation import assignments
 from db.database import Connection
 from db.models import predictions, unfinished_runs
 from db.models.models import ModelVersion
-from db.models.predictions import ByMention, Run
+from db.models.predictions import ByMention, Rows, Run
 from db.rows import chunked
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import CuratedDocument, corpus_vocabularies, curated_documents
@@ -30,6 +33,7 @@ from workflows.training.preparation import prepare_linking, unprepared
 from workflows.training.run_inputs import unchanged_inputs
 from workflows.vocabularies.current_ids import current_ids
 from workflows.vocabularies.vocabularies import fingerprints, open_lexicon
+from workflows.workspace.spare_cores import SpareCores
 from workflows.workspace.workspace import Workspace
 
 PREDICTION_LOCK = "prediction"
@@ -44,6 +48,7 @@ def predict_corpus(
     corpus: Corpus,
     model: ModelVersion | None,
     progress: Progress = silent,
+    spare: SpareCores | None = None,
 ) -> None:
     """Store the model's predictions for every document, in place of its earlier ones.
 
@@ -52,7 +57,7 @@ def predict_corpus(
     policy.require(person, Permission.TRAIN)
     prepare_untrained(workspace, corpus, model, progress)
     with workspace.exclusive(PREDICTION_LOCK, progress):
-        _store_predictions(workspace, corpus, model, progress)
+        _store_predictions(workspace, corpus, model, progress, spare or SpareCores(workspace))
 
 
 def prepare_untrained(
@@ -69,11 +74,15 @@ def update_untrained_predictions(
     """Predict with whatever is prepared, unless that was done. Anyone may, as nothing is chosen."""
     with workspace.exclusive(PREDICTION_LOCK, progress):
         if _is_due(workspace, corpus, None):
-            _store_predictions(workspace, corpus, None, progress)
+            _store_predictions(workspace, corpus, None, progress, SpareCores(workspace))
 
 
 def _store_predictions(
-    workspace: Workspace, corpus: Corpus, model: ModelVersion | None, progress: Progress
+    workspace: Workspace,
+    corpus: Corpus,
+    model: ModelVersion | None,
+    progress: Progress,
+    spare: SpareCores,
 ) -> None:
     database, version = workspace.database, version_of(model)
     with unchanged_inputs(workspace, [corpus]) as inputs:
@@ -81,24 +90,48 @@ def _store_predictions(
         chosen = corpus_vocabularies(workspace, corpus)
         # Taken before the linker, so that encoders that get ready in between outdate the run.
         made_with = _made_with(workspace, chosen, version)
-        linker = load_linker(workspace, model, open_lexicon(workspace, chosen))
+        predict = _Predictor(model, chosen)
+        predict.linker(workspace)
         run = database.apply(unfinished_runs.resume_or_begin, corpus.id, version, made_with)
         finished = unfinished_runs.finished_documents(database, run)
         entries = database.query(documents.entries, corpus.id)
         done = len(finished)
         step = f"Predicting {corpus.name}" + f", after the {done:,} that were done" * bool(done)
-        for chunk in chunked((e for e in entries if e.id not in finished), _DOCUMENTS_AT_ONCE):
+        chunks = chunked((e for e in entries if e.id not in finished), _DOCUMENTS_AT_ONCE)
+        if done < len(entries):
             progress(done / len(entries), step)
-            # A read that lasted for the whole run would keep SQLite from emptying its log.
-            with database.read() as connection:
-                batches = list(curated_documents(connection, chunk, with_removed=True))
-            predicted = _predict(linker, [document for batch in batches for document in batch])
-            database.apply(predictions.add, run, predicted)
-            done += len(chunk)
+        for rows in spare.share([partial(predict.rows, run, chunk) for chunk in chunks]):
+            database.apply(predictions.add_rows, rows)
+            done += len(rows.details)
+            if done < len(entries):
+                progress(done / len(entries), step)
         with database.write() as connection:
             inputs.check()
             predictions.publish(connection, run)
+        workspace.caches.named(_Predictor, 1).discard(predict.id)
         unfinished_runs.purge_discarded(database)
+
+
+class _Predictor:
+    """One run's linker, which each process opens once."""
+
+    def __init__(self, model: ModelVersion | None, chosen: Sequence[Vocabulary]) -> None:
+        self._model, self._chosen, self.id = model, chosen, uuid.uuid4()
+
+    def linker(self, workspace: Workspace) -> Linker:
+        opened = workspace.caches.named(_Predictor, 1)
+        linker: Linker | None = opened.get(self.id)
+        if linker is None:
+            linker = load_linker(workspace, self._model, open_lexicon(workspace, self._chosen))
+            opened.put(self.id, linker)
+        return linker
+
+    def rows(self, run: Run, entries: Sequence[DocumentEntry], workspace: Workspace) -> Rows:
+        # A read that lasted for the whole run would keep SQLite from emptying its log.
+        with workspace.database.read() as connection:
+            batches = list(curated_documents(connection, entries, with_removed=True))
+        batch = [document for batch in batches for document in batch]
+        return predictions.rows_of(run, _predict(self.linker(workspace), batch))
 
 
 def current_run(workspace: Workspace, corpus: Corpus, model: int | None) -> Run | None:

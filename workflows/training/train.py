@@ -9,25 +9,27 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from core.corpus.mentions import AnnotatedText
 from core.curation.teams import Person
 from core.drafts import draft_folder, publish
 from core.errors import CuralinkError
 from core.evaluation.alignment import predicted_outcomes
 from core.evaluation.metrics import accuracy, clearly_worse, scored_mentions, strict
+from core.linking.interface import Prediction
 from core.model_folders import checksums, model_cards
 from core.model_folders.model_cards import DetectionScore, HeldOutScore, ModelCard
 from core.progress import Progress, stage, stages
 from core.text.plurals import counted
-from db.corpora import corpora
+from db.corpora import corpora, documents
 from db.corpora.corpora import Corpus
 from db.models import models
 from db.models.models import ModelVersion
 from workflows.corpora.corpora import get_corpus
+from workflows.jobs.devices import core_count
 from workflows.models.kinds.base import BASE_FOLDER, Model
 from workflows.models.models import (
     active_model,
     list_models,
-    load_linker,
     model_name,
     model_with_a_pack,
     open_model,
@@ -35,6 +37,7 @@ from workflows.models.models import (
 from workflows.models.predict import predict_corpus
 from workflows.teams import policy
 from workflows.teams.policy import Permission
+from workflows.training.baselines import Baseline, Baselines
 from workflows.training.launched import process_metrics
 from workflows.training.run_inputs import unchanged_inputs
 from workflows.training.training_data import (
@@ -46,7 +49,13 @@ from workflows.training.training_data import (
 )
 from workflows.vocabularies.vocabularies import fingerprints
 from workflows.workspace.own_files import remove_own_folders
+from workflows.workspace.spare_cores import spare_cores
 from workflows.workspace.workspace import Workspace
+
+_MENTIONS_A_PROCESS = 8000
+"""Fewer are predicted in less time than another process takes to open the model."""
+_MOST_SPARE_PROCESSES = 3
+"""Each holds the model in memory."""
 
 
 class Promotion(StrEnum):
@@ -62,6 +71,8 @@ class Recipe:
     settings: dict[str, Any]
     fit: Callable[[TrainingData, Path, Progress], dict[str, float]]
     """Writes a model into the folder, and gives its training metrics."""
+    shares_cores: bool = False
+    """Several processes may score and predict at once, since the model needs no GPU."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,12 +137,18 @@ def train_model(
     with building_version(workspace, progress):
         progress(0.0, "Reading the curated state")
         chosen = [get_corpus(workspace, name) for name in names]
-        with unchanged_inputs(workspace, chosen) as inputs:
+        with (
+            unchanged_inputs(workspace, chosen) as inputs,
+            spare_cores(workspace, _spare_processes(workspace, recipe, chosen)) as spare,
+        ):
             progress = inputs.watching(progress)
+            for _ in range(spare.count):
+                spare.start(_import_the_linker)
             data = read_training_data(workspace, chosen, holdout=holdout)
-            model = _build(workspace, data, recipe, stage(progress, 0.03, 0.85))
+            baselines = Baselines(workspace, data, spare, detects=recipe.model.has_detector)
+            model = _build(workspace, data, recipe, baselines, stage(progress, 0.03, 0.85))
             for corpus, step in stages(stage(progress, 0.85, 1), chosen):
-                predict_corpus(workspace, person, corpus, model, step)
+                predict_corpus(workspace, person, corpus, model, step, spare)
             promoted = [] if promotion is Promotion.NEVER else chosen
             if promotion is Promotion.UNLESS_WORSE and holdout:
                 promoted = [c for c in chosen if not _is_held_back(workspace, model.card, c)]
@@ -155,13 +172,16 @@ def building_version(workspace: Workspace, progress: Progress) -> Iterator[None]
 
 
 def _build(
-    workspace: Workspace, data: TrainingData, recipe: Recipe, progress: Progress
+    workspace: Workspace,
+    data: TrainingData,
+    recipe: Recipe,
+    baselines: Baselines,
+    progress: Progress,
 ) -> ModelVersion:
     with draft_folder(workspace.models) as draft:
         metrics = recipe.fit(data, draft, stage(progress, 0, 0.85))
         trained = recipe.model(workspace, draft)
-        detection = _score_detection(workspace, data, trained, stage(progress, 0.85, 0.95))
-        progress(0.95, "Scoring on the held-out documents")
+        held_out, detection = _score(workspace, data, trained, baselines, stage(progress, 0.85, 1))
         continued = model_with_a_pack(workspace, data.corpora)
         card = ModelCard(
             kind=recipe.model.kind,
@@ -174,11 +194,7 @@ def _build(
             mentions=count_labels(data.train),
             decisions=data.decisions,
             metrics=metrics | process_metrics(),
-            held_out={
-                corpus.name: _score(workspace, corpus, data, trained)
-                for corpus in data.corpora
-                if corpus.name in data.held_out
-            },
+            held_out=held_out,
             detection=detection,
             pack=continued.card.pack if continued and (draft / BASE_FOLDER).is_dir() else "",
         )
@@ -197,42 +213,58 @@ def begin_version(
 
 
 def _score(
-    workspace: Workspace, corpus: Corpus, data: TrainingData, trained: Model
+    workspace: Workspace,
+    data: TrainingData,
+    trained: Model,
+    baselines: Baselines,
+    progress: Progress,
+) -> tuple[dict[str, HeldOutScore], dict[str, DetectionScore]]:
+    """Score the model beside each corpus's baseline: its links, and its mentions in raw text."""
+    linker, check = trained.linker(data.lexicon), None
+    if trained.has_detector:
+        from workflows.training.detection_check import DetectionCheck
+
+        check = DetectionCheck(workspace, data, trained, linker)
+        check.keep_the_better_detector(trained.folder, stage(progress, 0, 0.6))
+        progress(0.6, "Scoring detection")
+    progress(0.7, "Scoring on the held-out documents")
+    linking, detection = {}, {}
+    for name in (corpus.name for corpus in data.corpora):
+        marks = None
+        if held_out := data.held_out.get(name):
+            predictions = linker.predict(held_out, out_of_fold=True)
+            baseline = baselines.of(name)
+            linking[name], marks = _held_out_score(held_out, predictions, baseline), baseline.marks
+        if check and (score := check.score(get_corpus(workspace, name), marks)):
+            detection[name] = score
+    return linking, detection
+
+
+def _held_out_score(
+    held_out: Sequence[AnnotatedText], predictions: list[list[Prediction]], baseline: Baseline
 ) -> HeldOutScore:
-    # The vocabularies that it trained with, whichever the corpus has chosen since.
-    lexicon, held_out = data.lexicon, data.held_out[corpus.name]
-    baseline = active_model(workspace, get_corpus(workspace, corpus.name))
-    try:
-        earlier = load_linker(workspace, baseline, lexicon).predict(held_out, out_of_fold=True)
-    except CuralinkError:
-        # Training again is how a damaged model gets replaced.
-        baseline, earlier = None, load_linker(workspace, None, lexicon).predict(held_out)
-    linker = trained.linker(lexicon)
-    new = predicted_outcomes(held_out, linker.predict(held_out, out_of_fold=True))
-    old = predicted_outcomes(held_out, earlier)
+    new = predicted_outcomes(held_out, predictions)
+    old = predicted_outcomes(held_out, baseline.predictions)
     return HeldOutScore(
         mentions=len(scored_mentions(new)),
         accuracy=accuracy(new),
         strict_f1=strict(new).f1,
-        baseline=baseline.id if baseline else None,
+        baseline=baseline.version,
         baseline_accuracy=accuracy(old),
         clearly_lower=clearly_worse(new, old),
     )
 
 
-def _score_detection(
-    workspace: Workspace, data: TrainingData, trained: Model, progress: Progress
-) -> dict[str, DetectionScore]:
-    if not trained.has_detector:
-        return {}
-    from workflows.training.detection_check import DetectionCheck
+def _spare_processes(workspace: Workspace, recipe: Recipe, chosen: Sequence[Corpus]) -> int:
+    if not recipe.shares_cores:
+        return 0
+    with workspace.database.read() as connection:
+        mentions = sum(e.mention_count for c in chosen for e in documents.entries(connection, c.id))
+    return min(core_count() - 1, mentions // _MENTIONS_A_PROCESS, _MOST_SPARE_PROCESSES)
 
-    check = DetectionCheck(workspace, data, trained)
-    check.keep_the_better_detector(trained.folder, progress)
-    progress(1.0, "Scoring detection")
-    current = (get_corpus(workspace, corpus.name) for corpus in data.corpora)
-    scores = {c.name: check.score(c, active_model(workspace, c)) for c in current}
-    return {name: score for name, score in scores.items() if score}
+
+def _import_the_linker(_: Workspace) -> None:
+    import workflows.training.detection_check  # noqa: F401
 
 
 def _is_held_back(workspace: Workspace, card: ModelCard, corpus: Corpus) -> bool:

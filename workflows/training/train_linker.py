@@ -11,6 +11,7 @@ from core.linking.index.retriever_choice import Transformer
 from core.linking.memory import Memory
 from core.progress import Progress, silent, stage
 from workflows.coding.target import corpus_targets
+from workflows.jobs.devices import core_count
 from workflows.models.kinds.linker import DefaultLinkerModel
 from workflows.models.models import list_models
 from workflows.teams import policy
@@ -74,6 +75,7 @@ def train_linker(
                 step,
                 base.starter if base else None,
                 memory,
+                threads=core_count(),
             )
             model = base.completing(model) if base else model
         model.save(folder)
@@ -87,6 +89,7 @@ def train_linker(
         transformer.description if transformer else "Default linker",
         asdict(settings) | {"transformer": transformer and asdict(transformer)},
         fit,
+        shares_cores=transformer is None,
     )
     return train_model(
         workspace, person, corpus_names, recipe, holdout, Promotion.UNLESS_WORSE, progress
