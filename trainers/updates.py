@@ -21,24 +21,34 @@ from trainers.detector import count_mentions, most_useful
 from trainers.linker import LinkerSettings, train_adapters
 from trainers.span_labels import SpanLabels, is_example
 
-MOST_LINKS_CHANGED = 0.05
-MOST_SPANS_CHANGED = 0.03
+MOST_CHANGED = 0.03
+"""Of each type's links, and of its spans."""
+_MOST_CHANGED_OF = {"all composites": 0.05, "all without a concept": 0.05, "all reviews": 0.1}
+"""A review that confirms a link only gives it more weight."""
+
+
+def most_changed(group: str) -> float:
+    return _MOST_CHANGED_OF.get(group, MOST_CHANGED)
 
 
 def link_record(memory: Memory) -> FitRecord:
     def labels() -> Iterator[tuple[str, object]]:
         for example in memory.examples:
             label = example.document, example.type, example.text, example.link
-            yield f"{example.type} links", (label, example.reviewed)
+            yield f"{example.type} links", label
+            yield "all reviews", (label, example.reviewed)
             if example.part or len(example.link) != 1:
-                yield "composites" if example.link else "no concept", label
+                yield "all composites" if example.link else "all without a concept", label
 
     return FitRecord.of({example.document for example in memory.examples}, labels())
 
 
 def span_record(documents: Sequence[AnnotatedText]) -> FitRecord:
     labels = (
-        (mention.type, (d.text.fingerprint, mention.fragments, mention.type in d.complete_for))
+        (
+            f"{mention.type} spans",
+            (d.text.fingerprint, mention.fragments, mention.type in d.complete_for),
+        )
         for d in most_useful(documents)
         for mention in filter(is_example, d.mentions)
     )

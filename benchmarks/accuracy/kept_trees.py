@@ -42,7 +42,7 @@ def linking(lab: Lab, train: Documents, dev: Documents, seed: int) -> tuple[floa
         outcomes = judge(RankingLinker(lab.lexicon, model, starter), dev)
         return 100 * float(np.mean([outcome.right for outcome in outcomes]))
 
-    earlier = fit(fewer(train, updates.MOST_LINKS_CHANGED, seed))
+    earlier = fit(fewer(train, updates.MOST_CHANGED, seed))
     kept = updates.update_linker(earlier, Memory.of(train), lab.lexicon, settings)
     return accuracy(fit(train)), accuracy(kept)
 
@@ -60,7 +60,7 @@ def detection(lab: Lab, train: Documents, dev: Documents, seed: int) -> tuple[fl
         found = Detector(lab.lexicon, models, lab.encoders).detect(dev)
         return 100 * Prf.of(spans([document.mentions for document in dev]), spans(found)).f1
 
-    earlier = fit(fewer(train, updates.MOST_SPANS_CHANGED, seed))
+    earlier = fit(fewer(train, updates.MOST_CHANGED, seed))
     return f1(fit(train)), f1(updates.update_detector(earlier, train))
 
 

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,13 +27,14 @@ class FitRecord:
         by_group = {group: frozenset(checksums) for group, checksums in groups.items()}
         return cls(frozenset(map(_checksum, documents)), by_group)
 
-    def is_near(self, now: "FitRecord", share: float) -> bool:
-        """Say whether at most this share of each group has been added, removed or changed."""
+    def is_near(self, now: "FitRecord", share: Callable[[str], float]) -> bool:
+        """Say whether at most its `share` of each group has been added, removed or changed."""
         # A document that has left may now be in the test split, which no trees may have seen.
         if not self.documents <= now.documents or self.labels.keys() != now.labels.keys():
             return False
         return all(
-            max(len(then - now.labels[group]), len(now.labels[group] - then)) <= share * len(then)
+            max(len(then - now.labels[group]), len(now.labels[group] - then))
+            <= share(group) * len(then)
             for group, then in self.labels.items()
         )
 

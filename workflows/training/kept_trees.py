@@ -65,7 +65,7 @@ class KeptTrees:
             assert isinstance(model, DefaultLinkerModel)
             return model.ranking_model(self._data.lexicon)
 
-        return self._keep(LINKS, updates.link_record(memory), updates.MOST_LINKS_CHANGED, load)
+        return self._keep(LINKS, updates.link_record(memory), load)
 
     def detector(self) -> dict[str, TypeModel] | None:
         def load(model: Model) -> dict[str, TypeModel] | None:
@@ -74,15 +74,13 @@ class KeptTrees:
             return by_type if all(m.mention_counts.counts for m in by_type.values()) else None
 
         now = updates.span_record(self._data.train)
-        return self._keep(SPANS, now, updates.MOST_SPANS_CHANGED, load)
+        return self._keep(SPANS, now, load)
 
     def record_detector(self) -> None:
         """Record that the detector is a fit to the spans as they are now."""
         updates.span_record(self._data.train).save(self._folder / SPANS, self._circumstances)
 
-    def _keep(
-        self, file: str, now: FitRecord, share: float, load: Callable[[Model], T | None]
-    ) -> T | None:
+    def _keep(self, file: str, now: FitRecord, load: Callable[[Model], T | None]) -> T | None:
         """Consider the newest version that was trained in the same circumstances."""
         kept, record = None, now
         for version in (
@@ -90,7 +88,7 @@ class KeptTrees:
         ):
             path = self._workspace.models / version.folder / file
             if fitted := FitRecord.load(path, self._circumstances):
-                if fitted.is_near(now, share) and not _scored_lower(version.card):
+                if fitted.is_near(now, updates.most_changed) and not _scored_lower(version.card):
                     # Training again is how a damaged model gets replaced.
                     with suppress(CuralinkError), open_model(self._workspace, version) as opened:
                         kept = load(opened)

@@ -24,13 +24,15 @@ EXAMPLES = [
 
 def is_near(examples, then=EXAMPLES):
     fitted, now = (updates.link_record(Memory(listed)) for listed in (then, examples))
-    return fitted.is_near(now, updates.MOST_LINKS_CHANGED)
+    return fitted.is_near(now, updates.most_changed)
 
 
-@given(st.sets(st.integers(0, 199), max_size=20))
-def test_up_to_one_label_in_twenty_may_change(changed):
+@given(st.sets(st.integers(0, 199), max_size=30))
+def test_few_labels_may_change_and_more_be_confirmed(changed):
     now = [replace(e, link=("X:2",)) if n in changed else e for n, e in enumerate(EXAMPLES)]
-    assert is_near(now) == (len(changed) <= 10)
+    assert is_near(now) == (len(changed) <= 6)
+    now = [replace(example, reviewed=n in changed) for n, example in enumerate(EXAMPLES)]
+    assert is_near(now) == (len(changed) <= 20)
 
 
 @pytest.mark.parametrize("novelty", [{"type": "Gene"}, {"link": ()}, {"link": ("X:1", "X:2")}])
