@@ -56,10 +56,16 @@ def span_record(documents: Sequence[AnnotatedText]) -> FitRecord:
 
 
 def update_linker(
-    earlier: RankingModel, memory: Memory, lexicon: Lexicon, settings: LinkerSettings
+    earlier: RankingModel,
+    documents: Sequence[AnnotatedText],
+    memory: Memory,
+    lexicon: Lexicon,
+    settings: LinkerSettings,
 ) -> RankingModel:
     """Each earlier document stays in its fold, whose trees never saw it."""
-    new = sorted({example.document for example in memory.examples} - earlier.folds.keys())
+    # The memory may also hold a pack's labels, whose documents are in no fold.
+    own = {d.text.fingerprint for d in documents} & {e.document for e in memory.examples}
+    new = sorted(own - earlier.folds.keys())
     folds = {**earlier.folds, **{text: n % settings.folds for n, text in enumerate(new)}}
     adapters = train_adapters(memory, lexicon, earlier.encoders, folds, settings)
     fold_models = [

@@ -43,7 +43,7 @@ def linking(lab: Lab, train: Documents, dev: Documents, seed: int) -> tuple[floa
         return 100 * float(np.mean([outcome.right for outcome in outcomes]))
 
     earlier = fit(fewer(train, updates.MOST_CHANGED, seed))
-    kept = updates.update_linker(earlier, Memory.of(train), lab.lexicon, settings)
+    kept = updates.update_linker(earlier, train, Memory.of(train), lab.lexicon, settings)
     return accuracy(fit(train)), accuracy(kept)
 
 

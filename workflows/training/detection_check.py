@@ -147,7 +147,9 @@ class DetectionCheck:
             return
         nested = self._finder.is_nested(self._data.corpora[0], self._new)
         learned = self._cross_validate(nested, progress)
-        untrained = self._finder.found(replace(self._new, detector=self._base), self._complete, nested)
+        untrained = self._finder.found(
+            replace(self._new, detector=self._base), self._complete, nested
+        )
         self._dropped = [
             name
             for name in self._new.detector

@@ -64,7 +64,7 @@ def train_linker(
         kept = KeptTrees(workspace, data, encoders, folder, refit=refit, base=base)
         if earlier := kept.linker(memory):
             step(0.0, "Adapting dense retrieval to the labels")
-            model = updates.update_linker(earlier, memory, data.lexicon, settings)
+            model = updates.update_linker(earlier, documents, memory, data.lexicon, settings)
             metrics = {"kept_trees": 1.0}
         else:
             model, metrics = linker.train_linker(
