@@ -1,5 +1,6 @@
 """Shares work among processes that each open the workspace, and a model, once."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -8,9 +9,10 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import cache
 from multiprocessing.synchronize import Event
 from typing import Any, TypeVar
@@ -36,18 +38,28 @@ def in_processes(
 
     It takes at most `ahead` items before their turn: by default two for each process.
     """
-    context = multiprocessing.get_context("spawn")
-    stop, waiting = context.Event(), deque[Future[Result]]()
-    # Unpickling imports NumPy, which must wait until the process has limited its threads.
-    start = workspace.environment(), pickle.dumps(open_work), stop
-    pool = ProcessPoolExecutor(processes, context, _start, start)
-    try:
+    waiting = deque[Future[Result]]()
+    with open_pool(workspace, open_work, processes) as submit:
         for item in items:
-            waiting.append(pool.submit(_work_on, item))
+            waiting.append(submit(item))
             while waiting and (len(waiting) > (ahead or 2 * processes) or waiting[0].done()):
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+@contextmanager
+def open_pool(
+    workspace: Workspace, open_work: Callable[[Workspace], Callable[[Item], Result]], processes: int
+) -> Iterator[Callable[[Item], Future[Result]]]:
+    """Yield a function that hands an item to the processes, which start as they are needed."""
+    context = multiprocessing.get_context("spawn")
+    stop = context.Event()
+    # Unpickling imports NumPy, which must wait until the process has limited its threads.
+    start = workspace.environment(), pickle.dumps(open_work), stop
+    pool = ProcessPoolExecutor(processes, context, _start, start)
+    try:
+        yield lambda item: pool.submit(_work_on, item)
     except BrokenProcessPool as problem:
         raise CuralinkError(
             "A process died while linking, perhaps out of memory; try again."
@@ -68,6 +80,8 @@ def _start(environment: dict[str, str], open_work: bytes, stop: Event) -> None:
     _open_work, _stop = open_work, stop
     os.environ.update(environment, OMP_NUM_THREADS="1")
     gc.set_threshold(100_000, 20, 20)
+    # Taking the libraries apart at the exit would keep the parent waiting.
+    atexit.register(gc.freeze)
     # The parent's standard output may be data.
     sys.stdout = sys.stderr
     # Ctrl-C is for the parent to answer. A parent that is killed can't end its pool.
