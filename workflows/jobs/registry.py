@@ -8,7 +8,7 @@ from workflows.downloads.jobs import DownloadJob
 from workflows.evaluation.jobs import AnalyseErrorsJob, WriteReportJob
 from workflows.jobs.kind import JobRequest, Workload
 from workflows.models.jobs import DetectJob, ImportPredictionsJob, PredictJob, PredictUntrainedJob
-from workflows.packs.jobs import ImportPackJob
+from workflows.packs.jobs import ExportPackJob, ImportPackJob
 from workflows.synonymy.duplicates_job import FindDuplicatesJob
 from workflows.synonymy.jobs import (
     AlignJob,
@@ -31,6 +31,7 @@ _KINDS: tuple[type[JobRequest], ...] = (
     CompareSynonymyJob,
     DetectJob,
     DownloadJob,
+    ExportPackJob,
     FindDuplicatesJob,
     ImportCorpusJob,
     ImportPackJob,

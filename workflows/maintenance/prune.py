@@ -183,6 +183,7 @@ def _abandoned(workspace: Workspace) -> list[Path]:
         *workspace.root.glob(FINISHED),
         *workspace.backups.glob(".draft-*"),
         *workspace.vectors.glob("*/.draft-*"),
+        *workspace.packs.glob("*"),
         *analysis_folder(workspace, "").glob("*/.draft-*"),
     ]
     return [draft for draft in drafts if _is_abandoned(draft)]

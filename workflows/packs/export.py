@@ -8,7 +8,7 @@ from core.curation.teams import Person
 from core.drafts import draft_folder
 from core.errors import CuralinkError
 from core.formats import packs
-from core.formats.limits import GB, size_text
+from core.formats.limits import size_text
 from core.formats.output_files import output_file
 from core.formats.packs import PackContents, PackedVerdict, PackedVocabulary
 from core.linking.index import name_index
@@ -34,8 +34,6 @@ from workflows.vocabularies.index_folders import index_folders
 from workflows.vocabularies.vocabularies import list_vocabularies, open_index
 from workflows.workspace.outputs import check_output
 from workflows.workspace.workspace import Workspace
-
-_LARGEST_DOWNLOAD = GB
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,8 +112,10 @@ def export_pack(
     if not packs.is_pack(out):
         raise CuralinkError(f"A pack's name ends in {packs.SUFFIX}, and {out.name} doesn't.")
     check_output(workspace, out)
+    # On the models' disk, so that their files can be linked and not copied.
+    workspace.packs.mkdir(parents=True, exist_ok=True)
     with (
-        draft_folder(_scratch(workspace), private=True) as staged,
+        draft_folder(workspace.packs, private=True) as staged,
         unchanged_inputs(workspace, vocabularies=plan.vocabularies) as inputs,
     ):
         prepare_linking(workspace, plan.vocabularies, stage(progress, 0, 0.1))
@@ -140,25 +140,6 @@ def export_pack(
             inputs.check()
     name, names = model_name(version_of(plan.version)), [v.name for v in plan.vocabularies]
     return ExportReport(name, str(out), out.stat().st_size, names, plan.notice)
-
-
-def pack_bytes(workspace: Workspace, person: Person, plan: PackPlan) -> bytes:
-    """Make a pack for a browser, which holds a download in memory until it is whole."""
-    policy.require(person, Permission.TRAIN)
-    with draft_folder(_scratch(workspace), private=True) as folder:
-        out = folder / f"model{packs.SUFFIX}"
-        if (size := export_pack(workspace, person, plan, out).bytes) > _LARGEST_DOWNLOAD:
-            raise CuralinkError(
-                f"This pack has {size_text(size)}, too much for a browser; write it with "
-                "`curalink model export`."
-            )
-        return out.read_bytes()
-
-
-def _scratch(workspace: Workspace) -> Path:
-    """Return a folder on the models' disk, so that their files can be linked and not copied."""
-    (workspace.root / "cache").mkdir(exist_ok=True)
-    return workspace.root / "cache"
 
 
 def _usual_corpus(workspace: Workspace, person: Person, version: ModelVersion) -> Corpus | None:

@@ -40,6 +40,7 @@ class Workspace:
         self.checkpoints = self.root / "checkpoints"
         self.vectors = self.root / "cache" / "vectors"
         self.downloads = self.root / "cache" / "downloads"
+        self.packs = self.root / "cache" / "exported-packs"
         self.encoders = self.root / "encoders"
         self.oidc_secrets = self.root / "sign-in.toml"
         self.backups = self.root / "backups"

@@ -9,7 +9,7 @@ from pages.widgets.common.navigation import link_to
 from pages.widgets.common.plain import local_time
 from pages.widgets.common.visitor import person
 from pages.widgets.synonyms.training_curve import curve_chart
-from pages.widgets.training.packs import export_button
+from pages.widgets.training.packs import export_button, export_outcome
 from pages.widgets.training.version_controls import act_on_clicked_version, version_controls
 from workflows.models.models import model_name, version_of
 from workflows.synonymy.models import (
@@ -25,10 +25,12 @@ from workflows.workspace.workspace import Workspace
 def synonymy_versions(workspace: Workspace, vocabulary: Vocabulary, *, with_curve: bool) -> None:
     models = {model.id: model for model in synonymy_models(workspace, vocabulary)}
     active = active_synonymy_model(workspace, vocabulary)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.header("Versions", anchor=False)
         if models:
-            export_button(workspace, list(models.values()), version_of(active), vocabulary.name)
+            export_button(workspace, list(models.values()), version_of(active), None)
+    with st.container():
+        export_outcome(workspace, None)
 
     def activate(version: int) -> None:
         with st.spinner("Opening it"):

@@ -1,37 +1,42 @@
 """The dialogs that export a model version as a pack, and import one."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from core.formats.archives import safe_file_name
-from core.formats.limits import size_text
 from core.formats.packs import SUFFIX
 from db.corpora.corpora import Corpus
 from db.models.models import ModelVersion
-from pages.widgets.common.download import save_file
-from pages.widgets.common.plain import notice, showing_errors
+from pages.widgets.common.download import download_button, save_file
+from pages.widgets.common.plain import local_time, notice, showing_errors
 from pages.widgets.common.uploads import clear_form, form_key
 from pages.widgets.common.visitor import may, person
 from workflows.corpora.corpora import list_corpora
 from workflows.jobs.queue import start_job
 from workflows.models.kinds.registry import kind_of
 from workflows.models.models import model_name, version_of
-from workflows.packs.export import pack_bytes, plan_pack
-from workflows.packs.jobs import ImportPackJob
+from workflows.packs.export import plan_pack
+from workflows.packs.jobs import ExportPackJob, ImportPackJob, last_export, read_exported_pack
 from workflows.teams.policy import Permission
 from workflows.workspace.workspace import Workspace
 
+_AWAITED = "awaited-pack"
+
 
 def export_button(
-    workspace: Workspace, versions: Sequence[ModelVersion], active: int | None, owner: Corpus | str
+    workspace: Workspace,
+    versions: Sequence[ModelVersion],
+    active: int | None,
+    corpus: Corpus | None,
 ) -> None:
-    """Offer the versions of a corpus, or of the vocabulary with that name. The active one leads."""
+    """Offer a corpus's linkers, or for None the synonymy models. The active one comes first."""
     offered: list[ModelVersion | None] = [v for v in versions if kind_of(v).is_trained]
-    offered += [None] * isinstance(owner, Corpus)
+    offered += [None] if corpus else []
     offered.sort(key=lambda version: version_of(version) != active)
     if st.button("Export a model pack…", icon=":material/download:", type="tertiary"):
-        _export_dialog(workspace, offered, active, owner)
+        _export_dialog(workspace, offered, active, corpus)
 
 
 def import_button(workspace: Workspace, corpus: Corpus | None) -> None:
@@ -46,7 +51,7 @@ def _export_dialog(
     workspace: Workspace,
     offered: list[ModelVersion | None],
     active: int | None,
-    owner: Corpus | str,
+    corpus: Corpus | None,
 ) -> None:
     def label(number: int) -> str:
         version = versions[number]
@@ -56,15 +61,32 @@ def _export_dialog(
     st.write("One file that links in Python, on the command line, or in another lab's Curalink.")
     versions = {version_of(version) or 0: version for version in offered}
     number = st.selectbox("Version", list(versions), format_func=label)
-    corpus = owner if isinstance(owner, Corpus) else None
     plan = plan_pack(workspace, person(), versions[number], corpus)
     notice("warning", plan.notice)
     if st.button("Export the pack", type="primary", width="stretch"):
-        with st.spinner("Writing the pack", show_time=True):
-            content = pack_bytes(workspace, person(), plan)
-        name = safe_file_name(f"{corpus.name if corpus else owner}-{model_name(number)}") + SUFFIX
-        save_file(content, name)
-        notice("success", f"Wrote {name} ({size_text(len(content))}).")
+        corpora = [corpus.name] if corpus else []
+        job = ExportPackJob(version=number or None, corpora=corpora, by=person().name)
+        st.session_state[_AWAITED] = start_job(workspace, person(), job)
+        st.rerun()
+
+
+def export_outcome(workspace: Workspace, corpus: Corpus | None) -> None:
+    """Show the visitor's last pack. The tab that asked for it saves it, once."""
+    job = last_export(workspace, person(), [corpus.name] if corpus else [])
+    if job is None or job.is_open:
+        return
+    is_awaited = st.session_state.get(_AWAITED) == job.id
+    if job.result:
+        name = safe_file_name(job.result["name"])
+        content = partial(read_exported_pack, workspace, person(), job)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice("success", f"{job.step} It is as of {local_time(job.created_at)}.")
+            download_button("Save it again", content, name, key="save-pack")
+        if is_awaited:
+            del st.session_state[_AWAITED]
+            save_file(content(), name)
+    elif is_awaited:
+        notice("error", f"{job.title}: {job.step}")
 
 
 @st.dialog("Import a model pack")

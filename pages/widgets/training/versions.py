@@ -12,7 +12,7 @@ from pages.widgets.common.navigation import link_to
 from pages.widgets.common.plain import local_time
 from pages.widgets.common.visitor import person
 from pages.widgets.training.model_offer import make_active
-from pages.widgets.training.packs import export_button, import_button
+from pages.widgets.training.packs import export_button, export_outcome, import_button
 from pages.widgets.training.version_controls import act_on_clicked_version, version_controls
 from workflows.models.kinds.registry import kind_of
 from workflows.models.models import model_name, suitable_models, version_of
@@ -26,10 +26,12 @@ def version_label(model: ModelVersion, corpus: Corpus) -> str:
 
 def versions(workspace: Workspace, corpus: Corpus) -> None:
     models = {model.id: model for model in suitable_models(workspace, person(), corpus)}
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.header("Versions", anchor=False)
         export_button(workspace, list(models.values()), corpus.active_model, corpus)
         import_button(workspace, corpus)
+    with st.container():
+        export_outcome(workspace, corpus)
     owner = f"corpus-{corpus.id}"
     act_on_clicked_version(workspace, owner, partial(make_active, workspace, corpus))
     if not models:

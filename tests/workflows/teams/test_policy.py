@@ -56,7 +56,8 @@ USE_CASES = {
         models.models: activate_model deactivate_model
         models.nesting: choose_nesting
         models.predict: predict_corpus
-        packs.export: plan_pack export_pack pack_bytes
+        packs.export: plan_pack export_pack
+        packs.jobs: last_export read_exported_pack
         packs.importing: import_pack
         synonymy.comparison: list_comparisons run_comparison
         synonymy.models: activate_synonymy_model
@@ -138,6 +139,7 @@ JOBS = {
     ADMIN: """
         import_vocabulary import_corpus sample download import_predictions predict detect
         train_linker train_nen grid train_ubert compare_synonymy set_branches import_pack
+        export_pack
     """,
     SEES_ALL_LINKS: "audit analyse report",
     TEAM: """
