@@ -4,6 +4,7 @@ Only paths and counts go over the network. A file may be linked twice, which doe
 gives a dead worker's files to another, and an output is published in one step.
 """
 
+import logging
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -35,6 +36,8 @@ def dask_cluster(
         raise CuralinkError("A cluster needs Dask; install it with `pip install 'curalink[dask]'`.")
     from distributed import Client
 
+    # It would print a traceback for a lost scheduler, which is reported below.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     # Dask would wait for it without end.
     if scheduler_file and not scheduler_file.is_file():
         raise CuralinkError(f"{scheduler_file} doesn't exist; start the scheduler first.")
