@@ -89,8 +89,9 @@ def by_id(connection: Connection, job: int) -> Job | None:
     return next(iter(_load(connection, select(jobs).where(jobs.c.id == job))), None)
 
 
-def recent(connection: Connection, limit: int) -> list[Job]:
-    return _load(connection, select(jobs).order_by(jobs.c.id.desc()).limit(limit))
+def recent(connection: Connection, limit: int, before: int = 0) -> list[Job]:
+    newest = select(jobs).order_by(jobs.c.id.desc()).limit(limit)
+    return _load(connection, newest.where(jobs.c.id < before) if before else newest)
 
 
 def open_jobs(connection: Connection) -> list[Job]:

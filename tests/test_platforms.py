@@ -23,34 +23,24 @@ from workflows.vocabularies.vocabularies import get_vocabulary, open_index
 from workflows.workspace import processes
 from workflows.workspace.own_files import remove_own_folders
 
-# A link to a page runs that page's imports before app.py, and so before the OpenMP settings.
 AS_ON_A_MAC = """
-import ast, os, pathlib, sys, types
+import os, pathlib, sys, types
 from core import openmp
 openmp.sys = types.SimpleNamespace(platform="darwin")
-for page in pathlib.Path("pages").glob("*.py"):
-    imports = [n for n in ast.parse(page.read_bytes()).body if type(n) is ast.ImportFrom]
-    exec(compile(ast.Module(imports, []), page, "exec"))
-assert not {"torch", "faiss", "lightgbm"} & set(sys.modules)
 
 def settings():
     return [os.environ.pop(name, None) for name in ("OMP_NUM_THREADS", "KMP_DUPLICATE_LIB_OK")]
 
-class Started(Exception):
-    pass
-
-def stop(*_):
-    raise Started
-
 from cli import main
-from pages.widgets.common import navigation
-main.run = navigation.navigate = stop
+main.run = lambda _: 0
 for entry in ("curalink/__main__.py", "app.py"):
     settings()
     try:
-        exec(pathlib.Path(entry).read_bytes(), {"__name__": "__main__"})
-    except Started:
-        print(*settings())
+        exec(compile(pathlib.Path(entry).read_bytes(), entry, "exec"), {"__name__": "__main__"})
+    except SystemExit:
+        pass
+    assert not {"torch", "faiss", "lightgbm", "fastapi"} & set(sys.modules)
+    print(*settings())
 """
 
 

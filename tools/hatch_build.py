@@ -13,7 +13,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 PACKAGE = "curalink"
-FOLDERS = ("cli", "core", "db", "pages", "trainers", "workflows")
+FOLDERS = ("api", "cli", "core", "db", "pages", "trainers", "workflows")
 FILES = ("app.py", ".streamlit/config.toml")
 
 

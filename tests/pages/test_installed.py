@@ -6,7 +6,7 @@ import psutil
 from playwright.sync_api import expect
 
 
-def test_the_wheel_serves_the_sample_on_loopback_alone(installed, server, page, tmp_path):
+def test_the_wheel_serves_the_sample_on_loopback_alone(installed, server, page, tmp_path, cli):
     command = (installed.python.with_name("curalink"), "serve", "--no-browser", "--port")
     server.start(command, cwd=tmp_path)
     process = psutil.Process(server.process.pid)
@@ -16,3 +16,7 @@ def test_the_wheel_serves_the_sample_on_loopback_alone(installed, server, page, 
     page.goto("/")
     page.press_button("Try the sample")
     expect(page.locator(".prediction")).to_contain_text("v1")
+    token = {"Authorization": f"Bearer {cli('token', 'create', 'ada').out.strip()}"}
+    asked = {"headers": token, "data": {"texts": ["lithium"]}, "timeout": 150_000}
+    linked = page.request.post("/api/v1/corpora/sample/link", **asked).json()
+    assert linked["results"][0]["candidates"][0]["names"] == ["Lithium"]

@@ -131,3 +131,22 @@ def test_a_document_that_others_annotate_blind_offers_no_change(sample, server, 
     expect(page.tab).not_to_have_url(re.compile("document=S05"))
     page.wait_until_saved()
     assert last_action(sample, ADA, corpus).kind is ActionKind.ASSIGN
+
+
+def test_a_token_from_the_team_screen_works_until_it_is_revoked(workspace, server, page):
+    def ask():
+        headers = {"Authorization": f"Bearer {secret}"}
+        return page.request.get("/api/v1/me", headers=headers)
+
+    server.start()
+    page.goto("/team?view=tokens&curator=bo")
+    page.get_by_label("What it is for").fill("*nightly* import")
+    page.get_by_role("button", name="Make a token").dblclick()
+    secret = page.locator("code", has_text="curalink_").inner_text()
+    assert ask().json() == {"name": "bo", "role": "admin"}
+    page.reload()
+    expect(page.get_by_text("*nightly* import · bo")).to_contain_text("last used")
+    expect(page.locator("body")).not_to_contain_text(secret)
+    page.press_button("Revoke")
+    expect(page.get_by_text("You have no tokens.")).to_be_visible()
+    assert ask().status == 401

@@ -32,8 +32,10 @@ class ImportCorpusJob(UploadJob):
     screens = ("Data",)
 
     name: CorpusName
-    splits: list[SplitChoice]
+    splits: list[SplitChoice] = Field(default_factory=list)
     """One for each set of `preview_uploads`. None leaves the set out."""
+    split: Split | None = None
+    """Without a preview, that of all the files. None goes by their marks and names."""
     id_infon: str | None = None
     on_conflict: OnConflict = OnConflict.STOP
     partly_annotated: bool = False
@@ -42,7 +44,7 @@ class ImportCorpusJob(UploadJob):
     @field_validator("splits")
     @classmethod
     def _check_splits(cls, splits: list[SplitChoice]) -> list[SplitChoice]:
-        if not any(splits):
+        if splits and not any(splits):
             raise CuralinkError("Every file is left out; give at least one of them a split.")
         return splits
 
@@ -57,12 +59,13 @@ class ImportCorpusJob(UploadJob):
     def run(self, workspace: Workspace, progress: Progress) -> JobResult:
         paths, scratch = self.paths(workspace), self.folder(workspace)
         with unpacked(paths, scratch=scratch, progress=progress) as files:
-            sorted_files = sort_files([(file, None) for file in files], self.layouts)
+            sorted_files = sort_files([(file, self.split) for file in files], self.layouts)
+            choices = self.splits or [AS_IN_FILE] * len(sorted_files.sets)
             sorted_files.sets = [
                 file_set
                 if split == AS_IN_FILE
                 else replace(file_set, split=Split(split), guessed=False)
-                for file_set, split in zip(sorted_files.sets, self.splits, strict=True)
+                for file_set, split in zip(sorted_files.sets, choices, strict=True)
                 if split
             ]
             options = ImportOptions(

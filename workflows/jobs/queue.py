@@ -12,6 +12,7 @@ from core.errors import CuralinkError
 from db import jobs
 from db.jobs import Job, JobState
 from db.workers import Duty
+from workflows.api.idempotency import NO_KEY, WriteKey
 from workflows.jobs.job_uploads import Upload, UploadJob
 from workflows.jobs.kind import JobRequest
 from workflows.jobs.registry import is_analysis
@@ -35,7 +36,12 @@ def output_path(workspace: Workspace, job: int) -> Path:
 
 
 def start_job(
-    workspace: Workspace, person: Person, request: JobRequest, uploads: Sequence[Upload] = ()
+    workspace: Workspace,
+    person: Person,
+    request: JobRequest,
+    uploads: Sequence[Upload] = (),
+    *,
+    key: WriteKey = NO_KEY,
 ) -> int:
     """Queue a job and return its id. Asking again while it waits or runs gives the same job."""
     request.authorize(workspace, person)
@@ -52,6 +58,7 @@ def start_job(
             and _comparable(job.arguments) == _comparable(arguments)
         )
         job = next(duplicates, None) or jobs.add(connection, kind, request.title, arguments)
+        key.record(connection, job=job)
     if _needs_app_worker(workspace, [kind]):
         _start_worker(workspace)
     return job
@@ -77,7 +84,7 @@ def ensure_analysis(
 
 def recent_jobs(workspace: Workspace, limit: int = 30) -> list[Job]:
     """List jobs, newest first. Also fail dead jobs, and wake a worker for those that wait."""
-    _wake_worker(workspace)
+    wake_worker(workspace)
     return workspace.database.query(jobs.recent, limit)
 
 
@@ -104,13 +111,14 @@ def end_dead_job(workspace: Workspace, job: int, outcome: str = _DIED) -> None:
             jobs.finish(connection, job, JobState.FAILED, outcome)
 
 
-def cancel_job(workspace: Workspace, person: Person, job: int) -> None:
+def cancel_job(workspace: Workspace, person: Person, job: int, *, key: WriteKey = NO_KEY) -> None:
     """Ask a job to stop. A curator may cancel an analysis, and an admin any job."""
     policy.require(person, Permission.CURATE)
     with workspace.database.write() as connection:
         stored = jobs.by_id(connection, job)
         if stored is None or not is_analysis(stored):
             policy.require(person, Permission.TRAIN)
+        key.record(connection, job=job)
         jobs.request_cancel(connection, job)
         stored = jobs.by_id(connection, job)
         if stored and stored.state is JobState.QUEUED:
@@ -133,7 +141,8 @@ def _needs_app_worker(workspace: Workspace, kinds: list[str]) -> bool:
     return not all(eligible_workers(others, kind) for kind in kinds)
 
 
-def _wake_worker(workspace: Workspace) -> None:
+def wake_worker(workspace: Workspace) -> None:
+    """Fail dead jobs, and start a worker if some wait for one."""
     waiting = [job.kind for job in open_jobs(workspace) if job.state is JobState.QUEUED]
     if waiting and not workspace.is_locked(WORKER_LOCK) and _needs_app_worker(workspace, waiting):
         _start_worker(workspace)
@@ -156,4 +165,4 @@ def _restart_when_needed(workspace: Workspace, worker: subprocess.Popen[bytes]) 
     has_failed = worker.wait() > 0
     if not has_failed:
         with suppress(CuralinkError, OSError):
-            _wake_worker(workspace)
+            wake_worker(workspace)

@@ -13,11 +13,6 @@ def start_process(
     workspace: Workspace, arguments: list[str], output: Path
 ) -> subprocess.Popen[bytes]:
     """Run a command in a process group of its own, which outlives the server."""
-    environment = workspace.environment()
-    if (APP_FOLDER / "curalink").is_dir():
-        # A checkout, which may not be installed.
-        paths = filter(None, (str(APP_FOLDER), environment.get("PYTHONPATH")))
-        environment["PYTHONPATH"] = os.pathsep.join(paths)
     command = [sys.executable, "-P", "-m", "curalink", "--workspace", str(workspace.root)]
     with output.open("ab") as stream:
         return start_detached(
@@ -25,8 +20,18 @@ def start_process(
             stdin=subprocess.DEVNULL,
             stdout=stream,
             stderr=stream,
-            env=environment,
+            env=child_environment(workspace),
         )
+
+
+def child_environment(workspace: Workspace) -> dict[str, str]:
+    """Return an environment in which `python -P -m` finds Curalink and the workspace."""
+    environment = workspace.environment()
+    if (APP_FOLDER / "curalink").is_dir():
+        # A checkout, which may not be installed.
+        paths = filter(None, (str(APP_FOLDER), environment.get("PYTHONPATH")))
+        environment["PYTHONPATH"] = os.pathsep.join(paths)
+    return environment
 
 
 def start_detached(command: list[str], **options: Any) -> subprocess.Popen[bytes]:

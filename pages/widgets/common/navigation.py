@@ -9,7 +9,6 @@ from core.errors import CuralinkError
 from pages.widgets.common.visitor import may
 from workflows.teams.policy import Permission
 
-NAVIGATED = "navigated"
 _ICON = Path(__file__).with_name("icon.svg")
 _SCREENS = {
     "Home": "home",
@@ -38,7 +37,6 @@ def needed_for(screen: str) -> Permission:
 
 
 def navigate() -> StreamlitPage:
-    st.session_state[NAVIGATED] = True
     # An icon of our own comes first: Streamlit would fetch an emoji or a page's icon from the web.
     st.set_page_config(page_icon=_ICON.read_text(encoding="utf-8"), layout="wide")
     pages = [

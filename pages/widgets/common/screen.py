@@ -13,7 +13,7 @@ import streamlit as st
 from core.dashboards.markup import asset
 from core.errors import CuralinkError
 from db.corpora.corpora import Corpus
-from pages.widgets.common.navigation import NAVIGATED, link_to, navigate, needed_for
+from pages.widgets.common.navigation import link_to, needed_for
 from pages.widgets.common.plain import notice, showing_errors
 from pages.widgets.common.visitor import SignedOutError, may, open_workspace, person, signs_in
 from workflows.corpora.corpora import list_corpora
@@ -33,10 +33,6 @@ if (link && link !== location.href) location.replace(link);
 
 @contextmanager
 def screen(title: str) -> Iterator[Workspace]:
-    # The first visit after a start runs a linked page without app.py. Navigating once mends that.
-    if not st.session_state.get(NAVIGATED):
-        navigate()
-        st.rerun()
     _tune_interpreter()
     st.set_page_config(f"{title} · Curalink")
     st.html(_style())

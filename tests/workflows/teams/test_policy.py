@@ -84,6 +84,9 @@ USE_CASES = {
         evaluation.report: write_report
     """,
     TEAM: """
+        api.documents: list_documents read_document
+        api.history: list_decisions list_actions
+        api.jobs: list_jobs watch_job
         audit.audit: has_links
         batches.link_file: link_file
         batches.link_folder: link_folder

@@ -1,0 +1,1 @@
+"""The HTTP API. It checks a request, passes the token's person on, and words the answer."""

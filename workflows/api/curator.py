@@ -1,0 +1,98 @@
+"""Saves a program's decisions and edits, by the functions that save the workbench's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from core.corpus.offsets import Span
+from db.corpora.corpora import Corpus
+from db.curation import actions
+from db.curation.actions import Actor
+from db.database import Connection
+from workflows.api.history import visible_action
+from workflows.api.idempotency import WriteKey
+from workflows.api.lookups import named_document
+from workflows.corpora.corpora import corpus_vocabularies
+from workflows.corpora.corpus_ids import corpus_ids
+from workflows.curation import edit
+from workflows.curation.conflicts import SeenVersion
+from workflows.curation.decide import DecisionRequest, decide, mark_done, reopen
+from workflows.curation.history import undo
+from workflows.curation.repeat_search import RepeatSearch
+from workflows.models.nesting import is_nested
+from workflows.teams import policy
+from workflows.teams.policy import Permission
+from workflows.teams.tokens import Caller
+from workflows.vocabularies.vocabularies import fingerprints
+from workflows.workspace.workspace import Workspace
+
+Saved = dict[str, int]
+"""The id of the `action`, and of its `mention` if it has one."""
+
+
+class ApiCurator:
+    """Makes one action for a token's holder. `seen` is the newest action that they have read."""
+
+    def __init__(self, workspace: Workspace, caller: Caller, key: WriteKey) -> None:
+        policy.require(caller.person, Permission.CURATE)
+        self._workspace, self._key = workspace, key
+        # Like a browser tab, a token is never in conflict with itself.
+        self._client = f"token {caller.token}"
+        self._actor = Actor(caller.person, self._client)
+
+    def decide(self, corpus: Corpus, request: DecisionRequest, seen: int) -> Saved:
+        ids = corpus_ids(self._workspace, corpus)
+        releases = fingerprints(corpus_vocabularies(self._workspace, corpus))
+        request = replace(request, shown_vocabularies=releases, version=self._version(seen))
+        return self._save(lambda writing: decide(writing, self._actor, corpus.id, request, ids))
+
+    def add_mention(
+        self, corpus: Corpus, document: str, type_: str, fragments: Sequence[Span]
+    ) -> Saved:
+        named_document(self._workspace, corpus, document)
+        search, place = self._search(corpus), (document, type_, fragments)
+        self._workspace.database.query(edit.search_for_added, search, *place)
+        return self._save(
+            lambda writing: edit.add_mention(writing, self._actor, corpus.id, *place, search)
+        )
+
+    def reshape(
+        self,
+        corpus: Corpus,
+        mention: int,
+        type_: str | None,
+        fragments: Sequence[Span] | None,
+        seen: int,
+    ) -> Saved:
+        search, shape = self._search(corpus), (mention, type_, fragments)
+        self._workspace.database.query(edit.search_for_reshaped, search, *shape)
+        version = self._version(seen)
+        return self._save(
+            lambda writing: edit.reshape(writing, self._actor, corpus.id, *shape, version, search)
+        )
+
+    def mark(self, corpus: Corpus, document: str, *, done: bool) -> Saved:
+        named_document(self._workspace, corpus, document)
+        mark = mark_done if done else reopen
+        return self._save(lambda writing: mark(writing, self._actor, corpus.id, document))
+
+    def undo(self, action: int, *, redo: bool) -> Saved:
+        def take_back(writing: Connection) -> int:
+            stored = visible_action(writing, self._actor.person, action)
+            return undo(writing, self._actor, stored, redo=redo)
+
+        return self._save(take_back)
+
+    def _save(self, act: Callable[[Connection], int]) -> Saved:
+        with self._workspace.database.write() as connection:
+            self._key.check(connection)
+            saved = {"action": act(connection)}
+            if mention := actions.first_mention(connection, saved["action"]):
+                saved["mention"] = mention
+            self._key.record(connection, **saved)
+        return saved
+
+    def _version(self, seen: int) -> SeenVersion:
+        return SeenVersion(seen, frozenset([self._client]))
+
+    def _search(self, corpus: Corpus) -> RepeatSearch:
+        return RepeatSearch(corpus.id, nested=is_nested(self._workspace, corpus))

@@ -1,0 +1,101 @@
+"""A corpus's documents, with exactly what Review would show the person."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from core.corpus.documents import Split
+from core.corpus.mentions import Label, Part
+from core.corpus.offsets import Block
+from core.curation.curated_state import StoredMention
+from core.curation.teams import Person
+from core.linking.interface import Prediction
+from core.vocabulary.concepts import Concept
+from core.vocabulary.identifiers import Link
+from db.corpora.corpora import Corpus
+from db.corpora.documents import DocumentEntry
+from workflows.api.lookups import Page, named_document
+from workflows.corpora.corpora import corpus_vocabularies
+from workflows.corpora.corpus_ids import corpus_ids
+from workflows.curation import review
+from workflows.curation.document_status import DocumentStatus, document_statuses
+from workflows.models.models import active_model
+from workflows.models.predict import model_predictions, with_decision
+from workflows.vocabularies.concepts import describe_concepts
+from workflows.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class VisibleMention:
+    stored: StoredMention
+    label: Label
+    """The curated one, without an imported link that is hidden from the person."""
+    prediction: Prediction
+
+
+@dataclass(frozen=True, slots=True)
+class VisibleDocument:
+    entry: DocumentEntry
+    blocks: tuple[Block, ...]
+    mentions: list[VisibleMention]
+    concepts: dict[str, Concept]
+    seen: int
+    blind: bool
+    locked: bool
+
+
+def list_documents(
+    workspace: Workspace, person: Person, corpus: Corpus, split: Split | None, last: int, limit: int
+) -> Page[DocumentStatus]:
+    viewer = review.open_review(workspace, person, corpus).viewer
+    statuses = document_statuses(workspace, corpus, viewer)
+    later = statuses[bisect_right(statuses, last, key=_document_id) :]
+    return Page.of((s for s in later if split in (None, s.entry.split)), limit, _document_id)
+
+
+def read_document(
+    workspace: Workspace, person: Person, corpus: Corpus, name: str, *, with_predictions: bool
+) -> VisibleDocument:
+    context = review.open_review(workspace, person, corpus)
+    entry = named_document(workspace, corpus, name)
+    state = review.document_state(workspace, person, corpus, entry, context.viewer)
+    document, _ = review.open_document(workspace, person, corpus, entry, state)
+    is_aided, predictions = context.is_aided(entry.id), {}
+    if is_aided and with_predictions:
+        model, ids = active_model(workspace, corpus), corpus_ids(workspace, corpus)
+        predicted = model_predictions(workspace, corpus, model, [document])
+        for mention in document.mentions:
+            known = mention.curated, mention.imported
+            ranked = with_decision(predicted[mention.id], state.from_decisions.get(mention.id))
+            predictions[mention.id] = tuple(
+                replace(c, link=ids.link(c.link, *known), parts=ids.parts(c.parts, *known))
+                for c in ranked
+            )
+    mentions = [
+        VisibleMention(m, m.label if is_aided or m.decided else Label(), predictions.get(m.id, ()))
+        for m in document.mentions
+    ]
+    linked = [(m.label.link, m.label.parts) for m in mentions]
+    linked += [(c.link, c.parts) for m in mentions for c in m.prediction]
+    return VisibleDocument(
+        entry,
+        document.annotated.text.blocks,
+        mentions,
+        linked_concepts(workspace, corpus, linked),
+        context.seen,
+        entry.id in context.viewer.blind,
+        entry.id in context.locked,
+    )
+
+
+def linked_concepts(
+    workspace: Workspace, corpus: Corpus, linked: Iterable[tuple[Link | None, tuple[Part, ...]]]
+) -> dict[str, Concept]:
+    """Describe the concepts of links and of their parts."""
+    links = (link for whole, parts in linked for link in (whole, *(part.link for part in parts)))
+    ids = {concept for link in links for concept in link or ()}
+    return describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
+
+
+def _document_id(status: DocumentStatus) -> int:
+    return status.entry.id
