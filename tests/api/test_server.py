@@ -15,10 +15,12 @@ import psutil
 import pytest
 
 from api import limits
+from core.curation.teams import AssignmentMode
 from tests.support.inputs import ADA, ROOT
 from tools.testbed.app_server import serve_command
 from workflows.annotation.annotator import Annotator
 from workflows.corpora.corpora import get_corpus
+from workflows.teams.assign import assign
 
 pytestmark = pytest.mark.slow
 
@@ -56,6 +58,23 @@ def test_the_answers_are_the_python_apis_with_offsets_in_code_points(served, ans
     assert {"Lithium", "renal failure"} <= set(found)
     refused = served.client.post("/corpora/sample/link", json={"texts": ["a"], "type": "Gene"})
     assert "Gene" in answer(refused, 400)["message"]
+
+
+def test_a_decision_reaches_the_models_answers_at_once_unless_it_is_blind(served, answer):
+    def linked(text):
+        response = served.client.post("/corpora/sample/link", json={"texts": [text]})
+        return answer(response)["results"][0]["candidates"][0]["ids"]
+
+    corpus = get_corpus(served.workspace, "sample")
+    assign(served.workspace, ADA, corpus, ["ada", "bo"], AssignmentMode.BLIND, names=["S05"])
+    for name, is_shown in (("S05", False), ("S06", True)):
+        mention = answer(served.client.get(f"/corpora/sample/documents/{name}"))["mentions"][0]
+        before = linked(mention["text"])
+        decision = {"mention": mention["id"], "verdict": "choose", "ids": ["X:777"]}
+        saved = answer(served.client.post("/corpora/sample/decisions", json=decision), 201)
+        assert linked(mention["text"]) == (["X:777"] if is_shown else before)
+        answer(served.client.post(f"/actions/{saved['action']}/undo"))
+        assert linked(mention["text"]) == before
 
 
 def test_the_manuals_examples_run(served, tmp_path, require):
