@@ -61,7 +61,8 @@ def freeing_parsers(files: Iterable[_File]) -> Iterator[_File]:
 def collection_paused() -> Iterator[None]:
     """Pause the garbage collector, which would walk a great many small objects in vain."""
     was_on = gc.isenabled()
-    gc.disable()
+    if was_on:  # Or it could stay off for good, if another thread turned it on just now.
+        gc.disable()
     try:
         yield
     finally:

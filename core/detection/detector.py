@@ -10,15 +10,22 @@ from core.corpus.mentions import AnnotatedText, Mention
 from core.detection.features import SpanBeliefs, span_features
 from core.detection.habits import Habits
 from core.detection.mention_counts import MentionCounts
+from core.detection.naming import NameMatchLevel
 from core.detection.proposals import propose
 from core.detection.scan import DocumentScan, JudgedMatches
 from core.detection.selection import THRESHOLD, Found, inner_mentions, outermost, with_whole_names
-from core.detection.tagger import Tagger, sentence_batches
+from core.detection.tagger import LEAST_PROBABILITY, Tagger, sentence_batches
 from core.detection.tokens import TokenSpan
 from core.linking.index.lexicon import Lexicon
 from core.linking.index.retrieval import Encoders
 from core.linking.ranker import Floats, Ranker
 from core.starter.models import Starter, shipped_starter
+
+_LEADING_WEIGHT = 0.4
+"""A tagger has this weight once it has learned from 4,000 mentions."""
+_POSSIBLE = 0.002
+"""Such a tagger rules out the spans that it finds less likely than this."""
+_SENTENCES_AT_ONCE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +45,11 @@ class TypeModel:
     def has_learned(self) -> bool:
         """Say whether a complete document has taught it what isn't marked."""
         return self.judge.is_trained or len(self.habits.buckets) > 0
+
+    @property
+    def tagger_leads(self) -> bool:
+        """Say whether the tagger knows enough to rule most of a text out, which is much quicker."""
+        return self.judge.is_trained and self.tagger_weight >= _LEADING_WEIGHT
 
 
 def span_beliefs(
@@ -104,13 +116,29 @@ class Detector:
         return [sorted(group, key=lambda m: (m.start, -m.end)) for group in mentions]
 
     def _beliefs(self, scan: DocumentScan) -> dict[str, SpanBeliefs]:
-        judged = {name: scan.judged(name, self._span_judge) for name in self.types}
-        beliefs = {}
+        judged = {
+            name: scan.judged(name, self._span_judge)
+            for name, model in self._models.items()
+            if not model.tagger_leads
+        }
+        namings = {n: judged[n].namings if n in judged else scan.namings(n) for n in self.types}
+        beliefs, sentences = {}, sentence_batches(scan.tokens, size=_SENTENCES_AT_ONCE)
         for name, model in self._models.items():
-            tagged: Iterable[tuple[TokenSpan, float]] = ()
+            possible: dict[TokenSpan, float] = {}
             if model.tagger:
-                features = scan.token_features(name, judged)
-                tagged = model.tagger.spans(features, sentence_batches(scan.tokens))
-            shifts = model.habits.shifts(judged[name].cues) if len(model.habits.buckets) else 0.0
+                features = scan.features_by_namings(name, namings)
+                possible.update(model.tagger.spans(features, sentences, _POSSIBLE))
+            if name not in judged:
+                # It may never have met a clear name's words.
+                phrases = (
+                    s
+                    for s, level in namings[name].items()
+                    if level > NameMatchLevel.DOUBTFUL and s[1] - s[0] > 1
+                )
+                possible = dict.fromkeys(phrases, 0.0) | possible
+                judged[name] = scan.judged(name, self._span_judge, possible)
+            tagged = (pair for pair in possible.items() if pair[1] > LEAST_PROBABILITY)
+            has_habits = len(model.habits.buckets) and judged[name].matches
+            shifts = model.habits.shifts(judged[name].cues) if has_habits else 0.0
             beliefs[name] = span_beliefs(scan, name, judged[name], shifts, model, tagged)
         return beliefs

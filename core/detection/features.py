@@ -1,7 +1,8 @@
 """Proposed spans as numbers, and the score that each has before any training."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -65,14 +66,17 @@ class SpanBeliefs:
         self.forms = tokens.forms(self.spans)
         self.counts = [mention_counts.count(*form) for form in self.forms]
         self.shares, self.by_span = {}, {}
+        self.figures: dict[TokenSpan, tuple[float, ...]] = {}
+        """The belief, the share, and the proposal's `tagged`, `named` and `naming`."""
         self.by_token: dict[int, list[TokenSpan]] = defaultdict(list)
         for span, (marked, passed) in zip(self.spans, self.counts, strict=True):
             proposal = proposals[span]
             listed = 0.9 if proposal.coordination else proposal.named
             share = (marked + 0.5 * listed) / (marked + passed + 0.5)
             self.shares[span] = share
-            self.by_span[span] = share + tagger_weight * (proposal.tagged - share)
-            if self.by_span[span]:
+            self.by_span[span] = belief = share + tagger_weight * (proposal.tagged - share)
+            self.figures[span] = belief, share, proposal.tagged, proposal.named, proposal.naming
+            if belief:
                 for position in range(*span):
                     self.by_token[position].append(span)
 
@@ -99,6 +103,10 @@ def span_features(
         near = of_type.overlapping(span) - {span}
         wider = [other for other in near if other[0] <= first and end <= other[1]]
         narrower = [other for other in near if first <= other[0] and other[1] <= end]
+        wider_belief, wider_share, wider_tagged, wider_named, wider_naming = _highest(
+            of_type, wider
+        )
+        inner_belief, inner_share, inner_tagged, inner_named, _ = _highest(of_type, narrower)
         match = proposal.match
         entry = match.vocabulary.entry(match.name.concept) if match and proposal.naming else None
         competing = [
@@ -118,26 +126,26 @@ def span_features(
                 len(text),
                 is_short_form(text),
                 tokens.glued[first],
-                tokens.at(end) == "-",
+                tokens.around(*span)[1] == "-",
                 entry.children if entry else -1,
                 len(entry.names) if entry else 0,
                 *in_document[form],
                 *_by_long_form(of_type, span),
                 of_type.by_span[span],
-                _highest(of_type.by_span, wider),
-                _highest(of_type.by_span, narrower),
-                _highest(of_type.by_span, near.difference(wider, narrower)),
-                max([of_type.proposals[other].tagged for other in wider], default=0),
-                max([of_type.proposals[other].tagged for other in narrower], default=0),
-                max([of_type.proposals[other].naming for other in wider], default=0),
-                _highest(of_type.shares, wider),
-                _highest(of_type.shares, narrower),
+                wider_belief,
+                inner_belief,
+                _highest(of_type, list(near.difference(wider, narrower)))[0],
+                wider_tagged,
+                inner_tagged,
+                wider_naming,
+                wider_share,
+                inner_share,
                 max(competing, default=0),
                 proposal.named,
                 match.variation if match else 0,
                 match.strength if match else 0,
-                max([of_type.proposals[other].named for other in wider], default=0),
-                max([of_type.proposals[other].named for other in narrower], default=0),
+                wider_named,
+                inner_named,
             )
         )
     names = SpanFeatures._fields
@@ -146,8 +154,11 @@ def span_features(
     return FeatureTable(table, prior, np.ones(len(rows), np.int64), names)
 
 
-def _highest(scores: Mapping[TokenSpan, float], spans: Iterable[TokenSpan]) -> float:
-    return max([scores[span] for span in spans], default=0)
+def _highest(beliefs: SpanBeliefs, spans: Sequence[TokenSpan]) -> Sequence[float]:
+    """Return the highest of each of the spans' `figures`."""
+    if len(spans) < 2:
+        return beliefs.figures[spans[0]] if spans else (0, 0, 0, 0, 0)
+    return list(map(max, *map(beliefs.figures.__getitem__, spans)))
 
 
 def _by_long_form(beliefs: SpanBeliefs, short: TokenSpan) -> tuple[float, float]:
@@ -183,4 +194,4 @@ def _prior(features: SpanFeatures) -> float:
         of_whole = features.long_form_belief * (1 if features.long_form_cover >= 1 else 0.4)
         belief = trust * of_whole + (1 - trust) * belief
     belief = min(max(belief * (1 - 0.8 * features.wider_belief), 0.01), 0.99)
-    return float(np.log(belief / (1 - belief)))
+    return log(belief / (1 - belief))

@@ -7,6 +7,7 @@ words or its kind of match. So this learns from the first document on.
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -32,9 +33,13 @@ class Habits:
 
     def shifts(self, cues: sparse.csr_array) -> NDArray[np.float32]:
         """Return what to add to each span's logit."""
+        return np.asarray(cues @ self._table)
+
+    @cached_property
+    def _table(self) -> NDArray[np.float32]:
         table = np.zeros(BUCKETS, dtype=np.float32)
         table[self.buckets] = self.weights
-        return np.asarray(cues @ table)
+        return table
 
     def __add__(self, other: "Habits") -> "Habits":
         buckets, places = np.unique(np.append(self.buckets, other.buckets), return_inverse=True)
@@ -49,7 +54,7 @@ def cues_of(tokens: Tokens, matches: Mapping[TokenSpan, NameMatch]) -> sparse.cs
     for (first, end), match in matches.items():
         if (wording := (tokens.text(first, end), match)) not in of_wordings:
             of_wordings[wording] = _wording_cues(*wording)
-        before, after = tokens.at(first - 1).lower(), tokens.at(end).lower()
+        before, after = map(str.lower, tokens.around(first, end))
         beside = f"before {before}", f"after {after}", f"{match.folded} after {after}"
         rows.append(of_wordings[wording] + _cues(_NEIGHBOUR, *beside))
     buckets, values = zip(*chain.from_iterable(rows), strict=True) if rows else ((), ())
@@ -79,4 +84,9 @@ def _wording_cues(text: str, match: NameMatch) -> list[tuple[int, float]]:
 
 
 def _cues(value: float, *names: str) -> list[tuple[int, float]]:
-    return sorted((zlib.crc32(name.encode(errors="replace")) % BUCKETS, value) for name in names)
+    return sorted([(_bucket(name), value) for name in names])
+
+
+@lru_cache(maxsize=1 << 16)
+def _bucket(cue: str) -> int:
+    return zlib.crc32(cue.encode("utf-8", "replace")) % BUCKETS

@@ -26,7 +26,8 @@ class MentionCounts:
 
     @cached_property
     def marked_keys(self) -> Keys:
-        return np.array([key for key, counts in self.counts.items() if counts[0]], dtype=np.uint64)
+        """List the keys that were marked, in order of size."""
+        return np.array(sorted(key for key, counts in self.counts.items() if counts[0]), np.uint64)
 
     def count(self, key: int, document: int) -> tuple[int, int]:
         marked, passed = self.counts.get(key, (0, 0))

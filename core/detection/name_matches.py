@@ -1,6 +1,6 @@
 """Finds the spans that are a vocabulary's names, or variants of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _MOST_WORDS_NEAR = 4
 _LEAST_COSINE = 0.7
 _EVERYDAY = 4.0
 _SPANS_AT_ONCE = 20_000
+_WORTH_A_SEARCH = 0.01
 
 
 class Variation(IntEnum):
@@ -54,11 +55,36 @@ class NameMatch(NamedTuple):
 class NameMatcher:
     def __init__(self, tokens: Tokens, short_forms: Sequence[ShortFormUse]) -> None:
         self._tokens, self._spans = tokens, StemmedSpans(tokens, short_forms)
+        self._exact: dict[NameIndex, dict[TokenSpan, NameMatch]] = {}
 
-    def match(self, index: NameIndex, encoder: NgramEncoder | None) -> dict[TokenSpan, NameMatch]:
-        """Give each span its closest match among the index's names."""
-        spans, variants = self._spans, index.variants
-        matches = dict(self._names(index))
+    def names(self, index: NameIndex) -> dict[TokenSpan, NameMatch]:
+        """Match only the spans that are names."""
+        if index not in self._exact:
+            self._exact[index] = dict(self._names(index))
+        return self._exact[index]
+
+    def match(
+        self,
+        index: NameIndex,
+        encoder: NgramEncoder | None,
+        possible: Mapping[TokenSpan, float] | None = None,
+    ) -> dict[TokenSpan, NameMatch]:
+        """Give each span its closest match among the index's names.
+
+        If only some spans are `possible` mentions, names and variants are sought where they overlap
+        one of those, and the encoder is asked only about the likelier ones.
+        """
+        spans, variants, matches = self._spans, index.variants, dict(self.names(index))
+        if possible is not None:
+            if not possible:
+                return {}
+            wanted = {position for span in possible for position in range(*span)}
+            matches = {
+                span: m for span, m in matches.items() if not wanted.isdisjoint(range(*span))
+            }
+            is_wanted = np.zeros(len(self._tokens), dtype=bool)
+            is_wanted[list(wanted)] = True
+            spans = spans.touching(is_wanted)
         for variation, keyed in (
             (Variation.DERIVED, spans.as_written()),
             (Variation.DERIVED, spans.unhyphenated(variants)),
@@ -67,7 +93,16 @@ class NameMatcher:
             (Variation.SKIP, spans.skipping(variants)),
         ):
             self._add_variants(matches, index, variation, keyed)
-        return dict(self._near(index, encoder)) | matches if encoder else matches
+        if not encoder:
+            return matches
+        firsts, ends = _short_phrases(spans, index)
+        if possible is not None:
+            listed = zip(firsts.tolist(), ends.tolist(), strict=True)
+            is_open = np.array(
+                [possible.get(s, 0) > _WORTH_A_SEARCH and s not in matches for s in listed], bool
+            )
+            firsts, ends = firsts[is_open], ends[is_open]
+        return dict(self._near(index, encoder, firsts, ends)) | matches if len(firsts) else matches
 
     def _names(self, index: NameIndex) -> Iterator[tuple[TokenSpan, NameMatch]]:
         spans, by_text = self._tokens.spans, dict[str, NameMatch]()
@@ -85,6 +120,8 @@ class NameMatcher:
         keyed: KeyedSpans,
     ) -> None:
         """Match the spans that have no closer match yet."""
+        if not len(keyed.keys):
+            return
         tokens, by_words = self._tokens, dict[tuple[str, int], NameMatch]()
         for row in np.flatnonzero(index.variants.has(keyed.keys)).tolist():
             span, key = (int(keyed.firsts[row]), int(keyed.ends[row])), int(keyed.keys[row])
@@ -100,40 +137,52 @@ class NameMatcher:
             matches[span] = by_words[text, key]
 
     def _near(
-        self, index: NameIndex, encoder: NgramEncoder
+        self, index: NameIndex, encoder: NgramEncoder, firsts: Integers, ends: Integers
     ) -> Iterator[tuple[TokenSpan, NameMatch]]:
-        tokens, spans = self._tokens, self._spans
-        phrases = spans.phrases(index.variants, 1)
-        # The search takes most of the time. An everyday word that no name has rules a phrase out.
-        is_foreign = (spans.commonness > _EVERYDAY) & spans.unknown_words(index.variants)
-        is_short = spans.sizes[phrases] <= _MOST_WORDS_NEAR
-        phrases = phrases[is_short & (spans.count(is_foreign, phrases) == 0)]
-        firsts, ends = spans.firsts[phrases], spans.ends[phrases]
+        tokens = self._tokens
         keys = sums(tokens.word_keys[tokens.word], firsts, ends)
         _, distinct, back = np.unique(keys, return_index=True, return_inverse=True)
         nearest = dict(self._nearest_names(index, encoder, firsts[distinct], ends[distinct]))
-        for row in np.flatnonzero(np.isin(back, list(nearest))).tolist():
-            span, (cosine, name) = (int(firsts[row]), int(ends[row])), nearest[int(back[row])]
-            yield span, NameMatch(Variation.NEAR, cosine, fold(tokens.text(*span)), name, index)
+        for first, end, phrase in zip(firsts.tolist(), ends.tolist(), back.tolist(), strict=True):
+            if phrase in nearest:
+                (cosine, name), folded = nearest[phrase], fold(tokens.text(first, end))
+                yield (first, end), NameMatch(Variation.NEAR, cosine, folded, name, index)
 
     def _nearest_names(
         self, index: NameIndex, encoder: NgramEncoder, firsts: Integers, ends: Integers
     ) -> Iterator[tuple[int, tuple[float, Name]]]:
         """Yield the number of each span that is near a name, with the cosine and that name."""
         tokens, retriever = self._tokens, open_retriever(index, encoder)
-        words = encoder.word_vectors([text.partition(" ")[0] for text in self._spans.folded])
-        words[tokens.word_keys == 0] = 0
+        used = np.unique(tokens.word[ranges(firsts, ends)[1]])
+        words = encoder.word_vectors(
+            [self._spans.folded[w].partition(" ")[0] for w in used.tolist()]
+        )
+        words[tokens.word_keys[used] == 0] = 0
         for start in range(0, len(firsts), _SPANS_AT_ONCE):
             chunk = slice(start, start + _SPANS_AT_ONCE)
             span, position = ranges(firsts[chunk], ends[chunk])
-            entries = np.ones(len(span), dtype=np.float32), (span, tokens.word[position])
-            bags = sparse.csr_array(entries, (len(firsts[chunk]), len(words)))
+            # In the order of their keys, the words add up the same in any batch.
+            word = tokens.word[position]
+            word = word[np.lexsort((tokens.word_keys[word], span))]
+            rows = np.append(0, np.cumsum(ends[chunk] - firsts[chunk]))
+            entries = np.ones(len(span), dtype=np.float32), used.searchsorted(word), rows
+            bags = sparse.csr_array(entries, (len(rows) - 1, len(words)))
             positions, cosines = retriever.nearest_name(unit(bags @ words))
             close = np.flatnonzero(cosines >= _LEAST_COSINE)
             found = zip(
                 cosines[close].tolist(), index.described(positions[close].tolist()), strict=True
             )
             yield from zip((start + close).tolist(), found, strict=True)
+
+
+def _short_phrases(spans: StemmedSpans, index: NameIndex) -> tuple[Integers, Integers]:
+    """Return the firsts and the ends of the spans that the encoder may find near a name."""
+    phrases = spans.phrases(index.variants, 1)
+    # The search takes most of the time. An everyday word that no name has rules a phrase out.
+    is_foreign = (spans.commonness > _EVERYDAY) & spans.unknown_words(index.variants)
+    is_short = spans.sizes[phrases] <= _MOST_WORDS_NEAR
+    phrases = phrases[is_short & (spans.count(is_foreign, phrases) == 0)]
+    return spans.firsts[phrases], spans.ends[phrases]
 
 
 def _closest(
@@ -145,7 +194,7 @@ def _closest(
         letters = fuzz.token_sort_ratio(folded, name.folded) - 10 * (name.scope is not Scope.EXACT)
         return letters, name.folded == folded, name.text.lower() == text.lower(), name.text == text
 
-    name = max(names, key=closeness)
+    name = max(names, key=closeness) if len(names) > 1 else names[0]
     # A loose synonym, or a word with a hyphen, is found by its stems even if nothing is derived.
     if variation is Variation.DERIVED and _bag(name.folded) == _bag(folded):
         variation = Variation.NONE

@@ -36,7 +36,7 @@ def resemblance(text: str, match: NameMatch) -> NameMatchLevel:
         return NameMatchLevel.DOUBTFUL
     if is_short_form(text) and not is_acronym and text.isupper() != name.isupper():
         return NameMatchLevel.DOUBTFUL
-    if fold(text) == fold(name):
+    if text == name or fold(text) == fold(name):
         return NameMatchLevel.SAME
     if len(text) < 12 and min(map(len, fold(text).split())) < 3:
         return NameMatchLevel.DOUBTFUL

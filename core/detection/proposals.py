@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from core.detection.naming import NameMatchLevel
 from core.detection.short_forms import ShortFormUse
 from core.detection.tokens import Tokens, TokenSpan
 from core.linking.index.name_index import NameIndex
-from core.linking.index.name_keys import any_order_key
+from core.linking.index.name_keys import any_order_key, places
 from core.text.splitting import readings
 from core.text.words import fold
 
@@ -57,7 +58,8 @@ def propose(
     spans = tokens.spans
     likely = [span for span, proposal in proposals.items() if proposal.tagged > 0.3]
     repeated, in_document = tokens.form_keys(likely), set(tokens.forms(likely))
-    hits = np.isin(spans.form_keys, np.concatenate([mention_counts.marked_keys, repeated]))
+    hits = places(mention_counts.marked_keys, spans.form_keys) >= 0
+    hits |= places(np.sort(repeated), spans.form_keys) >= 0
     for first, end, key in spans.where(hits, spans.form_keys):
         document = int(tokens.document[first])
         if mention_counts.count(key, document)[0] or (key, document) in in_document:
@@ -77,20 +79,23 @@ def _coordinations(
 ) -> Iterator[TokenSpan]:
     """Widen spans to coordinations whose parts are all names: "renal and hepatic failure"."""
 
+    @cache
     def is_name(text: str) -> bool:
         key = any_order_key(fold(text).split())
         return any(index.keyed([key]) for index in indexes)
 
-    for span in {wider for anchor in anchors for wider in _widenings(tokens, *anchor)}:
-        text = tokens.text(*span)
-        if any(
+    @cache
+    def lists_names(text: str) -> bool:
+        return any(
             reading.coordinated
             and reading.oddness <= 1
             and any(len(fragments) > 1 for fragments in reading.parts)
             and all(map(is_name, reading.texts))
             for reading in readings(text)
-        ):
-            yield span
+        )
+
+    widened = {wider for anchor in anchors for wider in _widenings(tokens, *anchor)}
+    return (span for span in widened if lists_names(tokens.text(*span)))
 
 
 def _widenings(tokens: Tokens, first: int, end: int) -> Iterator[TokenSpan]:

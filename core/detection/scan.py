@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +39,14 @@ class JudgedMatches:
 
     @cached_property
     def namings(self) -> dict[TokenSpan, NameMatchLevel]:
-        return {span: naming(self.tokens.text(*span), m) for span, m in self.matches.items()}
+        return _namings(self.tokens, self.matches)
+
+
+def _namings(
+    tokens: Tokens, matches: Mapping[TokenSpan, NameMatch]
+) -> dict[TokenSpan, NameMatchLevel]:
+    graded = cache(naming)
+    return {span: graded(tokens.text(*span), match) for span, match in matches.items()}
 
 
 class DocumentScan:
@@ -50,20 +57,32 @@ class DocumentScan:
         self.short_forms = short_form_uses(self.tokens)
         self._encoders, self._matcher = encoders, NameMatcher(self.tokens, self.short_forms)
 
-    def featurized(self, entity_type: str) -> list[tuple[dict[TokenSpan, NameMatch], FeatureTable]]:
+    def namings(self, entity_type: str) -> dict[TokenSpan, NameMatchLevel]:
+        """Grade the spans that are the type's names, without seeking variants or judging any."""
+        best: dict[TokenSpan, NameMatchLevel] = {}
+        for index in self.lexicon.indexes(entity_type):
+            graded = _namings(self.tokens, self._matcher.names(index))
+            best = graded | {span: max(was, graded.get(span, was)) for span, was in best.items()}
+        return best
+
+    def featurized(
+        self, entity_type: str, possible: Mapping[TokenSpan, float] | None = None
+    ) -> list[tuple[dict[TokenSpan, NameMatch], FeatureTable]]:
         """Return the matches of each of the type's indexes, with their features."""
         featurized = []
         for index in self.lexicon.indexes(entity_type):
             encoder = self._encoders[index.name].words if index.name in self._encoders else None
-            if matches := self._matcher.match(index, encoder):
+            if matches := self._matcher.match(index, encoder, possible):
                 table = match_features(self.tokens, index, matches, encoder or SPELLING_ALONE)
                 featurized.append((matches, table))
         return featurized
 
-    def judged(self, entity_type: str, judge: Ranker) -> JudgedMatches:
+    def judged(
+        self, entity_type: str, judge: Ranker, possible: Mapping[TokenSpan, float] | None = None
+    ) -> JudgedMatches:
         """Rate the type's matches. Of a span's matches in several indexes, keep the best."""
         best: dict[TokenSpan, tuple[float, NameMatch]] = {}
-        for matches, table in self.featurized(entity_type):
+        for matches, table in self.featurized(entity_type, possible):
             for (span, match), logit in zip(
                 matches.items(), span_logits(table, judge).tolist(), strict=True
             ):
@@ -76,10 +95,15 @@ class DocumentScan:
     def token_features(
         self, entity_type: str, judged: Mapping[str, JudgedMatches]
     ) -> NDArray[np.int32]:
+        return self.features_by_namings(entity_type, {n: j.namings for n, j in judged.items()})
+
+    def features_by_namings(
+        self, entity_type: str, namings: Mapping[str, Mapping[TokenSpan, NameMatchLevel]]
+    ) -> NDArray[np.int32]:
         length, doubtful = len(self.tokens), NameMatchLevel.DOUBTFUL
         tags = {
-            name: tags_of((s for s, level in of_type.namings.items() if level > doubtful), length)
-            for name, of_type in judged.items()
+            name: tags_of((s for s, level in of_type.items() if level > doubtful), length)
+            for name, of_type in namings.items()
         }
         named = tags.pop(entity_type)
         others = np.max([np.zeros(length, np.int8), *tags.values()], axis=0)

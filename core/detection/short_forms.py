@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.detection.tokens import Tokens, TokenSpan, form_key
+from core.linking.index.name_keys import places
 from core.text.abbreviations import defined_in, is_short_form, singular_of
 
 
@@ -24,9 +25,12 @@ def short_form_uses(tokens: Tokens) -> list[ShortFormUse]:
     ]
     for bracket in np.flatnonzero(tokens.among("(") & ~tokens.glued).tolist():
         end = next((at for at in range(bracket + 2, bracket + 6) if tokens.at(at) == ")"), None)
-        short = tokens.text(bracket + 1, end) if end else ""
+        is_closed = end and tokens.document[end] == tokens.document[bracket]
+        short = tokens.text(bracket + 1, end) if end and is_closed else ""
         if end and is_short_form(short) and " " not in short and short != short.lower():
             pairs.append(((bracket + 1, end), (bracket, bracket)))
+    if not pairs:
+        return []
     defined: dict[tuple[int, int], TokenSpan] = {}
     for form, (_, long) in zip(tokens.forms([short for short, _ in pairs]), pairs, strict=True):
         defined.setdefault(form, long)
@@ -35,7 +39,7 @@ def short_form_uses(tokens: Tokens) -> list[ShortFormUse]:
         if other_number := singular_of(short) or (short[-1].isupper() and f"{short}s"):
             defined.setdefault((form_key(other_number), document), long)
     spans, definitions = tokens.spans, {short for short, _ in pairs}
-    hits = np.isin(spans.form_keys, np.array([key for key, _ in defined], dtype=np.uint64))
+    hits = places(np.array(sorted(key for key, _ in defined), np.uint64), spans.form_keys) >= 0
     return [
         ShortFormUse((first, end), long_form, (first, end) in definitions)
         for first, end, key in spans.where(hits, spans.form_keys)

@@ -33,7 +33,8 @@ def _lowest(column: Columns, first_score: Floats) -> Floats:
     is_swap = (variation == Variation.SWAP) & (column["agreement"] > 0.8)
     is_swap &= (column["same_head"] > 0) & (column["inner_same_concept"] <= AS_CLOSE)
     is_derived = variation == Variation.DERIVED
-    usual = np.select([is_name, is_derived & is_phrase, is_swap & is_phrase], [1, 0, -1], np.inf)
+    usual = np.where(is_derived & is_phrase, 0, np.where(is_swap & is_phrase, -1, np.inf))
+    usual[is_name] = 1
     lowest = (
         np.where(is_phrase & (column["same_head"] > 0), _CLEARLY_KEPT, _JUST_KEPT)
         + first_score
@@ -54,7 +55,7 @@ def _lowest(column: Columns, first_score: Floats) -> Floats:
 
 def _misleads(column: Columns) -> np.ndarray:
     variation, is_phrase = column["variation"], column["words"] > 1
-    is_varied = ~np.isin(variation, [Variation.NONE, Variation.WRITTEN_OUT])
+    is_varied = (variation != Variation.NONE) & (variation != Variation.WRITTEN_OUT)
     is_cut_before_its_noun = is_varied & is_phrase & _ends_in_adjective(column)
     is_padded = (variation <= Variation.SKIP) & (column["inner_same_concept"] > AS_CLOSE + 3)
 

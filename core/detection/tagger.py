@@ -10,14 +10,13 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from core.detection.tokens import Integers, Tokens, TokenSpan
+from core.detection.tokens import Integers, Tokens, TokenSpan, fold_token
 from core.linking.index.name_index import NameIndex
 from core.linking.index.ngram_encoder import Vectors
-from core.text.words import fold
 
 BUCKETS = 1 << 20
 _SENTENCES_AT_ONCE = 48
-_LEAST_PROBABILITY = 0.02
+LEAST_PROBABILITY = 0.02
 
 
 class Tag(IntEnum):
@@ -36,12 +35,12 @@ ALLOWED = _IS_OPEN[:, None] == _CONTINUES
 
 def tags_of(spans: Iterable[TokenSpan], length: int) -> NDArray[np.int8]:
     """Tag the tokens of these spans. Of spans that overlap, the longer is tagged."""
-    tags = np.zeros(length, dtype=np.int8)
+    tags = bytearray(length)
     for first, end in sorted(spans, key=lambda span: span[0] - span[1]):
-        if not tags[first:end].any():
-            tags[first:end] = Tag.INSIDE
+        if not any(tags[first:end]):
+            tags[first:end] = [Tag.INSIDE] * (end - first)
             tags[first], tags[end - 1] = Tag.BEGINS, Tag.ENDS if end - first > 1 else Tag.SINGLE
-    return tags
+    return np.array(tags, dtype=np.int8)
 
 
 def token_features(
@@ -49,19 +48,25 @@ def token_features(
 ) -> NDArray[np.int32]:
     """Return token by feature. `named` tags this type's names, and `others` other types'."""
     of_words = np.array([_word_features(token) for token in tokens.words], dtype=np.int64)
-    word, shape, ending, *spelling = of_words[tokens.word].T
+    word, shape, ending, *spelling = of_words.T.take(tokens.word, axis=1)
     counts = sum(
         (index.word_counts(tokens.word_keys) for index in indexes), np.zeros(len(of_words))
     )
     usual = np.ceil(np.log2(1 + counts) / 1.5).astype(np.int64)[tokens.word]
-    folded = [fold(token) for token in tokens.words]
+    folded = tokens.folded
     rarity = np.min([index.rarity(folded) for index in indexes] or [np.zeros(len(folded))], axis=0)
     strange = np.round(rarity * 1.5).astype(np.int64)[tokens.word]
     spacing = tokens.glued + 2 * np.roll(tokens.glued, -1) + 4 * tokens.opens_sentence
     sentence = np.cumsum(tokens.opens_sentence)
 
+    padded, steps = np.concatenate([[0, 0], sentence, [0, 0]]), (-2, -1, 1, 2)
+    shifted = {step: np.arange(step, len(tokens) + step) for step in steps}
+    elsewhere = {step: padded[positions + 2] != sentence for step, positions in shifted.items()}
+
     def beside(values: Integers, step: int) -> Integers:
-        return np.where(np.roll(sentence, -step) == sentence, np.roll(values, -step), -1)
+        moved = values.take(shifted[step], mode="clip")
+        moved[elsewhere[step]] = -1
+        return moved
 
     def both(first: Integers, second: Integers) -> Integers:
         return first * 1_000_003 + second
@@ -71,26 +76,35 @@ def token_features(
     columns += [both(shape, spacing), both(name, others.astype(np.int64)), both(name, shape)]
     columns += [both(name, word), both(name, usual), beside(word, -2), beside(word, 2)]
     for step in (-1, 1):
-        columns += [beside(column, step) for column in (word, shape, ending, usual)]
-        columns += [both(word, beside(word, step)), both(name, beside(name, step))]
-        columns += [both(name, beside(word, step)), both(shape, beside(word, step))]
-        columns += [both(beside(word, step), beside(word, 2 * step))]
-    salts = np.arange(len(columns), dtype=np.uint64) * np.uint64(0xD1B54A32D192ED03)
-    salted = np.column_stack(columns).view(np.uint64) + salts
+        next_word = beside(word, step)
+        columns += [next_word, *(beside(column, step) for column in (shape, ending, usual))]
+        columns += [both(word, next_word), both(name, beside(name, step))]
+        columns += [both(name, next_word), both(shape, next_word)]
+        columns += [both(next_word, beside(word, 2 * step))]
+    hashes = np.stack(columns).view(np.uint64)
+    hashes += (np.arange(len(columns), dtype=np.uint64) * np.uint64(0xD1B54A32D192ED03))[:, None]
     # Fibonacci hashing: the product's top bits depend on all of the value's.
-    return ((salted * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(44)).astype(np.int32)
+    hashes *= np.uint64(0x9E3779B97F4A7C15)
+    hashes >>= np.uint64(44)
+    return hashes.astype(np.int32).T
 
 
 @lru_cache(maxsize=1 << 16)
 def _word_features(token: str) -> tuple[int, ...]:
     lower = token.lower()
+    features = [fold_token(token), _shape(token), lower[-3:], token]
+    features += [lower[-n:] for n in (2, 4, 5, 6)] + [lower[:n] for n in (3, 4, 5, 7)]
+    features += [str(min(len(token) // 2, 8)), lower[-6:-2], lower[-8:-4], lower[2:6]]
+    return tuple([zlib.crc32(feature.encode("utf-8", "replace")) for feature in features])
+
+
+def _shape(token: str) -> str:
+    if token.isascii() and token.isalpha() and token.islower():
+        return "a" * min(len(token), 4)
     kinds = "".join(
         "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in token
     )
-    features = [fold(token), re.sub(r"(.)\1{3,}", r"\1\1\1\1", kinds), lower[-3:], token]
-    features += [lower[-n:] for n in (2, 4, 5, 6)] + [lower[:n] for n in (3, 4, 5, 7)]
-    features += [str(min(len(token) // 2, 8)), lower[-6:-2], lower[-8:-4], lower[2:6]]
-    return tuple(zlib.crc32(feature.encode(errors="replace")) for feature in features)
+    return re.sub(r"(.)\1{3,}", r"\1\1\1\1", kinds)
 
 
 @dataclass(frozen=True)
@@ -103,7 +117,7 @@ class SentenceBatch:
 
 
 def sentence_batches(
-    tokens: Tokens, included: NDArray[np.bool_] | None = None
+    tokens: Tokens, included: NDArray[np.bool_] | None = None, size: int = _SENTENCES_AT_ONCE
 ) -> list[SentenceBatch]:
     """Batch the sentences by length. `included` says for each document whether to take it."""
     starts = tokens.sentence_starts
@@ -113,8 +127,8 @@ def sentence_batches(
         starts, lengths = starts[kept], lengths[kept]
     batches = []
     order = np.argsort(lengths, kind="stable")
-    for at in range(0, len(order), _SENTENCES_AT_ONCE):
-        rows = order[at : at + _SENTENCES_AT_ONCE]
+    for at in range(0, len(order), size):
+        rows = order[at : at + size]
         steps = np.arange(lengths[rows].max())[:, None]
         mask = steps < lengths[rows]
         batches.append(SentenceBatch(np.where(mask, starts[rows] + steps, 0), mask))
@@ -134,11 +148,14 @@ def posteriors(
     emissions[mask] = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
     moves = np.exp(transitions) * ALLOWED
     onward = np.empty_like(emissions)  # the weight of a tag here, and of all that may follow
-    after = (~_IS_OPEN).astype(np.float32)
+    after = at_the_end = (~_IS_OPEN).astype(np.float32)
+    shortest = mask.sum(axis=0).min()
     for step in reversed(range(len(mask))):
-        onward[step] = emissions[step] * after
-        onward[step] /= onward[step].sum(axis=1, keepdims=True)
-        after = onward[step] @ moves.T
+        weights = np.multiply(emissions[step], after, out=onward[step])
+        weights /= weights.sum(axis=1, keepdims=True)
+        after = weights @ moves.T
+        if step >= shortest:  # A sentence ends the same way, however long the others are.
+            after[~mask[step]] = at_the_end
     conditionals = moves * onward[:, :, None, :]
     conditionals /= np.maximum(conditionals.sum(axis=3, keepdims=True), 1e-30)
     marginals = np.empty_like(emissions)
@@ -162,20 +179,34 @@ class Tagger:
         return table
 
     def spans(
-        self, features: NDArray[np.int32], batches: Sequence[SentenceBatch]
+        self,
+        features: NDArray[np.int32],
+        batches: Sequence[SentenceBatch],
+        least: float = LEAST_PROBABILITY,
     ) -> Iterator[tuple[TokenSpan, float]]:
+        """Yield the spans that are likelier than `least`, with their probabilities."""
         for batch in batches:
-            scores = self._table.take(features[batch.positions[batch.mask]].T, axis=0).sum(axis=0)
+            buckets = features.T.take(batch.positions[batch.mask], axis=1)
+            scores = self._table.take(buckets, axis=0).sum(axis=0)
             marginals, conditionals = posteriors(scores, batch.mask, self.transitions)
-            for step, row in np.argwhere(marginals[..., Tag.SINGLE] > _LEAST_PROBABILITY).tolist():
-                first = int(batch.positions[step, row])
-                yield (first, first + 1), float(marginals[step, row, Tag.SINGLE])
-            for step, row in np.argwhere(marginals[..., Tag.BEGINS] > _LEAST_PROBABILITY).tolist():
-                first, tag = int(batch.positions[step, row]), Tag.BEGINS
-                still_open = float(marginals[step, row, tag])
-                for length, onward in enumerate(conditionals[step + 1 :, row], 2):
-                    if (share := still_open * float(onward[tag, Tag.ENDS])) > _LEAST_PROBABILITY:
-                        yield (first, first + length), share
-                    still_open, tag = still_open * float(onward[tag, Tag.INSIDE]), Tag.INSIDE
-                    if still_open <= _LEAST_PROBABILITY:
-                        break
+            alone = marginals[..., Tag.SINGLE]
+            yield from _likely(batch.positions.ravel(), 1, alone.ravel(), least)
+            step, row = np.nonzero(marginals[..., Tag.BEGINS] > least)
+            firsts, tag = batch.positions[step, row], Tag.BEGINS
+            still_open = marginals[step, row, tag].astype(np.float64)
+            for length in range(2, len(batch.mask) + 1):
+                kept = (still_open > least) & (step + length <= len(batch.mask))
+                if not kept.any():
+                    break
+                step, row, firsts, still_open = (a[kept] for a in (step, row, firsts, still_open))
+                onward = conditionals[step + length - 1, row, tag]
+                yield from _likely(firsts, length, still_open * onward[:, Tag.ENDS], least)
+                still_open, tag = still_open * onward[:, Tag.INSIDE], Tag.INSIDE
+
+
+def _likely(
+    firsts: Integers, length: int, shares: NDArray[np.floating], least: float
+) -> Iterator[tuple[TokenSpan, float]]:
+    kept = shares > least
+    for first, share in zip(firsts[kept].tolist(), shares[kept].tolist(), strict=True):
+        yield (first, first + length), share

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.corpus.offsets import DocumentText
+from core.corpus.offsets import Block, DocumentText
 from core.linking.index.name_keys import Keys, any_order_key, word_key
 from core.text.sentences import sentence_spans
 from core.text.words import LOOK_ALIKES, Span, fold
@@ -44,24 +45,35 @@ class Tokens:
 
     def __init__(self, texts: Sequence[DocumentText]) -> None:
         self.texts = texts
-        numbered: dict[str, int] = {}
-        rows: list[tuple[int, int, int, int]] = []
+        self._tokens: list[str] = []
+        self._blocks: list[Block] = []
+        """For each token."""
+        self._offsets: list[Span] = []
+        """From the start of its block."""
         sentence_starts: list[int] = []
+        sizes, shifts, numbers = [], [], []
         for number, text in enumerate(texts):
             for block in text.blocks:
                 # The increment sign that stands for a delta is no letter.
                 letters = block.text if block.text.isascii() else block.text.translate(LOOK_ALIKES)
                 for start, end in sentence_spans(block.text):
-                    first, shift = len(rows), block.start
-                    for match in _TOKEN.finditer(letters, start, end):
-                        word = numbered.setdefault(match[0], len(numbered))
-                        rows.append((word, shift + match.start(), shift + match.end(), number))
+                    first, matches = len(self._tokens), list(_TOKEN.finditer(letters, start, end))
+                    self._tokens += map(re.Match.group, matches)
+                    self._offsets += map(re.Match.span, matches)
                     # A flattened table has no full stops.
-                    sentence_starts += range(first, len(rows), _LONGEST_SENTENCE)
-        self.words = list(numbered)
-        self.word, self.start, self.end, self.document = np.array(rows, np.int64).reshape(-1, 4).T
+                    sentence_starts += range(first, len(self._tokens), _LONGEST_SENTENCE)
+                sizes.append(len(self._tokens) - len(self._blocks))
+                shifts.append(block.start)
+                numbers.append(number)
+                self._blocks += [block] * sizes[-1]
+        self.words = list(dict.fromkeys(self._tokens))
+        numbered, count = {word: n for n, word in enumerate(self.words)}, len(self._tokens)
+        self.word = np.fromiter(map(numbered.__getitem__, self._tokens), np.int64, count)
+        shift, self.document = np.array([shifts, numbers], np.int64).repeat(sizes, axis=1)
+        within = np.fromiter(chain.from_iterable(self._offsets), np.int64, 2 * count)
+        self.start, self.end = within[::2] + shift, within[1::2] + shift
         self.sentence_starts = np.array(sentence_starts, dtype=np.int64)
-        self.opens_sentence = np.zeros(len(rows), dtype=bool)
+        self.opens_sentence = np.zeros(count, dtype=bool)
         self.opens_sentence[self.sentence_starts] = True
         self.glued = (self.start == np.roll(self.end, 1)) & ~self.opens_sentence
         """For each token, whether it follows the one before without a space."""
@@ -69,9 +81,15 @@ class Tokens:
         self.word_keys = keys[:, 0]
         self._totals = np.vstack([np.zeros((1, 2), np.uint64), np.cumsum(keys[self.word], axis=0)])
         self._document_starts = np.searchsorted(self.document, np.arange(len(texts) + 1))
+        self._edges = frozenset(self._document_starts.tolist())
 
     def __len__(self) -> int:
         return len(self.word)
+
+    @cached_property
+    def folded(self) -> list[str]:
+        """Fold each of the `words`."""
+        return list(map(fold_token, self.words))
 
     def form_keys(self, spans: Iterable[TokenSpan]) -> Keys:
         """Hash spans. Unlike a name's key, this tells "NO" from "no", and counts function words."""
@@ -84,16 +102,26 @@ class Tokens:
         return list(zip(self.form_keys(spans).tolist(), documents.tolist(), strict=True))
 
     def offsets(self, first: int, end: int) -> Span:
-        return int(self.start[first]), int(self.end[end - 1])
+        return self.start.item(first), self.end.item(end - 1)
 
     def text(self, first: int, end: int) -> str:
+        if (block := self._blocks[first]) is self._blocks[end - 1]:
+            return block.text[self._offsets[first][0] : self._offsets[end - 1][1]]
         return self.texts[int(self.document[first])].slice(*self.offsets(first, end))
 
     def at(self, position: int) -> str:
-        return self.words[self.word[position]] if 0 <= position < len(self) else ""
+        return self._tokens[position] if 0 <= position < len(self._tokens) else ""
+
+    def around(self, first: int, end: int) -> tuple[str, str]:
+        """Return the tokens before and after a span. Beyond its document, they are full stops."""
+        return (
+            "." if first in self._edges else self._tokens[first - 1],
+            "." if end in self._edges else self._tokens[end],
+        )
 
     def among(self, marks: str) -> NDArray[np.bool_]:
-        return np.isin(self.word, [n for n, word in enumerate(self.words) if word in set(marks)])
+        wanted = set(marks)
+        return np.array([word in wanted for word in self.words], dtype=bool)[self.word]
 
     def covering(self, document: int, span: Span) -> TokenSpan:
         """Return the first and the end of the tokens that a range of characters touches."""
@@ -118,8 +146,13 @@ class Tokens:
             starts = starts[barriers[starts + length - 1] == barriers[starts]]
             firsts.append(starts[can_end[starts + length - 1]])
             ends.append(firsts[-1] + length)
+            if not len(starts):
+                break
         first, end = np.concatenate(firsts), np.concatenate(ends)
         return SpanArrays(first, end, *(self._totals[end] - self._totals[first]).T)
+
+
+fold_token = lru_cache(maxsize=1 << 16)(fold)
 
 
 def form_key(text: str) -> int:
@@ -134,6 +167,6 @@ def _keys(token: str) -> tuple[int, int]:
         return 0, 0
     if token.lower() in _FUNCTION_WORDS:
         return 0, word_key(token.lower())
-    name = any_order_key(fold(token).split())
+    name = any_order_key(fold_token(token).split())
     keeps_case = len(token) <= 2 or not token[1:].islower()
     return name, word_key(f"={token}") if keeps_case else name

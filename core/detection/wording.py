@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache, lru_cache
 from math import log10
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +12,14 @@ from rapidfuzz import fuzz
 
 from core.detection.name_matches import NameMatch
 from core.detection.naming import NameMatchLevel, resemblance
+from core.detection.tokens import fold_token
 from core.linking.index.name_index import NameIndex
 from core.linking.index.name_keys import word_key
 from core.text.abbreviations import is_short_form
 from core.text.english import commonness, word_classes
 from core.text.opposites import contradicts
 from core.text.stems import STOP_WORDS, derivation, head_stem, stems
-from core.text.words import fold, tokens
+from core.text.words import tokens
 from core.vocabulary.concepts import Scope
 
 _FEWEST_NAMES = 3000
@@ -149,7 +149,7 @@ class Wordings:
             preferred_plural=entry.names[0].endswith("s") and not entry.folded[0].endswith("s"),
             preferred_words=len(entry.folded[0].split()),
             name_variety=len({word[:5] for word in words}) * len(entry.folded) / len(words),
-            names_with_digits=fmean(any(map(str.isdigit, folded)) for folded in entry.folded),
+            names_with_digits=sum(map(_has_digit, entry.folded)) / len(entry.folded),
             vocabulary_size=bisect(_SIZE_LIMITS, self._index.name_count),
         )
 
@@ -158,10 +158,12 @@ class Wordings:
         words, name_words = match.folded.split() or [""], name.folded.split()
         of_span, of_name = stems(match.folded) or [""], stems(name.folded)
         span_only, name_only = set(of_span) - set(of_name), set(of_name) - set(of_span)
-        unmatched = (word for word in tokens(text) if not span_only.isdisjoint(stems(fold(word))))
+        written = tokens(text) if span_only else ()
+        unmatched = (word for word in written if not span_only.isdisjoint(stems(fold_token(word))))
         rarest, as_written = min(of_span, key=shares.__getitem__), _text_features(name.text)
         folded = match.folded, name.folded
         head, name_head = head_stem(text), head_stem(name.text)
+        having_rarest = rarest in entry.all_stems and sum([rarest in n for n in entry.stems])
         return PairFeatures(
             variation=match.variation,
             strength=match.strength,
@@ -189,9 +191,8 @@ class Wordings:
             rarest_in_names=shares[rarest],
             last_in_names=shares[of_span[-1]],
             last_as_head=self._as_head[of_span[-1]],
-            owned=sum(rarest in other for other in entry.stems) / (self._having[rarest] + 0.5),
-            covered=sum(any(stem in other for other in entry.stems) for stem in of_span)
-            / len(of_span),
+            owned=having_rarest / (self._having[rarest] + 0.5),
+            covered=sum(map(entry.all_stems.__contains__, of_span)) / len(of_span),
             same_head=2 if head == name_head else head not in of_name and name_head not in of_span,
             span_only_interchangeable=self._index.variants.interchangeable(span_only, name_only),
             name_only_interchangeable=self._index.variants.interchangeable(name_only, span_only),
@@ -214,6 +215,10 @@ def _text_features(text: str) -> TextFeatures:
         frequencies[-1],
         *word_classes(words[-1]),
     )
+
+
+def _has_digit(folded: str) -> bool:
+    return not folded.replace(" ", "").isalpha() and any(map(str.isdigit, folded))
 
 
 def case_of(text: str) -> Case:

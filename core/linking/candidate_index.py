@@ -1,11 +1,12 @@
 """The indexes, retrievers and labels in which one entity type's strings are looked up."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+import faiss
 import numpy as np
 
 from core.linking.adapter import MentionAdapter
@@ -73,30 +74,39 @@ class CandidateIndex:
         return bool(self.retrievers) and len(self.retrievers) == len(self.indexes)
 
     def retrieve(
-        self, texts: Sequence[str], adapters: Mapping[str, MentionAdapter], limit: int
-    ) -> list[DenseMatches]:
+        self, limits: Mapping[str, int], adapters: Mapping[str, MentionAdapter]
+    ) -> dict[str, DenseMatches]:
+        """Encode the strings. `limits` says for each how many concepts to find, if any."""
+        texts = list(limits)
         by_words = self.encoder.encode(texts)
         matches = [DenseMatches({}, [], neighbours) for neighbours in self._neighbours(by_words)]
+        searched = [row for row, limit in enumerate(limits.values()) if limit]
         for name, retriever in self.retrievers.items():
             encoder = retriever.encoder
             is_same = encoder.fingerprint == self.encoder.fingerprint
             plain = by_words if is_same else encoder.encode(texts)
             adapted = adapters[name].adapt(texts, plain) if name in adapters else plain
-            both = np.stack([plain, adapted], axis=2)
-            nearest = retriever.nearest(adapted, limit)
-            for match, vectors, concepts in zip(matches, both, nearest, strict=True):
+            for match, vectors in zip(matches, np.stack([plain, adapted], axis=2), strict=True):
                 match.vectors[name] = vectors
-                match.concepts.extend(concepts)
-        return matches
+            if searched:
+                nearest = retriever.nearest(adapted[searched], max(limits.values()))
+                for row, concepts in zip(searched, nearest, strict=True):
+                    matches[row].concepts.extend(concepts)
+        return dict(zip(texts, matches, strict=True))
 
     def _neighbours(self, vectors: Vectors) -> list[list[tuple[str, float]]]:
         keys, labelled = self.memory.encoded_strings(self.type, self.encoder)
         if not keys:
             return [[] for _ in vectors]
-        cosines = vectors @ labelled.T
-        best = np.argpartition(-cosines, min(_NEIGHBOURS, len(keys) - 1))[:, :_NEIGHBOURS]
-        best = np.take_along_axis(best, np.argsort(-np.take_along_axis(cosines, best, 1)), 1)
-        rows = zip(best.tolist(), np.take_along_axis(cosines, best, 1).tolist(), strict=True)
+        _, best = faiss.knn(
+            vectors, labelled, min(_NEIGHBOURS, len(keys)), faiss.METRIC_INNER_PRODUCT
+        )
+        best.sort()
+        # A matrix product's last digits, and so its ties, depend on the other strings in it.
+        cosines = np.einsum("ik,ijk->ij", vectors, labelled[best])
+        order = np.argsort(-cosines, kind="stable")
+        best, cosines = (np.take_along_axis(table, order, 1) for table in (best, cosines))
+        rows = zip(best.tolist(), cosines.tolist(), strict=True)
         return [list(zip(map(keys.__getitem__, row), scores, strict=True)) for row, scores in rows]
 
     def _indexed(self, concept: str) -> IndexedConcept | None:

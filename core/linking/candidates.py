@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import partial
+from functools import cached_property, partial
 from itertools import filterfalse, islice
 
 from core.corpus.mentions import AnnotatedText
@@ -15,6 +15,7 @@ from core.text.qualifiers import is_placeholder
 from core.text.splitting import Construction, Decomposition, is_coordinated, readings
 
 _MOST_SPELLED = 3
+_RARE_HABIT = 0.01
 
 
 class AliasKind(IntEnum):
@@ -73,6 +74,12 @@ def _promising(found: list[Decomposition], is_known: Callable[[str], bool]) -> l
     ]
 
 
+def _has_hope(reading: Decomposition, is_known: Callable[[str], bool], habit: float) -> bool:
+    if habit < _RARE_HABIT:
+        return bool(_promising([reading], is_known))
+    return any(map(is_known, reading.texts))
+
+
 class DocumentQueries:
     def __init__(self, document: AnnotatedText, blank: Callable[[str, str], str]) -> None:
         """`blank` takes a type and a string, and puts spaces for the words to leave out."""
@@ -99,7 +106,7 @@ class DocumentQueries:
     def __iter__(self) -> Iterator[Query]:
         return iter(self._queries.values())
 
-    @property
+    @cached_property
     def is_one_string(self) -> bool:
         """Say whether the document is its mention and no more, as a table's cell is."""
         blocks = self.document.text.blocks
@@ -114,10 +121,13 @@ class DocumentQueries:
             self._queries[entity_type, text] = Query(entity_type, text, expanded, blanked)
         return self._queries[entity_type, text]
 
-    def add_splits(self, is_known: Callable[[str, str], bool]) -> None:
+    def add_splits(
+        self, is_known: Callable[[str, str], bool], habit: Callable[[str], float] | None = None
+    ) -> None:
         """Add each mention's possible splits, unless it is a name or was given one concept.
 
-        `is_known` says whether a type's string is a name, or has a label.
+        `is_known` says whether a type's string is a name, or has a label. Given each type's `habit`
+        of splitting phrases without a conjunction, those splits are tried only with some hope.
         """
         for query in self.wholes:
             candidates = query.lookup.candidates.values()
@@ -132,6 +142,11 @@ class DocumentQueries:
             found = of_text or readings(query.blanked)
             if self.is_one_string:
                 found = _promising(found, partial(is_known, query.type))
+            elif habit:
+                known = partial(is_known, query.type)
+                found = [
+                    r for r in found if r.coordinated or _has_hope(r, known, habit(query.type))
+                ]
             query.splits = [
                 (reading, [self.query(query.type, text) for text in reading.texts])
                 for reading in found

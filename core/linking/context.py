@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from core.linking.candidates import AliasKind, Query
@@ -72,15 +73,19 @@ class DocumentContext:
                 query,
                 best.link,
                 min(best.sureness, 1.0),
-                set(query.lookup.words),
+                query.lookup.folded,
+                query.lookup.distinct_words,
                 best.indexed.entry.parents if best.indexed else (),
                 position,
             )
             for position, query in enumerate(mentions)
             if (best := query.lookup.best).link
         ]
-        self._of_mentions = RelativeIndex(relatives)
-        self._of_parts = RelativeIndex(relative for relative in relatives if relative.sureness == 1)
+        self._relatives, self._of_mentions = relatives, RelativeIndex(relatives)
+
+    @cached_property
+    def _of_parts(self) -> RelativeIndex:
+        return RelativeIndex(relative for relative in self._relatives if relative.sureness == 1)
 
     def featurize(self, query: Query) -> FeaturizedQuery:
         lookup, featurized = query.lookup, FeaturizedQuery(query)
@@ -90,8 +95,13 @@ class DocumentContext:
                 earlier = featurized.aliases.get((kind, evidence.link))
                 if evidence.sureness and (not earlier or earlier[1].sureness < evidence.sureness):
                     featurized.aliases[kind, evidence.link] = text, evidence
-        links = dict.fromkeys([*lookup.candidates, *(link for _, link in featurized.aliases)])
         relatives = self._of_mentions if query.mentions else self._of_parts
+        running = [
+            link
+            for link, evidence in lookup.candidates.items()
+            if link in relatives.with_link or lookup.is_in_the_running(evidence)
+        ]
+        links = dict.fromkeys([*running, *(link for _, link in featurized.aliases)])
         if query.mentions:
             links.update(dict.fromkeys(_suggested(lookup, relatives)))
         featurized.evidence = [lookup.evidence(link) for link in links]

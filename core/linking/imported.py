@@ -73,7 +73,11 @@ class ImportedLinker:
         self._lexicon, self._predictions = lexicon, predictions
 
     def predict(
-        self, documents: Sequence[AnnotatedText], *, out_of_fold: bool = False
+        self,
+        documents: Sequence[AnnotatedText],
+        *,
+        out_of_fold: bool = False,
+        alternatives: bool = True,
     ) -> list[list[Prediction]]:
         predictions: list[list[Prediction]] = []
         for document in documents:

@@ -26,12 +26,17 @@ Prediction = tuple[Candidate, ...]
 
 class Linker(Protocol):
     def predict(
-        self, documents: Sequence[AnnotatedText], *, out_of_fold: bool = False
+        self,
+        documents: Sequence[AnnotatedText],
+        *,
+        out_of_fold: bool = False,
+        alternatives: bool = True,
     ) -> list[list[Prediction]]:
         """Return one prediction for each mention of each document. Labels are never read.
 
         With `out_of_fold`, a document that the model trained on is predicted without the help of
-        its own labels.
+        its own labels. Without `alternatives` the answers are the same, but a linker may save time
+        by leaving out the alternatives that have one concept or none.
         """
 
 

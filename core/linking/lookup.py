@@ -15,7 +15,7 @@ from core.linking.stem_fit import StringStems
 from core.text.abbreviations import is_short_form
 from core.text.opposites import contradicts
 from core.text.splitting import is_coordinated
-from core.text.words import fold, repeat_key, signs
+from core.text.words import fold, signs
 from core.vocabulary.concepts import Scope
 from core.vocabulary.identifiers import Link
 
@@ -34,31 +34,45 @@ class CandidateLimits(NamedTuple):
 
 WIDE = CandidateLimits(dense=14, trigrams=6, neighbours=8, parents=3)
 NARROW = CandidateLimits(dense=4, trigrams=0, neighbours=3, parents=0)
+PLAIN = CandidateLimits(dense=0, trigrams=0, neighbours=3, parents=0)
+_NEAR_LABEL = 0.9
+"""Only a labelled string that is this like a plain one brings a rival with it."""
+_MARGIN = 0.2
+"""A merely similar candidate that is further behind the best is an outsider."""
 
 
 class Lookup:
-    """One string's candidate links. `left_out` names a document whose labels are ignored."""
+    """One string's candidate links. `left_out` names a document whose labels are ignored.
+
+    It begins with the string's names and labels, which tell how much more `complete` must find.
+    """
 
     def __init__(
-        self,
-        index: CandidateIndex,
-        text: str,
-        dense: DenseMatches,
-        left_out: str | None,
-        *,
-        brief: bool,
+        self, index: CandidateIndex, text: str, left_out: str | None, *, brief: bool, quick: bool
     ) -> None:
-        self.text, self.folded, self.key = text, folded(text), repeat_key(text)
+        self.text, self.folded = text, folded(text)
+        self.key = " ".join([self.folded, *signs(text)])
         self.words, self._stems = self.folded.split(), StringStems(text, self.folded, index.indexes)
+        self.distinct_words = frozenset(self.words)
         self.candidates: dict[Link, Evidence] = {}
-        self._index, self._dense, self._left_out = index, dense, left_out
+        self._index, self._left_out, self._quick = index, left_out, quick
         self._others: dict[Link, Evidence] = {}
         self._add_exact()
+        self.is_settled = bool(self.candidates)
+        self.is_plain = (
+            quick
+            and index.is_dense
+            and list(map(len, self.candidates)) == [1]
+            and not is_short_form(text)
+        )
+        """It is one concept's name or label and no other's, so similar names aren't sought."""
+        self.limits = PLAIN if self.is_plain else NARROW if brief or self.is_settled else WIDE
+
+    def complete(self, dense: DenseMatches) -> None:
+        text, limits, self._dense = self.text, self.limits, dense
         exact_names = sum(bool(evidence.exactness) for evidence in self.candidates.values())
         recalled = [evidence.remembered for evidence in self.candidates.values()]
         weight = sum(label.weight for label in recalled if label)
-        self.is_settled = bool(self.candidates)
-        limits = NARROW if brief or self.is_settled else WIDE
         self._add_variants()
         self._add_similar(limits)
         if not self.is_settled:
@@ -84,12 +98,21 @@ class Lookup:
             exact_names,
         )
 
+    def is_in_the_running(self, evidence: Evidence) -> bool:
+        """Say whether the trees should rank a candidate, going by the string alone."""
+        return (
+            not self._quick
+            or not evidence.link
+            or evidence.sureness >= self.best.sureness - _MARGIN
+            or bool(evidence.variant or evidence.inside)
+        )
+
     def evidence(self, link: Link) -> Evidence:
         """Return a link's evidence with its features, even if only the document suggests it."""
         evidence = self.candidates.get(link) or self._others.get(link)
         if evidence is None:
-            evidence = self._others[link] = self._new(link)
-            self._score(evidence)
+            self._score(evidence := self._new(link))
+            evidence = self._others.setdefault(link, evidence)
         if not evidence.features:
             self._featurize(evidence)
         return evidence
@@ -98,12 +121,17 @@ class Lookup:
         return Evidence(link, indexed=self._index.indexed(link[0]) if len(link) == 1 else None)
 
     def _candidate(self, link: Link) -> Evidence:
-        return self.candidates.get(link) or self.candidates.setdefault(link, self._new(link))
+        if (evidence := self.candidates.get(link)) is None:
+            evidence = self.candidates[link] = self._new(link)
+        return evidence
 
-    def _recall(self, key: str) -> list[tuple[Evidence, RecalledLink]]:
+    def _recall(self, key: str, *, known_only: bool = False) -> list[tuple[Evidence, RecalledLink]]:
         index = self._index
-        recalled = index.memory.recall(index.type, key, self._left_out)
-        return [(self._candidate(index.resolve(label.link)), label) for label in recalled]
+        return [
+            (self._candidate(link), label)
+            for label in index.memory.recall(index.type, key, self._left_out)
+            if (link := index.resolve(label.link)) in self.candidates or not known_only
+        ]
 
     def _add_exact(self) -> None:
         for concept, name in self._exact_names():
@@ -142,7 +170,8 @@ class Lookup:
                 evidence.trigrams, evidence.name = match.score, evidence.name or match.name
         others = [pair for pair in self._dense.neighbours if pair[0] != self.key]
         for key, similarity in others[: limits.neighbours]:
-            for evidence, recalled in self._recall(key):
+            known_only = self.is_plain and similarity < _NEAR_LABEL
+            for evidence, recalled in self._recall(key, known_only=known_only):
                 evidence.neighbour_votes += recalled.share * max(similarity, 0) ** 4
                 if evidence.neighbour is None:
                     evidence.neighbour, evidence.neighbour_similarity = recalled, similarity
@@ -219,9 +248,9 @@ class Lookup:
             if evidence := self.candidates.get((parent,)):
                 evidence.from_children = score
 
-    def _support_from_below(self) -> dict[Link, float]:
+    def _support_from_below(self) -> dict[str, float]:
         """Add up, for each concept, the candidates that lie a few steps below it."""
-        support: dict[Link, float] = defaultdict(float)
+        support: dict[str, float] = defaultdict(float)
         for link, evidence in self.candidates.items():
             if evidence.indexed:
                 weight = max(evidence.sureness, 0) ** 4
@@ -229,7 +258,7 @@ class Lookup:
                     if steps > 3:
                         break
                     if steps:
-                        support[(above,)] += weight
+                        support[above] += weight
         return support
 
     def _featurize(self, evidence: Evidence) -> None:
@@ -262,9 +291,9 @@ class Lookup:
             evidence.name.isupper(),
             ", " in evidence.name,
             not (evidence.exactness or remembered) and contradicts(name, self.folded),
-            self._below.get(evidence.link, 0),
+            self._below.get(concept, 0) if len(evidence.link) == 1 else 0,
             len(self._holders),
-            sum(concept in above for above in self._holders) / max(len(self._holders), 1),
+            sum([concept in above for above in self._holders]) / (len(self._holders) or 1),
         )
         of_stems = self._stems.features(evidence.name, name, concept, evidence.indexed)
         of_concept = self._index.concept_features(evidence.link, self._left_out)

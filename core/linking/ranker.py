@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 
+_FEWEST_FOR_THREADS = 200
+_ALL_THREADS = 0
+
 
 @dataclass(frozen=True, slots=True)
 class FeatureTable:
@@ -53,6 +56,7 @@ def softmax_within(scores: Floats, sizes: NDArray[np.int64]) -> Floats:
 class Ranker:
     def __init__(self, trees: lightgbm.Booster | None = None) -> None:
         self.trees = trees
+        self._features: list[str] = [] if trees is None else trees.feature_name()
 
     @property
     def is_trained(self) -> bool:
@@ -71,9 +75,12 @@ class Ranker:
     def scores(self, table: FeatureTable) -> Floats:
         if self.trees is None:
             return table.prior
-        columns = [table.names.index(name) for name in self.trees.feature_name()]
+        columns = [table.names.index(name) for name in self._features]
         features = table.features.take(columns, axis=1)
-        return np.asarray(table.prior + self.trees.predict(features, raw_score=True))
+        # Waking other threads takes longer than a sentence's candidates do.
+        threads = 1 if len(features) < _FEWEST_FOR_THREADS else _ALL_THREADS
+        scores = self.trees.predict(features, raw_score=True, num_threads=threads)
+        return np.asarray(table.prior + scores)
 
     def probabilities(self, table: FeatureTable) -> list[list[float]]:
         scores = self.scores(table)

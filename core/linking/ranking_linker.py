@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
+from math import exp
 from typing import TypeVar
 
 from core.corpus.batches import batches, collection_paused
@@ -37,6 +38,7 @@ T = TypeVar("T")
 _LEAST_SPLIT_PROBABILITY = 0.002
 _LIKELY, _LEAST_GUESS = 0.5, 0.01
 """Beside a likely concept, an alternative below the second needs an evident reason."""
+_OF_THE_SPARE, _STEEPNESS = 0.3, 10
 
 
 @dataclass(slots=True)
@@ -48,24 +50,43 @@ class _Answer:
     """One for each part of the reading."""
 
 
+_Linked = tuple[Link, _Answer]
+
+
 class RankingLinker:
+    """Threads may share one."""
+
     def __init__(
-        self, lexicon: Lexicon, model: RankingModel, starter: Starter | None = None
+        self,
+        lexicon: Lexicon,
+        model: RankingModel,
+        starter: Starter | None = None,
+        *,
+        quick: bool = True,
     ) -> None:
+        """Unless it is `quick`, the trees rank every candidate of every string."""
         self._lexicon, self._model = lexicon, model
         self._starter = (starter or shipped_starter()).suited_to(model.encoders.values())
+        # The starter alone grows too sure of itself with the short cuts.
         self._featurizers = [
-            CandidateFeaturizer(lexicon, model, fold) for fold in range(len(model.fold_models))
+            CandidateFeaturizer(lexicon, model, fold, quick=quick and fitted.ranker.is_trained)
+            for fold, fitted in enumerate(model.fold_models)
         ]
         self._shorthand = list(map(Shorthand, self._featurizers))
 
     def predict(
-        self, documents: Sequence[AnnotatedText], *, out_of_fold: bool = False
+        self,
+        documents: Sequence[AnnotatedText],
+        *,
+        out_of_fold: bool = False,
+        alternatives: bool = True,
     ) -> list[list[Prediction]]:
-        return self._by_fold(documents, self._predict, out_of_fold)
+        return self._by_fold(
+            documents, partial(self._predict, alternatives=alternatives), out_of_fold
+        )
 
     def retrieved(self, documents: Sequence[AnnotatedText]) -> list[list[frozenset[str]]]:
-        """Return the concepts that are ranked for each mention or its parts, out of fold."""
+        """Return the concepts that are found for each mention or its parts, out of fold."""
         return self._by_fold(documents, self._retrieved, True)
 
     def _by_fold(
@@ -90,14 +111,13 @@ class RankingLinker:
     def _retrieved(self, documents: list[AnnotatedText], fold: int) -> list[list[frozenset[str]]]:
         results = []
         batch = self._featurizers[fold].featurize(documents, out_of_fold=fold >= 0)
-        ranked = self._ranked(batch, fold)
+        ranked, outsiders = self._ranked(batch, fold), self._featurizers[fold].outsiders(batch)
         for document in batch:
             by_mention: dict[int, frozenset[str]] = {}
             for query in document.queries.wholes:
                 pieces = (query, *(part for _, parts in query.splits for part in parts))
-                concepts = frozenset(
-                    c for piece in pieces for _, e in ranked[piece] for c in e.link
-                )
+                found = [*(e for piece in pieces for _, e in ranked[piece]), *outsiders[query]]
+                concepts = frozenset(concept for evidence in found for concept in evidence.link)
                 by_mention |= dict.fromkeys(query.mentions, concepts)
             results.append([by_mention[position] for position in range(len(by_mention))])
         return results
@@ -108,11 +128,14 @@ class RankingLinker:
         self._shorthand[fold].revise(batch, ranked, partial(rank, ranker=ranker))
         return ranked
 
-    def _predict(self, documents: list[AnnotatedText], fold: int) -> list[list[Prediction]]:
+    def _predict(
+        self, documents: list[AnnotatedText], fold: int, *, alternatives: bool
+    ) -> list[list[Prediction]]:
         featurizer, fold_model = self._featurizers[fold], self._model.fold_models[fold]
         batch = featurizer.featurize(documents, out_of_fold=fold >= 0)
         ranked = self._ranked(batch, fold)
         splits = find_splits(batch, ranked, featurizer)
+        outsiders = featurizer.outsiders(batch) if alternatives else {}
         weighed = {}
         if splits:
             table = split_features(list(splits.values()), eager=fold_model.splitter.is_trained)
@@ -127,7 +150,12 @@ class RankingLinker:
                 query = featurized.query
                 has_candidates = len(featurized.evidence) > 1
                 if query.mentions and (has_candidates or self._lexicon.indexes(query.type)):
-                    answers = _answers(featurized, ranked[query], weighed.get(query, []))
+                    first, *others = _answers(ranked[query], weighed.get(query, []))
+                    if alternatives:
+                        others = _offered(featurized, first, others, outsiders[query])
+                    else:
+                        others = [other for other in others[:ALTERNATIVES] if len(other[0]) > 1]
+                    answers = [first, *others]
                     shared = None
                     for position in query.mentions:
                         predictions[position] = prediction = shared or tuple(
@@ -184,9 +212,7 @@ def find_splits(
     }
 
 
-def _answers(
-    featurized: FeaturizedQuery, whole: RankedLinks, splits: list[tuple[float, SplitCandidate]]
-) -> list[tuple[Link, _Answer]]:
+def _answers(whole: RankedLinks, splits: list[tuple[float, SplitCandidate]]) -> list[_Linked]:
     """Return the best links, each with its probability summed over the readings that give it."""
     kept = 1 - sum(share for share, _ in splits)
     best = whole[: 2 * ALTERNATIVES]
@@ -198,7 +224,23 @@ def _answers(
             answer.probability += share * joint
             if answer.reading is None and (len(link) > 1 or answer.evidence is None):
                 answer.reading, answer.links = split.reading, links
-    first, *others = sorted(answers.items(), key=lambda pair: -pair[1].probability)
+    return sorted(answers.items(), key=lambda pair: -pair[1].probability)
+
+
+def _offered(
+    featurized: FeaturizedQuery,
+    first: _Linked,
+    others: list[_Linked],
+    outsiders: Sequence[Evidence],
+) -> list[_Linked]:
+    """Choose the alternatives. Outsiders share in what the trees leave for an unlisted answer."""
+    listed = dict([first, *others])
+    if unlisted := [evidence for evidence in outsiders if evidence.link not in listed]:
+        spare = 1 - sum(answer.probability for answer in listed.values())
+        weights = [exp(_STEEPNESS * evidence.sureness) for evidence in unlisted]
+        scale = min(_OF_THE_SPARE * max(spare, 0), first[1].probability) / sum(weights)
+        added = ((e.link, _Answer(scale * w, e)) for e, w in zip(unlisted, weights, strict=True))
+        others = sorted([*others, *added], key=lambda pair: -pair[1].probability)
     is_answered = bool(first[0]) and first[1].probability >= _LIKELY
     offered = (
         (link, answer)
@@ -208,4 +250,4 @@ def _answers(
         or not answer.evidence
         or is_evident(featurized, answer.evidence)
     )
-    return [first, *islice(offered, ALTERNATIVES)]
+    return list(islice(offered, ALTERNATIVES))

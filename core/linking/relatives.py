@@ -2,25 +2,26 @@
 
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
+from typing import NamedTuple
 
 from core.linking.candidates import Query
 from core.linking.lookup import Lookup
 from core.vocabulary.identifiers import Link
 
 MOST_RANKED = 4
+_FEWEST_INDEXED = 16
 
 
-@dataclass(frozen=True, slots=True)
-class Relative:
+class Relative(NamedTuple):
     """Another mention of the same document, with its best link before ranking."""
 
     query: Query
     link: Link
     sureness: float
-    words: set[str]
+    folded: str
+    words: Set[str]
     parents: Sequence[str]
     position: int
 
@@ -31,21 +32,28 @@ class RelativeGroup:
     def __init__(self) -> None:
         self._members: list[Relative] = []
         self._occurrences = 0
-        self._of_string: Counter[str] = Counter()
+        self._of_string: dict[str, int] = {}
 
     def add(self, relative: Relative) -> None:
         self._members.append(relative)
-        self._occurrences += len(relative.query.mentions)
-        self._of_string[relative.query.lookup.folded] += len(relative.query.mentions)
+        count = len(relative.query.mentions)
+        self._occurrences += count
+        self._of_string[relative.folded] = self._of_string.get(relative.folded, 0) + count
 
     def occurrences(self, lookup: Lookup) -> int:
         """Count the mentions of other strings."""
-        return self._occurrences - self._of_string[lookup.folded]
+        return self._occurrences - self._of_string.get(lookup.folded, 0)
 
     def closest(self, lookup: Lookup, limit: int) -> list[tuple[float, Relative]]:
         """Rank the other strings by their sureness plus the share of the words they have too."""
-        words = set(lookup.words)
-        count = max(len(words), 1)
+        words, count = lookup.distinct_words, len(lookup.distinct_words) or 1
+        if len(self._members) < _FEWEST_INDEXED:
+            every = [
+                (-(share := len(words & other.words) / count) - other.sureness, at, share, other)
+                for at, other in enumerate(self._members)
+                if other.folded != lookup.folded
+            ]
+            return [ranked[2:] for ranked in sorted(every)[:limit]]
         lists = sorted((self._having[word] for word in words if word in self._having), key=len)
         best: list[tuple[float, int, float, Relative]] = []
         seen: set[int] = set()
@@ -56,7 +64,7 @@ class RelativeGroup:
                 at_best = -most_overlap - relative.sureness, relative.position
                 if len(best) == limit and best[-1][:2] < at_best:
                     break
-                if relative.position not in seen and relative.query.lookup.folded != lookup.folded:
+                if relative.position not in seen and relative.folded != lookup.folded:
                     seen.add(relative.position)
                     overlap = len(words & relative.words) / count
                     insort(
@@ -71,8 +79,8 @@ class RelativeGroup:
         met: Counter[str] = Counter()
         kept = []
         for relative in sorted(self._members, key=lambda member: -member.sureness):
-            met[relative.query.lookup.folded] += 1
-            if met[relative.query.lookup.folded] <= MOST_RANKED:
+            met[relative.folded] += 1
+            if met[relative.folded] <= MOST_RANKED:
                 kept.append(relative)
         return kept
 

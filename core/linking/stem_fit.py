@@ -40,12 +40,9 @@ class StringStems:
     def __init__(self, text: str, folded: str, indexes: Sequence[NameIndex]) -> None:
         self._head = head_stem(text)
         self._folded, self._indexes, self._stems = folded, indexes, stems(folded)
-        self._keys = np.array(list(map(word_key, self._stems)), dtype=np.uint64)
-        counts = np.zeros(len(self._stems), dtype=np.int64)
-        for index in indexes:
-            counts += index.variants.counts(self._keys)[:, 0]
-        known = (pair for pair in zip(counts.tolist(), self._stems, strict=True) if pair[0])
-        self._names_with_rarest, self._rarest = min(known, default=(0, ""))
+        self._distinct = frozenset(self._stems)
+        counts = ((sum([i.variants.count(stem) for i in indexes]), stem) for stem in self._stems)
+        self._names_with_rarest, self._rarest = min((c for c in counts if c[0]), default=(0, ""))
 
     def variants(self, *, swapping: bool) -> Iterator[tuple[float, Name]]:
         """Yield the names with these stems, or those after a word swap, with its strength."""
@@ -53,21 +50,22 @@ class StringStems:
         for index in self._indexes if key else ():
             strengths = {key: 1.0}
             if swapping:
-                which, replacements, shares = index.variants.swaps(self._keys)
-                keys = np.uint64(key) - self._keys[which] + replacements
+                own = np.array(list(map(word_key, self._stems)), dtype=np.uint64)
+                which, replacements, shares = index.variants.swaps(own)
+                keys = np.uint64(key) - own[which] + replacements
                 found = index.variants.has(keys)
                 strengths |= zip(keys[found].tolist(), shares[found].tolist(), strict=True)
             for wanted, strength in strengths.items():
                 yield from ((strength, name) for name in index.with_stems(wanted)[:_MOST_NAMES])
 
     def is_in_a_name(self, indexed: IndexedConcept) -> bool:
-        wanted, entry = _stem_set(self._folded), indexed.entry
+        wanted, entry = self._distinct, indexed.entry
         return wanted <= entry.all_stems and any(map(wanted.issubset, entry.stems))
 
     def features(
         self, name: str, folded_name: str, concept: str, indexed: IndexedConcept | None
     ) -> StemFeatures:
-        of_string, of_name = _stem_set(self._folded), _stem_set(folded_name)
+        of_string, of_name = self._distinct, _stem_set(folded_name)
         missing, added = of_string - of_name, of_name - of_string
         if indexed is None:
             return StemFeatures(len(missing), len(added), 0, 0, 0)
@@ -80,15 +78,17 @@ class StringStems:
             indexed.index.variants.interchangeable(added, missing),
             self._head == head_stem(name),
             fuzz.token_sort_ratio(self._folded, entry.folded[0]) / 100,
-            sum(map(of_string.issubset, entry.stems if of_string <= of_names else ()))
-            / len(entry.stems),
+            sum(map(of_string.issubset, entry.stems)) / len(entry.names)
+            if of_string <= of_names
+            else 0,
             indexed.index.breadth(concept),
             len(entry.folded[0].split()),
             _rarest_word(entry.names[0]),
             len(of_string & of_names) / max(len(of_string), 1),
             not of_names.isdisjoint(self._stems[-1:]),
-            sum(self._rarest in name for name in (entry.stems if self._rarest in of_names else ()))
-            / (self._names_with_rarest + 0.5),
+            sum([self._rarest in name for name in entry.stems]) / (self._names_with_rarest + 0.5)
+            if self._rarest in of_names
+            else 0,
         )
 
 

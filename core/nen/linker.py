@@ -84,7 +84,11 @@ class NenLinker:
         self._model = NenModel.load(folder)
 
     def predict(
-        self, documents: Sequence[AnnotatedText], *, out_of_fold: bool = False
+        self,
+        documents: Sequence[AnnotatedText],
+        *,
+        out_of_fold: bool = False,
+        alternatives: bool = True,
     ) -> list[list[Prediction]]:
         model = self._model
         stored = model.out_of_fold if out_of_fold else {}

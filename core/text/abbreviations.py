@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
+from operator import itemgetter
 
 from core.corpus.mentions import AnnotatedText, Mention
 from core.corpus.offsets import DocumentText
@@ -15,6 +16,7 @@ _WORD_END = re.compile(r"s?(?![^\W_])")
 _CLAUSE_END = re.compile(r"[.;:!?]\s|\s\(")
 _CONJUNCTION_AT_END = re.compile(r"(,? (and|or|with|plus) |/)$")
 _LONGEST_DEFINITION = 150
+_FEWEST_INDEXED = 100
 
 
 class Abbreviations:
@@ -30,14 +32,15 @@ class Abbreviations:
 
     def expand(self, text: str) -> str:
         """Write out each defined short form in a mention's text."""
+        if not self.long_forms:
+            return text
         if text not in self._expanded:
             # Twice, since a long form may hold another short form.
             self._expanded[text] = self._expand_once(self._expand_once(text))
         return self._expanded[text]
 
     def _expand_once(self, text: str) -> str:
-        substrings = (text[at : at + n] for n in self._lengths for at in range(len(text) - n + 1))
-        if self.long_forms.keys().isdisjoint(substrings):
+        if not self._may_hold_one(text):
             return text
         pieces, reached, lower = [], 0, text.lower()
         for start, short, end in self._short_forms_in(text):
@@ -48,6 +51,12 @@ class Abbreviations:
                 reached = end
         expanded = re.sub(r"\(\s*\)", "", "".join(pieces) + text[reached:])
         return " ".join(expanded.split()) or text
+
+    def _may_hold_one(self, text: str) -> bool:
+        if len(self.long_forms) < _FEWEST_INDEXED:
+            return any(map(text.__contains__, self.long_forms))
+        substrings = (text[at : at + n] for n in self._lengths for at in range(len(text) - n + 1))
+        return not self.long_forms.keys().isdisjoint(substrings)
 
     def _short_forms_in(self, text: str) -> Iterator[tuple[int, str, int]]:
         """Yield each short form's start, the longest one there, and its end after any plural s."""
@@ -89,12 +98,13 @@ def _from_text(text: DocumentText) -> dict[str, str]:
 
 def appositions(text: DocumentText, mentions: Sequence[Mention]) -> list[tuple[Mention, Mention]]:
     """Return pairs of one type where the second stands in brackets right after the first."""
-    pairs, outermost = [], list[Mention]()
-    for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
-        if not outermost or mention.end > outermost[-1].end:
-            outermost.append(mention)
-    for first, second in pairwise(outermost):
-        if first.type != second.type or not 0 < second.start - first.end <= 4:
+    pairs, outermost, reach = [], list[tuple[int, int, Mention]](), -1
+    for extent in sorted(((m.start, -m.end, m) for m in mentions), key=itemgetter(0, 1)):
+        if -extent[1] > reach:
+            reach = -extent[1]
+            outermost.append((extent[0], reach, extent[2]))
+    for (_, end, first), (start, _, second) in pairwise(outermost):
+        if not 0 < start - end <= 4 or first.type != second.type:
             continue
         opened = _OPENING.fullmatch(text.slice(first.end, second.start))
         # After a short form, a comma goes on with the definition: "WAGR (Wilms tumor, aniridia".

@@ -7,6 +7,7 @@ EVERYDAY = 4.3
 """The commonness of a word that everyone uses, such as "unknown"."""
 
 
+@lru_cache(maxsize=1 << 16)
 def commonness(word: str) -> float:
     """Return the Zipf frequency: 7.7 for "the", 5.4 for "single", and 0 for an unknown word."""
     frequency = _frequencies().get(word.lower()) if word.isalpha() else None

@@ -32,6 +32,7 @@ _SUFFIXES = {
     Ending.ADVERB: "ally ically ously",
 }
 _ENDINGS = {suffix: ending for ending, listed in _SUFFIXES.items() for suffix in listed.split()}
+_SHORT_LATIN = re.compile(r"(..[^aeiou])(?:i|us)")  # locus and loci
 _LONGEST_SUFFIX = max(map(len, _ENDINGS))
 # Greek and Latin stems change their last letters: sclerosis and sclerotic, muscle and muscular.
 _ALTERNATIONS = (
@@ -43,9 +44,10 @@ _ALTERNATIONS = (
     (re.compile(r"men$"), "min"),
     (re.compile(r"([^aeiou])\1$"), r"\1"),
 )
+_MAY_ALTERNATE = ("s", "st", "x", "ct", "ul", "men")
 # What a first suffix leaves may end in another. Every word loses these, so that "microcephaly"
 # and "microcephalic" end up alike.
-_INNER_SUFFIX = re.compile(rf"(?<=.{{{_SHORTEST_STEM}}})(al|ar|at|ic|iv|ion|ment|[aeioy])$")
+_INNER_SUFFIXES = ("al", "ar", "at", "ic", "iv", "ion", "ment", *"aeioy")
 
 
 @lru_cache(maxsize=1 << 17)
@@ -56,14 +58,22 @@ def derivation(word: str) -> tuple[str, Ending]:
     root, ending = _without_suffix(word.replace("oea", "ea"))
     # Stripping may bare an ending that alternates, and alternating one that is stripped.
     for _ in range(2):
-        for pattern, replacement in _ALTERNATIONS if len(root) > _SHORTEST_STEM else ():
-            root = pattern.sub(replacement, root)
-        root = _INNER_SUFFIX.sub("", root)
+        if len(root) > _SHORTEST_STEM and (root.endswith(_MAY_ALTERNATE) or root[-1] == root[-2]):
+            for pattern, replacement in _ALTERNATIONS:
+                root = pattern.sub(replacement, root)
+        if root.endswith(_INNER_SUFFIXES):
+            inner = next(filter(root.endswith, _INNER_SUFFIXES))
+            root = root[: -len(inner)] if len(root) - len(inner) >= _SHORTEST_STEM else root
     return root, ending
 
 
 def stems(folded: str) -> list[str]:
-    return [derivation(word)[0] for word in folded.split() if word not in STOP_WORDS]
+    return list(filter(None, map(_stem_unless_stop_word, folded.split())))
+
+
+@lru_cache(maxsize=1 << 17)
+def _stem_unless_stop_word(word: str) -> str:
+    return "" if word in STOP_WORDS else derivation(word)[0]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -74,7 +84,7 @@ def head_stem(phrase: str) -> str:
 
 
 def _without_suffix(word: str) -> tuple[str, Ending]:
-    if latin := re.fullmatch(r"(..[^aeiou])(?:i|us)", word):  # locus and loci
+    if len(word) <= 5 and (latin := _SHORT_LATIN.fullmatch(word)):
         return f"{latin[1]}us", Ending.NOUN
     for length in range(min(_LONGEST_SUFFIX, len(word) - _SHORTEST_STEM), 0, -1):
         if ending := _ENDINGS.get(word[-length:]):

@@ -9,6 +9,13 @@ import scipy  # It loads scipy.sparse at the first use, which many commands neve
 
 def word_counts(texts: Iterable[Iterable[str]]) -> tuple[list[str], "scipy.sparse.csr_array"]:
     """Return the distinct words, and their counts as a table of text by word."""
+    words, counts = word_lists(texts)
+    counts.sum_duplicates()
+    return words, counts
+
+
+def word_lists(texts: Iterable[Iterable[str]]) -> tuple[list[str], "scipy.sparse.csr_array"]:
+    """Return the same table with an entry for each word as it stands, repeats too."""
     columns: dict[str, int] = {}
     indices, ends = array("i"), array("i", [0])
     for words in texts:
@@ -18,5 +25,4 @@ def word_counts(texts: Iterable[Iterable[str]]) -> tuple[list[str], "scipy.spars
         (np.ones(len(indices), dtype=np.float32), np.array(indices), np.array(ends)),
         shape=(len(ends) - 1, len(columns)),
     )
-    counts.sum_duplicates()
     return list(columns), counts

@@ -9,6 +9,7 @@ Span = tuple[int, int]
 
 WORD = re.compile(r"[^\W_]+")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_ASCII_TOKEN = re.compile(r"[a-z]+|[0-9]+")
 # A group's name is the word that stands for it in a key. Longer spellings come first.
 _SIGN = re.compile(
     r"(?P<atmost>[≤≦⩽]|<\s?(?:/|or )?=|=/?<)"
@@ -29,6 +30,7 @@ _SHARP_S_AS_BETA = re.compile(r"(?<![aeiouäöü])ß|ß(?=\d)")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 _FUNCTION_WORDS = {"of", "the", "in"}
 _BRITISH = re.compile(r"ae(?=..)|oe(?=..)|(?<=..)our(?=s?$|al$)|ph|(?<=[bt])re(?=s?$)")
+_MAY_BE_BRITISH = re.compile("ae|oe|our|ph|bre|tre")
 _AMERICAN = {"ae": "e", "oe": "e", "our": "or", "ph": "f", "re": "er"}
 
 
@@ -36,9 +38,9 @@ def tokens(text: str) -> list[str]:
     """Split into lower-case runs of letters or digits, without accents, and Greek spelled out."""
     if text.isascii():
         text = text.lower()
-    else:
-        text = _SHARP_S_AS_BETA.sub("β", text).translate(LOOK_ALIKES).casefold()
-        text = _without_accents(re.sub("[®™©\xad]", "", text)).translate(_GREEK)
+        return _ASCII_TOKEN.findall(_POSSESSIVE.sub("", text) if "'" in text else text)
+    text = _SHARP_S_AS_BETA.sub("β", text).translate(LOOK_ALIKES).casefold()
+    text = _without_accents(re.sub("[®™©\xad]", "", text)).translate(_GREEK)
     return _TOKEN.findall(_POSSESSIVE.sub("", text))
 
 
@@ -62,11 +64,18 @@ def fold(text: str) -> str:
     return " ".join(stems) or normalise(text)
 
 
+def distinct_folded(text: str) -> set[str]:
+    """Return the words that `fold` gives a long text, folding each only once."""
+    return set(map(_stem, set(tokens(text)) - _FUNCTION_WORDS))
+
+
 def signs(text: str) -> list[str]:
     """Name the signs that tell "ER+" from "ER-", and "age < 18" from "age ≥ 18".
 
     A hyphen that joins words, or hangs before "and", is none.
     """
+    if text.replace(" ", "").isalnum():
+        return []
     return [word for sign in _SIGN.finditer(text) for word in str(sign.lastgroup).split("_")]
 
 
@@ -84,7 +93,8 @@ def repeat_key(text: str) -> str:
 def _stem(token: str) -> str:
     if len(token) <= 4 and (len(token) <= 3 or not token.endswith("s")):
         return _ROMAN.get(token, token)
-    token = _BRITISH.sub(lambda match: _AMERICAN[match[0]], token)
+    if _MAY_BE_BRITISH.search(token):
+        token = _BRITISH.sub(lambda match: _AMERICAN[match[0]], token)
     if token.endswith("ies"):
         return token[:-3] + "y"
     if token.endswith(("sses", "shes", "ches", "xes")) and not token.endswith("aches"):

@@ -92,7 +92,7 @@ class Annotator:
                 replace(document, mentions=tuple(mentions or ()))
                 for document, mentions in zip(documents, found, strict=True)
             ]
-            predicted = self._opened.linker().predict(documents)
+            predicted = self._opened.linker().predict(documents, alternatives=False)
         best = [[p[0] if p else Candidate((), 0.0, "") for p in answers] for answers in predicted]
         names = self._names(candidate for answers in best for candidate in answers)
 

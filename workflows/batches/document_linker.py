@@ -145,7 +145,7 @@ class DocumentLinker:
             by_annotation: list[dict[int | None, Prediction]] = [{} for _ in texts]
             for group in (texts, list(map(parts_only, texts))):
                 marked = {at: text for at, text in enumerate(group) if text.mentions}
-                answers = self._predict(list(marked.values()), types)
+                answers = self._predict(list(marked.values()), types, alternatives=False)
                 for (at, text), predicted in zip(marked.items(), answers, strict=True):
                     positions = (mention.annotation for mention in text.mentions)
                     by_annotation[at].update(zip(positions, predicted, strict=True))
@@ -166,17 +166,19 @@ class DocumentLinker:
         ]
         return LinkedBatch(linked, names, tally)
 
-    def predict(self, texts: Sequence[AnnotatedText]) -> list[list[Prediction]]:
+    def predict(
+        self, texts: Sequence[AnnotatedText], *, alternatives: bool = True
+    ) -> list[list[Prediction]]:
         """Return the ranked candidates of each mention that the texts have. Nothing is detected."""
         with self._turn:
-            return self._predict(texts, _types_in(texts))
+            return self._predict(texts, _types_in(texts), alternatives=alternatives)
 
     def name_of(self, concept: str) -> str:
         """Name a concept that it has linked to. Return nothing if no vocabulary has it."""
         return concept_name(self._workspace, list(self._vocabularies.values()), concept)
 
     def _predict(
-        self, texts: Sequence[AnnotatedText], types: frozenset[str]
+        self, texts: Sequence[AnnotatedText], types: frozenset[str], *, alternatives: bool
     ) -> list[list[Prediction]]:
         if not any(text.mentions for text in texts):
             return [[] for _ in texts]
@@ -195,7 +197,7 @@ class DocumentLinker:
                 for mention, key, prediction in zip(text.mentions, own_keys, predicted, strict=True)
             ]
             for text, own_keys, predicted in zip(
-                texts, keys, opened.linker.predict(texts), strict=True
+                texts, keys, opened.linker.predict(texts, alternatives=alternatives), strict=True
             )
         ]
 

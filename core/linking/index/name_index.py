@@ -1,6 +1,7 @@
 """One vocabulary's names, ids and hierarchy, in a form that linking can use without a database."""
 
 import threading
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from core.linking.index import id_table, short_forms, trigrams, variants
 from core.linking.index.id_table import MOST_IDS_IN_MEMORY, IdTable
 from core.linking.index.index_files import map_array, verify_checksums, write_checksums
 from core.linking.index.name_arrays import ARRAYS, SCOPES, write_name_arrays
-from core.linking.index.name_keys import places
+from core.linking.index.name_keys import places, rows_with
 from core.linking.index.short_forms import Definitions, ShortFormIndex
 from core.linking.index.trigrams import TrigramIndex
 from core.linking.index.variants import Variants
@@ -36,6 +37,7 @@ _NAMES_PER_CONCEPT_WANTED = 6
 _CACHED_SEARCHES = 30_000
 _CACHED_CONCEPTS = 30_000
 _CACHED_RETRIEVERS = 3
+_FEWEST_FOR_NUMPY = 10
 _LOOSE_WEIGHT = 0.95
 """A related, broad or narrow synonym counts for this much of an exact one in a search."""
 _MOST_ANCESTORS = 200
@@ -63,7 +65,7 @@ class Name(NamedTuple):
     scope: Scope
 
 
-@dataclass(frozen=True)
+@dataclass
 class ConceptEntry:
     """A concept, as the index holds it."""
 
@@ -82,7 +84,7 @@ class ConceptEntry:
 
     @cached_property
     def all_stems(self) -> frozenset[str]:
-        return frozenset[str]().union(*self.stems)
+        return frozenset(stems(" ".join(self.folded)))
 
 
 class NameIndex:
@@ -101,6 +103,10 @@ class NameIndex:
         self._loose_owners, self._loose_scopes = arrays[10:]
         self.name_count = int(self._name_starts[-1])
         """The exact names. Related, broad and narrow synonyms have the positions after them."""
+        # Views give single numbers several times faster than arrays do.
+        self._read, self._ends = self._text.data, self._text_ends.data
+        self._starts, self._ordered_keys = self._name_starts.data, self._keys.data
+        self._above, self._above_starts = self._parents.data, self._parent_starts.data
         self._trigrams = TrigramIndex.load(folder, len(self._text_ends) - 1)
         self.variants = Variants.load(folder)
         self.short_forms = ShortFormIndex.load(folder)
@@ -172,14 +178,10 @@ class NameIndex:
 
     def keyed(self, keys: Collection[int]) -> list[int]:
         """Return the positions of the names that have one of these `name_keys`."""
-        wanted = np.fromiter(keys, dtype=np.uint64)
-        starts, ends = self._keys.searchsorted(wanted), self._keys.searchsorted(wanted, "right")
-        positions = {
-            position
-            for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-            if end > start
-            for position in self._key_names[start:end].tolist()
-        }
+        positions: set[int] = set()
+        for key in keys:
+            if (rows := rows_with(self._ordered_keys, key)).stop:
+                positions.update(self._key_names.data[rows])
         return sorted(positions)
 
     def has_keys(self, keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
@@ -206,8 +208,9 @@ class NameIndex:
         return counts
 
     def is_common_word(self, key: int) -> bool:
-        (count,) = self.word_counts(np.array([key], dtype=np.uint64))
-        return bool(count > max(_COMMON_SHARE * len(self._text_ends), _FEWEST_OF_A_COMMON_WORD))
+        rows = rows_with(self._words.data, key)
+        count = self._word_counts.item(rows.start) if rows.stop else 0
+        return count > max(_COMMON_SHARE * len(self._text_ends), _FEWEST_OF_A_COMMON_WORD)
 
     def rarity(self, words: Sequence[str]) -> NDArray[np.float64]:
         """Score how unlike the names each folded word's spelling is."""
@@ -217,16 +220,18 @@ class NameIndex:
         position = self._ids.position(concept)
         if position is None:
             raise KeyError(concept)
-        first, last = self._name_starts[position : position + 2].tolist()
+        first, last = self._starts[position : position + 2]
         fields = self._fields(first, last)
-        start, end = self._parent_starts[position : position + 2].tolist()
         return ConceptEntry(
             fields[::2],
             fields[1::2],
             slice(first, last),
-            tuple(map(self._ids.id_at, self._parents[start:end].tolist())),
-            int(self._children[position]),
+            tuple(map(self._ids.id_at, self._parents_at(position))),
+            self._children.item(position),
         )
+
+    def _parents_at(self, position: int) -> Sequence[int]:
+        return self._above[self._above_starts[position] : self._above_starts[position + 1]]
 
     def is_described_by(self, concept: str, stem: str) -> bool:
         """Say whether a stem is in the concept's definition or names, or in a child's names."""
@@ -245,7 +250,14 @@ class NameIndex:
 
     def concepts_at(self, positions: Sequence[int]) -> list[str]:
         """Return the concepts of the names at these positions."""
-        return list(map(self._ids.id_at, self._owners(positions).tolist())) if positions else []
+        if len(positions) < _FEWEST_FOR_NUMPY:
+            return [self._ids.id_at(self._owner(position)) for position in positions]
+        return list(map(self._ids.id_at, self._owners(positions).tolist()))
+
+    def _owner(self, position: int) -> int:
+        if position >= self.name_count:
+            return int(self._loose_owners[position - self.name_count])
+        return bisect_right(self._starts, position) - 1
 
     def _owners(self, positions: Sequence[int]) -> NDArray[np.int64]:
         at = np.array(positions, dtype=np.int64)
@@ -255,13 +267,16 @@ class NameIndex:
 
     def _ancestors(self, concept: str) -> dict[str, int]:
         """Return the concept and those above it, each with the fewest steps that lead there."""
-        steps, reached = {concept: 0}, [concept]
+        position = self._ids.position(concept)
+        if position is None:
+            raise KeyError(concept)
+        steps, reached = {position: 0}, [position]
         for below in reached:
-            for parent in self.entry(below).parents:
+            for parent in self._parents_at(below):
                 if parent not in steps and len(steps) < _MOST_ANCESTORS:
                     steps[parent] = steps[below] + 1
                     reached.append(parent)
-        return steps
+        return dict(zip(map(self._ids.id_at, steps), steps.values(), strict=True))
 
     def breadth(self, concept: str) -> float:
         """Estimate the share of the vocabulary that lies below a concept."""
@@ -299,12 +314,12 @@ class NameIndex:
         return self._fields(position, position + 1)[0]
 
     def _fields(self, first: int, last: int) -> list[str]:
-        return _fields(self._text, self._text_ends, first, last)
+        return _fields(self._read, self._ends, first, last)
 
 
-def _fields(text: NDArray[np.uint8], ends: NDArray[np.int64], first: int, last: int) -> list[str]:
+def _fields(text: memoryview, ends: memoryview, first: int, last: int) -> list[str]:
     """Return a name, its folded form, the next name, and so on, for that range of positions."""
-    return text[ends[first] : ends[last]].tobytes().decode().split("\t")[:-1]
+    return str(text[ends[first] : ends[last]], "utf-8").split("\t")[:-1]
 
 
 def _batches(
@@ -312,4 +327,4 @@ def _batches(
 ) -> Iterator[list[str]]:
     count = len(ends) - 1
     for first in range(0, count, size):
-        yield _fields(text, ends, first, min(first + size, count))[folded::2]
+        yield _fields(text.data, ends.data, first, min(first + size, count))[folded::2]

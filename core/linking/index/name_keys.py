@@ -1,6 +1,7 @@
 """Numbers that are equal for names that differ only in spelling, word order or spacing."""
 
 import hashlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 Keys = NDArray[np.uint64]
 
 _MODULUS = 1 << 64
+_FEWEST_SORTED = 2000
 
 
 @lru_cache(maxsize=1 << 17)
@@ -28,10 +30,23 @@ def name_keys(folded: str) -> set[int]:
     return {any_order_key(words), _hash("".join(words))}
 
 
+def rows_with(ordered: memoryview, key: int) -> slice:
+    """Return where an ordered array has one key. A call of numpy costs ten times as much."""
+    start = bisect_left(ordered, key)
+    if start == len(ordered) or ordered[start] != key:
+        return slice(0, 0)
+    return slice(start, bisect_right(ordered, key, start))
+
+
 def places(ordered: Keys, keys: Keys) -> NDArray[np.intp]:
     """Return each key's position in the ordered array, or -1 if it isn't there."""
     if not len(ordered):
         return np.full(len(keys), -1)
+    if min(len(keys), len(ordered) // 10) >= _FEWEST_SORTED and (keys[1:] < keys[:-1]).any():
+        # Keys in order are found several times faster, since they read the same memory.
+        order, found = np.argsort(keys), np.empty(len(keys), np.intp)
+        found[order] = places(ordered, keys[order])
+        return found
     found = ordered.searchsorted(keys)
     return np.where(ordered.take(found, mode="clip") == keys, found, -1)
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from safetensors.numpy import save
 
-from core.text.word_counts import word_counts
+from core.text.word_counts import word_counts, word_lists
 from core.text.words import fold
 
 Vectors = NDArray[np.float32]
@@ -24,6 +24,7 @@ WIDTH = 256
 BUCKETS = 1 << 17
 _SIZES = (3, 4, 5)
 _LONGEST_WORD = 60
+_CACHED_WORDS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +70,36 @@ class NgramEncoder:
 
     def bags(self, words: Sequence[str]) -> "scipy.sparse.csr_array":
         """Return a matrix of word by bucket. A word weighs as much as it is rare, however long."""
+        return scipy.sparse.csr_array(self._weighted(words), shape=(len(words), BUCKETS))
+
+    def _weighted(self, words: Sequence[str]) -> tuple[NDArray[Any], ...]:
         by_word = [_buckets(word) for word in words]
         sizes = np.array([len(hashes) for hashes in by_word], dtype=np.int64)
         buckets = np.fromiter(chain.from_iterable(by_word), dtype=np.int32, count=sizes.sum())
         weights = self.idf[buckets] / np.repeat(sizes**0.35, sizes).astype(np.float32)
-        ends = np.concatenate([[0], np.cumsum(sizes)])
-        return scipy.sparse.csr_array((weights, buckets, ends), shape=(len(words), BUCKETS))
+        return weights, buckets, np.concatenate([[0], np.cumsum(sizes)])
 
     def word_vectors(self, words: Sequence[str]) -> Vectors:
-        used, bags = compact(self.bags(words))
+        if not 0 < len(words) <= _CACHED_WORDS // 2:
+            return self._word_vectors(words)
+        if len(self._vector_of) > _CACHED_WORDS:
+            self._vector_of.clear()
+        found = {word: self._vector_of.get(word) for word in words}
+        if new := [word for word, vector in found.items() if vector is None]:
+            added = dict(zip(new, self._word_vectors(new), strict=True))
+            self._vector_of.update(added)
+            found.update(added)
+        return np.array([found[word] for word in words])
+
+    def _word_vectors(self, words: Sequence[str]) -> Vectors:
+        weights, buckets, ends = self._weighted(words)
+        used, columns = np.unique(buckets, return_inverse=True)
+        bags = scipy.sparse.csr_array((weights, columns, ends), shape=(len(words), len(used)))
         return np.asarray(bags @ self.rows(used))
+
+    @cached_property
+    def _vector_of(self) -> dict[str, Vectors]:
+        return {}
 
     def rarity(self, words: Sequence[str]) -> Vectors:
         return self.idf[[_word_bucket(word) for word in words]]
@@ -88,8 +109,9 @@ class NgramEncoder:
         return self.encode_folded([fold(name) for name in names])
 
     def encode_folded(self, folded: Sequence[str]) -> Vectors:
-        words, counts = word_counts(map(str.split, folded))
-        return unit(counts @ self.word_vectors(words))
+        # Each name adds its words up in its own order, so no other name changes its last digits.
+        words, table = word_lists(map(str.split, folded))
+        return unit(table @ self.word_vectors(words))
 
     def save(self, path: Path) -> None:
         arrays: dict[str, NDArray[Any]] = {"idf": self.idf, "buckets": self.buckets}

@@ -1,6 +1,7 @@
 """Dense retrieval: a vocabulary's encoders, and the concepts nearest to a vector."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -16,6 +17,8 @@ NGRAMS = "ngrams.safetensors"
 TRANSFORMER = "transformer"
 _TRANSFORMER_CHECKSUMS = "transformer.crc"
 _NAMES_PER_CONCEPT_WANTED = 4
+_CACHED_CONCEPTS = 3000
+"""Widening a vector from half precision takes longer than its products do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,7 @@ class Retriever:
         self.encoder = encoder
         self._index, vectors = open_dense_index(names, encoder, LINKING)
         self._vectors = np.asarray(vectors)
+        self.vectors_of = lru_cache(_CACHED_CONCEPTS)(self._vectors_of)
 
     def nearest(self, vectors: Vectors, limit: int) -> list[list[str]]:
         """Return the concepts nearest to each vector, best first."""
@@ -69,7 +73,7 @@ class Retriever:
             "ij,ij->i", vectors, self._vectors[positions].astype(np.float32)
         )
 
-    def vectors_of(self, concept: str) -> Vectors:
+    def _vectors_of(self, concept: str) -> Vectors:
         """Return the vectors of a concept's names, as a matrix of name by width."""
         return self._vectors[self.names.entry(concept).positions].astype(np.float32)
 

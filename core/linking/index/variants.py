@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.linking.index.index_files import MappedArrays
-from core.linking.index.name_keys import Keys, any_order_key, equal_ranges, places, word_key
+from core.linking.index.name_keys import (
+    Keys,
+    any_order_key,
+    equal_ranges,
+    places,
+    rows_with,
+    word_key,
+)
 from core.text.stems import stems
 from core.text.word_counts import word_counts
 
@@ -86,9 +93,12 @@ class Variants(MappedArrays):
 
     def names(self, key: int) -> list[int]:
         """Return the positions of the names with this `stem_key`."""
-        wanted, ordered = np.uint64(key), self.stem_keys
-        same = slice(ordered.searchsorted(wanted), ordered.searchsorted(wanted, "right"))
-        return list(self.stem_names[same].tolist())
+        return self.stem_names.data[rows_with(self.stem_keys.data, key)].tolist()
+
+    def count(self, stem: str) -> int:
+        """Count the names that have this stem."""
+        rows = rows_with(self.stems.data, word_key(stem))
+        return self.stem_counts.item(rows.start, 0) if rows.stop else 0
 
     def counts(self, keys: Keys) -> NDArray[np.int32]:
         """Count the names that have each of these stems, and those that end with it."""
@@ -102,11 +112,14 @@ class Variants(MappedArrays):
 
         The least ready stem counts: "cell" is often left out, and "increased" never.
         """
-        least, keys = 1.0, list(map(word_key, those))
+        least = 1.0
         for choices in map(self._substitutes, these):
             readiness = choices[_LEFT_OUT]
-            for key in choices.keys() & keys:
-                readiness = max(readiness, choices[key])
+            if len(choices) > 1:
+                for key in choices.keys() & map(word_key, those):
+                    readiness = max(readiness, choices[key])
+            if not readiness:
+                return 0.0
             least = min(least, readiness)
         return least
 
@@ -114,11 +127,13 @@ class Variants(MappedArrays):
     def _substitutes(self) -> Callable[[str], dict[int, float]]:
         @lru_cache(1 << 16)
         def substitutes(stem: str) -> dict[int, float]:
-            key = np.array([word_key(stem)], dtype=np.uint64)
-            _, replacements, strengths = self.swaps(key)
-            (place,) = places(self.stems, key)
-            left_out = {_LEFT_OUT: float(self.stem_optional[place]) if place >= 0 else 0.0}
-            return dict(zip(replacements.tolist(), strengths.tolist(), strict=True)) | left_out
+            key = word_key(stem)
+            swaps, own = rows_with(self.swap_from.data, key), rows_with(self.stems.data, key)
+            choices: dict[int, float] = dict(
+                zip(self.swap_to.data[swaps], self.swap_strengths.data[swaps], strict=True)
+            )
+            choices[_LEFT_OUT] = self.stem_optional.item(own.start) if own.stop else 0.0
+            return choices
 
         return substitutes
 
