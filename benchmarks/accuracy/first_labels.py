@@ -64,7 +64,7 @@ def run_peer(
     task = lab.workspace.root / "annotate.json"
     task.write_text(json.dumps({"names": names, "ontology": str(ontology), "texts": texts}))
     command = [peer_python(environments, peer), _PEERS / f"annotate_{peer}.py", task]
-    hits, found = iter(measure(command).json()), []
+    hits, found = iter(measure(command).json()["found"]), []
     for document in scored:
         mentions = tuple(
             Mention(((block.start + start, block.start + end),), "", entity_type, Label((concept,)))

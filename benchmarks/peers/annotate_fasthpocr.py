@@ -3,6 +3,7 @@
 import gzip
 import json
 import sys
+import time
 from collections import defaultdict
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -27,8 +28,10 @@ if not (folder / "hp.index").exists():
     with redirect_stdout(sys.stderr):
         indexer.index()
 annotator = HPOAnnotator(str(folder / "hp.index"))
+began, cpu_began = time.perf_counter(), time.process_time()
 found = [
     [(hit.startOffset, hit.endOffset, hit.hpoUri) for hit in annotator.annotate(text)]
     for text in task["texts"]
 ]
-print(json.dumps(found))
+seconds = {"seconds": time.perf_counter() - began, "cpu_seconds": time.process_time() - cpu_began}
+print(json.dumps({"found": found} | seconds))

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from pathlib import Path
 
 import gilda.ner
@@ -18,6 +19,8 @@ grounder = Grounder(
 )
 # Its disambiguation models are for other vocabularies, and would be downloaded.
 grounder.disambiguate = lambda _, matches, __: matches
+gilda.ner.annotate("This loads what it needs.", grounder=grounder)
+began, cpu_began = time.perf_counter(), time.process_time()
 found = [
     [
         (hit.start, hit.end, f"{hit.matches[0].term.db}:{hit.matches[0].term.id}")
@@ -25,4 +28,5 @@ found = [
     ]
     for text in task["texts"]
 ]
-print(json.dumps(found))
+seconds = {"seconds": time.perf_counter() - began, "cpu_seconds": time.process_time() - cpu_began}
+print(json.dumps({"found": found} | seconds))

@@ -20,8 +20,8 @@ grounders = {
     )
     for kind, names in task["names"].items()
 }
-indexed = time.perf_counter()
+indexed, cpu_began = time.perf_counter(), time.process_time()
 results = [grounders[kind].ground(text) for kind, text in task["mentions"]]
-linked = time.perf_counter()
+seconds = {"seconds": time.perf_counter() - indexed, "cpu_seconds": time.process_time() - cpu_began}
 answers = [[f"{match.term.db}:{match.term.id}" for match in matches[:1]] for matches in results]
-print(json.dumps({"index": indexed - began, "link": linked - indexed, "answers": answers}))
+print(json.dumps({"index": indexed - began, "answers": answers} | seconds))
