@@ -3,6 +3,8 @@
 The server listens before the screens or the API are imported, which each is at its first use.
 """
 
+import gc
+import socket
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -33,15 +35,30 @@ def create_api() -> ASGIApp:
 
 
 @asynccontextmanager
-async def opening_a_browser(_: st.App) -> AsyncIterator[None]:
-    """Streamlit opens one only for a plain script."""
+async def starting(_: st.App) -> AsyncIterator[None]:
+    port = st.get_option("server.port")
+    _send_without_delay(port)
+    # Streamlit opens a browser only for a plain script.
     if not st.get_option("server.headless"):
-        address = st.get_option("server.address")
-        host = "localhost" if address in (None, "0.0.0.0", "::") else address
-        host = f"[{host}]" if ":" in host else host
-        url = f"http://{host}:{st.get_option('server.port')}{_BASE}"
-        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        _open_browser(st.get_option("server.address"), port)
     yield
+
+
+def _send_without_delay(port: int) -> None:
+    """Turn Nagle's algorithm off, which holds the second piece of each answer back for 40 ms.
+
+    Connections take this from the listening socket, which Streamlit doesn't hand out.
+    """
+    for found in gc.get_objects():
+        is_open = type(found) is socket.socket and found.fileno() >= 0
+        if is_open and found.getsockname()[1:2] == (port,):
+            found.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+
+
+def _open_browser(address: str | None, port: int) -> None:
+    host = address if address and address not in ("0.0.0.0", "::") else "localhost"
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    threading.Thread(target=webbrowser.open, args=[url + _BASE], daemon=True).start()
 
 
 make_openmp_safe()
@@ -49,5 +66,5 @@ _BASE = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 app = st.App(
     show_screen,
     middleware=[Middleware(ApiMount, f"{_BASE}/api/v1", create_api)],
-    lifespan=opening_a_browser,
+    lifespan=starting,
 )
