@@ -68,7 +68,15 @@ def span_beliefs(
     return SpanBeliefs(scan.tokens, proposals, counts, model.tagger_weight if model.tagger else 0)
 
 
+def _clear_phrases(namings: Mapping[TokenSpan, NameMatchLevel]) -> set[TokenSpan]:
+    """Return the names of several tokens, whose words a tagger may never have met."""
+    doubtful = NameMatchLevel.DOUBTFUL
+    return {span for span, level in namings.items() if level > doubtful and span[1] - span[0] > 1}
+
+
 class Detector:
+    """Threads may share one."""
+
     def __init__(
         self,
         lexicon: Lexicon,
@@ -129,14 +137,8 @@ class Detector:
                 features = scan.features_by_namings(name, namings)
                 possible.update(model.tagger.spans(features, sentences, _POSSIBLE))
             if name not in judged:
-                # It may never have met a clear name's words.
-                phrases = (
-                    s
-                    for s, level in namings[name].items()
-                    if level > NameMatchLevel.DOUBTFUL and s[1] - s[0] > 1
-                )
-                possible = dict.fromkeys(phrases, 0.0) | possible
-                judged[name] = scan.judged(name, self._span_judge, possible)
+                wanted = possible.keys() | _clear_phrases(namings[name])
+                judged[name] = scan.judged(name, self._span_judge, wanted)
             tagged = (pair for pair in possible.items() if pair[1] > LEAST_PROBABILITY)
             has_habits = len(model.habits.buckets) and judged[name].matches
             shifts = model.habits.shifts(judged[name].cues) if has_habits else 0.0

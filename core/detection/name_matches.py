@@ -1,6 +1,6 @@
 """Finds the spans that are a vocabulary's names, or variants of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence, Set
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -22,7 +22,6 @@ _MOST_WORDS_NEAR = 4
 _LEAST_COSINE = 0.7
 _EVERYDAY = 4.0
 _SPANS_AT_ONCE = 20_000
-_WORTH_A_SEARCH = 0.01
 
 
 class Variation(IntEnum):
@@ -67,12 +66,12 @@ class NameMatcher:
         self,
         index: NameIndex,
         encoder: NgramEncoder | None,
-        possible: Mapping[TokenSpan, float] | None = None,
+        possible: Set[TokenSpan] | None = None,
     ) -> dict[TokenSpan, NameMatch]:
         """Give each span its closest match among the index's names.
 
         If only some spans are `possible` mentions, names and variants are sought where they overlap
-        one of those, and the encoder is asked only about the likelier ones.
+        one of those, and the encoder is asked about those alone.
         """
         spans, variants, matches = self._spans, index.variants, dict(self.names(index))
         if possible is not None:
@@ -98,9 +97,7 @@ class NameMatcher:
         firsts, ends = _short_phrases(spans, index)
         if possible is not None:
             listed = zip(firsts.tolist(), ends.tolist(), strict=True)
-            is_open = np.array(
-                [possible.get(s, 0) > _WORTH_A_SEARCH and s not in matches for s in listed], bool
-            )
+            is_open = np.array([s in possible and s not in matches for s in listed], dtype=bool)
             firsts, ends = firsts[is_open], ends[is_open]
         return dict(self._near(index, encoder, firsts, ends)) | matches if len(firsts) else matches
 

@@ -1,6 +1,6 @@
 """A batch of documents as tokens, with each type's names and their variants among them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -66,7 +66,7 @@ class DocumentScan:
         return best
 
     def featurized(
-        self, entity_type: str, possible: Mapping[TokenSpan, float] | None = None
+        self, entity_type: str, possible: Set[TokenSpan] | None = None
     ) -> list[tuple[dict[TokenSpan, NameMatch], FeatureTable]]:
         """Return the matches of each of the type's indexes, with their features."""
         featurized = []
@@ -78,7 +78,7 @@ class DocumentScan:
         return featurized
 
     def judged(
-        self, entity_type: str, judge: Ranker, possible: Mapping[TokenSpan, float] | None = None
+        self, entity_type: str, judge: Ranker, possible: Set[TokenSpan] | None = None
     ) -> JudgedMatches:
         """Rate the type's matches. Of a span's matches in several indexes, keep the best."""
         best: dict[TokenSpan, tuple[float, NameMatch]] = {}

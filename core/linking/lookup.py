@@ -30,15 +30,15 @@ class CandidateLimits(NamedTuple):
     trigrams: int
     neighbours: int
     parents: int
+    margin: float
+    """A merely similar candidate that is further behind the best isn't ranked in a quick lookup."""
 
 
-WIDE = CandidateLimits(dense=14, trigrams=6, neighbours=8, parents=3)
-NARROW = CandidateLimits(dense=4, trigrams=0, neighbours=3, parents=0)
-PLAIN = CandidateLimits(dense=0, trigrams=0, neighbours=3, parents=0)
+WIDE = CandidateLimits(dense=14, trigrams=6, neighbours=8, parents=3, margin=0.3)
+NARROW = CandidateLimits(dense=4, trigrams=0, neighbours=3, parents=0, margin=0.2)
+PLAIN = CandidateLimits(dense=0, trigrams=0, neighbours=3, parents=0, margin=0.2)
 _NEAR_LABEL = 0.9
 """Only a labelled string that is this like a plain one brings a rival with it."""
-_MARGIN = 0.2
-"""A merely similar candidate that is further behind the best is an outsider."""
 
 
 class Lookup:
@@ -103,7 +103,7 @@ class Lookup:
         return (
             not self._quick
             or not evidence.link
-            or evidence.sureness >= self.best.sureness - _MARGIN
+            or evidence.sureness >= min(self.best.sureness, 1) - self.limits.margin
             or bool(evidence.variant or evidence.inside)
         )
 

@@ -77,6 +77,8 @@ class Shorthand:
             for document in batch
             for featurized, revision in self._revisions(document, ranked)
         }
+        if not revisions:
+            return
         strings = list({s: None for revision in revisions.values() for _, s in revision.rewritten})
         alone = self._featurizer.alone(strings)
         of_rewritten = dict(zip(strings, rank(alone).values(), strict=True))

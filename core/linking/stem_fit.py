@@ -41,8 +41,9 @@ class StringStems:
         self._head = head_stem(text)
         self._folded, self._indexes, self._stems = folded, indexes, stems(folded)
         self._distinct = frozenset(self._stems)
-        counts = ((sum([i.variants.count(stem) for i in indexes]), stem) for stem in self._stems)
+        counts = [(sum([i.variants.count(stem) for i in indexes]), stem) for stem in self._stems]
         self._names_with_rarest, self._rarest = min((c for c in counts if c[0]), default=(0, ""))
+        self._is_all_known = all(count for count, _ in counts)
 
     def variants(self, *, swapping: bool) -> Iterator[tuple[float, Name]]:
         """Yield the names with these stems, or those after a word swap, with its strength."""
@@ -60,6 +61,9 @@ class StringStems:
 
     def is_in_a_name(self, indexed: IndexedConcept) -> bool:
         wanted, entry = self._distinct, indexed.entry
+        # Stemming changes at most a word's last two letters, so most names needn't be stemmed.
+        if not self._is_all_known or self._rarest[:-2] not in " ".join(entry.folded):
+            return False
         return wanted <= entry.all_stems and any(map(wanted.issubset, entry.stems))
 
     def features(

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 Keys = NDArray[np.uint64]
 
 _MODULUS = 1 << 64
-_FEWEST_SORTED = 2000
+_MANY = 2000
+_FIRST_BITS = 18
 
 
 @lru_cache(maxsize=1 << 17)
@@ -42,11 +43,23 @@ def places(ordered: Keys, keys: Keys) -> NDArray[np.intp]:
     """Return each key's position in the ordered array, or -1 if it isn't there."""
     if not len(ordered):
         return np.full(len(keys), -1)
-    if min(len(keys), len(ordered) // 10) >= _FEWEST_SORTED and (keys[1:] < keys[:-1]).any():
+    if len(ordered) >= 10 * _MANY and len(keys) >= _MANY:
         # Keys in order are found several times faster, since they read the same memory.
         order, found = np.argsort(keys), np.empty(len(keys), np.intp)
-        found[order] = places(ordered, keys[order])
+        found[order] = _searched(ordered, keys[order])
         return found
+    if len(keys) >= 10 * _MANY:
+        # Few of so many keys are there, and their first bits rule most out.
+        is_used = np.zeros(1 << _FIRST_BITS, dtype=bool)
+        is_used[ordered >> np.uint64(64 - _FIRST_BITS)] = True
+        rows = np.flatnonzero(is_used.take((keys >> np.uint64(64 - _FIRST_BITS)).view(np.int64)))
+        found = np.full(len(keys), -1)
+        found[rows] = _searched(ordered, keys[rows])
+        return found
+    return _searched(ordered, keys)
+
+
+def _searched(ordered: Keys, keys: Keys) -> NDArray[np.intp]:
     found = ordered.searchsorted(keys)
     return np.where(ordered.take(found, mode="clip") == keys, found, -1)
 
