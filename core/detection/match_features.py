@@ -80,8 +80,8 @@ def _agreements(index: NameIndex, matches: Sequence[NameMatch], encoder: NgramEn
     if varied:
         names = [_exact_names(index, matches[row]) for row in varied]
         sizes = np.array(list(map(len, names)))
-        spans = encoder.encode_folded([matches[row].folded for row in varied])
-        products = np.repeat(spans, sizes, axis=0) * encoder.encode_folded(list(chain(*names)))
+        spans = encoder.encode_apart([matches[row].folded for row in varied])
+        products = np.repeat(spans, sizes, axis=0) * encoder.encode_apart(list(chain(*names)))
         cosines[varied] = np.maximum.reduceat(products.sum(axis=1), np.cumsum(sizes) - sizes)
     return cosines
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-import faiss
 import numpy as np
 
 from core.linking.adapter import MentionAdapter
 from core.linking.index.lexicon import Lexicon
 from core.linking.index.name_index import ConceptEntry, NameIndex
-from core.linking.index.ngram_encoder import SPELLING_ALONE, Vectors
+from core.linking.index.ngram_encoder import SPELLING_ALONE, NgramEncoder, Vectors
 from core.linking.index.retrieval import Encoders, Retriever, open_retriever
 from core.linking.memory import Memory
+from core.text.words import fold
 from core.vocabulary.identifiers import Link
 
 _NEIGHBOURS = 10
@@ -74,17 +74,27 @@ class CandidateIndex:
         return bool(self.retrievers) and len(self.retrievers) == len(self.indexes)
 
     def retrieve(
-        self, limits: Mapping[str, int], adapters: Mapping[str, MentionAdapter]
+        self, limits: Mapping[str, int], adapters: Mapping[str, MentionAdapter], *, apart: bool
     ) -> dict[str, DenseMatches]:
-        """Encode the strings. `limits` says for each how many concepts to find, if any."""
+        """Encode the strings. `limits` says for each how many concepts to find, if any.
+
+        A matrix product's last digits, and so its ties, depend on the other strings in it. Trees
+        may turn on those, so strings are kept `apart` wherever an answer is given.
+        """
         texts = list(limits)
-        by_words = self.encoder.encode(texts)
-        matches = [DenseMatches({}, [], neighbours) for neighbours in self._neighbours(by_words)]
+        encode = self.encoder.encode_apart if apart else self.encoder.encode_folded
+        by_words = encode(list(map(fold, texts)))
+        matches = [DenseMatches({}, [], near) for near in self._neighbours(by_words, apart)]
         searched = [row for row, limit in enumerate(limits.values()) if limit]
         for name, retriever in self.retrievers.items():
             encoder = retriever.encoder
             is_same = encoder.fingerprint == self.encoder.fingerprint
-            plain = by_words if is_same else encoder.encode(texts)
+            if is_same:
+                plain = by_words
+            elif apart and isinstance(encoder, NgramEncoder):
+                plain = encoder.encode_apart(list(map(fold, texts)))
+            else:
+                plain = encoder.encode(texts)
             adapted = adapters[name].adapt(texts, plain) if name in adapters else plain
             for match, vectors in zip(matches, np.stack([plain, adapted], axis=2), strict=True):
                 match.vectors[name] = vectors
@@ -94,17 +104,18 @@ class CandidateIndex:
                     matches[row].concepts.extend(concepts)
         return dict(zip(texts, matches, strict=True))
 
-    def _neighbours(self, vectors: Vectors) -> list[list[tuple[str, float]]]:
+    def _neighbours(self, vectors: Vectors, apart: bool) -> list[list[tuple[str, float]]]:
         keys, labelled = self.memory.encoded_strings(self.type, self.encoder)
         if not keys:
             return [[] for _ in vectors]
-        _, best = faiss.knn(
-            vectors, labelled, min(_NEIGHBOURS, len(keys)), faiss.METRIC_INNER_PRODUCT
-        )
-        best.sort()
-        # A matrix product's last digits, and so its ties, depend on the other strings in it.
-        cosines = np.einsum("ik,ijk->ij", vectors, labelled[best])
-        order = np.argsort(-cosines, kind="stable")
+        every = vectors @ labelled.T
+        best = np.argpartition(-every, min(_NEIGHBOURS, len(keys) - 1))[:, :_NEIGHBOURS]
+        if apart:
+            best = np.sort(best)
+            cosines = np.einsum("ik,ijk->ij", vectors, labelled[best])
+        else:
+            cosines = np.take_along_axis(every, best, 1)
+        order = np.argsort(-cosines)
         best, cosines = (np.take_along_axis(table, order, 1) for table in (best, cosines))
         rows = zip(best.tolist(), cosines.tolist(), strict=True)
         return [list(zip(map(keys.__getitem__, row), scores, strict=True)) for row, scores in rows]

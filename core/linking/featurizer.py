@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from core.corpus.mentions import AnnotatedText, lone_mention
-from core.linking.candidate_index import CandidateIndex
+from core.linking.candidate_index import CandidateIndex, DenseMatches
 from core.linking.candidates import DocumentQueries, Query
 from core.linking.context import DocumentContext, FeaturizedQuery
 from core.linking.evidence import Evidence
@@ -54,14 +54,23 @@ class CandidateFeaturizer:
     """
 
     def __init__(
-        self, lexicon: Lexicon, model: RankingModel, fold: int, *, quick: bool = False
+        self,
+        lexicon: Lexicon,
+        model: RankingModel,
+        fold: int,
+        *,
+        quick: bool = False,
+        apart: bool = False,
     ) -> None:
-        """A `quick` one takes short cuts in running text. Training wants every candidate."""
-        self._lexicon, self._model, self._quick = lexicon, model, quick
+        """A `quick` one takes short cuts in running text, and `apart` keeps a batch's strings from
+        touching each other's last digits. Training needs neither.
+        """
+        self._lexicon, self._model, self._quick, self._apart = lexicon, model, quick, apart
         self._adapters = model.fold_models[fold].adapters
         self._gist = lru_cache(_MOST_STRINGS_KEPT)(self._gist_of)
         self._indexes: dict[str, CandidateIndex] = {}
         self._lookups: dict[_Asked, Lookup] = {}
+        self._retrieved: dict[tuple[str, str, bool], DenseMatches] = {}
 
     def index_for(self, entity_type: str) -> CandidateIndex:
         if entity_type not in self._indexes:
@@ -176,14 +185,10 @@ class CandidateFeaturizer:
             for doc in batch
             for query in doc.queries
         }
-        aliases = [
-            key._replace(text=text, brief=True)
-            for query, key in asked.items()
-            for _, text in query.aliases
-        ]
-        lookups = lookups | self._look_up(
-            k for k in (*asked.values(), *aliases) if k not in lookups
-        )
+        wanted = []
+        for query, key in asked.items():
+            wanted += [key, *(key._replace(text=text, brief=True) for _, text in query.aliases)]
+        lookups = lookups | self._look_up(key for key in wanted if key not in lookups)
         for query, key in asked.items():
             query.lookup = lookups[key]
         return lookups
@@ -198,12 +203,22 @@ class CandidateFeaturizer:
                 new[key.type].append(lookup)
             lookups[key] = lookup
         for entity_type, begun in new.items():
-            limits = {lookup.text: 0 for lookup in begun}
-            limits |= {lookup.text: WIDE.dense for lookup in begun if not lookup.is_plain}
-            dense = self.index_for(entity_type).retrieve(limits, self._adapters)
-            for lookup in begun:
-                lookup.complete(dense[lookup.text])
+            for lookup, dense in zip(begun, self._retrieve(entity_type, begun), strict=True):
+                lookup.complete(dense)
         if len(self._lookups) > _MOST_STRINGS_KEPT:
             self._lookups = {}
         self._lookups.update(lookups)
         return lookups
+
+    def _retrieve(self, entity_type: str, lookups: Sequence[Lookup]) -> list[DenseMatches]:
+        """Retrieve each string once, whichever document is left out."""
+        if len(self._retrieved) > _MOST_STRINGS_KEPT:
+            self._retrieved = {}
+        known = self._retrieved
+        keys = [(entity_type, lookup.text, lookup.is_plain) for lookup in lookups]
+        if new := [key for key in keys if key not in known]:
+            limits = {text: 0 for _, text, _ in new}
+            limits |= {text: WIDE.dense for _, text, is_plain in new if not is_plain}
+            found = self.index_for(entity_type).retrieve(limits, self._adapters, apart=self._apart)
+            known.update({key: found[key[1]] for key in new})
+        return [known[key] for key in keys]

@@ -69,7 +69,9 @@ class RankingLinker:
         self._starter = (starter or shipped_starter()).suited_to(model.encoders.values())
         # The starter alone grows too sure of itself with the short cuts.
         self._featurizers = [
-            CandidateFeaturizer(lexicon, model, fold, quick=quick and fitted.ranker.is_trained)
+            CandidateFeaturizer(
+                lexicon, model, fold, quick=quick and fitted.ranker.is_trained, apart=True
+            )
             for fold, fitted in enumerate(model.fold_models)
         ]
         self._shorthand = list(map(Shorthand, self._featurizers))

@@ -109,7 +109,11 @@ class NgramEncoder:
         return self.encode_folded([fold(name) for name in names])
 
     def encode_folded(self, folded: Sequence[str]) -> Vectors:
-        # Each name adds its words up in its own order, so no other name changes its last digits.
+        words, counts = word_counts(map(str.split, folded))
+        return unit(counts @ self.word_vectors(words))
+
+    def encode_apart(self, folded: Sequence[str]) -> Vectors:
+        """Add each name's words up in its own order, so no other name changes its last digits."""
         words, table = word_lists(map(str.split, folded))
         return unit(table @ self.word_vectors(words))
 
