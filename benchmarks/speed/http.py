@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -69,8 +70,11 @@ def annotating(clients: Sequence[Client], texts: list[str], at_once: int) -> Ite
             thread.join()
 
 
-def time_requests(client: Client, abstracts: list[str], terms: list[str]) -> Times:
+def time_requests(
+    new_client: Callable[[], Client], abstracts: list[str], terms: list[str]
+) -> Times:
     times: Times = defaultdict(list)
+    client = new_client()
 
     def timed(name: str, route: str, **body: object) -> Any:
         began = time.perf_counter()
@@ -79,6 +83,8 @@ def time_requests(client: Client, abstracts: list[str], terms: list[str]) -> Tim
         return answer
 
     timed("The first `annotate` after a start", "annotate", texts=abstracts[-1:])
+    # A connection from before the server was ready keeps Nagle's algorithm.
+    client = new_client()
     for route in ("link", "suggest"):
         client.ask(route, texts=terms[-1:])
     names = [document["id"] for document in client.ask("documents?limit=500")["documents"]]
@@ -128,12 +134,11 @@ def main() -> None:
         abstracts = [" ".join(block.text for block in d.text.blocks) for d in documents]
         terms = list(dict.fromkeys(m.text for document in documents for m in document.mentions))
         server = Server(workspace / "app.log")
+        new_client = partial(Client, server, token, corpus)
         try:
             server.start(serve_command(workspace))
-            latencies = time_requests(Client(server, token, corpus), abstracts, terms)
-            saves, rates = time_saves(
-                server, corpus, lambda: Client(server, token, corpus), abstracts, arguments.keys
-            )
+            latencies = time_requests(new_client, abstracts, terms)
+            saves, rates = time_saves(server, corpus, new_client, abstracts, arguments.keys)
         finally:
             server.kill()
     print_table(
