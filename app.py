@@ -1,6 +1,6 @@
 """Curalink's entry point: `streamlit run app.py`. It serves the screens, and the HTTP API.
 
-The server listens before the screens or the API are imported, which each is at its first use.
+The server listens before the screens or the API are imported. It then warms up in the background.
 """
 
 import gc
@@ -16,9 +16,11 @@ from starlette.types import ASGIApp
 
 from api.mount import ApiMount
 from core.openmp import make_openmp_safe
+from pages.widgets.common.warm_up import start_warming_up, wait_for_imports
 
 
 def show_screen() -> None:
+    wait_for_imports()
     from pages.widgets.common.navigation import navigate
     from pages.widgets.common.page_scripts import run_page_scripts
 
@@ -28,6 +30,7 @@ def show_screen() -> None:
 
 
 def create_api() -> ASGIApp:
+    wait_for_imports()
     from api.application import create_application
     from pages.widgets.common.visitor import open_workspace
 
@@ -38,6 +41,7 @@ def create_api() -> ASGIApp:
 async def starting(_: st.App) -> AsyncIterator[None]:
     port = st.get_option("server.port")
     _send_without_delay(port)
+    start_warming_up()
     # Streamlit opens a browser only for a plain script.
     if not st.get_option("server.headless"):
         _open_browser(st.get_option("server.address"), port)

@@ -91,6 +91,10 @@ def main() -> None:
                 )
                 time_opening(page, f"/history?corpus={CDR.name}", "h1")
                 times = dashboard_times(page, CDR.name)
+                times["The Queue"] = [
+                    time_opening(page, f"/queue?corpus={CDR.name}", ".panel h3")
+                    for _ in range(1 + _REPEATS)
+                ]
                 times["Baseline: a bare Streamlit page"] = [
                     time_opening(page, bare.url, "[data-testid=stButton]")
                     for _ in range(1 + _REPEATS)

@@ -9,7 +9,7 @@ from workflows.workspace.caches import cached
 from workflows.workspace.workspace import Workspace
 
 
-@cached(size=16, stamp=corpus_stamp)
+@cached(size=16, stamp=corpus_stamp, once=True)
 def corpus_ids(workspace: Workspace, corpus: Corpus) -> CorpusIds:
     chosen = corpus_vocabularies(workspace, corpus)
     with workspace.database.read() as connection:

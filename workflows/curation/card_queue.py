@@ -258,4 +258,4 @@ def _index_stamp(workspace: Workspace, corpus: Corpus) -> object:
     return run and run.id, corpus_stamp(workspace, corpus)
 
 
-_index = cached(size=3, stamp=_index_stamp)(_CardIndex)
+_index = cached(size=3, stamp=_index_stamp, once=True)(_CardIndex)

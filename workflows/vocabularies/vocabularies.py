@@ -322,7 +322,7 @@ def _index_stamp(folder: Path) -> object:
     return tuple((file.st_ino, file.st_size, file.st_mtime_ns) for file in files)
 
 
-@cached(size=24, stamp=lambda _, __, folder: _index_stamp(folder))
+@cached(size=24, stamp=lambda _, __, folder: _index_stamp(folder), once=True)
 def _load_index(_: Workspace, name: str, folder: Path) -> NameIndex:
     return NameIndex(name, folder)
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from contextlib import nullcontext
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
@@ -17,6 +18,7 @@ class StampedCache:
     def __init__(self, size: int) -> None:
         self._entries: LRUCache[Hashable, tuple[object, Any]] = LRUCache(size)
         self._lock = threading.Lock()
+        self.computing = threading.Lock()
 
     def get(self, key: Hashable, stamp: object = None, default: Any = None) -> Any:
         with self._lock:
@@ -57,11 +59,12 @@ _MISSING = object()
 
 
 def cached(
-    size: int, stamp: Callable[..., object] | None = None
+    size: int, stamp: Callable[..., object] | None = None, *, once: bool = False
 ) -> Callable[[Callable[Concatenate[W, P], T]], Callable[Concatenate[W, P], T]]:
     """Keep a function's results in the workspace that is its first argument.
 
     `stamp` gets the same arguments. A result is computed again when its stamp has changed.
+    With `once`, a thread waits for another that is computing a result, and takes that.
     """
 
     def decorate(function: Callable[Concatenate[W, P], T]) -> Callable[Concatenate[W, P], T]:
@@ -72,8 +75,11 @@ def cached(
             current = stamp(workspace, *args, **kwargs) if stamp else None
             result: T = cache.get(key, current, _MISSING)
             if result is _MISSING:
-                result = function(workspace, *args, **kwargs)
-                cache.put(key, result, current)
+                with cache.computing if once else nullcontext():
+                    result = cache.get(key, current, _MISSING)
+                    if result is _MISSING:
+                        result = function(workspace, *args, **kwargs)
+                        cache.put(key, result, current)
             return result
 
         return lookup

@@ -33,7 +33,7 @@ if (link && link !== location.href) location.replace(link);
 
 @contextmanager
 def screen(title: str) -> Iterator[Workspace]:
-    _tune_interpreter()
+    tune_interpreter()
     st.set_page_config(f"{title} · Curalink")
     st.html(_style())
     try:
@@ -58,7 +58,7 @@ def _style() -> str:
 
 
 @cache
-def _tune_interpreter() -> None:
+def tune_interpreter() -> None:
     # A save releases the GIL at each query. With the default 5 ms interval, it would crawl
     # while another thread opens a model.
     sys.setswitchinterval(0.0003)

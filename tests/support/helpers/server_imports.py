@@ -9,6 +9,7 @@ from pages import widgets
 _IMPORTED_ON_USE = (
     "streamlit.web.cli",
     "uvicorn",
+    "workflows.curation.warm_up",
     "workflows.synonymy.prepared_judge",
     "workflows.training.linking_encoders",
     "trainers.linker",
