@@ -6,7 +6,19 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Text, and_, cast, func, or_, select, true
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    Text,
+    and_,
+    bindparam,
+    cast,
+    func,
+    or_,
+    select,
+    true,
+)
 
 from core.corpus.mentions import Label, Mention
 from core.curation.curated_state import Detection, StoredDecision, StoredMention, derive
@@ -120,11 +132,13 @@ def by_ids(
     connection: Connection, corpus: int, ids: Iterable[int], viewer: Viewer = EVERYONE
 ) -> dict[int, StoredMention]:
     """Load the mentions, whether or not they exist for the viewer."""
-    return {
-        mention.id: mention
-        for chunk in chunked(ids, IDS_PER_QUERY)
-        for mention in _load(connection, and_(mentions.c.id.in_(chunk), _is_of(corpus)), viewer)
-    }
+    of_trails, of_mentions = _by_ids(corpus)
+    by_id: dict[int, StoredMention] = {}
+    for chunk in chunked(ids, IDS_PER_QUERY):
+        trails = _read_trails(connection.execute(of_trails, {"ids": chunk}))
+        stored = _read_mentions(connection.execute(of_mentions, {"ids": chunk}), trails, viewer)
+        by_id |= {mention.id: mention for mention in stored}
+    return by_id
 
 
 def possible_composites(connection: Connection, corpus: int) -> list[StoredMention]:
@@ -323,6 +337,21 @@ def _is_of(corpus: int) -> ColumnElement[bool]:
     return select(documents.c.id).where(in_corpus(corpus), is_its_document).exists()
 
 
+@lru_cache(maxsize=64)
+def _by_ids(corpus: int) -> tuple[Executable, Executable]:
+    """Each save runs these several times, and building them takes longer than running them."""
+    where = and_(mentions.c.id.in_(bindparam("ids", expanding=True)), _is_of(corpus))
+    return _select_trails(where), _select_mentions(where)
+
+
+def _select_trails(where: ColumnElement[bool]) -> Executable:
+    return _TRAILS.where(decisions.c.mention_id.in_(select(mentions.c.id).where(where)))
+
+
+def _select_mentions(where: ColumnElement[bool]) -> Executable:
+    return select(mentions).where(where).order_by(mentions.c.id)
+
+
 def _load(
     connection: Connection, where: ColumnElement[bool], viewer: Viewer = EVERYONE
 ) -> list[StoredMention]:
@@ -331,9 +360,12 @@ def _load(
 
 
 def _trails(connection: Connection, where: ColumnElement[bool]) -> Trails:
+    return _read_trails(connection.execute(_select_trails(where)))
+
+
+def _read_trails(rows: Iterable[Any]) -> Trails:
     trails = defaultdict(list)
-    of_mentions = decisions.c.mention_id.in_(select(mentions.c.id).where(where))
-    for row in connection.execute(_TRAILS.where(of_mentions)):
+    for row in rows:
         trails[row.mention_id].append(_stored_decision(row))
     return trails
 
@@ -341,7 +373,10 @@ def _trails(connection: Connection, where: ColumnElement[bool]) -> Trails:
 def _derive(
     connection: Connection, where: ColumnElement[bool], trails: Trails, viewer: Viewer
 ) -> list[StoredMention]:
-    rows = connection.execute(select(mentions).where(where).order_by(mentions.c.id))
+    return _read_mentions(connection.execute(_select_mentions(where)), trails, viewer)
+
+
+def _read_mentions(rows: Iterable[Any], trails: Trails, viewer: Viewer) -> list[StoredMention]:
     stored = [
         derive(
             row.id,

@@ -5,9 +5,22 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import astuple, dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, Text, and_, cast, func, null, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    Table,
+    Text,
+    and_,
+    cast,
+    func,
+    null,
+    or_,
+    select,
+)
 
 from core.curation.decisions import Decision, Effect, Shape, Verdict, Words
 from core.curation.teams import AssignmentMode, Person
@@ -280,10 +293,17 @@ def last_id(connection: Connection, corpus: int | None = None) -> int:
 
 def last_change_of(connection: Connection, table: Table) -> int:
     """Find the newest action that has a row in the table, or undoes or restores one that has."""
+    undo, made = connection.execute(_last_changes(table)).one()
+    return max(undo or 0, made or 0)
+
+
+@cache
+def _last_changes(table: Table) -> Executable:
+    """Each save asks ten times, and building the statement takes longer than running it."""
     has_row = select(table.c.id).where(table.c.action_id == actions.c.undoes_id).exists()
     undos = select(func.max(actions.c.id)).where(actions.c.undoes_id > 0, has_row)
     made = select(func.max(table.c.action_id))
-    return max(connection.scalar(undos) or 0, connection.scalar(made) or 0)
+    return select(undos.scalar_subquery(), made.scalar_subquery())
 
 
 def count_decisions(connection: Connection, corpus: int) -> int:
