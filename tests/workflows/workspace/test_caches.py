@@ -1,5 +1,8 @@
 import gc
+import threading
+import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -72,3 +75,15 @@ def test_a_follower_gets_each_change_once_and_again_after_an_error(
     assert follower.look() == ({mention}, False)
     cli("corpus", "import", corpus_file({"new": "A [cough]."}), "--name", "sample")
     assert follower.look() == (set(), True)
+
+
+def test_threads_that_ask_together_share_one_result(workspace):
+    together = threading.Barrier(3)
+
+    @cached(size=1, stamp=lambda _: together.wait() * 0, once=True)
+    def slow(_):
+        time.sleep(0.05)
+        return object()
+
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(slow, [workspace] * 3))) == 1
