@@ -15,13 +15,28 @@ from core.text.sentences import sentence_spans
 from core.vocabulary.semantic_types import split_type
 from db.curation.actions import is_undone
 from db.rows import insert_many, insert_one, label_columns, pack, unpack
-from db.schema import Visibility, actions, corpora, decisions, documents, imports, mentions
+from db.schema import (
+    Visibility,
+    actions,
+    corpora,
+    curators,
+    decisions,
+    documents,
+    imports,
+    mentions,
+)
 
 _TITLE_LENGTH = 200
 
+_BLIND_ANNOTATOR = (
+    select(curators.c.name)
+    .join_from(actions, curators)
+    .where(actions.c.id == decisions.c.action_id, actions.c.private)
+    .scalar_subquery()
+)
 # Each save asks these many times, and building a query takes longer than running it.
 _GIVEN_TYPES = (
-    select(decisions.c.new_type)
+    select(decisions.c.new_type, _BLIND_ANNOTATOR)
     .where(
         decisions.c.new_type > "",
         select(actions.c.id)
@@ -184,9 +199,10 @@ def imported_types(connection: Connection, corpus: int) -> set[str]:
     return {entity_type for types in lists for entity_type in types}
 
 
-def types_given_by_curators(connection: Connection, corpus: int) -> set[str]:
-    given = connection.scalars(_GIVEN_TYPES, {"corpus": corpus})
-    return {split_type(written)[0] for written in given}
+def types_given_by_curators(connection: Connection, corpus: int) -> set[tuple[str, str | None]]:
+    """Pair each type with the annotator who gave it in blind work, or else with None."""
+    given = connection.execute(_GIVEN_TYPES, {"corpus": corpus})
+    return {(split_type(written)[0], annotator) for written, annotator in given}
 
 
 def revision(connection: Connection, corpus: int) -> tuple[object, ...]:

@@ -80,9 +80,13 @@ def corpora_holding(workspace: Workspace, identities: Sequence[tuple[str, str]])
         ]
 
 
-def corpus_types(workspace: Workspace, corpus: Corpus) -> list[str]:
+def corpus_types(
+    workspace: Workspace, corpus: Corpus, annotator: str | None = None, *, all_blind: bool = False
+) -> list[str]:
+    """List its entity types. One that was given in blind work is listed for its annotator alone."""
     given = workspace.database.query(documents.types_given_by_curators, corpus.id)
-    return sorted(given | _imported_types(workspace, corpus.id))
+    visible = {name for name, giver in given if all_blind or giver in (None, annotator)}
+    return sorted(visible | _imported_types(workspace, corpus.id))
 
 
 def corpus_stamp(workspace: Workspace, corpus: Corpus, *_: object) -> object:
@@ -103,7 +107,7 @@ def corpus_vocabularies(
     names = corpus.vocabularies or ()
     if chosen := [vocabulary for vocabulary in named if vocabulary.name in names]:
         return chosen
-    types = corpus_types(workspace, corpus) if types is None else list(types)
+    types = corpus_types(workspace, corpus, all_blind=True) if types is None else list(types)
     shared = [vocabulary for vocabulary in named if not vocabulary.on_request]
     return _select_for_types(shared, types) if types else shared
 

@@ -118,11 +118,11 @@ def undo(connection: Connection, actor: Actor, action: Action | None, *, redo: b
     """
     if action is None or action.kind is ActionKind.UNDO:
         raise CuralinkError("There is nothing to undo.")
+    policy.check_may_undo(actor.person, action)
+    policy.check_may_undo_in_blind_documents(connection, actor.person, action)
     if action.undone != redo:
         state = "restored" if redo else "undone"
         raise CuralinkError(f"This was {state} already: {action.summary}.")
-    policy.check_may_undo(actor.person, action)
-    policy.check_may_undo_in_blind_documents(connection, actor.person, action)
     viewer = EVERYONE
     if action.private and action.corpus is not None:
         viewer = assignments.viewer(connection, action.corpus, action.curator)

@@ -264,7 +264,7 @@ def _spare_processes(workspace: Workspace, recipe: Recipe, chosen: Sequence[Corp
 
 
 def _import_the_linker(_: Workspace) -> None:
-    import workflows.training.detection_check  # noqa: F401
+    from workflows.training import detection_check  # noqa: F401
 
 
 def _is_held_back(workspace: Workspace, card: ModelCard, corpus: Corpus) -> bool:

@@ -10,7 +10,7 @@ from core.curation.teams import Person, TeamRole
 from core.curation.viewer import Viewer
 from core.errors import CuralinkError
 from tests.support.inputs import ADA
-from workflows.corpora.corpora import get_corpus
+from workflows.corpora.corpora import corpus_types, get_corpus
 from workflows.curation.history import history, last_action, undo_action
 from workflows.curation.review import document_state, find_document, open_review
 from workflows.teams import access, adjudicate
@@ -63,6 +63,22 @@ def test_blind_work_reaches_nobody_else(workspace, corpus, cli, tmp_path, stored
     cli("corpus", "export", "c", "--out", tmp_path / "out.xml")
     assert "X:1" not in (tmp_path / "out.xml").read_text()
     assert adjudicate.blind_documents(workspace, ADA, corpus)[0].items == []
+
+
+def test_neither_a_type_nor_a_refused_undo_gives_blind_work_away(workspace, corpus, save):
+    save(workspace, "add", "1", "bo", corpus="c", type="Hunch", fragments=[[19, 23]])
+    assert [corpus_types(workspace, corpus, name) for name in ("bo", "cy", None)] == [
+        ["Disease", "Hunch"],
+        ["Disease"],
+        ["Disease"],
+    ]
+    with pytest.raises(AccessError):
+        undo_action(
+            workspace,
+            Person("cy", TeamRole.CURATOR),
+            last_action(workspace, ADA, corpus),
+            redo=True,
+        )
 
 
 def nltk_kappa(pairs):

@@ -69,7 +69,7 @@ class MentionReplyBuilder:
         self.scope = workspace, person, self.corpus
         """The arguments that every use case begins with."""
         self.model = active_model(workspace, self.corpus)
-        self.types = corpus_types(workspace, self.corpus)
+        self.types = corpus_types(workspace, self.corpus, person.name)
         self.vocabularies = corpus_vocabularies(workspace, self.corpus, self.types)
         self.ids = corpus_ids(workspace, self.corpus)
         self.context = review.open_review(workspace, person, self.corpus)
