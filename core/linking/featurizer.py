@@ -169,7 +169,7 @@ class CandidateFeaturizer:
         words = distinct_folded(" ".join(block.text for block in blocks))
 
         def alias(entity_type: str, text: str) -> Lookup:
-            return lookups[_Asked(entity_type, text, document.left_out, True, document.quick)]
+            return lookups[_Asked(entity_type, text, document.left_out, True, False)]
 
         for entity_type, queries in by_type.items():
             mentions = [query for query in queries if query.mentions]
@@ -187,7 +187,10 @@ class CandidateFeaturizer:
         }
         wanted = []
         for query, key in asked.items():
-            wanted += [key, *(key._replace(text=text, brief=True) for _, text in query.aliases)]
+            wanted += [
+                key,
+                *(key._replace(text=text, brief=True, quick=False) for _, text in query.aliases),
+            ]
         lookups = lookups | self._look_up(key for key in wanted if key not in lookups)
         for query, key in asked.items():
             query.lookup = lookups[key]

@@ -55,16 +55,12 @@ class Lookup:
         self.words, self._stems = self.folded.split(), StringStems(text, self.folded, index.indexes)
         self.distinct_words = frozenset(self.words)
         self.candidates: dict[Link, Evidence] = {}
-        self._index, self._left_out, self._quick = index, left_out, quick
+        self._index, self._left_out = index, left_out
+        self._quick = quick and not is_short_form(text)
         self._others: dict[Link, Evidence] = {}
         self._add_exact()
         self.is_settled = bool(self.candidates)
-        self.is_plain = (
-            quick
-            and index.is_dense
-            and list(map(len, self.candidates)) == [1]
-            and not is_short_form(text)
-        )
+        self.is_plain = self._quick and index.is_dense and list(map(len, self.candidates)) == [1]
         """It is one concept's name or label and no other's, so similar names aren't sought."""
         self.limits = PLAIN if self.is_plain else NARROW if brief or self.is_settled else WIDE
 
