@@ -61,8 +61,11 @@ def link(
         typer.Option("--format", help=f"For a folder or stdout: {_FORMATS}. By default jsonl."),
     ] = None,
     processes: Annotated[
-        int, typer.Option(min=1, help="Link in this many processes. Each holds the model.")
-    ] = 1,
+        int | None,
+        typer.Option(
+            min=1, help="Each holds the model. By default 2 for one long output, and else 1."
+        ),
+    ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Link a folder on this Dask cluster.")
     ] = None,
@@ -87,7 +90,7 @@ def link(
     if on_a_cluster := scheduler is not None or scheduler_file is not None:
         if bool(scheduler) == bool(scheduler_file):
             raise CuralinkError("Give either --scheduler with an address, or --scheduler-file.")
-        if not (pack and is_folder) or processes > 1:
+        if not (pack and is_folder) or (processes or 1) > 1:
             raise CuralinkError(
                 "A cluster links a folder into a folder, with --model and without --processes."
             )
@@ -116,7 +119,7 @@ def link(
                     options,
                     progress,
                     pack=pack,
-                    processes=processes,
+                    processes=processes or 1,
                     cluster=cluster,
                 )
         _show_folder(report, as_json)

@@ -29,9 +29,9 @@ _MISSPELLED = 0.1
 _FILES_IN_A_FOLDER = 4
 _BIOC_LOAD = "import sys, bioc.biocxml as x; x.load(open(sys.argv[1], encoding='utf-8'))"
 _RUNS = {
-    "xml": ("BioC XML to BioC XML", "in.xml", "out.xml", ()),
+    "xml": ("BioC XML to BioC XML, in one process", "in.xml", "out.xml", ("--processes", 1)),
     "processes": ("… in 2 processes", "in.xml", "out.xml", ("--processes", 2)),
-    "pubtator": ("PubTator to BioC JSON", "in.pubtator", "out.json", ()),
+    "pubtator": ("PubTator to BioC JSON, in one", "in.pubtator", "out.json", ("--processes", 1)),
     "pipe": ("JSON Lines, from stdin to stdout", "in.jsonl", "-", ()),
     "pubmed": ("A folder of PubMed's `.xml.gz`, with `--detect`", "pubmed", "out", ("--detect",)),
 }

@@ -52,7 +52,6 @@ class Timing(NamedTuple):
 class Command:
     folder: Path
     corpus: str
-    processes: int
     runs: int
 
     @property
@@ -81,10 +80,8 @@ class Command:
         for _ in range(self.runs):
             output = run()
             turn = {peer: Timing(output["seconds"], output["cpu_seconds"])}
-            turn["Curalink"] = self.less_start_up(file, *flags)
-            if self.processes > 1:
-                several = self.less_start_up(file, *flags, "--processes", self.processes)
-                turn[f"… `--processes {self.processes}`"] = several._replace(peak_gigabytes=0)
+            turn["Curalink"] = self.less_start_up(file, *flags)._replace(peak_gigabytes=0)
+            turn["… `--processes 1`"] = self.less_start_up(file, *flags, "--processes", 1)
             for title, timing in turn.items():
                 timings.setdefault(title, []).append(timing)
         medians = {t: Timing(*map(median, zip(*of, strict=True))) for t, of in timings.items()}
@@ -192,7 +189,7 @@ def phenotypes(command: Command, environments: Path) -> None:
     file = write_raw(folder / "raw.xml", CorpusFile(GSC.files["test"]).documents())
     texts, ontology = passages(read(file)), str(GSC.vocabularies["Phenotype"])
     run = partial(run_peer, environments, "annotate_fasthpocr", ontology=ontology, texts=texts)
-    replace(command, corpus=GSC.name, processes=1).beside(
+    replace(command, corpus=GSC.name).beside(
         "FastHPOCR", run, file, _words(texts), "words of GSC+", "--detect", "--nested"
     )
 
@@ -203,11 +200,10 @@ def main() -> None:
     parser.add_argument("--environments", type=Path, help="keep the peers' installs here")
     parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
     parser.add_argument("--runs", type=int, default=3, help="ten times the text is run once")
-    parser.add_argument("--processes", type=int, default=2, help="also time it with so many")
     arguments = parser.parse_args()
     with scratch_workspace(arguments.workspace) as folder:
         corpus = arguments.corpus or trained_for(folder, CDR, "test")
-        command = Command(folder, corpus, arguments.processes, arguments.runs)
+        command = Command(folder, corpus, arguments.runs)
         environments, lab = arguments.environments or folder / "peers", Lab(folder, CDR)
         if "short" in arguments.only:
             short_texts(command)

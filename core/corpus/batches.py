@@ -10,6 +10,7 @@ from core.corpus.mentions import AnnotatedText
 
 _CHARACTERS_AT_ONCE = 800_000
 _DOCUMENTS_AT_ONCE = 2000
+_FIRST_CHARACTERS_READ, _GROWTH = 60_000.0, 1.05
 _CHARACTERS_READ_AHEAD = 400_000
 _DOCUMENTS_READ_AHEAD = 250
 _FILES_BETWEEN_COLLECTIONS = 25
@@ -18,16 +19,19 @@ _File = TypeVar("_File")
 
 
 def file_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """Batch a file's documents as they are read."""
+    """Batch a file's documents as they are read.
+
+    Small batches share a short file evenly among processes. Later ones grow, which is faster.
+    """
     batch: list[Document] = []
-    characters = 0
+    characters, size = 0, _FIRST_CHARACTERS_READ
     for document in documents:
         batch.append(document)
         pieces = (piece for passage in document.passages for piece in (passage, *passage.sentences))
         characters += sum(len(piece.text or "") for piece in pieces)
-        if characters >= _CHARACTERS_READ_AHEAD or len(batch) == _DOCUMENTS_READ_AHEAD:
+        if characters >= size or len(batch) == _DOCUMENTS_READ_AHEAD:
             yield batch
-            batch, characters = [], 0
+            batch, characters, size = [], 0, min(size * _GROWTH, _CHARACTERS_READ_AHEAD)
     if batch:
         yield batch
 

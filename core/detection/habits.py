@@ -49,9 +49,10 @@ class Habits:
 
 def cues_of(tokens: Tokens, matches: Mapping[TokenSpan, NameMatch]) -> sparse.csr_array:
     """Return a matrix of span by hashed cue. A larger value lets a cue move the logit further."""
-    of_wordings: dict[tuple[str, NameMatch], list[tuple[int, float]]] = {}
+    memos = {index: index.memo("cues") for index in {m.vocabulary for m in matches.values()}}
     rows = []
     for (first, end), match in matches.items():
+        of_wordings = memos[match.vocabulary]
         if (wording := (tokens.text(first, end), match)) not in of_wordings:
             of_wordings[wording] = _wording_cues(*wording)
         before, after = map(str.lower, tokens.around(first, end))
@@ -84,9 +85,9 @@ def _wording_cues(text: str, match: NameMatch) -> list[tuple[int, float]]:
 
 
 def _cues(value: float, *names: str) -> list[tuple[int, float]]:
-    return sorted([(_bucket(name), value) for name in names])
+    return sorted([_cue(name, value) for name in names])
 
 
 @lru_cache(maxsize=1 << 16)
-def _bucket(cue: str) -> int:
-    return zlib.crc32(cue.encode("utf-8", "replace")) % BUCKETS
+def _cue(name: str, value: float) -> tuple[int, float]:
+    return zlib.crc32(name.encode("utf-8", "replace")) % BUCKETS, value

@@ -41,18 +41,30 @@ def match_features(
     """Tabulate an index's matches in their order, each as a group of its own."""
     rows: dict[tuple[str, NameMatch], int] = {}
     row_of = [rows.setdefault((tokens.text(*s), m), len(rows)) for s, m in matches.items()]
-    wordings = Wordings(index, (match for _, match in rows))
-    pairs = [(match.folded or "-", match.name.folded or "-") for _, match in rows]
+    known = index.memo(("wordings", encoder.fingerprint))
+    if new := [wording for wording in rows if wording not in known]:
+        known.update(zip(new, _out_of_context(index, new, encoder), strict=True))
     columns = [
-        np.array([wordings.features(*wording) for wording in rows], dtype=np.float32)[row_of],
-        match_words(pairs, encoder)[row_of],
-        _agreements(index, [match for _, match in rows], encoder)[row_of, None],
+        np.array([known[wording] for wording in rows])[row_of],
         np.array(_in_document(tokens, matches)),
         np.array([_inner(span, match, matches) for span, match in matches.items()]),
     ]
     table = np.hstack(columns, dtype=np.float32)
     start = _start(dict(zip(_FEATURES, table.T, strict=True)))
     return FeatureTable(table, start, np.ones(len(table), np.int64), _FEATURES)
+
+
+def _out_of_context(
+    index: NameIndex, wordings: Sequence[tuple[str, NameMatch]], encoder: NgramEncoder
+) -> np.ndarray:
+    matches = [match for _, match in wordings]
+    describe = Wordings(index, matches).features
+    columns = [
+        np.array([describe(*wording) for wording in wordings], dtype=np.float32),
+        match_words([(m.folded or "-", m.name.folded or "-") for m in matches], encoder),
+        _agreements(index, matches, encoder)[:, None],
+    ]
+    return np.hstack(columns, dtype=np.float32)
 
 
 def _start(column: Mapping[str, np.ndarray]) -> Floats:

@@ -102,7 +102,7 @@ class NameMatcher:
         return dict(self._near(index, encoder, firsts, ends)) | matches if len(firsts) else matches
 
     def _names(self, index: NameIndex) -> Iterator[tuple[TokenSpan, NameMatch]]:
-        spans, by_text = self._tokens.spans, dict[str, NameMatch]()
+        spans, by_text = self._tokens.spans, index.memo("names")
         for first, end, key in spans.where(index.has_keys(spans.name_keys), spans.name_keys):
             if (text := self._tokens.text(first, end)) not in by_text:
                 names = index.described(index.keyed([key]))
@@ -119,7 +119,7 @@ class NameMatcher:
         """Match the spans that have no closer match yet."""
         if not len(keyed.keys):
             return
-        tokens, by_words = self._tokens, dict[tuple[str, int], NameMatch]()
+        tokens, by_words = self._tokens, index.memo(variation)
         for row in np.flatnonzero(index.variants.has(keyed.keys)).tolist():
             span, key = (int(keyed.firsts[row]), int(keyed.ends[row])), int(keyed.keys[row])
             if span in matches:
@@ -138,10 +138,13 @@ class NameMatcher:
     ) -> Iterator[tuple[TokenSpan, NameMatch]]:
         tokens = self._tokens
         keys = sums(tokens.word_keys[tokens.word], firsts, ends)
-        _, distinct, back = np.unique(keys, return_index=True, return_inverse=True)
-        nearest = dict(self._nearest_names(index, encoder, firsts[distinct], ends[distinct]))
-        for first, end, phrase in zip(firsts.tolist(), ends.tolist(), back.tolist(), strict=True):
-            if phrase in nearest:
+        phrases, nearest = keys.tolist(), index.memo(("nearest names", encoder.fingerprint))
+        if new := {phrase: row for row, phrase in enumerate(phrases) if phrase not in nearest}:
+            rows = list(new.values())
+            found = dict(self._nearest_names(index, encoder, firsts[rows], ends[rows]))
+            nearest.update({phrase: found.get(number) for number, phrase in enumerate(new)})
+        for first, end, phrase in zip(firsts.tolist(), ends.tolist(), phrases, strict=True):
+            if nearest[phrase]:
                 (cosine, name), folded = nearest[phrase], fold(tokens.text(first, end))
                 yield (first, end), NameMatch(Variation.NEAR, cosine, folded, name, index)
 

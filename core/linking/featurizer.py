@@ -19,7 +19,8 @@ from core.linking.word_match import NO_MATCH, match_words
 from core.text.short_forms import is_abbreviated, is_one_short_form
 from core.text.words import distinct_folded
 
-_MOST_STRINGS_KEPT = 20_000
+_MOST_STRINGS_KEPT = 6000
+"""Each takes about 20 kB."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,8 +38,10 @@ class ImportedFile:
     created_at: datetime
 
 
+_READY = select(corpora).where(corpora.c.visibility == Visibility.READY).order_by(corpora.c.name)
+
+
 def listed(connection: Connection) -> list[Corpus]:
-    ready = select(corpora).where(corpora.c.visibility == Visibility.READY)
     return [
         Corpus(
             row.id,
@@ -49,7 +51,7 @@ def listed(connection: Connection) -> list[Corpus]:
             row.created_at,
             row.nested,
         )
-        for row in connection.execute(ready.order_by(corpora.c.name))
+        for row in connection.execute(_READY)
     ]
 
 

@@ -185,6 +185,15 @@ def ever_worked_on(connection: Connection, corpus: int) -> list[StoredMention]:
     return _load(connection, and_(HAS_WORK, _is_of(corpus)))
 
 
+def keys_worked_on(connection: Connection, corpus: int) -> set[str]:
+    """Collect every key that a decided mention may have, and some more."""
+    worked_on = and_(mentions.c.id.in_(select(decisions.c.mention_id)), _is_of(corpus))
+    keys = set(connection.scalars(select(mentions.c.key).where(worked_on).distinct()))
+    reshaped = select(decisions.c.mention_id).where(decisions.c.new_key.is_not(None))
+    moved = _load(connection, and_(mentions.c.id.in_(reshaped), _is_of(corpus)))
+    return keys | {mention.key for mention in moved}
+
+
 def ever_rejected(connection: Connection, corpus: int) -> list[StoredMention]:
     """Load the mentions that someone looked at and marked as not an entity, at any time."""
     rejected = select(decisions.c.mention_id).where(

@@ -97,6 +97,7 @@ class Action:
     created_at: datetime
 
 
+_NEWEST = select(func.max(actions.c.id))
 _undo = actions.alias("undo")
 is_undone = select(func.count()).where(_undo.c.undoes_id == actions.c.id).scalar_subquery() % 2 == 1
 last_undo = select(func.max(_undo.c.id)).where(_undo.c.undoes_id == actions.c.id).scalar_subquery()
@@ -287,8 +288,8 @@ def first_mention(connection: Connection, action: int) -> int | None:
 
 
 def last_id(connection: Connection, corpus: int | None = None) -> int:
-    newest = select(func.max(actions.c.id))
-    return connection.scalar(newest.where(actions.c.corpus_id == corpus) if corpus else newest) or 0
+    newest = _NEWEST.where(actions.c.corpus_id == corpus) if corpus else _NEWEST
+    return connection.scalar(newest) or 0
 
 
 def last_change_of(connection: Connection, table: Table) -> int:

@@ -47,6 +47,11 @@ def standing(connection: Connection, vocabulary: str) -> list[SynonymVerdict]:
     return _load(connection, synonym_verdicts.c.vocabulary == vocabulary, ~is_undone)
 
 
+def judged_terms(connection: Connection) -> set[str]:
+    """Collect the terms that any verdict was ever about, in any vocabulary."""
+    return set(connection.scalars(select(synonym_verdicts.c.term).distinct()))
+
+
 def standing_on_pairs(connection: Connection, vocabulary: str) -> list[ConceptVerdict]:
     where = synonym_verdicts.c.vocabulary == vocabulary, ~is_undone
     return _read(connection, ConceptVerdict, actions.c.kind == ActionKind.DUPLICATE, *where)

@@ -7,7 +7,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, select, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, select, update
 
 from core.vocabulary.branches import BranchChoice, Selection
 from core.vocabulary.concepts import Atom, Concept, Scope
@@ -51,6 +51,11 @@ _READY = (
     select(vocabularies)
     .where(vocabularies.c.visibility == Visibility.READY)
     .order_by(vocabularies.c.name)
+)
+_HEADINGS = select(*schema.concepts.c["concept", "spelling", "name"]).where(
+    schema.concepts.c.vocabulary_id == bindparam("release"),
+    schema.concepts.c.name != "",
+    schema.concepts.c.concept.in_(bindparam("ids", expanding=True)),
 )
 
 
@@ -179,14 +184,19 @@ def find_concepts(connection: Connection, release: int, ids: Iterable[str]) -> d
 
 def find_headings(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, Concept]:
     """Do as `find_concepts` does, but load only each concept's spelling and preferred name."""
-    table, current = schema.concepts, current_ids(connection, release, ids)
-    headings = select(table.c.concept, table.c.spelling, table.c.name)
-    concepts = {
-        row.concept: Concept(*row)
-        for chunk in chunked(set(current.values()), 500)
-        for row in connection.execute(headings.where(_among(table, release, chunk)))
-    }
-    return {asked_id: concepts[concept] for asked_id, concept in current.items()}
+
+    def headings(keys: Iterable[str]) -> dict[str, Concept]:
+        return {
+            row.concept: Concept(*row)
+            for chunk in chunked(keys, 500)
+            for row in connection.execute(_HEADINGS, {"release": release, "ids": chunk})
+        }
+
+    wanted = set(ids)
+    found = headings(wanted)
+    current = current_ids(connection, release, wanted - found.keys())
+    of_alternates = headings(set(current.values()))
+    return found | {asked_id: of_alternates[concept] for asked_id, concept in current.items()}
 
 
 def parents_of(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, list[str]]:

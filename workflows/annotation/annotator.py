@@ -20,13 +20,12 @@ from core.vocabulary.identifiers import Link
 from db.corpora.corpora import Corpus
 from workflows.annotation.opened_corpus import open_corpus_model
 from workflows.coding.target import Target
-from workflows.corpora.corpus_ids import corpus_ids
 from workflows.synonymy.models import active_synonymy_model, open_suggester, prepare_synonymy
 from workflows.synonymy.suggest import suggest
 from workflows.synonymy.verdicts import checked_term
 from workflows.teams import policy
 from workflows.teams.policy import Permission
-from workflows.vocabularies.concepts import describe_concepts, is_offered, spelling
+from workflows.vocabularies.concepts import describe_concepts, is_offered
 from workflows.workspace.workspace import Workspace
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -161,17 +160,7 @@ class Annotator:
             for link in (candidate.link, *(part.link or () for part in candidate.parts))
             for concept in link
         }
-        if not ids:
-            return _ConceptNames({})
-        usual = corpus_ids(self._workspace, self._corpus)
-        written = {concept: usual.link((concept,))[0] for concept in ids}
-        concepts = describe_concepts(self._workspace, self._opened.vocabularies, written.values())
-        return _ConceptNames(
-            {
-                concept: (spelling(key, concepts), concepts[key].name if key in concepts else "")
-                for concept, key in written.items()
-            }
-        )
+        return _ConceptNames(self._opened.describe(ids))
 
 
 class _ConceptNames:

@@ -8,6 +8,7 @@ from cachetools import LRUCache
 
 from core.detection.interface import MentionFinder
 from core.errors import CuralinkError
+from core.synonymy.additions import is_local
 from core.vocabulary.concepts import same_type
 from db.corpora import documents
 from db.corpora.corpora import Corpus
@@ -15,14 +16,17 @@ from db.curation import actions
 from db.vocabularies import retired, vocabularies
 from workflows.batches.document_linker import DocumentLinker
 from workflows.coding.target import Target, corpus_targets
+from workflows.corpora.corpus_ids import corpus_ids
 from workflows.models.detect import open_detector
 from workflows.models.nesting import is_nested
 from workflows.teams.policy import operator
+from workflows.vocabularies.concepts import describe_concepts, spelling
 from workflows.vocabularies.vocabularies import list_vocabularies
-from workflows.workspace.caches import cached
+from workflows.workspace.caches import StampedCache, cached
 from workflows.workspace.workspace import Workspace
 
 _CHOICES_KEPT = 8
+_CONCEPTS_KEPT = 20_000
 
 
 class OpenedCorpus:
@@ -33,6 +37,8 @@ class OpenedCorpus:
         self.turn = threading.RLock()
         self.targets = corpus_targets(workspace, corpus)
         self.vocabularies = list({v.id: v for t in self.targets for v in t.vocabularies}.values())
+        self._usual_ids = corpus_ids(workspace, corpus)
+        self._described = StampedCache(_CONCEPTS_KEPT)
         self._finders: LRUCache[object, MentionFinder] = LRUCache(_CHOICES_KEPT)
         self._linkers: LRUCache[object, DocumentLinker] = LRUCache(_CHOICES_KEPT)
 
@@ -73,6 +79,22 @@ class OpenedCorpus:
             )
         return self._linkers[key]
 
+    def describe(self, ids: set[str]) -> dict[str, tuple[str, str]]:
+        """Spell each concept as an export does, with the corpus's id for it, and name it."""
+        described = {concept: self._described.get(concept) for concept in ids}
+        if missing := [concept for concept, known in described.items() if known is None]:
+            written = {concept: self._usual_ids.link((concept,))[0] for concept in missing}
+            concepts = describe_concepts(
+                self._workspace, self.vocabularies, written.values(), briefly=True
+            )
+            for concept, key in written.items():
+                name = concepts[key].name if key in concepts else ""
+                described[concept] = spelling(key, concepts), name
+                # A release never changes, but an editor may make or undo a local concept.
+                if name and not is_local(concept):
+                    self._described.put(concept, described[concept])
+        return described
+
     def _serving(self, entity_type: str) -> list[Target]:
         """Find the vocabularies for a type that the corpus has no mentions of, and keep them."""
         targets = corpus_targets(self._workspace, self._corpus, entity_type)
@@ -94,7 +116,8 @@ def _what_it_rests_on(workspace: Workspace, corpus: Corpus) -> object:
     """Most decisions change none of this, and so leave the models open."""
     replacements = workspace.database.query(retired.replacements, corpus.id)
     targets = corpus_targets(workspace, corpus)
-    return list_vocabularies(workspace), targets, is_nested(workspace, corpus), replacements
+    ids = replacements, corpus_ids(workspace, corpus)
+    return list_vocabularies(workspace), targets, is_nested(workspace, corpus), ids
 
 
 open_corpus_model = cached(size=4, stamp=_what_it_rests_on)(OpenedCorpus)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from cachetools import LRUCache
 
@@ -21,8 +22,12 @@ from core.formats.corpora.corpus_files import OutputFormat
 from core.linking.interface import Linker, Prediction, predicted_link
 from core.progress import Progress, silent
 from core.text.abbreviations import mention_keys
+from core.text.words import repeat_key
 from core.vocabulary.current_ids import CurrentIds
 from db.corpora.corpora import Corpus
+from db.corpora.mentions import keys_worked_on
+from db.curation import actions
+from db.vocabularies import synonym_verdicts
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import corpus_vocabularies, unserved_types
 from workflows.corpora.corpus_ids import corpus_ids
@@ -35,6 +40,7 @@ from workflows.training.preparation import prepare_linking
 from workflows.vocabularies.concepts import concept_name, describe_concepts, spelling
 from workflows.vocabularies.current_ids import current_ids
 from workflows.vocabularies.vocabularies import open_lexicon
+from workflows.workspace.caches import cached
 from workflows.workspace.workspace import Workspace
 
 _LINKERS_KEPT = 8
@@ -183,16 +189,18 @@ class DocumentLinker:
         if not any(text.mentions for text in texts):
             return [[] for _ in texts]
         opened, keys = self._opened(types), [mention_keys(text) for text in texts]
-        with self._workspace.database.read() as connection:
-            wanted = {key for text_keys in keys for key in text_keys}
-            layer = DecisionLayer(
-                self._workspace, connection, self._corpus, wanted, from_test_split=False
-            )
+        layer = None
+        # Most short texts have no decided words, and reading the layer takes longer than linking.
+        if wanted := _decided_keys(self._workspace, self._corpus).intersection(chain(*keys)):
+            with self._workspace.database.read() as connection:
+                layer = DecisionLayer(
+                    self._workspace, connection, self._corpus, wanted, from_test_split=False
+                )
         return [
             [
                 with_decision(
                     opened.current_ids.prediction(mention.type, prediction),
-                    layer.find(mention.type, key, None),
+                    layer.find(mention.type, key, None) if layer else None,
                 )
                 for mention, key, prediction in zip(text.mentions, own_keys, predicted, strict=True)
             ]
@@ -237,6 +245,14 @@ class DocumentLinker:
             for document, text, mentions in zip(batch, texts, detected, strict=True)
         ]
         return changed, sum(mentions is None for mentions in detected)
+
+
+@cached(size=4, stamp=lambda workspace, _: workspace.database.query(actions.last_id))
+def _decided_keys(workspace: Workspace, corpus: Corpus) -> set[str]:
+    """Collect the keys of which a decision or an accepted synonym may speak."""
+    with workspace.database.read() as connection:
+        terms = synonym_verdicts.judged_terms(connection)
+        return keys_worked_on(connection, corpus.id).union(map(repeat_key, terms))
 
 
 def _types_in(texts: Iterable[AnnotatedText]) -> frozenset[str]:

@@ -22,15 +22,22 @@ from core.text.plurals import counted
 from db.corpora.corpora import Corpus
 from workflows.batches.document_linker import DocumentLinker, LinkedBatch, Tally
 from workflows.corpora.corpora import corpus_vocabularies
+from workflows.jobs.devices import core_count
+from workflows.models.kinds.registry import kind_of
 from workflows.models.models import active_model, load_linker, model_name
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.training.preparation import prepare_linking
 from workflows.workspace.outputs import check_output
-from workflows.workspace.process_pool import in_processes
+from workflows.workspace.process_pool import with_spare_processes
 from workflows.workspace.workspace import Workspace
 
 LinkBatch = Callable[[list[Document]], LinkedBatch]
+
+_BATCHES_WORTH_SHARING = 6
+"""Fewer are linked in less time than another process takes to open the model."""
+_MOST_PROCESSES_UNASKED = 2
+"""Each holds the model in memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,25 +97,35 @@ def link_file(
     options: LinkOptions,
     progress: Progress = silent,
     *,
-    processes: int = 1,
+    processes: int | None = 1,
 ) -> LinkReport:
     """Link the documents of a file, folder, archive or pipe into one output.
 
     A file is written whole or not at all. A stream gets each batch as soon as it is linked.
+    With None for `processes`, a long input is shared among the cores.
     """
     policy.require(person, Permission.VIEW)
     if isinstance(out, Path):
         check_output(workspace, out, [Path("/dev/stdin") if path == STANDARD_INPUT else path])
     task, layout = LinkTask(person, corpus, options), options.layout
     file = CorpusPipe(path, layout) if is_pipe(path) else CorpusFile(path, layout=layout)
-    batches = _begun(file_batches(file.documents()))
+    batches = file_batches(file.documents())
+    # Read now, so that a wrong file is refused before a model is opened.
+    first = list(islice(batches, 1 if processes or is_pipe(path) else _BATCHES_WORTH_SHARING))
+    batches = chain(first, batches)
+    if processes is None:
+        processes = (
+            _usual_processes(workspace, corpus) if len(first) == _BATCHES_WORTH_SHARING else 1
+        )
     linked: Generator[LinkedBatch, None, None]
     if processes == 1:
         link = task.open(workspace, progress)
         linked = (link(batch) for batch in batches)
     else:
         task.prepare(workspace, progress)
-        linked = in_processes(workspace, task.open, batches, processes)
+        linked = with_spare_processes(
+            workspace, task.open, batches, processes - 1, partial(task.open, workspace, progress)
+        )
     with closing(linked), output_file(out) if isinstance(out, Path) else nullcontext(out) as draft:
         tally, of_the_file = write_linked(file, linked, draft, options.format, progress)
     warnings = task.warnings(file.name, tally) + of_the_file
@@ -141,6 +158,8 @@ def write_linked(
     return tally, file.warnings + losses.warnings()
 
 
-def _begun(batches: Iterator[list[Document]]) -> Iterator[list[Document]]:
-    """Read the first batch now, so that a wrong file is refused before a model is opened."""
-    return chain(list(islice(batches, 1)), batches)
+def _usual_processes(workspace: Workspace, corpus: Corpus) -> int:
+    model = active_model(workspace, corpus)
+    # The classifier's encoder uses all cores, or a GPU, by itself.
+    is_shared = model is None or kind_of(model).retrieves_candidates
+    return min(core_count(), _MOST_PROCESSES_UNASKED) if is_shared else 1

@@ -50,7 +50,7 @@ def describe_concepts(
     concepts: dict[str, Concept] = {}
     for vocabulary in vocabularies:
         concepts |= _find_cached(workspace, vocabulary, wanted - concepts.keys(), briefly)
-    for vocabulary in vocabularies:
+    for vocabulary in vocabularies if wanted - concepts.keys() else ():
         local = additions_to(workspace, vocabulary).local_concepts
         concepts |= {
             concept_id: local[concept_id]

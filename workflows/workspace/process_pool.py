@@ -14,6 +14,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import cache
+from itertools import islice
 from multiprocessing.synchronize import Event
 from typing import Any, TypeVar
 
@@ -22,6 +23,9 @@ from workflows.workspace.workspace import Workspace
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_MOST_WAITING = 6
+"""Results for each process that may wait for an earlier one."""
 
 _open_work: bytes
 _stop: Event
@@ -43,6 +47,46 @@ def in_processes(
         for item in items:
             waiting.append(submit(item))
             while waiting and (len(waiting) > (ahead or 2 * processes) or waiting[0].done()):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def with_spare_processes(
+    workspace: Workspace,
+    open_work: Callable[[Workspace], Callable[[Item], Result]],
+    items: Iterable[Item],
+    spares: int,
+    open_here: Callable[[], Callable[[Item], Result]],
+) -> Generator[Result, None, None]:
+    """Yield each item's result, in order. This process works too, also while the others start."""
+    waiting, has_started = deque[Future[Result]](), False
+    remaining = iter(items)
+    ahead = deque(islice(remaining, 2 * spares + 2))
+    if not ahead:
+        return
+    with open_pool(workspace, open_work, spares) as submit:
+        # The others get the second item and those after it, so that results can flow at once.
+        sent = [submit(ahead[1 + n]) for n in range(min(spares, len(ahead) - 1))]
+        work = open_here()
+        first = Future[Result]()
+        first.set_result(work(ahead[0]))
+        waiting.extend([first, *sent])
+        for _ in waiting:
+            ahead.popleft()
+        while ahead:
+            item = ahead.popleft()
+            ahead.extend(islice(remaining, 1))
+            has_started = has_started or any(future.done() for future in sent)
+            busy = sum(not future.done() for future in waiting)
+            # Towards the end, an item that waited in another's queue would leave this one idle.
+            room = spares * (2 if has_started and len(ahead) > spares else 1)
+            if busy < room and ahead:
+                waiting.append(submit(item))
+            else:
+                waiting.append(Future())
+                waiting[-1].set_result(work(item))
+            while waiting and (waiting[0].done() or len(waiting) > _MOST_WAITING * (spares + 1)):
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

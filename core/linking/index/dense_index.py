@@ -24,6 +24,7 @@ _NAMES_AT_ONCE = 100_000
 _SAMPLES_PER_LIST = 40
 _INDEXES_KEPT = 3
 _LISTS_PROBED = 16
+_FEWEST_FOR_THREADS = 50
 _SAMPLES_FOR_CODES = 20_000
 _MOST_CODES_A_NAME = 128
 
@@ -100,7 +101,13 @@ class DenseIndex:
                 with self._falling_back():
                     _, nearest = self._index.search(queries, limit)
             if not self.on_gpu:
-                _, nearest = self._on_cpu.search(queries, limit)
+                # Waking other threads takes longer than a sentence's searches do.
+                threads = faiss.omp_get_max_threads()
+                faiss.omp_set_num_threads(threads if len(queries) >= _FEWEST_FOR_THREADS else 1)
+                try:
+                    _, nearest = self._on_cpu.search(queries, limit)
+                finally:
+                    faiss.omp_set_num_threads(threads)
         return [[position for position in row if position >= 0] for row in nearest.tolist()]
 
     @contextmanager

@@ -3,7 +3,7 @@
 import threading
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -37,6 +37,7 @@ _NAMES_PER_CONCEPT_WANTED = 6
 _CACHED_SEARCHES = 30_000
 _CACHED_CONCEPTS = 30_000
 _CACHED_RETRIEVERS = 3
+_MOST_IN_A_MEMO = 15_000
 _FEWEST_FOR_NUMPY = 10
 _LOOSE_WEIGHT = 0.95
 """A related, broad or narrow synonym counts for this much of an exact one in a search."""
@@ -114,9 +115,19 @@ class NameIndex:
         self.entry = lru_cache(_CACHED_CONCEPTS)(self._entry)
         self.ancestors = lru_cache(_CACHED_CONCEPTS)(self._ancestors)
         self._some_children = lru_cache(_CACHED_CONCEPTS)(self._find_children)
+        self._memos: dict[Hashable, dict[Any, Any]] = {}
         self.retrievers: LRUCache[str, Any] = LRUCache(_CACHED_RETRIEVERS)
         """What `open_retriever` opened, by encoder fingerprint. They go when this index does."""
         self.retrievers_lock = threading.Lock()
+
+    def memo(self, purpose: Hashable) -> dict[Any, Any]:
+        """Return a dict for results that rest on this index, and that batches compute together.
+
+        A full one is replaced and never emptied, so another thread keeps what it has put there.
+        """
+        if len(self._memos.get(purpose, ())) > _MOST_IN_A_MEMO:
+            self._memos[purpose] = {}
+        return self._memos.setdefault(purpose, {})
 
     @staticmethod
     def write(concepts: Iterable[Concept], folder: Path) -> None:
