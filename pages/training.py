@@ -105,10 +105,16 @@ with screen("Training") as workspace:
             start = st.button(label, type="primary", disabled=TrainLinkerJob.kind in busy)
             names, holdout = data_options(workspace, corpus, "linker")
             transformer = choose_retriever(trained)
+            refit = trained is not None and st.checkbox(
+                "Fit all trees again",
+                help="Slower. Otherwise a retrain keeps them while few labels have changed.",
+            )
             if busy:
                 link_to("Review", "Go on curating meanwhile", corpus.name)
         if start:
-            linker = TrainLinkerJob(corpora=names, transformer=transformer, holdout=holdout)
+            linker = TrainLinkerJob(
+                corpora=names, transformer=transformer, holdout=holdout, refit=refit
+            )
             start_job(workspace, person(), linker)
             st.rerun()
 

@@ -42,10 +42,11 @@ class TrainLinker(Body):
     kind: Literal["train_linker"]
     corpora: list[Name] = Field(min_length=1, max_length=100)
     holdout: Flag = True
+    refit: Flag = False
 
     def request(self, workspace: Workspace) -> JobRequest:
         names = [named_corpus(workspace, name).name for name in dict.fromkeys(self.corpora)]
-        return TrainLinkerJob(corpora=names, holdout=self.holdout)
+        return TrainLinkerJob(corpora=names, holdout=self.holdout, refit=self.refit)
 
 
 class Predict(Body):

@@ -24,6 +24,7 @@ class TrainLinkerJob(CorpusJob):
 
     holdout: bool = True
     transformer: Transformer | None = None
+    refit: bool = False
 
     @property
     def title(self) -> str:
@@ -40,6 +41,7 @@ class TrainLinkerJob(CorpusJob):
             self.corpora,
             holdout=self.holdout,
             transformer=self.transformer,
+            refit=self.refit,
             progress=progress,
         )
         return JobResult(report.summary, {"version": report.model.id})
