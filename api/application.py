@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fastapi import Depends, FastAPI, Request, Response
+from fastapi.dependencies.models import Dependant
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
@@ -39,7 +40,7 @@ def create_application(open_workspace: Callable[[], Workspace], hosts: Sequence[
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         # It only declares the token in the schema. The gate checks it.
-        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(_known_parameters)],
         responses={status: _documented(status) for status in STATUS.values()},
         generate_unique_id_function=lambda route: route.name,
     )
@@ -52,6 +53,19 @@ def create_application(open_workspace: Callable[[], Workspace], hosts: Sequence[
     for tag, router in _ROUTERS.items():
         application.include_router(router, tags=[tag])
     return application
+
+
+async def _known_parameters(request: Request) -> None:
+    """Refuse a misspelt query parameter, since the request would do something else without it."""
+    known = _query_names(request.scope["route"].dependant)
+    for name in request.query_params.keys() - known:
+        advice = f"choose from {', '.join(sorted(known))}" if known else "it takes none"
+        raise ApiError(Cause.INVALID, f"This route has no parameter {name[:80]!r}; {advice}.")
+
+
+def _query_names(dependant: Dependant) -> set[str]:
+    own = {parameter.alias for parameter in dependant.query_params}
+    return own.union(*map(_query_names, dependant.dependencies))
 
 
 def _documented(status: int) -> dict[str, Any]:

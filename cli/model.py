@@ -9,7 +9,7 @@ import typer
 
 from cli.common import AsJson, group, open_workspace, progress_bar, show, show_table
 from core.errors import CuralinkError
-from core.formats.packs import SUFFIX, is_pack
+from core.formats.packs import SUFFIX, holds_a_pack
 from core.model_folders.model_cards import ModelCard
 from db.models.models import ModelVersion
 from workflows.corpora.corpora import get_corpus, list_corpora
@@ -104,7 +104,7 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Take in a model pack to train further, or another system's predictions to compare."""
-    if is_pack(file):
+    if holds_a_pack(file):
         if name is not None or add_documents:
             raise CuralinkError("--name and --add-documents are for predictions, not for a pack.")
         if activate and corpus is None:

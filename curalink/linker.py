@@ -54,7 +54,7 @@ class Linker:
         """
         if isinstance(text, str):
             return self._annotator().link([text], type, limit, context=context)[0]
-        if type or context:
+        if (type or context) and hasattr(text, "infons"):
             raise CuralinkError("Annotations have their own types and context; leave those out.")
         return _linked(self._annotator(), text, None, None)
 

@@ -75,6 +75,7 @@ class NewDecision(Body):
     parts: list[NewPart] = Field([], max_length=50, description="For split, accept and choose.")
     note: str = Field("", max_length=LONGEST_NOTE, description="For unsure.")
     everywhere: Flag = Field(False, description="Also for unreviewed repeats in other documents.")
+    unknown_ids: Flag = Field(False, description="Store ids that the vocabularies lack, too.")
     model: Id | None = Field(None, description="The version whose prediction was looked at.")
     seen: _Seen = 0
 
@@ -215,9 +216,8 @@ def decide(
 ) -> SavedMention:
     """Give a mention a verdict."""
     curator = _curator(write, body)
-    return SavedMention(
-        **curator.decide(named_corpus(workspace, corpus), body.request(), body.seen)
-    )
+    named = named_corpus(workspace, corpus)
+    return SavedMention(**curator.decide(named, body.request(), body.seen, body.unknown_ids))
 
 
 @router.post("/corpora/{corpus}/documents/{document}/mentions", status_code=201)

@@ -3,13 +3,22 @@
 import json
 import re
 import shutil
+import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, TypeAdapter, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PositiveInt,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+)
 
 from core.errors import CuralinkError
 from core.formats.archives import PACK_SUFFIX
@@ -76,6 +85,8 @@ class CorpusUse(_Record):
 
 class PackContents(_Record):
     notice: str
+    version: PositiveInt | None = None
+    """The linker's number where it was exported."""
     linker: ModelCard | None
     """None for the untrained model."""
     vocabularies: list[PackedVocabulary]
@@ -85,6 +96,13 @@ class PackContents(_Record):
 
 def is_pack(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
+
+
+def holds_a_pack(path: Path) -> bool:
+    """Recognise one by its name, or else by its content."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return MANIFEST in archive.namelist() or is_pack(path)
+    return is_pack(path)
 
 
 def belongs_in_a_pack(name: str) -> bool:

@@ -1,9 +1,13 @@
-"""Changes the names and ids in a copy of a model's folder, whatever its kind."""
+"""Changes the labels, names and ids in a copy of a model's folder, whatever its kind."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
+
+from core.linking.memory import LabelledExample, Memory
+from core.text.words import repeat_key
+from core.vocabulary.identifiers import Link
 
 
 def replace_ids(folder: Path, new_id: Callable[[str], str]) -> None:
@@ -14,6 +18,24 @@ def replace_ids(folder: Path, new_id: Callable[[str], str]) -> None:
 
     rewrite(folder / "memory.json", in_memory)
     rewrite(folder / "concepts.json", lambda concepts: list(map(new_id, concepts)))
+
+
+def teach(folder: Path, decided: Iterable[tuple[str, str, Link]]) -> None:
+    """Make each type and `repeat_key` mean that link alone, if the model keeps its labels."""
+    links = {(entity_type, key): tuple(sorted(link)) for entity_type, key, link in decided}
+    if not (links and (file := folder / "memory.json").exists()):
+        return
+    kept, texts = [], dict[tuple[str, str], str]()
+    for example in Memory.load(file).examples:
+        string = example.type, repeat_key(example.text)
+        texts.setdefault(string, example.text)
+        if links.get(string, example.link) == example.link:
+            kept.append(example)
+    for (entity_type, key), link in links.items():
+        text = texts.get((entity_type, key), key)
+        kept.append(LabelledExample("decided", entity_type, text, link, True, short_form=False))
+    file.unlink()
+    Memory(kept).save(file)
 
 
 def rename_indexes(folder: Path, new_name: Callable[[str], str]) -> None:

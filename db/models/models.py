@@ -57,7 +57,14 @@ def activate_for_vocabulary(connection: Connection, vocabulary: str, model: int)
     connection.execute(insert(table).values(vocabulary=vocabulary, model_id=model))
 
 
-def begin(connection: Connection, folder: str, card: ModelCard, last_action: int) -> ModelVersion:
+def begin(
+    connection: Connection,
+    folder: str,
+    card: ModelCard,
+    last_action: int,
+    number: int | None = None,
+) -> ModelVersion:
+    """Add a hidden version. Only a pack's own workspace chooses its `number`."""
     created_at = now()
     identity = insert_one(
         connection,
@@ -68,6 +75,7 @@ def begin(connection: Connection, folder: str, card: ModelCard, last_action: int
         card=card.model_dump(),
         last_action_id=last_action,
         created_at=created_at,
+        **({"id": number} if number else {}),
     )
     return ModelVersion(identity, folder, card, last_action, created_at)
 

@@ -30,7 +30,13 @@ def test_an_annotators_answer_is_in_no_answer_to_another(team, client_of, applic
     begin, ada, bo, cy = team
     begin(AssignmentMode.BLIND)
     fever = answer(bo.get("/corpora/c/documents/1"))["mentions"][0]["id"]
-    decision = {"mention": fever, "verdict": "choose", "ids": [SECRET], "everywhere": True}
+    decision = {
+        "mention": fever,
+        "verdict": "choose",
+        "ids": [SECRET],
+        "everywhere": True,
+        "unknown_ids": True,
+    }
     action = answer(bo.post("/corpora/c/decisions", json=decision), 201)["action"]
     added = {"type": "Gene", "fragments": [[11, 14]]}
     gene = answer(bo.post("/corpora/c/documents/1/mentions", json=added), 201)["mention"]
@@ -63,7 +69,13 @@ def test_an_annotators_answer_is_in_no_answer_to_another(team, client_of, applic
 def test_what_was_decided_before_is_hidden_from_an_annotator(team, answer):
     begin, _, bo, cy = team
     fever = answer(cy.get("/corpora/c/documents/2"))["mentions"][0]["id"]
-    decision = {"mention": fever, "verdict": "choose", "ids": [SECRET], "everywhere": True}
+    decision = {
+        "mention": fever,
+        "verdict": "choose",
+        "ids": [SECRET],
+        "everywhere": True,
+        "unknown_ids": True,
+    }
     answer(cy.post("/corpora/c/decisions", json=decision), 201)
     begin(AssignmentMode.BLIND)
     for client, documents in ((cy, {"1", "2", "3"}), (bo, {"2", "3"})):

@@ -80,9 +80,21 @@ def test_a_decision_that_would_lose_part_of_its_request_is_refused(api, small, r
         {"verdict": "unsure", "note": "a\x00"},
         {"verdict": "split", "parts": [part, part | {"fragments": [[8, 99]]}]},
         {"verdict": "keep", "mention": 999},
+        {"verdict": "choose", "ids": ["Fever"]},
+        {"verdict": "keep", "model": 99},
+        {"verdict": "keep", "seen": 2_000_000},
     ):
         answer(api.post(DECISIONS, json={"mention": mention} | fields), 400)
     assert in_history(small) == []
+
+
+def test_a_misspelt_parameter_is_refused_and_an_unknown_id_needs_asking(api, small, read, answer):
+    misspelt = api.post("/corpora/new/import?filename=n.txt&spilt=test", content=b"Fever.")
+    assert "no parameter 'spilt'; choose from filename" in answer(misspelt, 422)["message"]
+    assert answer(api.get("/jobs"))["jobs"] == []
+    decision = {"mention": read()["mentions"][0]["id"], "verdict": "choose", "ids": ["NEW:1"]}
+    answer(api.post(DECISIONS, json=decision | {"unknown_ids": True}), 201)
+    assert read()["mentions"][0]["ids"] == ["NEW:1"]
 
 
 def test_edits_count_code_points_under_names_with_slashes(api, small, answer, corpus_file):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from numbers import Integral
 
 from core.annotation import records
 from core.annotation.records import Candidates, Mentions, Suggestions
@@ -48,6 +49,8 @@ class Annotator:
 
     def targets(self, entity_type: str | None) -> list[Target]:
         """List the vocabularies of each of the corpus's types, or of the one asked for."""
+        if not isinstance(entity_type, str | None):
+            raise CuralinkError("Name one type, or leave the type out for all.")
         return self._opened.targets_for(entity_type)
 
     def link(
@@ -222,5 +225,5 @@ def _checked(text: str, longest: int) -> str:
 
 
 def _check_limit(limit: int) -> None:
-    if limit < 1:
+    if not isinstance(limit, Integral) or limit < 1:
         raise CuralinkError(f"The limit must be 1 or more, and {limit} isn't.")

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from core.corpus.offsets import Span
+from core.errors import CuralinkError
 from db.corpora.corpora import Corpus
 from db.curation import actions
 from db.curation.actions import Actor
 from db.database import Connection
+from db.models import models
 from workflows.api.history import visible_action
 from workflows.api.idempotency import WriteKey
 from workflows.api.lookups import named_document
@@ -22,6 +24,7 @@ from workflows.models.nesting import is_nested
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.teams.tokens import Caller
+from workflows.vocabularies.concepts import describe_concepts
 from workflows.vocabularies.vocabularies import fingerprints
 from workflows.workspace.workspace import Workspace
 
@@ -39,9 +42,22 @@ class ApiCurator:
         self._client = f"token {caller.token}"
         self._actor = Actor(caller.person, self._client)
 
-    def decide(self, corpus: Corpus, request: DecisionRequest, seen: int) -> Saved:
-        ids = corpus_ids(self._workspace, corpus)
-        releases = fingerprints(corpus_vocabularies(self._workspace, corpus))
+    def decide(
+        self, corpus: Corpus, request: DecisionRequest, seen: int, unknown_ids: bool
+    ) -> Saved:
+        workspace = self._workspace
+        ids, used = corpus_ids(workspace, corpus), corpus_vocabularies(workspace, corpus)
+        if request.shown_model and not workspace.database.query(models.by_id, request.shown_model):
+            raise CuralinkError(f"There is no model version {request.shown_model}.")
+        # A screen warns of such an id before it is chosen. A program would never notice.
+        given = {*request.link, *(concept for _, link in request.parts for concept in link)}
+        lacking = given - describe_concepts(workspace, used, given, briefly=True).keys()
+        if lacking and used and not unknown_ids:
+            raise CuralinkError(
+                f"The vocabularies have no concept with the id {min(lacking)!r}; search for its "
+                "id, or send `unknown_ids` to store it all the same."
+            )
+        releases = fingerprints(used)
         request = replace(request, shown_vocabularies=releases, version=self._version(seen))
         return self._save(lambda writing: decide(writing, self._actor, corpus.id, request, ids))
 
@@ -92,6 +108,8 @@ class ApiCurator:
         return saved
 
     def _version(self, seen: int) -> SeenVersion:
+        if seen > self._workspace.database.query(actions.last_id):
+            raise CuralinkError("No document has that `seen`; send the one that you read.")
         return SeenVersion(seen, frozenset([self._client]))
 
     def _search(self, corpus: Corpus) -> RepeatSearch:

@@ -86,7 +86,9 @@ class FolderTask:
                 return Outcome(entry)
             read = digest(entry.paths)
             if record := self.outputs.standing_record(entry.output, self.made_with, read):
-                return Outcome(entry, record, was_skipped=True)
+                # A worker may have written it in this run, and died before it could say so.
+                return Outcome(entry, record, was_skipped=record.run != self.outputs.drafts.name)
+            self.outputs.check_may_replace(entry.output, entry.paths[0], read)
         except Exception as problem:  # noqa: BLE001
             return _failed(entry, problem)
         link = open_model()
@@ -110,6 +112,8 @@ class FolderTask:
                 output=digest([draft]),
                 tally=tally,
                 warnings=warnings,
+                source=str(entry.paths[0]),
+                run=self.outputs.drafts.name,
             )
             self.outputs.publish(draft, entry.output, record)
         return record

@@ -28,6 +28,9 @@ class Record(BaseModel, frozen=True):
     output: str
     tally: Tally
     warnings: list[str]
+    source: str = ""
+    """The input's path."""
+    run: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,16 @@ class OutputFolder:
             if is_alike and record.output == digest([self.root / name]):
                 return record
         return None
+
+    def check_may_replace(self, name: str, source: Path, input_digest: str) -> None:
+        """Refuse to replace the output of another file, such as one of this name elsewhere."""
+        with suppress(OSError, ValidationError):
+            record = Record.model_validate_json((self._records / name).read_bytes())
+            is_another = record.source not in ("", str(source)) and record.input != input_digest
+            if is_another and Path(record.source).exists() and (self.root / name).exists():
+                raise CuralinkError(
+                    f"{name} is the output of {record.source}; choose another folder for this one."
+                )
 
     @contextmanager
     def draft(self) -> Iterator[Path]:

@@ -67,7 +67,7 @@ def likeliest_target(
         if not best or len(sure.keys() - best.keys()) > _MOST_OF_ANOTHER_TYPE * len(best):
             raise CuralinkError(
                 f"The column may hold the type {chosen.type} or {other.type}; choose one, as with "
-                "--type."
+                "--type, or type= in Python."
             )
     return chosen
 

@@ -41,7 +41,7 @@ def corpus_use(
         nested = any(model.nested for model in detector.values())
         return CorpusUse(types=list(detector), nested=nested, usual_ids=[], decided_words=[])
     return CorpusUse(
-        types=corpus_types(workspace, corpus) or list(detector),
+        types=corpus_types(workspace, corpus),
         nested=nesting_with(workspace, corpus, detector),
         usual_ids=sorted(corpus_ids(workspace, corpus).usual.values()),
         decided_words=_decided_words(workspace, corpus),

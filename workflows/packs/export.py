@@ -122,6 +122,7 @@ def export_pack(
         progress(0.1, "Collecting the model and its vocabularies")
         contents = PackContents(
             notice=plan.notice,
+            version=version_of(plan.linker),
             linker=_stage_linker(workspace, plan, staged / packs.LINKER),
             vocabularies=[
                 _stage_vocabulary(workspace, plan, number, staged)

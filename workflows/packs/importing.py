@@ -10,7 +10,7 @@ from core.errors import CuralinkError
 from core.formats import packs
 from core.formats.packs import PackContents, PackReader
 from core.model_folders.model_cards import NEWER_MODEL, ModelCard
-from core.model_folders.rewriting import rename_indexes, replace_ids
+from core.model_folders.rewriting import rename_indexes, replace_ids, teach
 from core.progress import Progress, silent, stage
 from db.corpora.corpora import Corpus
 from db.models import models
@@ -93,7 +93,7 @@ def import_pack(
         earlier = [model for model in list_models(workspace) if model.card.pack_digest == digest]
         report = PackReport(path.name, earlier[::-1])
         if not earlier or (pack.contents.linker and not report.linker):
-            report = _store(workspace, pack, path.name, digest, stage(progress, 0, 0.6))
+            report = store_pack(workspace, pack, path.name, digest, stage(progress, 0, 0.6))
     if corpus and report.linker:
         if report.linker.id not in (v.id for v in suitable_models(workspace, person, corpus)):
             needed = " and ".join(report.linker.card.vocabularies) or "no vocabulary"
@@ -110,9 +110,19 @@ def import_pack(
     return report
 
 
-def _store(
-    workspace: Workspace, pack: PackReader, name: str, digest: str, progress: Progress
+def store_pack(
+    workspace: Workspace,
+    pack: PackReader,
+    name: str,
+    digest: str,
+    progress: Progress,
+    *,
+    as_it_was: bool = False,
 ) -> PackReport:
+    """Store it while the training lock is held. `as_it_was` is for the pack's own workspace.
+
+    There the linker keeps its number, and the decided strings lie over it as they did.
+    """
     contents = pack.contents
     with draft_folder(workspace.models) as unpacked:
         pack.unpack(unpacked, stage(progress, 0, 0.3))
@@ -127,19 +137,25 @@ def _store(
         progress(0.9, "Storing the model")
         new_names = {place.packed.name: place.vocabulary.name for place in placed}
 
-        def begin(card: ModelCard, folder: Path) -> ModelVersion:
+        def begin(card: ModelCard, folder: Path, number: int | None = None) -> ModelVersion:
             used = {new_names[key]: v for key, v in card.vocabularies.items() if key in new_names}
             # Its corpora and its parent are another workspace's, whatever has their names here.
             metrics = card.metrics | ({"parent": 0} if "parent" in card.metrics else {})
             changes = {"corpora": [], "vocabularies": used, "metrics": metrics}
             card = card.model_copy(update=changes | {"pack": name, "pack_digest": digest})
-            return begin_version(workspace, folder, card, 0)
+            return begin_version(workspace, folder, card, 0, number)
 
         versions, to_activate = [], []
         if contents.linker:
+            if not as_it_was:
+                teach(
+                    linker_folder, ((d.type, d.text, d.link) for d in contents.corpus.decided_words)
+                )
             replace_ids(linker_folder, ids)
             rename_indexes(linker_folder, lambda index: _renamed(index, new_names))
-            versions.append(begin(contents.linker, linker_folder))
+            versions.append(
+                begin(contents.linker, linker_folder, contents.version if as_it_was else None)
+            )
         for place, folder in zip(placed, folders, strict=True):
             if place.packed.synonymy:
                 versions.append(begin(place.packed.synonymy, folder))

@@ -95,6 +95,6 @@ def last_export(workspace: Workspace, person: Person, corpora: list[str]) -> Job
 def read_exported_pack(workspace: Workspace, person: Person, job: Job) -> bytes:
     policy.require(person, Permission.TRAIN)
     try:
-        return (workspace.packs / (job.result or {})["file"]).read_bytes()
+        return (workspace.packs / str((job.result or {})["file"])).read_bytes()
     except FileNotFoundError:
         raise CuralinkError("This pack was cleared away; export it again.") from None

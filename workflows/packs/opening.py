@@ -27,20 +27,21 @@ from workflows.corpora.corpora import list_corpora
 from workflows.models.models import list_models, open_model, version_of
 from workflows.packs.additions import PACK_CURATOR
 from workflows.packs.corpus_use import store_stand_in
-from workflows.packs.importing import import_pack, pack_digest
-from workflows.teams.policy import operator
+from workflows.packs.importing import pack_digest, store_pack
 from workflows.workspace.workspace import Workspace
 
 CACHE_VARIABLE = "CURALINK_CACHE"
 _PACKS_KEPT = 3
 _USERS = "users"
+_NAME = "the pack"
+"""Of its corpus, in messages. Copies of a pack share a folder, whatever their names."""
 
 
 def open_pack(
     path: Path, cache: Path | None = None, progress: Progress = silent
 ) -> tuple[Workspace, Corpus]:
     """Return the pack's own workspace, and the corpus there whose active model is the pack's."""
-    PackReader(path)
+    pack = PackReader(path)
     chosen = cache or os.environ.get(CACHE_VARIABLE) or user_cache_path("curalink", False)
     shelf = Path(chosen).expanduser().resolve() / "packs"
     try:
@@ -53,11 +54,12 @@ def open_pack(
             f"folder that you may write to in {CACHE_VARIABLE}."
         ) from problem
     try:
-        folder = shelf / f"{pack_digest(path)}-{REVISION}-{name_index.FORMAT}"
+        digest = pack_digest(path)
+        folder = shelf / f"{digest}-{REVISION}-{name_index.FORMAT}"
         workspace = _opened_if_whole(folder)
         if workspace is None:
             shutil.rmtree(folder, ignore_errors=True)
-            _unpack(path, folder, progress)
+            _unpack(pack, digest, folder, progress)
             workspace = Workspace(folder, "")
         _mark_in_use(workspace)
         _delete_unused(shelf)
@@ -85,14 +87,13 @@ def _opened_if_whole(folder: Path) -> Workspace | None:
     return None
 
 
-def _unpack(path: Path, folder: Path, progress: Progress) -> None:
+def _unpack(pack: PackReader, digest: str, folder: Path, progress: Progress) -> None:
     with draft_folder(folder.parent, private=True) as draft:
         workspace = Workspace(draft, "")
         try:
-            report = import_pack(workspace, operator(PACK_CURATOR.curator), path, None, progress)
-            assert report.contents
+            report = store_pack(workspace, pack, _NAME, digest, progress, as_it_was=True)
             with workspace.database.write() as connection:
-                corpus = store_stand_in(connection, PACK_CURATOR, path.name, report.contents.corpus)
+                corpus = store_stand_in(connection, PACK_CURATOR, _NAME, pack.contents.corpus)
                 names = [place.vocabulary.name for place in report.placed]
                 corpora.set_vocabularies(connection, corpus, names or None)
                 corpora.set_active_model(connection, corpus, version_of(report.linker))

@@ -63,20 +63,19 @@ def place_vocabularies(
     with workspace.exclusive("vocabulary import", progress):
         clear_unused_releases(workspace)
         present = list_vocabularies(workspace)
-        unmatched, taken = list(present), {vocabulary.name for vocabulary in present}
+        counterparts = _counterparts(workspace, present, pack, unpacked)
+        taken = {vocabulary.name for vocabulary in present}
         names: list[str] = []
         releases: dict[str, int] = {}
         try:
             for (number, packed), step in stages(
                 progress, list(enumerate(pack.contents.vocabularies))
             ):
-                concepts = _read_concepts(pack, unpacked, number)
-                own = _counterpart(workspace, unmatched, packed, concepts)
+                concepts, own = _read_concepts(pack, unpacked, number), counterparts[number]
                 if own is None or own.release == packed.release:
                     keys = (key for concept in concepts for key in (concept.id, *concept.alt_ids))
                     ids.given |= {key: key for key in keys if is_local(key)}
                 if own:
-                    unmatched.remove(own)
                     names.append(own.name)
                     continue
                 free = _free_name(checked_name(packed.name, "vocabulary"), {*taken, *names})
@@ -143,13 +142,26 @@ def _read_concepts(pack: PackReader, unpacked: Path, number: int) -> list[Concep
         raise pack.damaged(f"the concepts of {name} can't be read") from problem
 
 
+def _counterparts(
+    workspace: Workspace, present: Sequence[Vocabulary], pack: PackReader, unpacked: Path
+) -> list[Vocabulary | None]:
+    """Match them one to one. The model has an encoder for each, which can't serve two at once."""
+    matched = [
+        _counterpart(workspace, present, packed, _read_concepts(pack, unpacked, number))
+        if any(_overlap(packed, own) for own in present)
+        else None
+        for number, packed in enumerate(pack.contents.vocabularies)
+    ]
+    return [own if matched.count(own) == 1 else None for own in matched]
+
+
 def _counterpart(
     workspace: Workspace,
     present: Sequence[Vocabulary],
     packed: PackedVocabulary,
     concepts: Sequence[Concept],
 ) -> Vocabulary | None:
-    """Find the same release under any name, or else another release with most of its concepts."""
+    """Find the same release, or another with most of its concepts, for all its types."""
     named = [concept for concept in concepts if concept.name]
     sample = {c.id: c for c in named[:: max(len(named) // _CONCEPTS_COMPARED, 1)]}
 
@@ -161,7 +173,11 @@ def _counterpart(
         )
         return own.release == packed.release, own.name == packed.name, alike / max(len(sample), 1)
 
-    rated = [(likeness(own), own) for own in present if _overlap(packed, own)]
+    rated = [
+        (likeness(own), own)
+        for own in present
+        if all(serves(own.types, name) for name in packed.types)
+    ]
     fitting = [(rating, own) for rating, own in rated if rating[2] >= _SHARED_BY_RELEASES]
     return max(fitting, key=lambda pair: pair[0], default=(None, None))[1]
 

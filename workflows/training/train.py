@@ -202,14 +202,14 @@ def _build(
 
 
 def begin_version(
-    workspace: Workspace, draft: Path, card: ModelCard, last_action: int
+    workspace: Workspace, draft: Path, card: ModelCard, last_action: int, number: int | None = None
 ) -> ModelVersion:
     """Move a model's files into place. The version stays hidden until it is published."""
     (draft / model_cards.FILE).write_text(json.dumps(card.model_dump(), indent=2))
     checksums.write_checksums(draft)
     folder = f"{card.kind}-{uuid.uuid4().hex[:12]}"
     publish(draft, workspace.models / folder)
-    return workspace.database.apply(models.begin, folder, card, last_action)
+    return workspace.database.apply(models.begin, folder, card, last_action, number)
 
 
 def _score(

@@ -21,10 +21,10 @@ def wait_for_imports() -> None:
 
 def _warm_up() -> None:
     try:
-        import pages.widgets.evaluation.dashboard
-        import pages.widgets.workbench  # noqa: F401
+        from pages.widgets import workbench  # noqa: F401
         from pages.widgets.common.screen import tune_interpreter
         from pages.widgets.common.visitor import open_workspace
+        from pages.widgets.evaluation import dashboard  # noqa: F401
         from workflows.curation.warm_up import warm_up
     finally:
         _importing.release()

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -32,7 +33,10 @@ def start():
 
     def run(module, *arguments, **options):
         command = [sys.executable, "-m", module, *map(str, arguments)]
+        # A shell has its background commands ignore Ctrl-C, and children would inherit that.
+        earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
         started.append(psutil.Popen(command, cwd=ROOT, **{"stdin": subprocess.DEVNULL} | options))
+        signal.signal(signal.SIGINT, earlier)
         return started[-1]
 
     yield run

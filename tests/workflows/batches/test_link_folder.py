@@ -87,6 +87,15 @@ def test_only_a_whole_output_of_the_same_input_is_skipped(link, inputs, out, out
     assert output.read_text(encoding="utf-8").startswith('{"id": "7"')
 
 
+def test_a_namesake_in_another_folder_replaces_no_output(
+    link, out, outputs, write_copies, tmp_path
+):
+    link()
+    before, other = outputs(out), write_copies(tmp_path / "other" / "a.xml", 1, first=50).parent
+    assert run(["link", str(other), *WITH_SAMPLE, "--out", str(out)]) == 1
+    assert outputs(out) == before
+
+
 def test_other_options_decisions_vocabularies_or_models_link_again(
     sample, link, cli, file, save, stored_mentions, sample_pack
 ):
@@ -187,6 +196,7 @@ def test_ctrl_c_ends_the_processes_inside_their_files(
     wait_until(lambda: list(out.rglob("output")))
     children = process.children()
     process.send_signal(signal.SIGINT)
+    assert process.wait(90) == 130
     assert b"Traceback" not in process.stderr.read()
-    assert (process.wait(), outputs(out), list(out.rglob("output"))) == (130, {}, [])
+    assert (list(outputs(out)), list(out.rglob("output"))) == ([], [])
     wait_until(lambda: all(map(is_gone, children)))

@@ -118,6 +118,36 @@ def test_an_unrelated_vocabulary_with_the_same_name_and_ids_is_neither_used_nor_
     assert curalink.open(other.root, "new").link("podgra") == curalink.load(pack).link("podgra")
 
 
+def test_decisions_made_after_training_are_taught_to_the_imported_model(
+    pack, workspace, other, there, cli, corpus_file, save, stored_mention
+):
+    mention = stored_mention(workspace, "1", "podagra", "c")
+    save(workspace, "choose", mention.id, corpus="c", link=["X:4"])
+    cli("model", "export", "v1", "--out", pack)
+    there("corpus", "import", corpus_file({"9": "Had [gout|X:1]."}, "mine.xml"), "--name", "mine")
+    there("model", "import", pack.rename(pack.with_suffix(".zip")), "--corpus", "mine")
+    assert best(other, "podagra") == [["eczema"]]
+    there("train", "linker", "--corpus", "mine")
+    assert best(other, "podagra") == [["eczema"]]
+
+
+def test_a_vocabulary_stands_in_for_one_of_the_packs_and_only_for_all_its_types(
+    sample_pack, workspace, other, there, cli, file, corpus_file, tmp_path
+):
+    diseases, chemicals = (
+        (SAMPLE / f"{name}.tsv").read_text("utf-8") for name in ("diseases", "chemicals")
+    )
+    both = file("both.tsv", diseases + chemicals.partition("\n")[2])
+    cli("vocab", "import", both, "--name", "both", "--type", "Disease", "--type", "Chemical")
+    cli("corpus", "import", SAMPLE / "test.bioc.xml", "--name", "c")
+    cli("model", "export", "untrained", "--corpus", "c", "--out", tmp_path / "both.curalink")
+    added = cli("model", "import", sample_pack, "--json").json["added_vocabularies"]
+    assert added == ["sample-chemicals", "sample-diseases"]
+    there("vocab", "import", SAMPLE / "diseases.tsv", "--name", "ours", "--type", "Disease")
+    imported = there("model", "import", tmp_path / "both.curalink", "--json").json
+    assert imported["added_vocabularies"] == ["both"]
+
+
 def test_a_pack_given_as_documents_or_as_a_vocabulary_is_named(sample_pack, workspace, cli):
     for kind in ("corpus", "vocab"):
         assert "is a model pack" in cli(kind, "import", sample_pack, "--name", "x", fails=True).err

@@ -89,6 +89,10 @@ def test_a_pack_holds_no_document_no_name_of_a_person_or_a_folder_and_no_pickle(
                 assert [words for words in private if words.encode() in content] == [], name
                 assert not content.startswith((b"\x80\x02", b"\x80\x04", b"\x80\x05", b"PK")), name
     cli("model", "activate", "v2", "--corpus", "sample")
+    linked = cli(
+        "link", TEST_FILE, "--model", tmp_path / "v2.curalink", "--out", tmp_path / "o.xml"
+    )
+    assert "(v2)" in linked.out
     expected = curalink.open(curated.root).link("nausea", "Disease")
     assert curalink.load(tmp_path / "v2.curalink").link("nausea", "Disease") == expected
 
