@@ -43,16 +43,23 @@ def test_an_annotators_answer_is_in_no_answer_to_another(team, client_of, applic
 
     def everything_seen_by(client):
         query = {"predictions": True, "q": "fever"}
-        paths = [path for path, routes in application.openapi()["paths"].items() if "get" in routes]
-        named = {path.replace("{corpus}", "c") for path in paths}
-        asked = {re.sub(r"{\w+}", name, path) for path in named for name in "12"}
-        responses = [client.get(path, params=query) for path in sorted(asked)]
+        asked = {
+            re.sub(r"{\w+}", name, path.replace("{corpus}", "c")): {
+                parameter["name"]: query[parameter["name"]]
+                for parameter in routes["get"].get("parameters", ())
+                if parameter["name"] in query
+            }
+            for path, routes in application.openapi()["paths"].items()
+            if "get" in routes
+            for name in "12"
+        }
+        responses = [client.get(path, params=taken) for path, taken in asked.items()]
         responses += [
             client.get("/corpora/c/export", params={"annotator": "bo", "format": "csv"}),
             client.post(f"/actions/{action}/restore"),
             client.patch(f"/corpora/c/mentions/{gene}", json={"type": "Gene"}),
         ]
-        assert {response.status_code for response in responses} <= {200, 400, 403, 404, 422}
+        assert {response.status_code for response in responses} <= {200, 400, 403, 404}
         return "\n".join(response.text for response in responses)
 
     for other in (ada, cy):
