@@ -71,6 +71,7 @@ def test_a_decision_reaches_the_models_answers_at_once_unless_it_is_blind(served
         mention = answer(served.client.get(f"/corpora/sample/documents/{name}"))["mentions"][0]
         before = linked(mention["text"])
         decision = {"mention": mention["id"], "verdict": "choose", "ids": ["X:777"]}
+        decision["unknown_ids"] = True
         saved = answer(served.client.post("/corpora/sample/decisions", json=decision), 201)
         assert linked(mention["text"]) == (["X:777"] if is_shown else before)
         answer(served.client.post(f"/actions/{saved['action']}/undo"))
