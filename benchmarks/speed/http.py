@@ -96,7 +96,8 @@ def time_requests(
         timed("`suggest`, one term", "suggest", texts=[term])
         timed("A page of 100 documents", "documents")
         document = timed("A document with its predictions", f"documents/{name}?predictions=true")
-        timed("A decision", "decisions", mention=document["mentions"][0]["id"], verdict="keep")
+        mention = document["mentions"][0]["id"]
+        timed("A decision", "decisions", mention=mention, verdict="no_concept")
     return times
 
 
