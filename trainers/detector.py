@@ -20,6 +20,7 @@ from core.detection.interface import nests
 from core.detection.mention_counts import MentionCounts
 from core.detection.scan import DocumentScan, JudgedMatches
 from core.detection.tagger import Tagger, sentence_batches, tags_of
+from core.detection.token_features import TokenFeatures
 from core.detection.tokens import TokenSpan
 from core.linking.index.lexicon import Lexicon
 from core.linking.index.name_keys import Keys
@@ -172,7 +173,9 @@ def _tagger(
     tokens, complete = scan.tokens, labels.complete
     if labels.count < settings.fewest_spans or complete.sum() < settings.folds:
         return start, []
-    features, tags = scan.token_features(entity_type, judged), tags_of(labels.marked, len(tokens))
+    namings = {name: of_type.namings for name, of_type in judged.items()}
+    features = scan.token_features(entity_type, namings, TokenFeatures(tokens))
+    tags = tags_of(labels.marked, len(tokens))
     fold_of = np.cumsum(complete) % settings.folds
     folds = [
         [

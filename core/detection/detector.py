@@ -15,6 +15,7 @@ from core.detection.proposals import propose
 from core.detection.scan import DocumentScan, JudgedMatches
 from core.detection.selection import THRESHOLD, Found, inner_mentions, outermost, with_whole_names
 from core.detection.tagger import LEAST_PROBABILITY, Tagger, sentence_batches
+from core.detection.token_features import TokenFeatures
 from core.detection.tokens import TokenSpan
 from core.linking.index.lexicon import Lexicon
 from core.linking.index.retrieval import Encoders
@@ -131,10 +132,12 @@ class Detector:
         }
         namings = {n: judged[n].namings if n in judged else scan.namings(n) for n in self.types}
         beliefs, sentences = {}, sentence_batches(scan.tokens, size=_SENTENCES_AT_ONCE)
+        shared = None
         for name, model in self._models.items():
             possible: dict[TokenSpan, float] = {}
             if model.tagger:
-                features = scan.features_by_namings(name, namings)
+                shared = shared or TokenFeatures(scan.tokens)
+                features = scan.token_features(name, namings, shared)
                 possible.update(model.tagger.spans(features, sentences, _POSSIBLE))
             if name not in judged:
                 wanted = possible.keys() | _clear_phrases(namings[name])

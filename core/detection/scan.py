@@ -15,7 +15,8 @@ from core.detection.name_matches import NameMatch, NameMatcher, Variation
 from core.detection.naming import NameMatchLevel, naming
 from core.detection.short_forms import short_form_uses
 from core.detection.span_limits import span_logits
-from core.detection.tagger import tags_of, token_features
+from core.detection.tagger import tags_of
+from core.detection.token_features import TokenFeatures
 from core.detection.tokens import Tokens, TokenSpan
 from core.linking.index.lexicon import Lexicon
 from core.linking.index.ngram_encoder import SPELLING_ALONE
@@ -93,12 +94,10 @@ class DocumentScan:
         return JudgedMatches(self.tokens, {span: m for span, (_, m) in best.items()}, logits)
 
     def token_features(
-        self, entity_type: str, judged: Mapping[str, JudgedMatches]
-    ) -> NDArray[np.int32]:
-        return self.features_by_namings(entity_type, {n: j.namings for n, j in judged.items()})
-
-    def features_by_namings(
-        self, entity_type: str, namings: Mapping[str, Mapping[TokenSpan, NameMatchLevel]]
+        self,
+        entity_type: str,
+        namings: Mapping[str, Mapping[TokenSpan, NameMatchLevel]],
+        shared: TokenFeatures,
     ) -> NDArray[np.int32]:
         length, doubtful = len(self.tokens), NameMatchLevel.DOUBTFUL
         tags = {
@@ -107,4 +106,4 @@ class DocumentScan:
         }
         named = tags.pop(entity_type)
         others = np.max([np.zeros(length, np.int8), *tags.values()], axis=0)
-        return token_features(self.tokens, self.lexicon.indexes(entity_type), named, others)
+        return shared.of_type(self.lexicon.indexes(entity_type), named, others)

@@ -1,17 +1,14 @@
 """A linear-chain CRF over hashed features, which gives the probability of each likely span."""
 
-import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.detection.tokens import Integers, Tokens, TokenSpan, fold_token
-from core.linking.index.name_index import NameIndex
+from core.detection.tokens import Integers, Tokens, TokenSpan
 from core.linking.index.ngram_encoder import Vectors
 
 BUCKETS = 1 << 20
@@ -41,70 +38,6 @@ def tags_of(spans: Iterable[TokenSpan], length: int) -> NDArray[np.int8]:
             tags[first:end] = [Tag.INSIDE] * (end - first)
             tags[first], tags[end - 1] = Tag.BEGINS, Tag.ENDS if end - first > 1 else Tag.SINGLE
     return np.array(tags, dtype=np.int8)
-
-
-def token_features(
-    tokens: Tokens, indexes: Sequence[NameIndex], named: NDArray[np.int8], others: NDArray[np.int8]
-) -> NDArray[np.int32]:
-    """Return token by feature. `named` tags this type's names, and `others` other types'."""
-    of_words = np.array([_word_features(token) for token in tokens.words], dtype=np.int64)
-    word, shape, ending, *spelling = of_words.T.take(tokens.word, axis=1)
-    counts = sum(
-        (index.word_counts(tokens.word_keys) for index in indexes), np.zeros(len(of_words))
-    )
-    usual = np.ceil(np.log2(1 + counts) / 1.5).astype(np.int64)[tokens.word]
-    folded = tokens.folded
-    rarity = np.min([index.rarity(folded) for index in indexes] or [np.zeros(len(folded))], axis=0)
-    strange = np.round(rarity * 1.5).astype(np.int64)[tokens.word]
-    spacing = tokens.glued + 2 * np.roll(tokens.glued, -1) + 4 * tokens.opens_sentence
-    sentence = np.cumsum(tokens.opens_sentence)
-
-    padded, steps = np.concatenate([[0, 0], sentence, [0, 0]]), (-2, -1, 1, 2)
-    shifted = {step: np.arange(step, len(tokens) + step) for step in steps}
-    elsewhere = {step: padded[positions + 2] != sentence for step, positions in shifted.items()}
-
-    def beside(values: Integers, step: int) -> Integers:
-        moved = values.take(shifted[step], mode="clip")
-        moved[elsewhere[step]] = -1
-        return moved
-
-    def both(first: Integers, second: Integers) -> Integers:
-        return first * 1_000_003 + second
-
-    name = named.astype(np.int64)
-    columns = [word, shape, ending, *spelling, usual, both(strange, np.minimum(usual, 1))]
-    columns += [both(shape, spacing), both(name, others.astype(np.int64)), both(name, shape)]
-    columns += [both(name, word), both(name, usual), beside(word, -2), beside(word, 2)]
-    for step in (-1, 1):
-        next_word = beside(word, step)
-        columns += [next_word, *(beside(column, step) for column in (shape, ending, usual))]
-        columns += [both(word, next_word), both(name, beside(name, step))]
-        columns += [both(name, next_word), both(shape, next_word)]
-        columns += [both(next_word, beside(word, 2 * step))]
-    hashes = np.stack(columns).view(np.uint64)
-    hashes += (np.arange(len(columns), dtype=np.uint64) * np.uint64(0xD1B54A32D192ED03))[:, None]
-    # Fibonacci hashing: the product's top bits depend on all of the value's.
-    hashes *= np.uint64(0x9E3779B97F4A7C15)
-    hashes >>= np.uint64(44)
-    return hashes.astype(np.int32).T
-
-
-@lru_cache(maxsize=1 << 16)
-def _word_features(token: str) -> tuple[int, ...]:
-    lower = token.lower()
-    features = [fold_token(token), _shape(token), lower[-3:], token]
-    features += [lower[-n:] for n in (2, 4, 5, 6)] + [lower[:n] for n in (3, 4, 5, 7)]
-    features += [str(min(len(token) // 2, 8)), lower[-6:-2], lower[-8:-4], lower[2:6]]
-    return tuple([zlib.crc32(feature.encode("utf-8", "replace")) for feature in features])
-
-
-def _shape(token: str) -> str:
-    if token.isascii() and token.isalpha() and token.islower():
-        return "a" * min(len(token), 4)
-    kinds = "".join(
-        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in token
-    )
-    return re.sub(r"(.)\1{3,}", r"\1\1\1\1", kinds)
 
 
 @dataclass(frozen=True)

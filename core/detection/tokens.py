@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from core.corpus.offsets import Block, DocumentText
@@ -140,15 +141,11 @@ class Tokens:
         barriers = np.cumsum(stops | self.opens_sentence)
         starts = np.flatnonzero(is_content & ~inside_word)
         can_end = is_content & ~np.roll(inside_word, -1)
-        firsts, ends = [], []
-        for length in range(1, _LONGEST_NAME + 1):
-            starts = starts[starts + length <= len(self)]
-            starts = starts[barriers[starts + length - 1] == barriers[starts]]
-            firsts.append(starts[can_end[starts + length - 1]])
-            ends.append(firsts[-1] + length)
-            if not len(starts):
-                break
-        first, end = np.concatenate(firsts), np.concatenate(ends)
+        room = barriers.searchsorted(barriers[starts], "right") - starts
+        ahead = sliding_window_view(np.append(can_end, [False] * _LONGEST_NAME), _LONGEST_NAME)
+        step, which = np.nonzero(ahead[starts].T & (np.arange(_LONGEST_NAME)[:, None] < room))
+        first = starts[which]
+        end = first + step + 1
         return SpanArrays(first, end, *(self._totals[end] - self._totals[first]).T)
 
 

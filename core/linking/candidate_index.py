@@ -18,6 +18,7 @@ from core.text.words import fold
 from core.vocabulary.identifiers import Link
 
 _NEIGHBOURS = 10
+_FEWEST_FOR_THREADS = 20
 _DIGITS = str.maketrans("123456789", "0" * 9)
 
 
@@ -108,7 +109,9 @@ class CandidateIndex:
         keys, labelled = self.memory.encoded_strings(self.type, self.encoder)
         if not keys:
             return [[] for _ in vectors]
-        every = vectors @ labelled.T
+        # BLAS would wake other threads for a sentence's strings, and wait 20 ms for a busy core.
+        is_small = apart and len(vectors) < _FEWEST_FOR_THREADS
+        every = np.einsum("ik,jk->ji", labelled, vectors) if is_small else vectors @ labelled.T
         best = np.argpartition(-every, min(_NEIGHBOURS, len(keys) - 1))[:, :_NEIGHBOURS]
         if apart:
             best = np.sort(best)

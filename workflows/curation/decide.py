@@ -70,7 +70,10 @@ def find_entry(connection: Connection, corpus: int, name: str) -> DocumentEntry:
 def require_mention(by_id: Mapping[int, StoredMention], mention: int) -> StoredMention:
     """Return the mention, or refuse. A withdrawn detection passes: a decision brings it back."""
     if mention not in by_id or not (by_id[mention].exists or by_id[mention].is_withdrawn):
-        raise CuralinkError("The mention is gone: its adding was undone, or its corpus deleted.")
+        raise CuralinkError(
+            "The mention is gone, or isn't in this corpus. Its adding may have been undone, or its "
+            "corpus deleted."
+        )
     return by_id[mention]
 
 
