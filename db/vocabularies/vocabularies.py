@@ -57,6 +57,17 @@ _HEADINGS = select(*schema.concepts.c["concept", "spelling", "name"]).where(
     schema.concepts.c.name != "",
     schema.concepts.c.concept.in_(bindparam("ids", expanding=True)),
 )
+_BY_ALTERNATE = (
+    select(schema.alternate_ids.c.alternate, schema.concepts.c.concept)
+    .where(
+        schema.concepts.c.vocabulary_id == bindparam("release"),
+        schema.concepts.c.name != "",
+        schema.alternate_ids.c.vocabulary_id == bindparam("release"),
+        schema.alternate_ids.c.alternate.in_(bindparam("ids", expanding=True)),
+        schema.alternate_ids.c.concept == schema.concepts.c.concept,
+    )
+    .order_by(schema.concepts.c.position.desc())
+)
 
 
 def listed(connection: Connection) -> list[Vocabulary]:
@@ -155,19 +166,11 @@ def semantic_types(connection: Connection, release: int) -> frozenset[str]:
 
 def current_ids(connection: Connection, release: int, ids: Iterable[str]) -> dict[str, str]:
     """Map each id or alternate id of a named concept to that concept's id."""
-    table, alternates = schema.concepts, schema.alternate_ids
-    named = (table.c.vocabulary_id == release, table.c.name != "")
     current: dict[str, str] = {}
     for chunk in chunked(ids, 500):
-        through = select(alternates.c.alternate, table.c.concept).where(
-            *named,
-            alternates.c.vocabulary_id == release,
-            alternates.c.alternate.in_(chunk),
-            alternates.c.concept == table.c.concept,
-        )
-        current |= dict(connection.execute(through.order_by(table.c.position.desc())).all())
-        direct = select(table.c.concept).where(*named, table.c.concept.in_(chunk))
-        current |= {concept: concept for concept in connection.scalars(direct)}
+        asked = {"release": release, "ids": chunk}
+        current |= dict(connection.execute(_BY_ALTERNATE, asked).all())
+        current |= {concept: concept for concept in connection.scalars(_HEADINGS, asked)}
     return current
 
 
