@@ -7,7 +7,7 @@ from db.vocabularies.vocabularies import Vocabulary
 from workflows.jobs.queue import jobs_of_kind, start_job
 from workflows.synonymy.jobs import RankTermsJob
 from workflows.synonymy.models import active_synonymy_model
-from workflows.synonymy.term_queues import ranker_of
+from workflows.synonymy.term_queues import list_term_lists, ranker_of
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.workspace.workspace import Workspace
@@ -29,5 +29,9 @@ def keep_ranked(
     )
     earlier = jobs_of_kind(workspace, RankTermsJob)
     last = next((job for job in earlier if job.arguments == request.to_arguments()), None)
-    if last is None or last.state is JobState.SUCCEEDED:
+    if last is not None and last.state is not JobState.SUCCEEDED:
+        return
+    # The job may have ended since the caller read the queue.
+    stored = list_term_lists(workspace, vocabulary)
+    if any(current.id == queue.id and current.ranker != ranker for current in stored):
         start_job(workspace, person, request)

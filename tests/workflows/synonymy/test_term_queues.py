@@ -8,6 +8,7 @@ from tests.support.inputs import ADA
 from workflows.curation.views.term_messages import TermRequest
 from workflows.curation.views.term_replies import term_reply
 from workflows.synonymy import term_queues
+from workflows.synonymy.reranking import keep_ranked
 from workflows.vocabularies.vocabularies import get_vocabulary
 
 TABLE = """id\tname\tsynonyms
@@ -70,6 +71,8 @@ def test_an_outdated_ranking_is_withheld_and_made_again_once(
     assert screen(workspace)["list"]["items"][0]["term"] == "renal failures"
     release = "id\tname\nX:1\tBroken toe\nX:2\tLiver failure\n"
     cli("vocab", "import", file("v.tsv", release), "--name", "v")
+    vocabulary = get_vocabulary(workspace, "v")
+    (read_before,) = term_queues.list_term_lists(workspace, vocabulary)
     outdated = screen(workspace)
     assert offered(outdated) == {"renal failures": [], "broken toes": []}
     assert [row["note"] for row in outdated["list"]["items"]] == ["", ""]
@@ -78,6 +81,8 @@ def test_an_outdated_ranking_is_withheld_and_made_again_once(
     fresh = screen(workspace)
     assert [row["term"] for row in fresh["list"]["items"]] == ["broken toes", "renal failures"]
     assert offered(fresh)["broken toes"][0] == "X:1"
+    wait_until(lambda: not workspace.database.query(jobs.open_jobs))
+    keep_ranked(workspace, ADA, vocabulary, read_before)
     with workspace.database.read() as connection:
         assert [job.title for job in jobs.recent(connection, 9)] == ["Rank terms.txt again"]
 
