@@ -93,6 +93,7 @@ def test_duplicates_are_found_judged_and_merged_in_the_export(
     page.wait_until_drawn()
     page.press_button("Find duplicates")
     expect(page.get_by_role("button", name="Open 2")).to_be_visible()
+    expect(page.locator(".pair .id")).to_have_count(2)
     left, right = page.locator(".pair .id").all_text_contents()
     others = tuple(sorted({"X:1", "X:2", "X:3", "X:4"} - {left, right}))
     page.keyboard.type("nfax")
