@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,21 +82,19 @@ def posteriors(
     moves = np.exp(transitions) * ALLOWED
     onward = np.empty_like(emissions)  # the weight of a tag here, and of all that may follow
     after = at_the_end = (~_IS_OPEN).astype(np.float32)
-    shortest, moves_back = int(mask.sum(axis=0).min()), moves.T
+    shortest = mask.sum(axis=0).min()
     for step in reversed(range(len(mask))):
         weights = np.multiply(emissions[step], after, out=onward[step])
         weights /= weights.sum(axis=1, keepdims=True)
-        after = weights @ moves_back
+        after = weights @ moves.T
         if step >= shortest:  # A sentence ends the same way, however long the others are.
             after[~mask[step]] = at_the_end
     conditionals = moves * onward[:, :, None, :]
     conditionals /= np.maximum(conditionals.sum(axis=3, keepdims=True), 1e-30)
     marginals = np.empty_like(emissions)
     marginals[0] = conditionals[0, :, Tag.OUTSIDE]
-    for (before, here), given in zip(
-        pairwise(marginals[:, :, None]), conditionals[1:], strict=True
-    ):
-        np.matmul(before, given, out=here)
+    for step in range(1, len(mask)):
+        marginals[step] = np.matmul(marginals[step - 1][:, None], conditionals[step])[:, 0]
     return marginals, conditionals
 
 

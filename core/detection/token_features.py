@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from core.detection.tagger import BUCKETS
 from core.detection.tokens import Integers, Tokens, fold_token
 from core.linking.index.name_index import NameIndex
 
@@ -55,7 +56,7 @@ class TokenFeatures:
         hashes += np.arange(len(columns), dtype=np.uint64)[:, None] * np.uint64(0xD1B54A32D192ED03)
         # Fibonacci hashing: the product's top bits depend on all of the value's.
         hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes >>= np.uint64(44)
+        hashes >>= np.uint64(64 - (BUCKETS - 1).bit_length())
         return hashes.astype(np.int32).T
 
     def _beside(self, values: Integers) -> dict[int, Integers]:
