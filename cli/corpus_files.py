@@ -114,6 +114,9 @@ def export(
     predictions: Annotated[
         bool, typer.Option("--predictions", help="Add predictions where a mention has no link.")
     ] = False,
+    comments: Annotated[
+        bool, typer.Option("--comments", help="Add the team's comments, and the guidelines.")
+    ] = False,
     annotator: Annotated[
         str | None, typer.Option(help="Write this person's blind work, as they left it.")
     ] = None,
@@ -131,6 +134,7 @@ def export(
             out,
             split=split,
             with_predictions=predictions,
+            with_comments=comments,
             annotator=annotator,
             progress=progress,
         )

@@ -93,6 +93,10 @@ class Mention:
         return fragments[0][1] if len(fragments) == 1 else max(end for _, end in fragments)
 
     @property
+    def with_parts(self) -> "tuple[Mention | Part, ...]":
+        return self, *self.label.parts
+
+    @property
     def can_be_split(self) -> bool:
         """Say whether positions in its text are positions in the document too."""
         whole = len(self.fragments) == 1 and self.end - self.start == len(self.text)
@@ -170,6 +174,10 @@ def find_id_infon(annotation: Annotation, id_infon: str | None = None) -> str | 
     if DEFAULT_ID_INFON in annotation.infons:
         return DEFAULT_ID_INFON
     return _id_infon_among(tuple(annotation.infons))
+
+
+def is_id_infon(key: str) -> bool:
+    return _id_infon_among((key,)) is not None
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ from core.corpus.documents import Annotation, Infons, infon_text, without_keys
 STATUS_INFON = "status"
 PREDICTED = "predicted"
 BULK = "bulk"
+REVIEWED = "reviewed"
 DETECTED_INFON = "detected"
 """On a predicted annotation whose words a model found too."""
 UNSEEN_INFON = "unseen"
@@ -12,7 +13,7 @@ UNSEEN_INFON = "unseen"
 ANNOTATOR_INFON = "annotator"
 UNSURE_INFON = "unsure"
 
-_STATUSES = ("reviewed", BULK, PREDICTED)
+_STATUSES = (REVIEWED, BULK, PREDICTED)
 _OF_A_PREDICTION = ("model", "confidence", DETECTED_INFON)
 
 

@@ -2,10 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 
-from core.corpus.documents import Annotation, Document, Holder, Infons, infon_text, without_keys
+from core.corpus.attributes import COMMENT_INFON, AttributeChanges, with_attributes
+from core.corpus.documents import (
+    Annotation,
+    Document,
+    Holder,
+    Infons,
+    Relation,
+    infon_text,
+    infon_values,
+    without_keys,
+)
 from core.corpus.mentions import (
     DEFAULT_ID_INFON,
     ROLE_INFON,
@@ -26,8 +36,11 @@ from core.corpus.provenance import (
     is_predicted,
     without_status,
 )
-from core.corpus.relations import CONCEPT_DETAILS, follow_relinks, successors
+from core.corpus.schema import Schema
 from core.formats.corpora.losses import Losses
+from core.relations.curated_relations import StoredRelation
+from core.relations.unread import CONCEPT_DETAILS, follow_relinks, successors
+from core.relations.writing import ON_NO_ENTITY, RelationWriter, write_relations
 from core.vocabulary.concepts import NCBI_COMPOSITE_TYPE
 from core.vocabulary.identifiers import Link, canonical_id, means_no_concept, same_link
 
@@ -38,13 +51,17 @@ class Relabelling:
     """As imported. One that was added or detected has no annotation."""
     curated: Mention | None
     """None where it is no entity."""
-    provenance: Infons
+    provenance: Infons | None
+    """None keeps what its file said, since its words and its link are as imported."""
     ends_doubt: bool = False
     """Its link was decided, so an `unsure` from an earlier export is out of date."""
+    attributes: AttributeChanges = field(default_factory=dict)
+    comments: Sequence[str] = ()
 
     @property
     def is_new_label(self) -> bool:
-        return self.mention.annotation is None and self.provenance.get(STATUS_INFON) != PREDICTED
+        is_predicted = (self.provenance or {}).get(STATUS_INFON) == PREDICTED
+        return self.mention.annotation is None and not is_predicted
 
 
 def relabel(
@@ -53,31 +70,38 @@ def relabel(
     id_infon: str | None,
     spelling: Callable[[str], str],
     losses: Losses,
+    relations: Sequence[StoredRelation] = (),
+    schema: Schema | None = None,
 ) -> Document:
     """Write the changes in. `spelling` spells a new id as its vocabulary does."""
-    if not changes:
+    if not changes and not any(relation.standing for relation in relations):
         return document
-    writer = _Writer(document, id_infon, spelling)
+    schema = schema or Schema()
+    writer = _Writer(document, id_infon, spelling, schema)
     replacements: dict[int, list[Annotation]] = {}
     for change in changes:
         replacements |= writer.replacements(change)
     changed = document.rewrite(lambda position, old: replacements.get(position, [old]))
     changed = changed.with_annotations(writer.added)
+    settled: list[Relation] = []
+    if relations:
+        relation_writer = RelationWriter(changed, schema, writer.spell_id, id_infon)
+        changed, settled = write_relations(changed, relations, relation_writer, losses)
     before, after = ({a.id for _, a in doc.all_annotations()} for doc in (document, changed))
     kept = changed.without_relations_on(before - after)
     losses.add(
-        "relations on mentions that are no entities were left out",
+        ON_NO_ENTITY,
         len(list(changed.all_relations())) - len(list(kept.all_relations())),
         document=document.id,
     )
-    if not any(kept.all_relations()):
+    if len(list(kept.all_relations())) <= len(settled):
         return kept
     curated = {change.mention.annotation: change.curated for change in changes}
     imported = read_mentions(document, id_infon).mentions
     states = [(mention, curated.get(mention.annotation, mention)) for mention in imported]
     # A mention that a curator marked anew, in place of a removed one, keeps its concept there.
     states += [(c.curated, c.curated) for c in changes if c.curated and c.is_new_label]
-    return follow_relinks(kept, successors(states), writer.spell_id, losses)
+    return follow_relinks(kept, settled, successors(states), writer.spell_id, losses)
 
 
 def fresh_annotation_ids(document: Document) -> Iterator[str]:
@@ -98,9 +122,13 @@ def linked_infons(infons: Infons, key: str, written: str) -> Infons:
 
 class _Writer:
     def __init__(
-        self, document: Document, id_infon: str | None, spelling: Callable[[str], str]
+        self,
+        document: Document,
+        id_infon: str | None,
+        spelling: Callable[[str], str],
+        schema: Schema,
     ) -> None:
-        self._id_infon = id_infon
+        self._id_infon, self._attribute_spellings = id_infon, schema.spellings
         self._vocabulary_spelling = spelling
         self._offsets = Offsets(document)
         self._placed = list(document.all_annotations())
@@ -141,6 +169,11 @@ class _Writer:
         if curated.written_type != mention.written_type:
             whole = _with_type(whole, curated.written_type)
             whole = _with_role(whole, mention.label.role, curated.type)
+        infons = with_attributes(whole.infons, change.attributes, self._attribute_spellings)
+        if change.comments:
+            comments = [*infon_values(infons.get(COMMENT_INFON, [])), *change.comments]
+            infons[COMMENT_INFON] = comments if len(comments) > 1 else comments[0]
+        whole = whole.with_infons(infons)
         annotations, of_parts = self._labelled(whole, holder, change, curated)
         if mention.annotation is not None and holder is old_holder:
             return of_parts | {mention.annotation: annotations}
@@ -151,7 +184,7 @@ class _Writer:
         self, whole: Annotation, holder: Holder, change: Relabelling, curated: Mention
     ) -> tuple[list[Annotation], dict[int, list[Annotation]]]:
         """Return the mention followed by its new parts, and the imported parts' replacements."""
-        mention, label, provenance = change.mention, curated.label, change.provenance
+        mention, label, provenance = change.mention, curated.label, change.provenance or {}
         whole = self._linked(whole, mention.label.link, label.link)
         # NCBI's composites have their role as their type, which BioC's readers don't know.
         if label.role != mention.label.role or (label.role and ROLE_INFON not in whole.infons):
@@ -219,6 +252,8 @@ class _Writer:
 
 def _with_provenance(annotation: Annotation, change: Relabelling) -> Annotation:
     """Put the change's provenance in place of what an earlier export wrote."""
+    if change.provenance is None:
+        return annotation
     # Older imports hold predicted links, which stay predicted until someone decides on them.
     stays_predicted = is_predicted(annotation) and STATUS_INFON not in change.provenance
     infons = dict(annotation.infons) if stays_predicted else without_status(annotation)

@@ -4,182 +4,17 @@ Every screen, count and export gets that state from `derive`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 
+from core.corpus.attributes import Attributes
 from core.corpus.mentions import Label, Mention, Role
 from core.corpus.offsets import Span
 from core.curation import boundaries
-from core.curation.decisions import SIDE_EFFECTS, Decision, Effect, Shape, Verdict, Words
+from core.curation.decisions import SIDE_EFFECTS, Effect, Shape, Verdict, Words
+from core.curation.stored_mention import NO_ATTRIBUTES, Detection, StoredDecision, StoredMention
 from core.curation.viewer import EVERYONE, Viewer
 from core.vocabulary.identifiers import Link, distinct, same_link
 from core.vocabulary.semantic_types import split_type
-
-
-class Detection(StrEnum):
-    """What detectors say of a suggested mention. A withdrawn one stays: a decision may come."""
-
-    FOUND = "found"
-    WITHDRAWN = "withdrawn"
-    OFFERED = "offered"
-    """None has found it. It was stored to be offered as the repeat of an added mention."""
-
-
-@dataclass(frozen=True, slots=True)
-class StoredDecision:
-    id: int
-    action: int
-    curator: str
-    client: str | None
-    decision: Decision
-    counts_since: int
-    """Its action, or the one that restored it."""
-    made_in: int | None
-    """The document that the curator was in."""
-    private: bool = False
-    undone: bool = False
-    replaces: int | None = None
-
-    @property
-    def bulk(self) -> bool:
-        return self.decision.bulk
-
-
-@dataclass(frozen=True, slots=True)
-class StoredMention:
-    """A mention as it was imported and as it is curated, with the decisions between the two."""
-
-    id: int
-    document: int
-    key: str
-    """Its text with abbreviations written out, folded. Mentions with one key are repeats."""
-    imported: Mention
-    """For one that a curator added, as it was added."""
-    curated: Mention
-    exists: bool
-    """False for an added one that was undone or is another annotator's, and for a suggested one
-    that is withdrawn and has no decision."""
-    detection: Detection | None = None
-    decided: StoredDecision | None = None
-    """The decision that gave its label, or else the one that amended the imported label."""
-    unsure: StoredDecision | None = None
-    outdated: StoredDecision | None = None
-    """The decision that gave its label before an edit reopened it."""
-    edits: tuple[StoredDecision, ...] = ()
-    settled: bool = False
-    withheld: bool = False
-    was_reshaped: bool = False
-    """Someone has edited it at some time. A stored prediction may then be for other words."""
-    is_touched: bool = False
-    """A curator's work on it stands."""
-    side_effect: StoredDecision | None = None
-    """The newest offer or withdrawal that stands."""
-    is_withdrawn: bool = False
-    """It was suggested, and so may still be on a screen. A decision brings it back."""
-    limited: frozenset[int] = frozenset()
-    """The ids of its decisions that were kept from its repeats."""
-    first_action: int = 0
-    """The oldest action that stands on it."""
-
-    @property
-    def label(self) -> Label:
-        return self.curated.label
-
-    @property
-    def shape(self) -> Shape:
-        return Shape.of(self.curated)
-
-    @property
-    def keepable(self) -> Label:
-        """Return the imported label, without its parts if an edit left one outside the words."""
-        if not self.edits:
-            return self.imported.label
-        return replace(self.curated, label=self.imported.label).without_stray_parts().label
-
-    @property
-    def has_the_words_decided_on(self) -> bool:
-        """Say whether the text is still the one that was decided on.
-
-        A link outlasts a moved boundary, but says nothing about repeats of the new words.
-        """
-        shown = self.decided and (self.decided.decision.shown or self.imported)
-        return bool(shown and shown.text == self.curated.text)
-
-    @property
-    def edited(self) -> StoredDecision | None:
-        return self.edits[-1] if self.edits else None
-
-    @property
-    def was_added(self) -> bool:
-        return self.imported.annotation is None and self.detection is None
-
-    @property
-    def is_added(self) -> bool:
-        """Say whether a curator's adding stands, which may be of words that were once suggested."""
-        return any(edit.decision.verdict is Verdict.ADD for edit in self.edits)
-
-    @property
-    def is_suggestion(self) -> bool:
-        """Say whether it is only found or offered, with nobody's work on it."""
-        return self.exists and self.detection is not None and not self.is_touched
-
-    @property
-    def is_offered(self) -> bool:
-        return bool(self.side_effect and self.side_effect.decision.verdict is Verdict.OFFER)
-
-    @property
-    def is_retracted(self) -> bool:
-        """Say whether a curator's action elsewhere has taken this suggestion away."""
-        return not self.exists and self.side_effect is not None
-
-    @property
-    def is_entity(self) -> bool:
-        return self.exists and self._verdict is not Verdict.NOT_ENTITY
-
-    @property
-    def is_decided(self) -> bool:
-        """Say whether a curator has decided its link, which an amendment doesn't do."""
-        has_verdict = self.decided and self.decided.decision.effect is not Effect.AMEND
-        return bool(has_verdict and not self.unsure)
-
-    @property
-    def is_open(self) -> bool:
-        return self.exists and not self.is_decided and not self.unsure
-
-    @property
-    def takes_bulk(self) -> bool:
-        """Say whether a bulk decision, which nobody made for this very mention, may reach it."""
-        was_looked_at = self.unsure or self.withheld or (self.decided and not self.decided.bulk)
-        return self.exists and not was_looked_at
-
-    @property
-    def gold(self) -> Mention:
-        """Return the mention to score against: as a curator chose, else as its file labels it."""
-        decided = self.decided
-        if decided is None or decided.decision.effect is Effect.AMEND:
-            return self.curated.gold
-        if decided.bulk and self._verdict is Verdict.ACCEPT:
-            return replace(self.curated, label=self.imported.gold.label)
-        return self.curated
-
-    @property
-    def is_unseen(self) -> bool:
-        """Say whether its link rests on a prediction alone."""
-        return self.label.link is not None and self.gold.label.link is None
-
-    @property
-    def standing(self) -> list[StoredDecision]:
-        """List the decisions that make it differ from what was imported."""
-        return [*self.edits, *filter(None, (self.outdated, self.decided, self.unsure))]
-
-    def replaced_by(self, decision: Decision) -> int | None:
-        """Return the id of the decision that a new one replaces: the last edit, or the label's."""
-        earlier = self.edited if decision.is_edit else self.decided
-        return earlier.id if earlier else None
-
-    @property
-    def _verdict(self) -> Verdict | None:
-        return self.decided.decision.verdict if self.decided else None
 
 
 def derive(
@@ -192,6 +27,7 @@ def derive(
     detection: Detection | None,
     trail: Sequence[StoredDecision] = (),
     viewer: Viewer = EVERYONE,
+    attributes: Attributes = NO_ATTRIBUTES,
 ) -> StoredMention:
     """Lay a mention's decisions over what was imported. `trail` has them all, oldest first."""
     exists = not added and detection in (None, Detection.FOUND)
@@ -207,6 +43,7 @@ def derive(
             exists,
             detection,
             is_withdrawn=is_withdrawn,
+            imported_attributes=attributes,
         )
     seen = [s for s in trail if viewer.sees(document, s.curator, s.private, s.action)]
     counting = [stored for stored in seen if not stored.undone]
@@ -219,7 +56,7 @@ def derive(
     mention, key = _edited(imported, key, edits)
     replay = _LabelReplay(imported, Shape.of(mention))
     for stored in standing:
-        if not stored.decision.is_edit:
+        if not (stored.decision.is_edit or stored.decision.verdict is Verdict.ATTRIBUTE):
             replay.apply(_carried(stored, imported, edits))
     replay.finish()
     decided, unsure = replay.decided, replay.unsure
@@ -257,6 +94,9 @@ def derive(
         is_withdrawn=was_suggested and not exists,
         limited=limited,
         first_action=counting[0].action if counting else 0,
+        first_link=next((s for s in standing if s.decision.label.link), None),
+        imported_attributes=attributes,
+        attribute_decisions=tuple(s for s in standing if s.decision.verdict is Verdict.ATTRIBUTE),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from core.corpus.attributes import AttributeChanges
 from core.corpus.mentions import Label, Mention, Part, Role
 from core.corpus.offsets import Span
 from core.vocabulary.identifiers import Link, distinct
@@ -31,6 +32,8 @@ class Verdict(StrEnum):
     ADD = "add"
     RESHAPE = "reshape"
     """Other words, or another type."""
+    ATTRIBUTE = "attribute"
+    """Other values, such as "negated". Its link stays as it is, decided or not."""
     OFFER = "offer"
     """It is suggested, since a curator added the same words elsewhere."""
     WITHDRAW = "withdraw"
@@ -53,7 +56,7 @@ class Effect(StrEnum):
     AMEND = "amend"
     """Its role, its parts or its ids. What it means, and who vouches for that, stays."""
     CARRY = "carry"
-    """None: it is an edit of format 0003, which took the label along to any type and words."""
+    """None: the edit takes the label along, as renaming a type does, and format 0003's did."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +100,7 @@ class Decision:
     shown: Shape | None = field(default=None, compare=False)
     """The mention when this was decided. A label without it is for the imported mention, and
     words without it move both boundaries."""
+    new_attributes: AttributeChanges | None = None
 
     @property
     def is_edit(self) -> bool:

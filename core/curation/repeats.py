@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from core.corpus.mentions import Mention
 from core.corpus.offsets import DocumentText
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.detection.interface import without_overlaps
 from core.text.words import repeat_key
 

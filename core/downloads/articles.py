@@ -8,7 +8,6 @@ from pathlib import Path
 
 from core.corpus.documents import Document, Infons, without_keys
 from core.corpus.provenance import DETECTED_INFON, PREDICTED, STATUS_INFON
-from core.corpus.relations import PUBTATOR3_SUMMARY
 from core.downloads.article_ids import PMC
 from core.downloads.cache import Cache
 from core.downloads.checks import read_head, refuse_web_page
@@ -21,6 +20,7 @@ from core.formats.corpora.document_files import CorpusFormat, recognise
 from core.formats.source import Source
 from core.formats.tables.columns import Layout
 from core.progress import Progress
+from core.relations.unread import PUBTATOR3_SUMMARY
 
 PUBTATOR = "PubTator3"
 IDS_PER_CALL = 100

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, Text, bindparam, cast, func, insert, or_, select, update
 
 from core.corpus.mentions import Mention
-from core.curation.curated_state import Detection
 from core.curation.decisions import Verdict
+from core.curation.stored_mention import Detection
 from core.vocabulary.semantic_types import split_type
 from db.corpora.documents import in_corpus
 from db.corpora.mentions import HAS_WORK

@@ -7,13 +7,16 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Text, and_, bindparam, cast, func, select
 
+from core.corpus.attributes import written_attributes
 from core.corpus.documents import Document, Split
 from core.corpus.mentions import AnnotatedText, claims_all_mentions
-from core.curation.curated_state import Detection
+from core.curation.stored_mention import Detection
 from core.formats.corpora.bioc_json import document_from_json, document_to_json
+from core.relations.statements import read_statements
 from core.text.sentences import sentence_spans
 from core.vocabulary.semantic_types import split_type
 from db.curation.actions import is_undone
+from db.curation.relations import imported_columns
 from db.rows import insert_many, insert_one, label_columns, pack, unpack
 from db.schema import (
     Visibility,
@@ -24,6 +27,7 @@ from db.schema import (
     documents,
     imports,
     mentions,
+    relations,
 )
 
 _TITLE_LENGTH = 200
@@ -95,10 +99,16 @@ class NewDocument:
 
     columns: dict[str, Any]
     mentions: list[dict[str, Any]]
+    relations: list[dict[str, Any]]
 
     @classmethod
     def of(
-        cls, document: Document, annotated: AnnotatedText, keys: Sequence[str], **columns: Any
+        cls,
+        document: Document,
+        annotated: AnnotatedText,
+        keys: Sequence[str],
+        id_infon: str | None = None,
+        **columns: Any,
     ) -> "NewDocument":
         texts = [block.text for block in annotated.text.blocks]
         columns |= {
@@ -114,8 +124,14 @@ class NewDocument:
             "search_text": " ".join([columns["name"], *texts]).casefold(),
             "content": pack(document_to_json(document, for_storage=True)),
         }
+        annotations = enumerate(annotation for _, annotation in document.all_annotations())
+        attributes: dict[int | None, object] = {
+            position: written_attributes(annotation, id_infon)
+            for position, annotation in annotations
+        }
         rows = [
             {
+                "attributes": attributes.get(mention.annotation) or None,
                 "annotation": mention.annotation,
                 "type": mention.written_type,
                 "fragments": mention.fragments,
@@ -130,7 +146,8 @@ class NewDocument:
             }
             for mention, key in zip(annotated.mentions, keys, strict=True)
         ]
-        return cls(columns, rows)
+        statements = read_statements(document, annotated.mentions)
+        return cls(columns, rows, list(map(imported_columns, statements)))
 
 
 _ENTRY = [documents.c[name] for name in DocumentEntry.__slots__]
@@ -147,11 +164,13 @@ def in_corpus(corpus: int) -> ColumnElement[bool]:
 
 
 def add(connection: Connection, new: Sequence[NewDocument]) -> None:
-    rows = []
+    rows, statements = [], []
     for document in new:
         document_id = insert_one(connection, documents, **document.columns)
         rows += [row | {"document_id": document_id} for row in document.mentions]
+        statements += [row | {"document_id": document_id} for row in document.relations]
     insert_many(connection, mentions, rows)
+    insert_many(connection, relations, statements)
 
 
 def entries(

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Text, cast, func, select
 
 from core.corpus.documents import Split
 from core.corpus.mentions import Label
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from db.corpora.documents import entries, in_corpus
 from db.corpora.mentions import by_ids, changed_since, undecided
 from db.rows import IDS_PER_QUERY, chunked, read_label

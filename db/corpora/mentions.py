@@ -20,9 +20,11 @@ from sqlalchemy import (
     true,
 )
 
+from core.corpus.attributes import read_attributes
 from core.corpus.mentions import Label, Mention
-from core.curation.curated_state import Detection, StoredDecision, StoredMention, derive
+from core.curation.curated_state import derive
 from core.curation.decisions import SIDE_EFFECTS, Verdict, Words
+from core.curation.stored_mention import NO_ATTRIBUTES, Detection, StoredDecision, StoredMention
 from core.curation.viewer import EVERYONE, Viewer
 from core.vocabulary.semantic_types import split_type
 from db.corpora.documents import in_corpus
@@ -200,6 +202,20 @@ def ever_rejected(connection: Connection, corpus: int) -> list[StoredMention]:
         decisions.c.verdict == Verdict.NOT_ENTITY, ~decisions.c.bulk
     )
     return _load(connection, and_(mentions.c.id.in_(rejected), _is_of(corpus)))
+
+
+def ever_doubted(connection: Connection, corpus: int) -> set[int]:
+    """Find the mentions that anyone was unsure of, at any time."""
+    doubts = select(decisions.c.mention_id).join(actions).where(actions.c.corpus_id == corpus)
+    return set(connection.scalars(doubts.where(decisions.c.verdict == Verdict.UNSURE)))
+
+
+def imported_attributes(connection: Connection, corpus: int) -> list[tuple[str, dict[str, str]]]:
+    """List each distinct set of infons that may be attributes, with its mentions' type."""
+    written = cast(mentions.c.attributes, Text)
+    query = select(mentions.c.type, written).where(mentions.c.attributes.is_not(None))
+    rows = connection.execute(query.where(_is_of(corpus)).distinct())
+    return [(split_type(entity_type)[0], json.loads(text)) for entity_type, text in sorted(rows)]
 
 
 def repeats_elsewhere(
@@ -396,6 +412,7 @@ def _read_mentions(rows: Iterable[Any], trails: Trails, viewer: Viewer) -> list[
             detection=Detection(row.detection) if row.detection else None,
             trail=trails.get(row.id, ()),
             viewer=viewer,
+            attributes=read_attributes(row.attributes) if row.attributes else NO_ATTRIBUTES,
         )
         for row in rows
     ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Text, cast, select
 
 from core.corpus.mentions import Role
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.vocabulary.identifiers import Link
 from core.vocabulary.semantic_types import split_type
 from db.corpora.mentions import mention_in_corpus, undecided

@@ -36,7 +36,7 @@ from db.rows import (
     read_label,
     update_one,
 )
-from db.schema import actions, assignments, curators, decisions, documents, mentions, now
+from db.schema import actions, assignments, comments, curators, decisions, documents, mentions, now
 
 
 class ActionKind(StrEnum):
@@ -63,8 +63,27 @@ class ActionKind(StrEnum):
     """A verdict on two concepts of one vocabulary."""
     CODE = "code"
     """A decision on a string of a table."""
+    ATTRIBUTE = "attribute"
+    RELATE = "relate"
+    COMMENT = "comment"
+    CONVENTION = "convention"
+    """A change to the guidelines, to the schema, or to the note on a concept."""
+    CHANGE = "change"
+    """Of the hits of a search, of a type's name, or of a concept that is merged into another."""
+    RELEASE = "release"
+    """It freezes a release, or deletes one."""
+    CHECK = "check"
+    """It draws a sample of a release, or judges one of its mentions."""
     UNDO = "undo"
     """It takes an action back, or restores one that was taken back."""
+
+
+DECIDING = (
+    ActionKind.DECIDE, ActionKind.EDIT, ActionKind.RELABEL, ActionKind.BULK, ActionKind.FIX,
+    ActionKind.CORRECT, ActionKind.ADJUDICATE, ActionKind.ATTRIBUTE, ActionKind.RELATE,
+    ActionKind.CHANGE,
+)  # fmt: skip
+"""The kinds that change a corpus's mentions or relations."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,6 +184,7 @@ def add_decisions(
             "effect": decision.effect,
             "new_type": decision.new_type,
             "new_ids": decision.new_ids,
+            "new_attributes": decision.new_attributes,
             "shown_shape": decision.shown and astuple(decision.shown),
             "note": decision.note,
             "replaces_id": replaces,
@@ -199,6 +219,7 @@ def read_decision(row: Any) -> Decision:
         row.new_ids,
         row.note,
         shown,
+        row.new_attributes,
     )
 
 
@@ -284,7 +305,9 @@ def touched(connection: Connection, ids: Collection[int]) -> dict[int, list[Touc
 def first_mention(connection: Connection, action: int) -> int | None:
     of_action = select(decisions.c.mention_id).where(decisions.c.action_id == action)
     first: int | None = connection.scalar(of_action.order_by(decisions.c.id).limit(1))
-    return first
+    return first or connection.scalar(
+        select(comments.c.mention_id).where(comments.c.action_id == action)
+    )
 
 
 def last_id(connection: Connection, corpus: int | None = None) -> int:
@@ -352,9 +375,7 @@ def done_marks(connection: Connection, corpus: int) -> dict[tuple[int, str | Non
 
 
 def _deciding(corpus: int) -> tuple[ColumnElement[bool], ...]:
-    marks = ActionKind.DONE, ActionKind.REOPEN
-    others = *marks, ActionKind.LIMIT, ActionKind.ASSIGN, ActionKind.MOVE, ActionKind.UNDO
-    return actions.c.corpus_id == corpus, actions.c.kind.not_in(others)
+    return actions.c.corpus_id == corpus, actions.c.kind.in_(DECIDING)
 
 
 def _newest(connection: Connection, *where: Any) -> Action | None:

@@ -142,3 +142,11 @@ def _rows(connection: Connection, query: Executable, **values: object) -> list[A
         Assignment(row.document_id, row.name, AssignmentMode(row.mode), row.again, row.action_id)
         for row in rows
     ]
+
+
+def is_aided(connection: Connection, corpus: int, curator: str, document: int) -> bool:
+    """Say whether the curator sees what was imported or predicted for a document."""
+    return not any(
+        (task.document, task.mode) == (document, AssignmentMode.UNAIDED)
+        for task in standing(connection, corpus, curator)
+    )

@@ -89,7 +89,7 @@ def mentions_changed(connection: Connection, corpus: int, after: int) -> set[int
     toggled = select(actions.c.id).where(actions.c.corpus_id == corpus, changed(after))
     query = select(decisions.c.mention_id).where(
         decisions.c.action_id.in_(toggled.where(~actions.c.private)),
-        decisions.c.verdict.not_in((*SIDE_EFFECTS, Verdict.WITHHOLD)),
+        decisions.c.verdict.not_in((*SIDE_EFFECTS, Verdict.WITHHOLD, Verdict.ATTRIBUTE)),
     )
     return set(connection.scalars(query))
 

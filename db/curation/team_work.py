@@ -4,15 +4,41 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, func, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Connection,
+    Select,
+    Table,
+    and_,
+    func,
+    or_,
+    select,
+)
 
 from core.curation.decisions import SIDE_EFFECTS, Effect, Verdict
-from db.curation.actions import Action, ActionKind, changed, is_adjudicated, is_undone, last_undo
+from db.curation.actions import (
+    DECIDING,
+    Action,
+    ActionKind,
+    changed,
+    is_adjudicated,
+    is_undone,
+    last_undo,
+)
 from db.curation.assignments import Assignment
 from db.rows import IDS_PER_QUERY, chunked
-from db.schema import actions, assignments, curators, decisions, mentions
+from db.schema import (
+    actions,
+    assignments,
+    curators,
+    decisions,
+    mentions,
+    relation_decisions,
+    relations,
+)
 
-_NO_ANSWERS = (Verdict.ADD, Verdict.RESHAPE, Verdict.WITHHOLD, *SIDE_EFFECTS)
+_NO_ANSWERS = (Verdict.ADD, Verdict.RESHAPE, Verdict.WITHHOLD, Verdict.ATTRIBUTE, *SIDE_EFFECTS)
 _DECISIONS = (
     decisions.join(actions, actions.c.id == decisions.c.action_id)
     .join(curators, curators.c.id == actions.c.curator_id)
@@ -105,16 +131,20 @@ def traces(connection: Connection, document: int) -> list[DecisionTrace]:
 
 def decided_by_others(connection: Connection, documents: Collection[int], curator: str) -> set[int]:
     """Pick the documents whose curated state holds someone else's decisions."""
-    public = (
-        select(mentions.c.document_id)
-        .select_from(_DECISIONS)
-        .where(~actions.c.private, ~is_undone, curators.c.name != curator)
-        .distinct()
+    by_others = ~actions.c.private, ~is_undone, curators.c.name != curator
+    public = select(mentions.c.document_id).select_from(_DECISIONS).where(*by_others)
+    related = (
+        select(relations.c.document_id)
+        .select_from(relation_decisions.join(relations))
+        .join(actions, actions.c.id == relation_decisions.c.action_id)
+        .join(curators)
+        .where(*by_others)
     )
     return {
         document
         for chunk in chunked(documents, IDS_PER_QUERY)
-        for document in connection.scalars(public.where(mentions.c.document_id.in_(chunk)))
+        for query, table in ((public, mentions), (related, relations))
+        for document in connection.scalars(query.where(table.c.document_id.in_(chunk)).distinct())
     }
 
 
@@ -129,7 +159,7 @@ def annotated_blind(connection: Connection, corpus: int) -> dict[str, dict[int, 
 
 def count_unadjudicated(connection: Connection, corpus: int) -> dict[str, dict[int, int]]:
     """Count the blind decisions that no adjudication has closed, by annotator and document."""
-    deciding = actions.c.kind.in_((ActionKind.DECIDE, ActionKind.EDIT))
+    deciding = actions.c.kind.in_(DECIDING)
     counts: dict[str, dict[int, int]] = defaultdict(dict)
     for name, document, count in connection.execute(
         _private_actions(corpus, func.count()).where(deciding, ~is_adjudicated)
@@ -175,7 +205,7 @@ def _overlaps(connection: Connection, action: Action) -> ColumnElement[bool]:
     if connection.scalar(documents.limit(1)) is None:
         # It settled one dispute.
         of_document = assigning.where(assignments.c.document_id == action.document)
-        settles_the_same = and_(adjudicates, actions.c.id.in_(_on_the_same_mentions(action.id)))
+        settles_the_same = and_(adjudicates, actions.c.id.in_(_on_the_same_things(action.id)))
         return or_(actions.c.id.in_(of_document), settles_the_same)
     finishes = action.kind is ActionKind.ADJUDICATE
     within = or_(adjudicates, actions.c.private) if finishes else adjudicates
@@ -185,7 +215,10 @@ def _overlaps(connection: Connection, action: Action) -> ColumnElement[bool]:
     )
 
 
-def _on_the_same_mentions(action: int) -> Select[tuple[int]]:
-    stored = decisions.alias("own")
-    decided = select(stored.c.mention_id).where(stored.c.action_id == action)
-    return select(decisions.c.action_id).where(decisions.c.mention_id.in_(decided))
+def _on_the_same_things(action: int) -> CompoundSelect[tuple[int]]:
+    def sharing(table: Table, subject: str) -> Select[tuple[int]]:
+        stored = table.alias("own")
+        decided = select(stored.c[subject]).where(stored.c.action_id == action)
+        return select(table.c.action_id).where(table.c[subject].in_(decided))
+
+    return sharing(decisions, "mention_id").union(sharing(relation_decisions, "relation_id"))

@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Text, cast, func, select, update
 
-from core.curation.curated_state import Detection
 from core.curation.decisions import Verdict
+from core.curation.stored_mention import Detection
 from core.linking.interface import Candidate, Prediction, predicted_link
 from core.vocabulary.identifiers import Link
 from db.corpora.documents import in_corpus

@@ -59,6 +59,18 @@ def curate(workspace, scratch):
     save(workspace, "no_concept", ids[7], leftOut=[ids[8]])
     save(workspace, "no_concept", ids[9])
     save(workspace, "reshape", ids[9], type="Gene")
+    save(workspace, "attribute", ids[10], values={"negated": "true"})
+    save(workspace, "comment", ids[10], text="Is this denied?")
+    save(workspace, "guidelines", None, text="Link the most specific concept.")
+    save(workspace, "concept_note", "MESH:D012640", text="Also for convulsions.")
+    save(workspace, "define_relation", None, name="near", pairs=[["*", "*"]], level="mentions")
+    save(
+        workspace,
+        "relate",
+        "S06",
+        type="near",
+        ends=[m.id for m in stored_mentions(workspace, "S06")[:2]],
+    )
     for name in ("ada", "ben"):
         command("team", "add", name, "--role", "admin" if name == "ada" else "curator")
     workspace.database.apply(tokens.add, "ben", "nightly", hash_secret(TOKEN))

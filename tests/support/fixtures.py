@@ -18,12 +18,14 @@ def _as_fixture(helper):
 
 kind_fields = _as_fixture(decisions.kind_fields)
 operation = _as_fixture(decisions.operation)
+refusal = _as_fixture(decisions.refusal)
 save = _as_fixture(decisions.save)
 save_verdict = _as_fixture(decisions.save_verdict)
 split_renal_and_hepatic = _as_fixture(decisions.split_renal_and_hepatic)
 store_found = _as_fixture(decisions.store_found)
 stored_mention = _as_fixture(decisions.stored_mention)
 stored_mentions = _as_fixture(decisions.stored_mentions)
+stored_relations = _as_fixture(decisions.stored_relations)
 
 find_annotations = _as_fixture(files.find_annotations)
 read_documents = _as_fixture(files.read_documents)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from core.corpus.documents import Split
 from core.corpus.mentions import Label, Part
 from core.corpus.offsets import Block
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.linking.interface import Prediction
 from core.vocabulary.concepts import Concept

@@ -12,8 +12,8 @@ from core.audit.checks import AuditedMention, Opinion, check
 from core.audit.findings import Finding, Problem
 from core.corpus.batches import collection_paused
 from core.corpus.documents import Split
-from core.curation.curated_state import StoredMention
 from core.curation.decisions import Verdict, composite_problem, parts_link
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.linking.index.lexicon import Lexicon
 from core.progress import Progress, silent

@@ -8,8 +8,8 @@ from core.audit.offsets import repair_fragments, repair_parts
 from core.corpus.documents import Split
 from core.corpus.mentions import Label, Part
 from core.corpus.offsets import DocumentText, Span
-from core.curation.curated_state import StoredMention
 from core.curation.decisions import Decision, Effect, Verdict, Words, parts_link
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.curation.viewer import EVERYONE
 from core.errors import CuralinkError

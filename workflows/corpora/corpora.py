@@ -8,7 +8,7 @@ from functools import cached_property
 from core.corpus.documents import Split
 from core.corpus.mentions import AnnotatedText
 from core.corpus.offsets import DocumentText
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.curation.viewer import EVERYONE, Viewer
 from core.errors import CuralinkError

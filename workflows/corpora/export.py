@@ -17,7 +17,7 @@ from core.corpus.documents import (
 )
 from core.corpus.mentions import DEFAULT_ID_INFON, NO_MENTIONS_INFON, PARTIAL_INFON
 from core.corpus.relabelling import Relabelling, relabel
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.errors import CuralinkError
 from core.formats.corpora import corpus_files
@@ -30,6 +30,7 @@ from core.progress import Progress, silent
 from db.corpora import corpora
 from db.corpora.corpora import Corpus, ImportedFile
 from db.corpora.documents import StoredDocument
+from db.curation import assignments
 from workflows.corpora import link_table
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.corpora.export_log import ExportRecorder
@@ -41,6 +42,8 @@ from workflows.corpora.exported_state import (
     exported_documents,
 )
 from workflows.models.models import model_name
+from workflows.project.guidelines import read_guidelines
+from workflows.project.schema import corpus_schema
 from workflows.teams import policy
 from workflows.teams.blind_work import BlindWork, describe_blind_work, unadjudicated_work
 from workflows.training.training_data import Completeness
@@ -48,6 +51,7 @@ from workflows.vocabularies.concepts import concept_name, describe_concepts, spe
 from workflows.workspace.outputs import check_output
 from workflows.workspace.workspace import Workspace
 
+GUIDELINES_INFON = "guidelines"
 _BLIND_ADVICE = "export each annotator's work on its own (“Whose work”, or --annotator)."
 
 
@@ -67,12 +71,14 @@ def export_corpus(
     *,
     split: Split | None = None,
     with_predictions: bool = False,
+    with_comments: bool = False,
     annotator: str | None = None,
     progress: Progress = silent,
 ) -> ExportReport:
     """Write the curated state, or the documents that `annotator` did blind as they left them.
 
     `with_predictions` fills in mentions with neither a decision nor an imported link.
+    `with_comments` adds the team's threads, and to a BioC file the guidelines.
     """
     policy.check_may_see_imported_links(workspace, person, corpus)
     as_table = _is_table_path(path)
@@ -85,8 +91,17 @@ def export_corpus(
         warnings = (
             [f"{describe_blind_work(left_out)} was left out; {_BLIND_ADVICE}"] if left_out else []
         )
+        reader = viewer if annotator else assignments.viewer(connection, corpus.id, person.name)
         batches = exported_batches(
-            workspace, connection, corpus, entries, viewer, with_predictions, losses, progress
+            workspace,
+            connection,
+            corpus,
+            entries,
+            viewer,
+            with_predictions,
+            losses,
+            progress,
+            reader if with_comments else None,
         )
         if as_table:
             rows = link_table.link_rows(workspace, connection, corpus, batches)
@@ -112,6 +127,8 @@ def export_corpus(
             for document, stored in written
         )
         collection = with_header(_merge_collections(files))
+        if with_comments and (guidelines := read_guidelines(connection, corpus.id)):
+            collection.infons[GUIDELINES_INFON] = guidelines.text
         name_of = partial(concept_name, workspace, corpus_vocabularies(workspace, corpus))
         warnings += corpus_files.write_corpus_file(path, collection, marked, name_of)
     if annotator is None:
@@ -148,7 +165,10 @@ def _relabel_documents(
 
     `marks_empty` marks the finished documents that have no mention.
     """
-    vocabularies = corpus_vocabularies(workspace, corpus)
+    vocabularies, schema = (
+        corpus_vocabularies(workspace, corpus),
+        corpus_schema(workspace, corpus.id),
+    )
 
     def spell(concept_id: str) -> str:
         return spelling(concept_id, describe_concepts(workspace, vocabularies, [concept_id]))
@@ -156,9 +176,14 @@ def _relabel_documents(
     for batch in batches:
         for document in batch.documents:
             changes = [
-                _relabelling(corpus, mention, batch.predicted.get(mention.id))
+                replace(
+                    _relabelling(corpus, mention, batch.predicted.get(mention.id)),
+                    attributes=mention.decided_attributes,
+                    comments=thread.lines if thread else (),
+                )
                 for mention in document.mentions
-                if mention.standing or mention.id in batch.predicted
+                for thread in [None if batch.leaves_out(mention) else batch.threads.get(mention.id)]
+                if mention.standing or mention.id in batch.predicted or thread
             ]
             content = replace(document.stored.content, id=document.entry.name)
             complete_for = completeness.of(document.entry.id, document.mentions)
@@ -171,7 +196,8 @@ def _relabel_documents(
                 content = replace(content, infons=content.infons | {PARTIAL_INFON: "yes"})
             elif is_finished:
                 content = replace(content, infons=without_keys(content.infons, PARTIAL_INFON))
-            curated = relabel(content, changes, document.stored.id_infon, spell, losses)
+            id_infon, relations = document.stored.id_infon, batch.relations[document.entry.id]
+            curated = relabel(content, changes, id_infon, spell, losses, relations, schema)
             if any(curated.all_annotations()):
                 curated = replace(curated, infons=without_keys(curated.infons, NO_MENTIONS_INFON))
             elif marks_empty and is_finished:
@@ -204,7 +230,9 @@ def _relabelling(
         infons[provenance.UNSURE_INFON] = mention.unsure.decision.note or "yes"
     if predicted is None:
         curated = mention.curated if mention.is_entity else None
-        return Relabelling(mention.imported, curated, infons, ends_doubt=mention.is_decided)
+        is_as_imported = len(mention.standing) == len(mention.attribute_decisions)
+        marks = None if is_as_imported else infons
+        return Relabelling(mention.imported, curated, marks, ends_doubt=mention.is_decided)
     if mention.curated.unconfirmed:
         infons[provenance.DETECTED_INFON] = "yes"
     infons |= {

@@ -5,22 +5,25 @@ from dataclasses import dataclass, replace
 
 from core.corpus.documents import Split
 from core.corpus.mentions import Label, Mention, Role
-from core.corpus.provenance import BULK
-from core.curation.curated_state import StoredMention
+from core.corpus.provenance import BULK, REVIEWED
+from core.curation.comments import Thread
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.curation.viewer import Round, Viewer
 from core.errors import CuralinkError
 from core.formats.corpora.losses import Losses
 from core.progress import Progress
+from core.relations.curated_relations import StoredRelation, derive_relations
 from db.corpora import documents
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
-from db.curation import assignments, team_work
+from db.curation import assignments, relations, team_work
 from db.database import Connection
 from workflows.corpora.corpora import CuratedDocument, curated_documents
 from workflows.corpora.corpus_ids import corpus_ids
 from workflows.models.models import active_model
 from workflows.models.predict import DecisionLayer, model_predictions, with_decision
+from workflows.project.comments import visible_threads
 from workflows.teams import policy
 from workflows.teams.policy import AccessError
 from workflows.workspace.workspace import Workspace
@@ -37,6 +40,10 @@ class ExportedBatch:
     documents: list[CuratedDocument]
     """With the mentions that were marked as not an entity."""
     predicted: dict[int, Predicted]
+    relations: dict[int, list[StoredRelation]]
+    """By document."""
+    threads: dict[int, Thread]
+    """By mention, if comments were asked for."""
 
     def leaves_out(self, mention: StoredMention) -> bool:
         """Return whether a mention is only a detection, with no decision or exported link."""
@@ -93,7 +100,9 @@ def exported_batches(
     with_predictions: bool,
     losses: Losses,
     progress: Progress,
+    comments_for: Viewer | None = None,
 ) -> Iterator[ExportedBatch]:
+    """Yield the documents in batches, with the comments that `comments_for` may see."""
     done = 0
     why = "the active model has no link for them" if with_predictions else "predictions"
     for curated in curated_documents(connection, entries, viewer, with_removed=True):
@@ -101,7 +110,13 @@ def exported_batches(
         predicted = {}
         if with_predictions:
             predicted = _predict_unlinked(workspace, connection, corpus, curated, viewer)
-        batch = ExportedBatch(curated, predicted)
+        ids = [document.entry.id for document in curated]
+        batch = ExportedBatch(
+            curated,
+            predicted,
+            _curated_relations(connection, curated, viewer),
+            visible_threads(connection, ids, comments_for) if comments_for else {},
+        )
         losses.add(
             f"detected mentions without a decision were left out, as {why}",
             sum(batch.leaves_out(mention) for document in curated for mention in document.mentions),
@@ -110,11 +125,21 @@ def exported_batches(
         done += len(curated)
 
 
+def _curated_relations(
+    connection: Connection, batch: Sequence[CuratedDocument], viewer: Viewer
+) -> dict[int, list[StoredRelation]]:
+    records = relations.of_documents(connection, [document.entry.id for document in batch])
+    return {
+        document.entry.id: derive_relations(records[document.entry.id], document.mentions, viewer)
+        for document in batch
+    }
+
+
 def decided_status(mention: StoredMention) -> str | None:
     """Return the status to export. A link that was imported as accepted unseen stays bulk."""
     if mention.decided is None:
         return BULK if mention.is_unseen else None
-    return BULK if mention.decided.bulk else "reviewed"
+    return BULK if mention.decided.bulk else REVIEWED
 
 
 def _predict_unlinked(

@@ -329,6 +329,7 @@ class _Importer:
             document,
             annotated,
             mention_keys(annotated),
+            self._id_infon,
             corpus_id=self._corpus,
             import_id=target.id,
             name=assigned.name,

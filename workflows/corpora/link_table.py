@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from core.corpus.attributes import as_words
 from core.corpus.documents import infon_text
 from core.corpus.mentions import Mention, Part, Role
 from core.corpus.provenance import UNSURE_INFON
-from core.curation.curated_state import StoredDecision, StoredMention
+from core.curation.stored_mention import StoredDecision, StoredMention
 from core.formats.tables.spreadsheets import Cell
 from core.vocabulary.concepts import Concept, serves
 from core.vocabulary.identifiers import Link
@@ -25,6 +26,7 @@ COLUMNS = (
     "document", "split", "mention", "part", "start", "end", "fragments", "text", "type", "role",
     "link", "concept_ids", "concept_names", "unknown_ids", "imported_ids",
     "status", "curator", "time_utc", "unsure", "model", "confidence", "vocabulary_release",
+    "attributes", "comments",
 )  # fmt: skip
 
 _Cells = dict[str, Cell]
@@ -53,7 +55,10 @@ def link_rows(
                 "split": entry.split.value,
                 "mention": stored.id,
                 "type": mention.written_type,
+                "attributes": "|".join(as_words(stored.attributes)),
             }
+            if thread := batch.threads.get(stored.id):
+                shared["comments"] = "\n".join(thread.lines)
             shared |= _provenance_cells(corpus, in_use, stored, predicted, origins)
             if not (stored.unsure or stored.is_decided):
                 shared["unsure"] = unsure_notes.get((entry.id, stored.imported.annotation))

@@ -11,7 +11,7 @@ from core.corpus.offsets import Block
 from core.curation import cards
 from core.curation.card_ranking import CardRanking
 from core.curation.cards import Card, CardFilter, Member
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.linking.interface import Prediction, predicted_link
 from core.text.contexts import context

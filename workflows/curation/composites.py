@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from core.corpus.mentions import Label, Mention, Role
-from core.curation.curated_state import StoredMention
 from core.curation.decisions import CompositeProblem, Decision, Effect, Verdict, composite_problem
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.linking.index.lexicon import Lexicon
 from core.linking.index.name_keys import name_keys

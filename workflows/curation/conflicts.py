@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.curation.curated_state import StoredDecision, StoredMention
-from core.curation.decisions import Decision, Effect
+from core.curation.decisions import Decision, Effect, Verdict
+from core.curation.stored_mention import StoredDecision, StoredMention
 from core.errors import CuralinkError
 from core.vocabulary.identifiers import same_link
 
@@ -17,6 +17,17 @@ class SeenVersion:
 
     seen: int
     clients: frozenset[str]
+
+    def covers(self, action: int, client: str | None) -> bool:
+        return action <= self.seen or client in self.clients
+
+
+class UnseenChangeError(CuralinkError):
+    """Someone else has changed an attribute, a relation, a thread or a convention."""
+
+    def __init__(self, curator: str, action: int, summary: str) -> None:
+        self.curator, self.action, self.summary = curator, action, summary
+        super().__init__(f"{curator} has changed this meanwhile: {summary}.")
 
 
 class ConflictError(CuralinkError):
@@ -35,7 +46,8 @@ def check_conflicts(version: SeenVersion | None, decisions: MentionDecisions) ->
         (mention, other)
         for mention, decision in decisions
         for other in mention.standing
-        if other.counts_since > version.seen and other.client not in version.clients
+        if not version.covers(other.counts_since, other.client)
+        if other.decision.verdict is not Verdict.ATTRIBUTE
         if other.decision.effect is not Effect.AMEND and not _is_the_same(mention, other, decision)
     ]
     if unseen:

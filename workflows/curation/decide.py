@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from core.corpus.mentions import Label, Mention, Part, Role
 from core.corpus.offsets import DocumentText, Span
-from core.curation.curated_state import StoredMention
 from core.curation.decisions import Decision, Effect, Verdict, parts_link
-from core.curation.teams import AssignmentMode
+from core.curation.stored_mention import StoredMention
 from core.curation.viewer import Viewer
 from core.errors import CuralinkError
 from core.text.plurals import counted
@@ -77,6 +76,15 @@ def require_mention(by_id: Mapping[int, StoredMention], mention: int) -> StoredM
     return by_id[mention]
 
 
+def check_shown_as(mention: StoredMention, shown: tuple[str, str] | None) -> None:
+    """Refuse if the mention no longer has the type and the text that were on the screen."""
+    if shown not in (None, (mention.curated.type, mention.curated.text)):
+        raise CuralinkError(
+            f"The mention has become the {mention.curated.type} “{mention.curated.text}” "
+            "meanwhile; look at it again."
+        )
+
+
 def check_may_work_on(
     connection: Connection, actor: Actor, corpus: int, viewer: Viewer, changed: Collection[int]
 ) -> bool:
@@ -99,7 +107,7 @@ def decide(
         if repeat.id in listed and repeat is not mention and (repeat.exists or repeat.is_withdrawn)
     ]
     private = check_may_work_on(connection, actor, corpus, viewer, {m.document for m in shown})
-    aided = not (private and _is_unaided(connection, corpus, actor.curator, mention.document))
+    aided = not private or assignments.is_aided(connection, corpus, actor.curator, mention.document)
     if request.verdict is Verdict.KEEP and not aided:
         raise CuralinkError("This document's imported links are hidden from you.")
     labeller = _Labeller(request, mention, _checked_parts(connection, mention, request), ids, aided)
@@ -107,11 +115,7 @@ def decide(
     if not decisions:
         raise CuralinkError(f"“{mention.curated.text}” has no imported link to keep.")
     check_conflicts(request.version, decisions)
-    if request.shown_as not in (None, (mention.curated.type, mention.curated.text)):
-        raise CuralinkError(
-            f"The mention has become the {mention.curated.type} “{mention.curated.text}” "
-            "meanwhile; look at it again."
-        )
+    check_shown_as(mention, request.shown_as)
     check_concepts_exist(connection, (decision for _, decision in decisions))
     if request.everywhere and not private and request.verdict is not Verdict.UNSURE:
         decisions += [
@@ -245,13 +249,6 @@ def _summary(verdict: Verdict, decisions: MentionDecisions) -> str:
         places = counted(len({target.document for target, _ in decisions}), "document")
         summary += f" ({len(decisions):,} mentions in {places})"
     return summary
-
-
-def _is_unaided(connection: Connection, corpus: int, curator: str, document: int) -> bool:
-    return any(
-        (task.document, task.mode) == (document, AssignmentMode.UNAIDED)
-        for task in assignments.standing(connection, corpus, curator)
-    )
 
 
 def _moved_parts(parts: tuple[Part, ...], source: Mention, target: Mention) -> tuple[Part, ...]:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import chain
 from operator import attrgetter
 
-from core.curation.curated_state import Detection, StoredMention
+from core.curation.stored_mention import Detection, StoredMention
 from core.curation.viewer import EVERYONE, Viewer
 from db.corpora import detections, documents, mentions
 from db.corpora.corpora import Corpus

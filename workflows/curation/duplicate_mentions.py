@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.curation.viewer import Viewer
 from core.errors import CuralinkError
 from db.corpora import mentions

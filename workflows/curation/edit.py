@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from core.corpus.mentions import AnnotatedText, Mention
 from core.corpus.offsets import DocumentText, Span
 from core.curation.boundaries import checked_fragments
-from core.curation.curated_state import StoredMention
 from core.curation.decisions import Decision, Verdict, Words
 from core.curation.repeats import former_suggestion
+from core.curation.stored_mention import StoredMention
 from core.errors import CuralinkError
 from core.text.abbreviations import mention_keys
 from core.vocabulary.concepts import entity_type

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from core.corpus.documents import Split
 from core.corpus.mentions import Mention
-from core.curation.curated_state import Detection, StoredMention
 from core.curation.repeats import wording, wordings_against
+from core.curation.stored_mention import Detection, StoredMention
 from core.detection.interface import without_overlaps
 from db.corpora import detections, documents, mentions
 from db.corpora.corpora import Corpus

@@ -1,13 +1,14 @@
-"""The operations that a browser sends, and the receipt that answers them."""
+"""The operations that a browser sends."""
 
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
 from pydantic.alias_generators import to_camel
 
-from core.curation.decisions import Shape, Verdict
+from core.curation.decisions import Verdict
+from core.relations.statements import Level
 from core.synonymy.additions import TermRelation
-from core.vocabulary.identifiers import Link, parse_link
+from core.vocabulary.identifiers import parse_link
 from workflows.curation.conflicts import SeenVersion
 
 ColumnInt = Annotated[int, Field(ge=0, lt=2**31)]
@@ -15,6 +16,8 @@ ColumnInt = Annotated[int, Field(ge=0, lt=2**31)]
 Fragments = tuple[tuple[ColumnInt, ColumnInt], ...]
 _Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 WrittenLink = Annotated[tuple[_Id, ...], AfterValidator(lambda ids: parse_link(ids) or ())]
+RelationEnds = tuple[_Id, _Id] | tuple[ColumnInt, ColumnInt]
+"""The ids of two concepts, or of two mentions."""
 
 
 class WireMessage(BaseModel):
@@ -145,55 +148,106 @@ class CodeString(_Operation):
     vocabularies: dict[str, str]
 
 
+class SetAttributes(_Operation):
+    kind: Literal["attribute"]
+    corpus: ColumnInt
+    item: ColumnInt
+    values: dict[str, str | None]
+    shown: ShownMention | None = None
+
+
+class StateRelation(_Operation):
+    """Adds a relation to the document that is its item, or turns a suggested one down."""
+
+    kind: Literal["relate", "turn_down"]
+    corpus: ColumnInt
+    item: str
+    type: str
+    ends: RelationEnds
+    values: dict[str, str | None] = {}
+    model: ColumnInt | None = None
+
+
+class ChangeRelation(_Operation):
+    kind: Literal["change_relation"]
+    corpus: ColumnInt
+    item: ColumnInt
+    type: str | None = None
+    ends: RelationEnds | None = None
+    values: dict[str, str | None] = {}
+
+
+class RemoveRelation(_Operation):
+    kind: Literal["remove_relation"]
+    corpus: ColumnInt
+    item: ColumnInt
+
+
+class AddComment(_Operation):
+    kind: Literal["comment"]
+    corpus: ColumnInt
+    item: ColumnInt
+    text: str = ""
+    resolves: bool = False
+
+
+class WriteGuidelines(_Operation):
+    kind: Literal["guidelines"]
+    corpus: ColumnInt
+    text: str
+
+
+class WriteConceptNote(_Operation):
+    kind: Literal["concept_note"]
+    item: str
+    text: str
+
+
+class DefineAttribute(_Operation):
+    kind: Literal["define_attribute"]
+    corpus: ColumnInt
+    name: str
+    values: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+
+
+class DefineRelation(_Operation):
+    kind: Literal["define_relation"]
+    corpus: ColumnInt
+    name: str
+    pairs: tuple[tuple[str, str], ...]
+    level: Level = Level.CONCEPTS
+    directed: bool = True
+    values: dict[str, tuple[str, ...]] = {}
+
+
+class DropFromSchema(_Operation):
+    kind: Literal["drop_attribute", "drop_relation"]
+    corpus: ColumnInt
+    name: str
+
+
+ProjectOperation = (
+    SetAttributes
+    | StateRelation
+    | ChangeRelation
+    | RemoveRelation
+    | AddComment
+    | WriteGuidelines
+    | DefineAttribute
+    | DefineRelation
+    | DropFromSchema
+)
 Operation = (
-    Decide | AddMention | Reshape | MarkDocument | Undo | KeepToOnePlace | JudgeTerm | CodeString
+    Decide
+    | AddMention
+    | Reshape
+    | MarkDocument
+    | Undo
+    | KeepToOnePlace
+    | JudgeTerm
+    | CodeString
+    | WriteConceptNote
+    | ProjectOperation
 )
 OPERATION: TypeAdapter[Operation] = TypeAdapter(Annotated[Operation, Field(discriminator="kind")])
-
-
-class MentionConflict(WireMessage):
-    """The newest of the decisions that the sender hadn't seen."""
-
-    mentions: list[int]
-    seen: int
-    curator: str
-    verdict: Verdict
-    link: Link | None
-    note: str | None
-    shape: Shape | None
-
-
-class UnseenVerdict(WireMessage):
-    action: int
-    curator: str
-    term_concept: str | None
-    relation: TermRelation
-    concept: str | None
-
-
-class TermConflict(WireMessage):
-    verdicts: list[UnseenVerdict]
-
-
-class StringConflict(WireMessage):
-    seen: int
-    curator: str
-    link: Link
-
-
-Conflict = MentionConflict | TermConflict | StringConflict
-
-
-class Refusal(Numbered):
-    reason: str
-    conflict: Conflict | None = None
-
-
-class Receipt(WireMessage):
-    acknowledged: dict[str, int] = {}
-    """For each client, the highest `seq` that is dealt with: committed, or listed as refused."""
-    refused: list[Refusal] = []
-    failure: str | None = None
-    """Why the other operations aren't saved. The browser keeps them, and sends them again."""
-    failed: Numbered | None = None
-    """The operation that the server failed on. Later ones wait, so that the order is kept."""

@@ -6,10 +6,12 @@ Each is applied whole or not at all, and sending one again changes nothing.
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import assert_never
 
 from pydantic import ValidationError
 
+from core.corpus.schema import Schema
 from core.curation.teams import Person
 from core.errors import CuralinkError
 from core.vocabulary.corpus_ids import CorpusIds
@@ -20,7 +22,7 @@ from db.database import Connection, StorageError, workspace_id
 from workflows.coding.decisions import StringConflictError, StringRequest, decide_string
 from workflows.corpora.corpora import list_corpora
 from workflows.corpora.corpus_ids import corpus_ids
-from workflows.curation.conflicts import ConflictError
+from workflows.curation.conflicts import ConflictError, UnseenChangeError
 from workflows.curation.decide import DecisionRequest, decide, mark_done, reopen
 from workflows.curation.edit import add_mention, reshape, search_for_added, search_for_reshaped
 from workflows.curation.history import undo
@@ -28,25 +30,33 @@ from workflows.curation.operations import (
     OPERATION,
     AddMention,
     CodeString,
-    Conflict,
     Decide,
     JudgeTerm,
     KeepToOnePlace,
     MarkDocument,
-    MentionConflict,
     Numbered,
     Operation,
-    Receipt,
-    Refusal,
+    ProjectOperation,
     Reshape,
     StoredAction,
+    Undo,
+    WriteConceptNote,
+)
+from workflows.curation.project_operations import apply_to_project
+from workflows.curation.receipts import (
+    Conflict,
+    MentionConflict,
+    Receipt,
+    Refusal,
     StringConflict,
     TermConflict,
-    Undo,
+    UnseenChange,
 )
 from workflows.curation.repeat_search import RepeatSearch
 from workflows.curation.repeats import keep_to_one_place
 from workflows.models.nesting import is_nested
+from workflows.project.guidelines import write_concept_note
+from workflows.project.schema import learned_schema
 from workflows.synonymy.pair_verdicts import judge_pair
 from workflows.synonymy.verdicts import TermConflictError, VerdictRequest, judge_term
 from workflows.teams import policy
@@ -59,6 +69,15 @@ _OTHER_DATA = "This was decided on other data: before a restore, or in another w
 _SERVER_FAULT = "The server failed on it; its log has the cause. It will be tried again."
 
 
+@dataclass(frozen=True, slots=True)
+class _ReadAhead:
+    """What is slow to find, by corpus. It is read before the transaction that holds up others."""
+
+    ids: Mapping[int, CorpusIds]
+    searches: Mapping[int, RepeatSearch]
+    schemas: Mapping[int, Schema]
+
+
 def receive(workspace: Workspace, person: Person, sent: Sequence[Mapping[str, object]]) -> Receipt:
     if not sent:
         return Receipt()
@@ -68,14 +87,12 @@ def receive(workspace: Workspace, person: Person, sent: Sequence[Mapping[str, ob
     failed = None
     try:
         policy.require(person, Permission.CURATE)
-        decided = {operation.corpus for operation in operations if isinstance(operation, Decide)}
-        ids = {c.id: corpus_ids(workspace, c) for c in list_corpora(workspace) if c.id in decided}
-        searches = _search_ahead(workspace, operations)
+        ahead = _read_ahead(workspace, operations)
         with workspace.database.write() as connection:
             for operation in operations:
                 client, seq = operation.client, operation.seq
                 try:
-                    refusal = _apply_once(workspace, connection, person, operation, ids, searches)
+                    refusal = _apply_once(workspace, connection, person, operation, ahead)
                 except StorageError:
                     raise
                 except Exception:
@@ -95,6 +112,17 @@ def read_operation(fields: Mapping[str, object]) -> Operation | Refusal:
         return OPERATION.validate_python(fields)
     except ValidationError:
         return Refusal(**dict(Numbered.model_validate(fields)), reason=_UNREADABLE)
+
+
+def _read_ahead(workspace: Workspace, operations: Sequence[Operation | Refusal]) -> _ReadAhead:
+    corpora = list_corpora(workspace)
+    decided = {operation.corpus for operation in operations if isinstance(operation, Decide)}
+    of_projects = {op.corpus for op in operations if isinstance(op, ProjectOperation)}
+    return _ReadAhead(
+        {corpus.id: corpus_ids(workspace, corpus) for corpus in corpora if corpus.id in decided},
+        _search_ahead(workspace, operations),
+        {c.id: learned_schema(workspace, c.id) for c in corpora if c.id in of_projects},
+    )
 
 
 def _search_ahead(
@@ -126,8 +154,7 @@ def _apply_once(
     connection: Connection,
     person: Person,
     operation: Operation | Refusal,
-    ids: Mapping[int, CorpusIds],
-    searches: Mapping[int, RepeatSearch],
+    ahead: _ReadAhead,
 ) -> Refusal | None:
     """Apply the operation in a savepoint, unless it is stored already."""
     client, seq = operation.client, operation.seq
@@ -139,7 +166,7 @@ def _apply_once(
                 return operation
             if operation.workspace != workspace_id(connection):
                 raise CuralinkError(_OTHER_DATA)
-            _apply(connection, Actor(person, client, seq), operation, ids, searches)
+            _apply(connection, Actor(person, client, seq), operation, ahead)
     except StorageError:
         raise
     except CuralinkError as error:
@@ -151,13 +178,18 @@ def _apply(
     connection: Connection,
     actor: Actor,
     operation: Operation,
-    ids: Mapping[int, CorpusIds],
-    searches: Mapping[int, RepeatSearch],
+    ahead: _ReadAhead,
 ) -> None:
+    if isinstance(operation, ProjectOperation):
+        if operation.corpus not in ahead.schemas:
+            raise CuralinkError("The corpus is gone; it was probably deleted.")
+        apply_to_project(connection, actor, operation, ahead.schemas[operation.corpus])
+        return
+    searches = ahead.searches
     match operation:
         case Decide(corpus=corpus):
             request = _decision_request(operation)
-            decide(connection, actor, corpus, request, ids.get(corpus, CorpusIds()))
+            decide(connection, actor, corpus, request, ahead.ids.get(corpus, CorpusIds()))
         case AddMention(corpus=corpus, item=document, type=kind, fragments=fragments):
             add_mention(connection, actor, corpus, document, kind, fragments, searches[corpus])
         case Reshape(corpus=corpus, item=mention, type=kind, fragments=fragments):
@@ -175,6 +207,8 @@ def _apply(
             judge(connection, actor, _verdict_request(operation))
         case CodeString():
             decide_string(connection, actor, _string_request(operation))
+        case WriteConceptNote(item=concept, text=text):
+            write_concept_note(connection, actor, concept, text, operation.version)
         case _:
             assert_never(operation)
 
@@ -186,6 +220,8 @@ def _named_action(connection: Connection, item: StoredAction | Numbered) -> Acti
 
 
 def _conflict_of(error: CuralinkError) -> Conflict | None:
+    if isinstance(error, UnseenChangeError):
+        return UnseenChange(seen=error.action, curator=error.curator, summary=error.summary)
     if isinstance(error, StringConflictError):
         unseen = error.unseen
         return StringConflict(seen=unseen.action, curator=unseen.curator, link=unseen.link)

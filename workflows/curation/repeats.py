@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from core.corpus.mentions import Mention
-from core.curation.curated_state import StoredMention
 from core.curation.decisions import SIDE_EFFECTS, Decision, Verdict
 from core.curation.repeats import (
     former_suggestion,
@@ -17,6 +16,7 @@ from core.curation.repeats import (
     wording,
     wordings_against,
 )
+from core.curation.stored_mention import StoredMention
 from core.curation.viewer import EVERYONE, Viewer
 from core.errors import CuralinkError
 from core.text.abbreviations import Abbreviations

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from core.corpus.mentions import Part
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import AssignmentMode, Person
 from core.curation.viewer import EVERYONE, Viewer
 from core.errors import CuralinkError
@@ -43,6 +43,9 @@ _CURATING = (
     ActionKind.REOPEN,
     ActionKind.RELABEL,
     ActionKind.BULK,
+    ActionKind.ATTRIBUTE,
+    ActionKind.RELATE,
+    ActionKind.COMMENT,
 )
 
 

@@ -11,7 +11,7 @@ from core.analysis.causes import CauseFinder
 from core.corpus.batches import collection_paused
 from core.corpus.documents import Split
 from core.corpus.mentions import AnnotatedText, Mention
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.detection.interface import MentionFinder
 from core.linking.imported import ImportedPredictions
 from core.linking.interface import Prediction, predicted_link

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.corpus.mentions import Mention
-from core.curation.curated_state import Detection
+from core.curation.stored_mention import Detection
 from core.curation.teams import Person
 from core.detection.interface import MentionFinder
 from core.errors import CuralinkError

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from core.corpus.documents import Split
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.curation.viewer import EVERYONE, Viewer
 from core.linking.interface import Candidate, Linker, Prediction

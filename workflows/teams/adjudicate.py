@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from core.curation.agreement import Agreement, Annotations
-from core.curation.curated_state import StoredMention
 from core.curation.decisions import Decision, Verdict, Words
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import AssignmentMode, Person
 from core.curation.viewer import Viewer
 from core.errors import CuralinkError

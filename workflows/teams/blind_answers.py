@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from core.curation.curated_state import Detection, StoredMention
+from core.curation.stored_mention import Detection, StoredMention
 from core.curation.viewer import Viewer
 from core.linking.index.lexicon import Lexicon
 from core.vocabulary.identifiers import Link

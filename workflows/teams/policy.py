@@ -30,6 +30,7 @@ class Permission(StrEnum):
     ADJUDICATE = "adjudicate"
     SEE_BLIND_WORK = "see someone else's blind work"
     MOVE_DOCUMENTS = "decide on a document's split"
+    SET_GUIDELINES = "change the guidelines or the schema"
     UNDO_ANY = "undo someone else's action"
     MAINTAIN = "maintain the workspace"
 
@@ -168,5 +169,7 @@ def _needed_for_work_of(person: Person, annotator: str) -> Permission:
 
 
 def _needed_to_undo(person: Person, action: Action) -> Permission:
+    if action.kind is ActionKind.CONVENTION and action.corpus is not None:
+        return Permission.SET_GUIDELINES
     by_default = Permission.CURATE if action.curator == person.name else Permission.UNDO_ANY
     return _NEEDED_TO_UNDO.get(action.kind, by_default)

@@ -7,7 +7,7 @@ from itertools import chain
 
 from core.corpus.documents import Split
 from core.corpus.mentions import AnnotatedText, Mention
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.errors import CuralinkError
 from core.linking.index.lexicon import Lexicon
 from core.vocabulary.concepts import serves

@@ -7,8 +7,9 @@ from enum import StrEnum
 
 from core.audit.findings import Finding, Problem
 from core.corpus.mentions import Label
-from core.curation.curated_state import StoredMention, with_ids_replaced
+from core.curation.curated_state import with_ids_replaced
 from core.curation.decisions import Decision, Effect, Verdict
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.linking.index.lexicon import Lexicon
 from core.text.abbreviations import is_short_form

@@ -24,8 +24,9 @@ from core.curation.corrections.places import (
 )
 from core.curation.corrections.predictions import ExportedPredictions, predictions_in
 from core.curation.corrections.replay import Replay
-from core.curation.curated_state import StoredDecision, StoredMention, derive
+from core.curation.curated_state import derive
 from core.curation.decisions import Words, parts_link
+from core.curation.stored_mention import StoredDecision, StoredMention
 from core.errors import CuralinkError
 from core.text.abbreviations import Abbreviations
 from core.text.words import repeat_key

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from core.curation.curated_state import StoredDecision
 from core.curation.decisions import SIDE_EFFECTS, Verdict
+from core.curation.stored_mention import StoredDecision
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class ExportLog:
         return [
             stored
             for stored in trail
-            if stored.decision.verdict not in (*SIDE_EFFECTS, Verdict.WITHHOLD)
+            if stored.decision.verdict not in (*SIDE_EFFECTS, Verdict.WITHHOLD, Verdict.ATTRIBUTE)
             if not stored.undone or self._may_have_exported(stored.action, stored.counts_since)
         ]
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from core.corpus.mentions import Label, Mention
 from core.curation.corrections.changes import Kind
 from core.curation.corrections.places import Places, extent, role_of, structure
-from core.curation.curated_state import StoredDecision, StoredMention
 from core.curation.decisions import Verdict
+from core.curation.stored_mention import StoredDecision, StoredMention
 from core.vocabulary.identifiers import same_link
 from core.vocabulary.semantic_types import split_type
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from core.corpus.mentions import Label, Role
 from core.curation.corrections.places import structure
-from core.curation.curated_state import StoredDecision, StoredMention, derive
+from core.curation.curated_state import derive
 from core.curation.decisions import Decision, Effect, Verdict, Words
+from core.curation.stored_mention import StoredDecision, StoredMention
 from core.vocabulary.identifiers import same_link
 
 

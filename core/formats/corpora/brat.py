@@ -19,12 +19,11 @@ from core.corpus.mentions import DEFAULT_ID_INFON, PARTIAL_INFON
 from core.formats.corpora.plain_text import file_name, whole_text
 from core.formats.corpora.standoff import attribute_key, standoff_document
 from core.formats.source import Source
+from core.relations.statements import EVENT_TRIGGER
 from core.text.plurals import counted
 
 SUFFIX = ".ann"
 SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
-TRIGGER = "Trigger"
-"""The role of an event's own words, among the nodes of the relation that it is kept as."""
 NOTE_INFON = "note"
 OWN_DATABASE = "ID"
 """Stands before an id without a prefix, since brat's links name a database."""
@@ -85,7 +84,7 @@ class _Marks:
                 raise source.error(number, f"{problem}; is the file cut short?")
             else:
                 source.warn(number, f"{problem}, so its note or attribute was left out.")
-        if events := sum(relation.nodes[0].role == TRIGGER for relation in self.relations):
+        if events := sum(relation.nodes[0].role == EVENT_TRIGGER for relation in self.relations):
             source.warn(None, f"{counted(events, 'event')}, kept for export and not shown.")
 
     def _read(self, number: int, line: str) -> None:
@@ -104,7 +103,7 @@ class _Marks:
         elif match := _RELATION.fullmatch(line):
             self._relate(number, match[1], match[2], match[3])
         elif match := _EVENT.fullmatch(line):
-            self._relate(number, match[1], match[2], f"{TRIGGER}:{match[3]} {match[4]}")
+            self._relate(number, match[1], match[2], f"{EVENT_TRIGGER}:{match[3]} {match[4]}")
         elif match := _EQUIVALENCE.fullmatch(line):
             self._relate(number, None, match[1], match[2])
         elif self._open_span == number and _has_room(self.spans[-1], line):

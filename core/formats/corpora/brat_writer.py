@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
+from core.corpus.attributes import COMMENT_INFON
 from core.corpus.documents import Document, Infons, Relation, infon_text, infon_values, without_keys
 from core.corpus.mentions import PARTIAL_INFON
 from core.corpus.provenance import UNSURE_INFON
-from core.formats.corpora.brat import NOTE_INFON, OWN_DATABASE, TRIGGER
+from core.formats.corpora.brat import NOTE_INFON, OWN_DATABASE
 from core.formats.corpora.flat_text import FlatSpan, FlatText
 from core.formats.corpora.losses import Losses
 from core.formats.corpora.split_marks import marked_split
+from core.relations.statements import EVENT_TRIGGER
 
 # At these, brat's reader or Python's would end an `.ann` file's line.
 _ON_ONE_LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
@@ -114,7 +116,7 @@ class _AnnotationWriter:
     def _infons(self, id: str, infons: Infons) -> Iterator[str]:
         for key, values in infons.items():
             for value in (str(each) for each in infon_values(values) if each not in (None, "")):
-                if key == NOTE_INFON:
+                if key in (NOTE_INFON, COMMENT_INFON):
                     yield f"{self._next('#')}\tAnnotatorNotes {id}\t{' '.join(value.split())}"
                     continue
                 if not re.fullmatch(r"[^\s|,:]+", value):
@@ -129,9 +131,9 @@ class _AnnotationWriter:
     def _relation_lines(
         self, relations: list[Relation], ids: dict[str | None, str]
     ) -> Iterator[str]:
-        events = [r for r in relations if r.nodes and r.nodes[0].role == TRIGGER]
+        events = [r for r in relations if r.nodes and r.nodes[0].role == EVENT_TRIGGER]
         binary = [
-            r for r in relations if len(r.nodes) == 2 and r.nodes[0].role not in (TRIGGER, "")
+            r for r in relations if len(r.nodes) == 2 and r.nodes[0].role not in (EVENT_TRIGGER, "")
         ]
         groups = [r for r in relations if len(r.nodes) > 1 and not r.nodes[0].role]
         event_ids = _numbered("E", [event.id for event in events])

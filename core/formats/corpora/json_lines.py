@@ -10,6 +10,13 @@ from typing import IO, Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from core.corpus import provenance
+from core.corpus.attributes import (
+    as_words,
+    from_words,
+    is_reserved,
+    read_attributes,
+    written_attributes,
+)
 from core.corpus.documents import Annotation, Collection, Document, Infons, Location, infon_text
 from core.corpus.mentions import (
     DEFAULT_ID_INFON,
@@ -19,6 +26,7 @@ from core.corpus.mentions import (
     claims_all_mentions,
     role_of,
 )
+from core.formats.corpora import json_relations
 from core.formats.corpora.flat_text import FlatSpan, FlatText
 from core.formats.corpora.losses import Losses
 from core.formats.corpora.split_marks import marked_split
@@ -72,6 +80,7 @@ class _Span(_Fragment):
     status: str | None = None
     confidence: float | None = None
     answer: object = None
+    attributes: object = None
 
 
 _SPANS = TypeAdapter(list[_Span])
@@ -99,6 +108,8 @@ def read(source: Source, collection: Collection, layout: Layout) -> Iterator[Doc
             source.warn(line, f"the answer is {record['answer']!r}, so its spans were left out.")
         has_flag = marks is not None and isinstance(record.get("complete"), bool)
         is_complete = record.pop("complete") if has_flag else True
+        has_relations = marks is not None and json_relations.are_relations(record.get("relations"))
+        relations = record.pop(json_relations.KEY) if has_relations else []
         header = list(dict.fromkeys([*table.header, *record]))
         cells = [record.get(name) for name in header]
         positions = table.positions if header == table.header else TEXTS.positions(header, layout)
@@ -107,6 +118,9 @@ def read(source: Source, collection: Collection, layout: Layout) -> Iterator[Doc
         if marks is not None:
             texts = [cells[at] for at in table.positions.get("text", ()) if cells[at]]
             document = _with_spans(source, line, document, texts, marks)
+        if relations:
+            stated = json_relations.read(source, line, relations, document)
+            document = replace(document, relations=stated)
         if marks and not is_complete:
             document = replace(document, infons=document.infons | {PARTIAL_INFON: "yes"})
         elif has_flag and is_complete and not marks:
@@ -196,6 +210,9 @@ def _annotation(id: str, span: _Span, fragments: list[_Fragment], text: str) -> 
         infons[DEFAULT_ID_INFON] = "|".join(ids)
     elif span.status in (_IMPORTED, *_STATUSES):
         infons[DEFAULT_ID_INFON] = _NO_CONCEPT
+    if isinstance(span.attributes, list):
+        given = from_words(list(map(str, span.attributes)))
+        infons |= {name: value for name, value in given.items() if not is_reserved(name)}
     if span.role:
         infons[ROLE_INFON] = span.role
     infons |= _STATUSES.get(span.status or "", {})
@@ -210,7 +227,6 @@ def write(documents: Iterable[Document], name_of: Callable[[str], str], out: IO[
     losses = Losses()
     for document in documents:
         flat = FlatText(document, losses)
-        losses.add("relations were left out", len(list(document.all_relations())))
         written = {
             provenance.STATUS_INFON,
             "confidence",
@@ -218,7 +234,10 @@ def write(documents: Iterable[Document], name_of: Callable[[str], str], out: IO[
             provenance.UNSEEN_INFON,
             ROLE_INFON,
         }
-        others = sum(len(span.other_infons.keys() - written) for span in flat.spans)
+        others = sum(
+            len(span.other_infons.keys() - written - written_attributes(span.annotation).keys())
+            for span in flat.spans
+        )
         losses.add("infons that JSON Lines has no key for were left out", flat.infons + others)
         record = {
             "id": document.id,
@@ -226,6 +245,7 @@ def write(documents: Iterable[Document], name_of: Callable[[str], str], out: IO[
             "text": flat.text,
             "complete": claims_all_mentions(document),
             "spans": [_written(span, flat.text, name_of) for span in flat.spans],
+            json_relations.KEY: json_relations.written(document, flat.spans, losses),
         }
         # Python's readers, among others, end a line at these too.
         line = json.dumps(record, ensure_ascii=False)
@@ -249,4 +269,5 @@ def _written(span: FlatSpan, text: str, name_of: Callable[[str], str]) -> Json:
         "role": role_of(span.annotation) or "",
         "status": _UNLINKED if link is None else next(marked, _IMPORTED),
         "confidence": float(confidence) if _PROBABILITY.fullmatch(confidence) else None,
+        "attributes": as_words(read_attributes(written_attributes(span.annotation))),
     }

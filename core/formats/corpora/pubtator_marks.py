@@ -3,8 +3,10 @@
 They have a relation's four columns, the only other line that the `bioc` and `bconv` packages take.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
+from core.corpus.attributes import READY_MADE, TRUE, read_attributes, written_attributes
 from core.corpus.documents import Annotation, Infons, infon_text
 from core.corpus.mentions import PARTIAL_INFON
 from core.corpus.provenance import (
@@ -28,8 +30,21 @@ _ANNOTATION_INFONS = {
     PREDICTED: {STATUS_INFON: PREDICTED},
     DETECTED_INFON: {DETECTED_INFON: "yes"},
     UNSEEN_INFON: {STATUS_INFON: BULK, UNSEEN_INFON: "yes"},
+    **{name: {name: TRUE} for name in READY_MADE},
 }
-_HAS_MARK = {PREDICTED: is_predicted, DETECTED_INFON: is_detected, UNSEEN_INFON: is_unseen}
+
+
+def _has_attribute(name: str, annotation: Annotation) -> bool:
+    return read_attributes(written_attributes(annotation)).get(name) == TRUE
+
+
+# Without these attributes, a mention would say the opposite of its sentence.
+_HAS_MARK: dict[str, Callable[[Annotation], bool]] = {
+    PREDICTED: is_predicted,
+    DETECTED_INFON: is_detected,
+    UNSEEN_INFON: is_unseen,
+    **{name: partial(_has_attribute, name) for name in READY_MADE},
+}
 
 Columns = Sequence[str]
 """A line without its document id."""
@@ -52,7 +67,7 @@ def document_infons(marks: Iterable[Columns]) -> Infons:
 
 
 def annotation_lines(written: Sequence[tuple[Columns, Annotation]]) -> Iterator[list[str]]:
-    """Give the lines that say which of a block's annotations are predicted, detected or unseen."""
+    """Give the lines that say which of a block's annotations are predicted, negated and so on."""
     for key, has_mark in _HAS_MARK.items():
         if places := [_place(columns) for columns, annotation in written if has_mark(annotation)]:
             yield [_NAME, key, _ALL if len(places) == len(written) else "|".join(places)]

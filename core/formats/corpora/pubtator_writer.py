@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count, groupby, takewhile
 from typing import IO
 
+from core.corpus.attributes import is_ready_made_flag, written_attributes
 from core.corpus.documents import (
     Annotation,
     Collection,
@@ -14,6 +15,7 @@ from core.corpus.documents import (
     Relation,
     Segment,
     infon_text,
+    without_keys,
 )
 from core.corpus.mentions import (
     ROLE_INFON,
@@ -26,6 +28,7 @@ from core.corpus.mentions import (
 )
 from core.corpus.offsets import DocumentText, has_extent
 from core.corpus.provenance import (
+    ANNOTATOR_INFON,
     DETECTED_INFON,
     STATUS_INFON,
     UNSEEN_INFON,
@@ -166,7 +169,9 @@ def _columns(mention: Mention, annotation: Annotation, losses: Losses) -> list[s
     more = [listed, *_numbered(infons, 8)] if listed else list(_numbered(infons, 7))
     has_mark = is_predicted(annotation) or is_unseen(annotation)
     marked = (STATUS_INFON, DETECTED_INFON, UNSEEN_INFON) if has_mark else ()
-    written = (id_key, type_key, ROLE_INFON, *marked)
+    attributes = written_attributes(annotation)
+    flags = (key for key, text in attributes.items() if is_ready_made_flag(key, text))
+    written = (id_key, type_key, ROLE_INFON, *marked, *flags)
     unwritten = [k for k in infons if k not in written and not re.fullmatch(r"column\d+", k)]
     losses.add(_INFONS_LOST, len(unwritten))
     return [written_type, raw_ids, *more] if id_key or more else [written_type]
@@ -204,13 +209,13 @@ def _numbered(infons: Infons, first: int) -> Iterator[str]:
 
 def _relation_columns(relation: Relation, losses: Losses) -> list[str]:
     """Return the type, then the concepts; nothing for a relation between annotations."""
-    infons = relation.infons
+    infons = without_keys(relation.infons, STATUS_INFON, ANNOTATOR_INFON)
+    losses.add(_INFONS_LOST, len(relation.infons) - len(infons))
     # PubTator3 describes each end in an object.
     ends = [infons.get(key) for key in ("role1", "role2")]
     concepts = [str(end.get("identifier", "-")) for end in ends if isinstance(end, dict)]
     if len(concepts) == 2:
-        others = infons.keys() - {"type", "role1", "role2"}
-        losses.add(_INFONS_LOST, len(others))
+        losses.add(_INFONS_LOST, len(infons.keys() - {"type", "role1", "role2"}))
         return [infon_text(infons, "type"), *concepts]
     if relation.nodes:
         return []
@@ -218,5 +223,7 @@ def _relation_columns(relation: Relation, losses: Losses) -> list[str]:
     first = [key for key in ("relation", "type", "entity1", "entity2") if key in infons]
     numbered = list(_numbered(infons, 5))
     placed = {*first, *(f"column{5 + n}" for n in range(len(numbered)))}
-    keys = [*first, *(key for key in infons if key not in placed)]
-    return [infon_text(infons, key) for key in keys] + numbered
+    others = [infon_text(infons, key) for key in infons if key not in placed]
+    # Other keys name the concepts, as in BC5CDR, and then come values.
+    named = [*(infon_text(infons, key) for key in first), *others]
+    return [*named[:3], *numbered, *named[3:]]

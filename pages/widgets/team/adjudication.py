@@ -7,7 +7,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from core.curation.curated_state import StoredMention
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.text.contexts import context
 from core.text.plurals import counted

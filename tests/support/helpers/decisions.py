@@ -1,18 +1,27 @@
 """Making decisions as the browser does, and reading the mentions back."""
 
 import itertools
+from typing import get_args
 
 from core.corpus.mentions import Mention
+from core.curation.teams import Person
 from core.curation.viewer import EVERYONE
 from core.text.abbreviations import mention_keys
 from db.corpora import documents, mentions
 from tests.support.inputs import ADA, annotated
 from workflows.corpora.corpora import get_corpus
 from workflows.curation.found_mentions import FoundMentions, Search
+from workflows.curation.operations import Operation
 from workflows.curation.outbox import receive
+from workflows.relations.curated import relations_of
 from workflows.teams.policy import operator
 
 _seq = itertools.count(1)
+_KINDS = {
+    kind
+    for operation_type in get_args(Operation)
+    for kind in get_args(operation_type.model_fields["kind"].annotation)
+}
 
 
 def stored_mentions(workspace, document, corpus="sample", viewer=EVERYONE):
@@ -34,7 +43,7 @@ def operation(workspace, verdict, item, corpus="sample", **fields):
 
 def kind_fields(workspace, verdict, kind):
     """Return the fields that give an operation's kind. `verdict` may be a kind, such as "undo"."""
-    if verdict in ("add", "reshape", "done", "reopen", "undo", "limit"):
+    if verdict in _KINDS:
         return {"workspace": workspace.id, "kind": verdict}
     return {"workspace": workspace.id, "kind": kind, "verdict": verdict}
 
@@ -44,6 +53,21 @@ def save(workspace, verdict, item, curator="ada", **fields):
     receipt = receive(workspace, operator(curator), [sent])
     assert (receipt.refused, receipt.failure) == ([], None)
     return {"client": sent["client"], "seq": sent["seq"]}
+
+
+def refusal(workspace, verdict, item, curator="ada", **fields):
+    """Send an operation that must be refused, and return the refusal."""
+    person = curator if isinstance(curator, Person) else operator(curator)
+    (refused,) = receive(workspace, person, [operation(workspace, verdict, item, **fields)]).refused
+    return refused
+
+
+def stored_relations(workspace, document, corpus="sample", viewer=EVERYONE):
+    """Return the relations that Review lists."""
+    with workspace.database.read() as connection:
+        entry = documents.find(connection, get_corpus(workspace, corpus).id, document)
+        read = relations_of(connection, [entry], viewer)
+        return [relation for of_one in read for relation in of_one.relations if relation.is_shown]
 
 
 def store_found(workspace, texts, corpus="c", nested=False, confidence=None):

@@ -10,7 +10,8 @@ from core.curation.decisions import CompositeProblem, Verdict
 from core.text.sections import Section
 from core.vocabulary.identifiers import Link
 from workflows.curation.document_status import Status
-from workflows.curation.operations import ColumnInt, Numbered, Receipt, WireMessage
+from workflows.curation.operations import ColumnInt, Numbered, WireMessage
+from workflows.curation.receipts import Receipt
 from workflows.curation.views.concept_cards import CardRequest, ConceptCard
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from core.corpus.mentions import Label, Mention, Part
-from core.curation.curated_state import StoredMention
 from core.curation.repeats import is_written_out, short_forms
+from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.errors import CuralinkError
 from core.linking.interface import Candidate
@@ -24,8 +24,9 @@ from workflows.corpora.corpora import corpus_types, corpus_vocabularies, get_cor
 from workflows.corpora.corpus_ids import corpus_ids
 from workflows.curation import review
 from workflows.curation.mention_suggestions import suggest_soon
-from workflows.curation.operations import Decide, MentionConflict
+from workflows.curation.operations import Decide
 from workflows.curation.outbox import read_operation, receive
+from workflows.curation.receipts import MentionConflict
 from workflows.curation.views.concept_cards import ConceptCard, ConceptCardBuilder
 from workflows.curation.views.messages import (
     CandidateView,

@@ -4,7 +4,8 @@ from typing import Literal
 
 from core.coding.queue import RowCounts, StringStanding
 from core.vocabulary.identifiers import Link
-from workflows.curation.operations import Numbered, Receipt, WireMessage
+from workflows.curation.operations import Numbered, WireMessage
+from workflows.curation.receipts import Receipt
 from workflows.curation.views.concept_cards import CardRequest, ConceptCard
 from workflows.curation.views.term_messages import ShownConcept, TermSearch, TermSearchResult
 

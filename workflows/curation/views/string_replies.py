@@ -13,8 +13,8 @@ from db.coding import coded_tables, string_decisions
 from workflows.coding.decisions import HeldDecision, decision_summary
 from workflows.coding.guessing import target_model
 from workflows.coding.tables import get_table, stored_strings, table_codebook, table_target
-from workflows.curation.operations import Receipt, StringConflict
 from workflows.curation.outbox import receive
+from workflows.curation.receipts import Receipt, StringConflict
 from workflows.curation.views.concept_cards import ConceptCard, ConceptCardBuilder
 from workflows.curation.views.paging import page_of
 from workflows.curation.views.string_messages import (

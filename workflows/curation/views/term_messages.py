@@ -5,7 +5,8 @@ from typing import Literal
 
 from core.synonymy.additions import TermRelation
 from core.vocabulary.identifiers import LOCAL_PREFIX
-from workflows.curation.operations import Numbered, Receipt, WireMessage
+from workflows.curation.operations import Numbered, WireMessage
+from workflows.curation.receipts import Receipt
 from workflows.curation.views.concept_cards import CardRequest, ConceptCard
 
 

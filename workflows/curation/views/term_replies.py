@@ -10,8 +10,8 @@ from core.synonymy.judged_pairs import ConceptPair, ConceptVerdict
 from core.synonymy.terms import Suggestion, Term
 from core.vocabulary.identifiers import Link
 from db.vocabularies.vocabularies import Vocabulary
-from workflows.curation.operations import Receipt
 from workflows.curation.outbox import receive
+from workflows.curation.receipts import Receipt
 from workflows.curation.views.concept_cards import ConceptCard, ConceptCardBuilder
 from workflows.curation.views.paging import page_of
 from workflows.curation.views.term_messages import (

@@ -1,13 +1,18 @@
-"""Keeps a document's relations between concepts true to its curated links."""
+"""Keeps the relations that aren't read as statements true to a document's curated links.
+
+Such a relation names one concept or more than two, or has keys that nothing explains.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from core.corpus.documents import Document, Relation, without_keys
 from core.corpus.mentions import Mention
 from core.formats.corpora.losses import Losses
+from core.relations.anchors import Anchor
+from core.relations.statements import End, concepts_of
 from core.vocabulary.identifiers import canonical_id, split_ids
 
 Successors = Mapping[str, str | None]
@@ -17,15 +22,18 @@ _NO_CONCEPTS = ("relation", "type", "novel", "score", "confidence", "probability
 CONCEPT_DETAILS = ("normalized", "normalized_id", "accession", "name")
 """The keys with which PubTator3 describes the concept of an annotation or of a relation's end."""
 PUBTATOR3_SUMMARY = "relations_display"
+FOLLOWED = "relations followed their mentions to another concept"
+LOST = "relations were left out, as a concept lost its mentions to no single other"
+REPEATED = "relations were left out, as a relink made them repeat another"
 
 
 def successors(mentions: Sequence[tuple[Mention, Mention | None]]) -> Successors:
     """Compare each mention as imported with its curated state, which is None for no entity."""
     became: dict[str, set[str | None]] = defaultdict(set)
     for imported, curated in mentions:
-        for concept in _concepts(imported):
+        for concept in concepts_of(imported):
             became[concept].update([_successor(concept, imported, curated)] if curated else [])
-    remaining = {concept for _, curated in mentions if curated for concept in _concepts(curated)}
+    remaining = {concept for _, curated in mentions if curated for concept in concepts_of(curated)}
     return {
         concept: next(iter(new)) if len(new) == 1 else None
         for concept, new in became.items()
@@ -34,34 +42,41 @@ def successors(mentions: Sequence[tuple[Mention, Mention | None]]) -> Successors
 
 
 def follow_relinks(
-    document: Document, changed: Successors, spelling: Callable[[str], str], losses: Losses
+    document: Document,
+    settled: Collection[Relation],
+    changed: Successors,
+    spelling: Callable[[str], str],
+    losses: Losses,
 ) -> Document:
-    """Give relations the successors of their concepts, and leave out those without any."""
+    """Give relations the successors of their concepts, and leave out those without any.
+
+    The `settled` ones are as they should be already.
+    """
     if not changed:
         return document
-    unchanged = [r for r in document.all_relations() if changed.keys().isdisjoint(_named(r))]
+    unchanged = [
+        r for r in document.all_relations() if r in settled or changed.keys().isdisjoint(_named(r))
+    ]
     stated, left_out = set(map(_statement, unchanged)), set()
 
     def followed(relation: Relation) -> Relation | None:
         named = list(_named(relation))
-        if changed.keys().isdisjoint(named):
+        if relation in unchanged:
             return relation
         new = [changed.get(concept, concept) for concept in named]
         if None in new or len(set(new)) < len(set(named)):
-            problem = "relations were left out, as a concept lost its mentions to no single other"
+            problem = LOST
         else:
             infons = {
-                key: value if key.lower() in _NO_CONCEPTS else _relinked(value, changed, spelling)
+                key: value if key.lower() in _NO_CONCEPTS else relinked(value, changed, spelling)
                 for key, value in relation.infons.items()
             }
             relation = replace(relation, infons=infons)
             if _statement(relation) not in stated:
                 stated.add(_statement(relation))
-                losses.add(
-                    "relations followed their mentions to another concept", document=document.id
-                )
+                losses.add(FOLLOWED, document=document.id)
                 return relation
-            problem = "relations were left out, as a relink made them repeat another"
+            problem = REPEATED
         losses.add(problem, document=document.id)
         left_out.add(relation.id)
         return None
@@ -72,22 +87,10 @@ def follow_relinks(
     return replace(result, extra=without_keys(result.extra, PUBTATOR3_SUMMARY))
 
 
-def _concepts(mention: Mention) -> set[str]:
-    links = [mention.label.link, *(part.link for part in mention.label.parts)]
-    return {concept for link in links for concept in link or ()}
-
-
 def _successor(concept: str, imported: Mention, curated: Mention) -> str | None:
-    old, new = _concepts(imported), _concepts(curated)
-    if curated.type != imported.type:
-        return None
-    if concept in new:
-        return concept
-    words = {part.fragments for part in imported.label.parts if part.link == (concept,)}
-    candidates = {c for p in curated.label.parts if p.fragments in words for c in p.link or ()}
-    if not candidates and len(old - new) == 1:
-        candidates = new - old
-    return candidates.pop() if len(candidates) == 1 else None
+    anchor = Anchor.of(0, imported, End(imported.type, concept))
+    has_its_type = curated.type == imported.type
+    return anchor.successor(concept, curated, has_its_type=has_its_type) if anchor else None
 
 
 def _named(relation: Relation) -> Iterator[str]:
@@ -110,15 +113,15 @@ def _statement(relation: Relation) -> tuple[object, ...]:
     return *types, *_named(relation), relation.nodes
 
 
-def _relinked(value: Any, changed: Successors, spelling: Callable[[str], str]) -> Any:
+def relinked(value: Any, changed: Successors, spelling: Callable[[str], str]) -> Any:
     written = _written_ids(value)
     if changed.keys().isdisjoint(map(canonical_id, written)):
         return value
     if isinstance(value, list):
-        return [_relinked(item, changed, spelling) for item in value]
+        return [relinked(item, changed, spelling) for item in value]
     if isinstance(value, dict):
         end = without_keys(value, *CONCEPT_DETAILS)
-        return end | {"identifier": _relinked(value["identifier"], changed, spelling)}
+        return end | {"identifier": relinked(value["identifier"], changed, spelling)}
 
     def respelled(old: str) -> str:
         if not (new := changed.get(canonical_id(old))):

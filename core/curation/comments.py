@@ -1,0 +1,56 @@
+"""Comments on a mention, which make a thread."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from core.curation.viewer import Viewer
+
+LONGEST_COMMENT = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    action: int
+    document: int
+    mention: int
+    curator: str
+    client: str | None
+    created_at: datetime
+    text: str
+    resolves: bool
+    """It closes the thread, until someone writes in it again."""
+    private: bool = False
+    is_adjudicated: bool = False
+
+    def is_seen_by(self, viewer: Viewer) -> bool:
+        """What an annotator wrote blind is everyone's once the document is adjudicated."""
+        if self.document in viewer.blind or not self.is_adjudicated:
+            return viewer.sees(self.document, self.curator, self.private, self.action)
+        return True
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    comments: tuple[Comment, ...]
+
+    @property
+    def is_open(self) -> bool:
+        return not self.comments[-1].resolves
+
+    @property
+    def lines(self) -> list[str]:
+        """Say each comment on a line, for an export."""
+        return [
+            f"{comment.curator}{' (resolved)' * comment.resolves}: {' '.join(comment.text.split())}"
+            for comment in self.comments
+            if comment.text
+        ]
+
+
+def threads(comments: Iterable[Comment]) -> dict[int, Thread]:
+    """Group comments, given oldest first, by mention."""
+    by_mention: dict[int, list[Comment]] = {}
+    for comment in comments:
+        by_mention.setdefault(comment.mention, []).append(comment)
+    return {mention: Thread(tuple(listed)) for mention, listed in by_mention.items()}

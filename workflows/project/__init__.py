@@ -1,0 +1,1 @@
+"""What a team agrees on and discusses: guidelines, a corpus's schema, notes and comments."""

@@ -1,0 +1,1 @@
+"""Reads, saves, suggests and adjudicates relations."""

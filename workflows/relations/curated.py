@@ -1,0 +1,62 @@
+"""Reads relations in their curated state."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from core.curation.stored_mention import StoredMention
+from core.curation.teams import Person
+from core.curation.viewer import EVERYONE, Viewer
+from core.relations.curated_relations import StoredRelation, derive_relations
+from db.corpora import documents, mentions
+from db.corpora.corpora import Corpus
+from db.corpora.documents import DocumentEntry
+from db.curation import relations
+from db.database import Connection
+from db.rows import chunked
+from workflows.teams import policy
+from workflows.workspace.workspace import Workspace
+
+_DOCUMENTS_PER_READ = 200
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentRelations:
+    entry: DocumentEntry
+    mentions: list[StoredMention]
+    """All of them, also those that are no entities."""
+    relations: list[StoredRelation]
+    """Also those that don't hold, or repeat another."""
+
+
+def relations_of(
+    connection: Connection,
+    entries: Sequence[DocumentEntry],
+    viewer: Viewer = EVERYONE,
+    *,
+    aided: bool = True,
+) -> Iterator[DocumentRelations]:
+    """Yield those of the documents that have any relation, even a removed one."""
+    for chunk in chunked(entries, _DOCUMENTS_PER_READ):
+        records = relations.of_documents(connection, [entry.id for entry in chunk])
+        by_document = defaultdict(list)
+        for mention in (
+            mentions.all_of_documents(connection, list(records), viewer) if records else ()
+        ):
+            by_document[mention.document].append(mention)
+        for entry in (entry for entry in chunk if entry.id in records):
+            stored = by_document[entry.id]
+            derived = derive_relations(records[entry.id], stored, viewer, aided=aided)
+            yield DocumentRelations(entry, stored, derived)
+
+
+def corpus_relations(
+    workspace: Workspace, person: Person, corpus: Corpus
+) -> Iterator[DocumentRelations]:
+    policy.check_may_see_links(workspace, person, corpus)
+    return _read_corpus(workspace, corpus)
+
+
+def _read_corpus(workspace: Workspace, corpus: Corpus) -> Iterator[DocumentRelations]:
+    with workspace.database.read() as connection:
+        yield from relations_of(connection, documents.entries(connection, corpus.id))
