@@ -25,8 +25,8 @@ _CUES: dict[tuple[str | None, int], str] = {
         r"|presence (?:or|and) absence of|gram(?:-| )negative|no\.(?=\s*\d)"
     ),
     (UNCERTAIN, -1): (
-        r"(?:cannot|can not|could not|can't) be (?:ruled out|excluded)|(?:was|were|is|are) (?:suspected"
-        r"|not (?:ruled out|excluded))"
+        r"(?:cannot|can not|could not|can't) be (?:ruled out|excluded)"
+        r"|(?:was|were|is|are) (?:suspected|not (?:ruled out|excluded))"
     ),
     (NEGATED, -1): (
         rf"{_BE} (?:ruled out|excluded|absent|denied|not (?:seen|observed|found|detected|noted"

@@ -32,6 +32,8 @@ _FOLDER = Path(__file__).with_name("web")
 _MODULES = (
     *("dom", "outbox", "concepts", "search", "terms/term-verdicts", "conflicts", "channel"),
     *("notices", "held-keys", "kept-place", "shell", "list", "text", "editor", "note"),
+    *("project/controls", "project/concept-note", "project/guidelines", "project/attributes"),
+    *("project/comments", "project/relation-form", "project/relations"),
     *("concept-tree", "concept-card", "panel", "rulings", "spans", "session", "documents"),
     *("cards/card-session", "cards/card-filters", "cards/cards"),
     *("terms/concept-pair", "terms/term-session", "terms/terms"),
@@ -61,7 +63,7 @@ def above_workbench() -> DeltaGenerator:
 def workbench(workspace: Workspace, corpus: Corpus, mode: Mode) -> None:
     _mount(
         f"workbench-{mode}-{corpus.id}",
-        {"document": "document", "mention": "mention"},
+        {name: name for name in ("document", "mention", "relation")},
         lambda message: document_reply(
             workspace, corpus.name, person(), mode, Request.model_validate(message)
         ),

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
 
+from core.corpus.schema import Schema
 from core.curation.decisions import CompositeProblem
 from core.curation.teams import AssignmentMode, Person
 from core.errors import CuralinkError
 from core.text.sections import sections
 from db.corpora.documents import DocumentEntry
 from workflows.curation import review
+from workflows.curation.attributes import suggested_attributes
 from workflows.curation.document_status import (
     DocumentStatus,
     Status,
@@ -32,8 +34,12 @@ from workflows.curation.views.messages import (
     Request,
 )
 from workflows.curation.views.paging import PAGE_SIZE, page_of
-from workflows.curation.views.replies import MentionReplyBuilder
+from workflows.curation.views.project_messages import CueView, RelationSuggestionsView, SchemaView
+from workflows.curation.views.project_replies import ProjectViews
+from workflows.curation.views.replies import MentionReplyBuilder, linked_id
 from workflows.models.predict import linker_stamp, model_predictions
+from workflows.project.conventions import conventions_stamp
+from workflows.project.schema import corpus_schema
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.vocabularies.current_ids import current_ids
@@ -50,10 +56,19 @@ def document_reply(
     policy.require(person, Permission.VIEW)
     builder = _DocumentReplyBuilder(workspace, corpus, person, request)
     listing, entry = builder.documents() if mode is Mode.REVIEW else builder.composites()
+    schema = builder.schema
     return DocumentReply(
         list=listing,
+        corpus_schema=SchemaView.model_validate(
+            {
+                "attributes": [*schema.attributes.values()],
+                "relations": [*schema.relations.values()],
+            },
+            from_attributes=True,
+        ),
         focus=builder.focus,
-        sheet=builder.document_update(entry) if entry else None,
+        focused_relation=linked_id(request.view.relation),
+        sheet=builder.document_update(entry, suggests=request.relations) if entry else None,
         ahead=builder.document_update(builder.ahead) if builder.ahead else None,
         **dict(builder.common_fields(mode)),
     )
@@ -63,6 +78,10 @@ class _DocumentReplyBuilder(MentionReplyBuilder):
     ahead: DocumentEntry | None = None
     """The next document, sent when this one is nearly done so that the browser needn't wait."""
     _statuses: Sequence[DocumentStatus] = ()
+
+    @cached_property
+    def schema(self) -> Schema:
+        return corpus_schema(self.workspace, self.corpus.id)
 
     def documents(self) -> tuple[DocumentList, DocumentEntry | None]:
         query, status_filter = self.view.query, self.view.filter
@@ -145,7 +164,7 @@ class _DocumentReplyBuilder(MentionReplyBuilder):
             filter=problem_filter,
         ), entry
 
-    def document_update(self, entry: DocumentEntry) -> DocumentUpdate:
+    def document_update(self, entry: DocumentEntry, *, suggests: bool = False) -> DocumentUpdate:
         """Return the decisions, and its text and predictions unless the browser has them."""
         state = review.document_state(*self.scope, entry, self.context.viewer)
         edits = tuple(
@@ -154,7 +173,17 @@ class _DocumentReplyBuilder(MentionReplyBuilder):
         )
         access = self.context.assigned.get(entry.id), entry.id in self.context.locked
         token = f"{entry.id} {entry.split} {access} {hash(edits)} {self._predictions_token}"
-        offered = state.from_decisions if self.context.is_aided(entry.id) else {}
+        aided = self.context.is_aided(entry.id)
+        offered = state.from_decisions if aided else {}
+        project = ProjectViews(
+            self.workspace,
+            entry,
+            state.mentions,
+            self.context.viewer,
+            self.schema,
+            self.note_concepts,
+            aided=aided,
+        )
         position = position_of(self._statuses, entry)
         return DocumentUpdate(
             needs_mark=position is not None and self._statuses[position].needs_mark,
@@ -171,13 +200,28 @@ class _DocumentReplyBuilder(MentionReplyBuilder):
                 for mention in state.mentions
                 if mention.id in offered
             },
+            attributes=project.attributes(),
+            threads=project.threads(),
+            relations=project.relations(),
+            suggested_relations=self._suggested_relations(project) if suggests else None,
         )
+
+    def _suggested_relations(self, project: ProjectViews) -> RelationSuggestionsView:
+        try:
+            return project.suggestions(self.corpus)
+        except CuralinkError as problem:
+            self.problem = str(problem)
+            return RelationSuggestionsView(model=None, found=[])
 
     @cached_property
     def _predictions_token(self) -> str:
         replaced = current_ids(self.workspace, self.corpus, self.vocabularies).successors
         linker = linker_stamp(self.workspace, self.corpus, self.corpus.active_model)
-        return f"{self.prediction_source()} {linker} {hash(frozenset(replaced.items()))}"
+        # The notes on its concepts and its suggested attributes come with a document.
+        conventions = conventions_stamp(self.workspace)
+        return (
+            f"{self.prediction_source()} {linker} {hash(frozenset(replaced.items()))} {conventions}"
+        )
 
     def _document(self, entry: DocumentEntry, state: DocumentState, token: str) -> DocumentView:
         document, repeats = review.open_document(*self.scope, entry, state)
@@ -188,6 +232,7 @@ class _DocumentReplyBuilder(MentionReplyBuilder):
         except CuralinkError as problem:
             self.problem = str(problem)
         text = document.annotated.text
+        cues = suggested_attributes(document.annotated, self.schema if aided else Schema())
         mentions = [
             MentionInDocument(
                 **dict(self.mention_view(mention)),
@@ -196,8 +241,9 @@ class _DocumentReplyBuilder(MentionReplyBuilder):
                     self.candidate_view(candidate, mention)
                     for candidate in predictions.get(mention.id, ())
                 ],
+                cues=[CueView(attribute=cue.attribute, words=cue.words) for cue in of_mention],
             )
-            for mention in document.mentions
+            for mention, of_mention in zip(document.mentions, cues, strict=True)
         ]
         return DocumentView(
             **dict(self.prediction_source()),

@@ -13,6 +13,14 @@ from workflows.curation.document_status import Status
 from workflows.curation.operations import ColumnInt, Numbered, WireMessage
 from workflows.curation.receipts import Receipt
 from workflows.curation.views.concept_cards import CardRequest, ConceptCard
+from workflows.curation.views.project_messages import (
+    CommentView,
+    CueView,
+    GuidelinesView,
+    RelationSuggestionsView,
+    RelationView,
+    SchemaView,
+)
 
 
 class Mode(StrEnum):
@@ -29,6 +37,7 @@ class View(WireMessage):
 
     document: str | None = None
     mention: int | str | None = None
+    relation: int | str | None = None
     query: str = ""
     filter: str | None = None
     page: int | None = None
@@ -63,6 +72,10 @@ class Request(WireMessage):
     propose: ColumnInt | None = None
     suggest: MentionSuggestionRequest | None = None
     concept: CardRequest | None = None
+    relations: bool = False
+    """Whether to suggest relations for the open document."""
+    guidelines: int | None = None
+    """While they are open, the action that gave those that the browser has."""
 
 
 # Mentions and their links.
@@ -185,6 +198,7 @@ class ConceptView(WireMessage):
     id: str
     name: str
     definition: str
+    note: str
 
 
 class MentionReply(WireMessage):
@@ -203,6 +217,7 @@ class MentionReply(WireMessage):
     proposal: PartsProposal | None
     suggestions: dict[int, MentionSuggestions]
     concept_card: ConceptCard | None
+    guidelines: GuidelinesView | None
     concepts: dict[str, ConceptView | None]
     problem: str | None
 
@@ -247,6 +262,7 @@ class MentionInDocument(MentionView):
     repeats: int
     """How many repeats in other documents a decision for the whole corpus would change."""
     candidates: list[CandidateView]
+    cues: list[CueView]
 
 
 class DocumentView(PredictionSource):
@@ -269,13 +285,19 @@ class DocumentUpdate(WireMessage):
     """None if the browser already has the document with this token."""
     decisions: dict[int, DecisionView]
     from_decisions: dict[int, CandidateView]
+    attributes: dict[int, dict[str, str | None]]
+    threads: dict[int, list[CommentView]]
+    relations: list[RelationView]
+    suggested_relations: RelationSuggestionsView | None
     needs_mark: bool
     """It may have missed mentions, and is done only when a curator says so."""
 
 
 class DocumentReply(MentionReply):
     list: DocumentList | CompositeList
+    corpus_schema: SchemaView
     focus: int | None
+    focused_relation: int | None
     sheet: DocumentUpdate | None
     """The open document."""
     ahead: DocumentUpdate | None

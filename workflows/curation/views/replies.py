@@ -24,7 +24,7 @@ from workflows.corpora.corpora import corpus_types, corpus_vocabularies, get_cor
 from workflows.corpora.corpus_ids import corpus_ids
 from workflows.curation import review
 from workflows.curation.mention_suggestions import suggest_soon
-from workflows.curation.operations import Decide
+from workflows.curation.operations import Decide, WriteConceptNote
 from workflows.curation.outbox import read_operation, receive
 from workflows.curation.receipts import MentionConflict
 from workflows.curation.views.concept_cards import ConceptCard, ConceptCardBuilder
@@ -48,7 +48,9 @@ from workflows.curation.views.messages import (
     Standing,
     UndoableAction,
 )
+from workflows.curation.views.project_messages import GuidelinesView
 from workflows.models.models import active_model, model_name
+from workflows.project.guidelines import concept_notes, corpus_guidelines, note_on
 from workflows.vocabularies.concepts import concept_use, describe_concepts, search_concepts
 from workflows.vocabularies.vocabularies import fingerprints
 from workflows.workspace.workspace import Workspace
@@ -74,8 +76,7 @@ class MentionReplyBuilder:
         self.vocabularies = corpus_vocabularies(workspace, self.corpus, self.types)
         self.ids = corpus_ids(workspace, self.corpus)
         self.context = review.open_review(workspace, person, self.corpus)
-        linked = str(self.view.mention or "")
-        self.focus = int(linked) if linked.isdecimal() and len(linked) < 18 else None
+        self.focus = linked_id(self.view.mention)
         self.problem: str | None = None
 
     def common_fields(self, mode: Mode) -> MentionReply:
@@ -86,6 +87,8 @@ class MentionReplyBuilder:
         for operation in map(read_operation, self.request.operations):
             if isinstance(operation, Decide):
                 self.note_concepts(operation.link)
+            elif isinstance(operation, WriteConceptNote):
+                self.note_concepts((operation.item,))
         return MentionReply(
             mode=mode,
             workspace=self.workspace.id,
@@ -101,6 +104,7 @@ class MentionReplyBuilder:
             proposal=self._proposal(),
             suggestions=self._suggestions(),
             concept_card=self._concept_card(),
+            guidelines=self._guidelines(),
             concepts=self._concepts(),
             problem=self.problem,
         )
@@ -305,15 +309,34 @@ class MentionReplyBuilder:
             partial(concept_use, *self.scope),
         ).card(request)
 
+    def _guidelines(self) -> GuidelinesView | None:
+        if self.request.guidelines is None:
+            return None
+        written = corpus_guidelines(self.workspace, self.corpus.id)
+        action, text = (written.action, written.text) if written else (0, "")
+        return (
+            None if action == self.request.guidelines else GuidelinesView(action=action, text=text)
+        )
+
     def _concepts(self) -> dict[str, ConceptView | None]:
         """Describe each concept in this reply. An id that the vocabularies lack maps to None."""
         concepts = describe_concepts(self.workspace, self.vocabularies, self._concept_ids)
+        notes = concept_notes(self.workspace)
         return dict.fromkeys(self._concept_ids) | {
             concept_id: ConceptView(
-                id=concept.id, name=concept.name, definition=concept.definition[:_DEFINITION_LENGTH]
+                id=concept.id,
+                name=concept.name,
+                definition=concept.definition[:_DEFINITION_LENGTH],
+                note=note_on(notes, concept_id, concept),
             )
             for concept_id, concept in concepts.items()
         }
+
+
+def linked_id(parameter: int | str | None) -> int | None:
+    """Read an id from a page's link, which may hold anything."""
+    text = str(parameter or "")
+    return int(text) if text.isdecimal() and len(text) < 18 else None
 
 
 def _standing(mention: StoredMention) -> Standing | None:

@@ -87,6 +87,7 @@ class ShownConcept(WireMessage):
     id: str
     name: str
     definition: str
+    note: str
     synonyms: list[str]
     parents: list[str]
     types: Sequence[str]

@@ -1,6 +1,8 @@
 // A concept's card: its definition and synonyms, its parents and children, its use in the corpus, and its source.
 
 import { ConceptTree } from "./concept-tree.js";
+import { ConceptNote } from "./project/concept-note.js";
+import { screenLink } from "./project/controls.js";
 import { button, count, fill, h, modal } from "./dom.js";
 
 export class ConceptCard {
@@ -15,15 +17,16 @@ export class ConceptCard {
   constructor(session) {
     this.session = session;
     this.tree = new ConceptTree(this, session.concepts);
+    this.note = new ConceptNote(session);
     [this.top, this.actions, this.bottom] = [h(".stack"), h(".stack"), h(".stack")];
     this.element.classList.add("concept-card");
-    this.element.append(h(".stack", {}, this.top, this.tree.element, this.actions, this.bottom));
+    this.element.append(h(".stack", {}, this.top, this.note.element, this.tree.element, this.actions, this.bottom));
   }
 
   open(id, link = [id]) {
     [this.link, this.trail, this.cursor] = [link, [], this.session.cursor];
     this.chooser = this.session.chooser(id, link);
-    this.tree.hierarchy = this.facts = null;
+    this.tree.hierarchy = this.facts = this.note.editing = null;
     if (!this.element.open) this.element.showModal();
     this.ask({ concept: id });
   }
@@ -64,7 +67,7 @@ export class ConceptCard {
     this.facts = facts;
     this.tree.show(facts.hierarchy, this.landing);
     this.render();
-    if (this.element.getRootNode().activeElement !== this.tree.filter) this.tree.list.focus();
+    if (this.element.getRootNode().activeElement !== this.tree.filter && !this.note.editing) this.tree.list.focus();
   }
 
   isCommand(event, key) {
@@ -94,6 +97,7 @@ export class ConceptCard {
       Backspace: () => this.back(),
       s: () => tree.openFilter(),
       a: () => this.choose(),
+      n: () => this.note.edit(this.asked.concept),
     }[key];
   }
 
@@ -132,6 +136,7 @@ export class ConceptCard {
       h(".row", {}, h("span.id.grow", {}, asked, facts?.types?.map((type) => ` · ${type}`)), source),
       h(".stack.about", {}, facts ? this.details(facts) : h("p.hint", {}, "Opening…")),
     );
+    this.note.render(asked);
     this.tree.render();
     fill(this.actions, this.tree.hierarchy && this.choiceControls());
     fill(this.bottom, others.length > 0 && this.section("Linked together with", this.choices(others, this.link)));
@@ -159,7 +164,7 @@ export class ConceptCard {
             this.section("Synonyms", synonyms.length > 0 && h("p.synonyms", {}, synonyms.join(" · "), more > 0 && ` and ${more.toLocaleString("en")} more`)),
           ]
         : h("p.flag", {}, use ? "⚠ No vocabulary of this corpus has this id." : "⚠ The vocabulary has no concept with this id."),
-      use && this.section("In this corpus", use.mentions ? `${count(use.mentions, "mention")} in ${count(use.documents, "document")}: ${strings}` : "No mention is linked to it."),
+      use && this.section("In this corpus", use.mentions ? [`${count(use.mentions, "mention")} in ${count(use.documents, "document")}: ${strings} · `, screenLink("search", { corpus: this.session.data.corpusName, concept: this.asked.concept }, "List them all")] : "No mention is linked to it."),
     ];
   }
 

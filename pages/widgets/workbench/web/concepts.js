@@ -34,7 +34,7 @@ export class Concepts {
     return link.map((id) => {
       const concept = this.known.get(id);
       const name = concept ? h("b", {}, concept.name) : h("span.flag", {}, "⚠ Not in the vocabulary");
-      return h("span.concept", { title: concept?.definition || null }, name, " ", h("span.id", {}, id), !inButton && this.info([id]));
+      return h("span.concept", { title: concept?.definition || null }, name, " ", h("span.id", {}, id), !inButton && this.info([id]), concept?.note && h("span.concept-note", {}, concept.note));
     });
   }
 

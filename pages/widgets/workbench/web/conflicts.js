@@ -11,8 +11,12 @@ export class Conflicts {
   }
 
   add(operation, theirs) {
-    const text = theirs.verdicts ? termConflictInWords(operation, theirs.verdicts, this.session.concepts) : this.onMentions(operation, theirs);
+    const text = theirs.summary !== undefined ? this.onOther(operation, theirs) : theirs.verdicts ? termConflictInWords(operation, theirs.verdicts, this.session.concepts) : this.onMentions(operation, theirs);
     this.store([...this.open, { operation, theirs, text }]);
+  }
+
+  onOther({ about }, { curator, summary }) {
+    return `Conflict on “${about.text}”${about.document ? ` in ${about.document}` : ""}. ${curator} saved meanwhile: ${summary}. Yours isn't saved.`;
   }
 
   onMentions(operation, theirs) {

@@ -9,7 +9,7 @@ import { Shell } from "./shell.js";
 import { SpanTools } from "./spans.js";
 
 const FEWEST_SECTIONS = 3;
-const SIGNS = { "✓": "decided", "≈": "in bulk", "?": "unsure", "✕": "no entity", "≠": "imported and predicted differ" };
+const SIGNS = { "✓": "decided", "≈": "in bulk", "?": "unsure", "✕": "no entity", "≠": "imported and predicted differ", "¬": "negated", "†": "has an attribute", "!": "attribute suggested", "✎": "open question" };
 const REVIEW_HELP = [
   ...RULING_HELP,
   ["r", "Apply to this mention, its document or the corpus"],
@@ -21,10 +21,14 @@ const REVIEW_HELP = [
   ["[ ]", "Take in the word before, or after"],
   ["{ }", "Drop the first word, or the last"],
   ["t", "Change the type"],
+  ["y w", "A suggested attribute is right, or wrong"],
+  ["b", "Attributes; then a number sets one or takes it away"],
+  ["q", "Comment; Shift+Enter resolves the question"],
+  ["l", "Relations. There j k move, a accepts, x removes, e adds and c changes"],
 ];
 
 export class DocumentScreen extends Shell {
-  keys = /^([acdefhijkmnoprstuvxz1-9,.[\]{}]|Escape)$/;
+  keys = /^([a-z1-9,.[\]{}]|Escape)$/;
 
   constructor(data) {
     super();
@@ -45,19 +49,23 @@ export class DocumentScreen extends Shell {
       },
     });
     const middle = h("main", {}, this.toolbar, this.notices, this.sections, this.reader, this.prompts, this.spans?.element, this.legend);
-    this.element = h(`.workbench.${data.mode}`, {}, this.list.element, middle, this.panel.element);
+    this.element = h(`.workbench.${data.mode}`, {}, this.list.element, session.guidelines.element, middle, this.panel.element, session.relations.element);
   }
 
   place() {
     const { session } = this;
-    return session.loading ? {} : { document: session.view.document, mention: session.cursor };
+    return session.loading ? {} : { document: session.view.document, mention: session.cursor, relation: session.relations.isOpen && session.relations.current?.relation?.id };
   }
 
   act(key) {
     const { session } = this;
     if (key === "z") return session.undo();
     if (key === "h") return session.keepToOnePlace();
+    if (key === "g") return session.guidelines.toggle();
     if (!session.source) return;
+    if (session.relations.isOpen) return key === "d" && !session.relations.form ? session.finishDocument() : session.relations.act(key);
+    if (key === "l" && session.isReview) return session.relations.open();
+    if (session.attributes.act(key)) return;
     const { scopes, scope } = session;
     if (key === "j" || key === "k") session.step(key === "j" ? 1 : -1);
     if (key === "." || key === ",") this.goToSection(this.sections.selectedIndex + (key === "." ? 1 : -1));
@@ -94,12 +102,19 @@ export class DocumentScreen extends Shell {
     if (mention && mention.id !== text.cursor && !this.sections.hidden) this.sections.selectedIndex = Math.max(this.sectionOf(mention), 0);
     const unsaved = session.unsaved();
     const signs = new Map(source?.mentions.map((each) => [each, this.sign(each, unsaved)]));
-    const used = new Set(["✓", ...signs.values()]);
+    const extras = new Map(source?.mentions.map((each) => [each, session.attributes.signs(each) + (session.thread.isOpen(each) ? "✎" : "")]));
+    const used = new Set(["✓", ...signs.values(), ...[...extras.values()].join("")]);
     fill(this.legend, text && [text.legend(), Object.entries(SIGNS).map(([sign, means]) => used.has(sign) && h("span", {}, `${sign} ${means}`))]);
     this.spans?.render();
+    const { relations } = session;
     this.panel.render();
+    relations.render();
+    this.panel.element.hidden = relations.isOpen;
+    if (this.spans) this.spans.element.hidden = relations.isOpen;
+    session.guidelines.render(this.element);
     this.renderToolbar();
-    if (!session.loading) text?.update(session.cursor, (each) => signs.get(each));
+    if (!session.loading) text?.update(relations.isOpen ? null : session.cursor, (each) => signs.get(each), (each) => extras.get(each));
+    if (!session.loading) text?.light(relations.lit, relations.isOpen && !relations.form && relations.current?.suggested?.sentence);
     this.renderRestSoon();
   }
 
@@ -177,6 +192,8 @@ export class DocumentScreen extends Shell {
     fill(
       this.toolbar,
       h("span.grow", {}, open && h("b.name", {}, open.name), " ", h("span.hint.inline", {}, progress)),
+      session.isReview && session.relations.button(),
+      session.guidelines.button(),
       this.savedAndUndo(),
       open?.markedBy && !open.locked && !session.outbox.pending.length && button("Reopen", null, () => session.reopenDocument()),
       session.isReview && button(open?.locked ? "Next" : "Done, next", "d", () => session.finishDocument(), { kind: session.awaitsMisses ? "primary" : "plain" }),

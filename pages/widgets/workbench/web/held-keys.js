@@ -2,7 +2,7 @@
 
 const LONGEST_WAIT_MS = 6000;
 const END_OF_TYPING_MS = 1200;
-const OPENS_A_FIELD = /^[lsu]$/i;
+const OPENS_A_FIELD = /^[lqsu]$/i;
 const TYPES = /^(.|Enter|Escape|Backspace)$/u;
 // A waiting key may open a concept's card, where these are commands.
 const MOVES = /^(Arrow.+|PageUp|PageDown)$/;

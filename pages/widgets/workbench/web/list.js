@@ -8,10 +8,10 @@ const FILTERS = {
   started: "Started",
   unsure: "Unsure",
   done: "Done",
-  unlabeled: "Unlabeled",
-  one_id: "One id",
-  no_parts: "No parts",
-  suspected: "Look composite",
+  unlabeled: "Not marked composite",
+  one_id: "Only one concept",
+  no_parts: "No parts yet",
+  suspected: "Maybe several concepts",
 };
 const STATUS_SIGNS = { new: "○", started: "◐", unsure: "?", done: "✓" };
 export const LIST_PAUSE_MS = 250;

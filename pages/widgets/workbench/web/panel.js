@@ -14,6 +14,7 @@ export const RULING_HELP = [
   ["u", "Unsure, with a note"],
   ["c", "Give it parts, or several ids"],
   ["v", "View the concept's card, and choose among its parents and children"],
+  ["g", "Show or hide the guidelines"],
 ];
 export const EDITOR_HELP = [
   ["p", "Save a composite's parts"],
@@ -27,7 +28,7 @@ export class Panel {
     this.screen = screen;
     this.top = h(".stack");
     this.bottom = h(".stack");
-    this.element = h("aside.panel", {}, this.top, session.note.element, session.search.element, this.bottom, session.conceptCard.element);
+    this.element = h("aside.panel", {}, this.top, session.note.element, session.thread?.element, session.search.element, this.bottom, session.conceptCard.element);
     // Setting the position makes the browser lay the page out, so it is set only when needed.
     this.element.addEventListener("scroll", () => (this.isScrolled = this.element.scrollTop > 0));
   }
@@ -54,6 +55,7 @@ export class Panel {
     if (key === "n") session.decide("no_concept", { link: [] });
     if (key === "x") session.decide("not_entity", {});
     if (key === "u") session.note.open();
+    if (key === "q") session.thread?.open();
     if (key === "s") session.search.open();
     if (key === "c") session.edit(true);
   }
@@ -69,12 +71,13 @@ export class Panel {
     this.shown = editor ?? mention;
     search.element.hidden = !mention || session.source.locked || Boolean(editor && !search.choose);
     search.render();
+    session.thread?.render();
     const action = (label, key) => button(label, key, () => this.act(key));
     if (!mention) {
       fill(this.top, h("p.hint", {}, session.loading ? "Opening…" : this.screen.emptyText()));
       fill(this.bottom);
     } else if (session.source.locked) {
-      fill(this.top, this.heading(mention), this.decision(mention), mention.imported.link && h("section.card", {}, h("h4", {}, "Imported"), this.label(mention.imported)));
+      fill(this.top, this.heading(mention), session.attributes?.render(mention), this.decision(mention), mention.imported.link && h("section.card", {}, h("h4", {}, "Imported"), this.label(mention.imported)));
       fill(this.bottom);
     } else if (editor) {
       const leave = this.onlyEdits ? button("Skip", "j", () => session.step(1), { "data-repeats": true }) : button("Back", "Esc", () => session.edit(false));
@@ -83,10 +86,11 @@ export class Panel {
       fill(this.bottom, h(".buttons", {}, search.choose ? button("Back", "Esc", back) : leave));
     } else {
       const { unaided } = session.source;
-      fill(this.top, this.heading(mention), this.decision(mention), !unaided && [this.prediction(mention), this.imported(mention)]);
+      fill(this.top, this.heading(mention), session.attributes?.render(mention), this.decision(mention), !unaided && [this.prediction(mention), this.imported(mention)]);
       fill(
         this.bottom,
-        h(".buttons", {}, action("No concept", "n"), action("Not an entity", "x"), action("Unsure", "u"), !mention.misplaced && action("Parts or several ids", "c")),
+        h(".buttons", {}, action("No concept", "n"), action("Not an entity", "x"), action("Unsure", "u"), !mention.misplaced && action("Parts or several ids", "c"), session.thread && action("Comment", "q")),
+        session.relations?.ofMention(mention),
         !session.searching && !unaided && [this.alternatives(mention), this.suggestions(mention)],
       );
     }

@@ -4,6 +4,7 @@ import { Channel, OPENING_POLL_MS } from "./channel.js";
 import { ConceptCard } from "./concept-card.js";
 import { CompositeEditor } from "./editor.js";
 import { NoteField } from "./note.js";
+import { GuidelinesPane } from "./project/guidelines.js";
 import { ConceptSearch } from "./search.js";
 
 const MOST_SUGGESTED = 200;
@@ -19,6 +20,8 @@ export class Rulings extends Channel {
   search = new ConceptSearch(this, (link) => this.decide("choose", { link }));
   note = new NoteField(this);
   conceptCard = new ConceptCard(this);
+  guidelines = new GuidelinesPane(this);
+  savesNotes = true;
 
   constructor(data, changed) {
     super(data, changed);
@@ -51,6 +54,7 @@ export class Rulings extends Channel {
         resting: this.isResting && !this.searching && !this.outbox.pending.length ? this.cursor : null,
       },
       concept: this.conceptCard.wish,
+      guidelines: this.guidelines.wish,
     };
   }
 
@@ -60,6 +64,8 @@ export class Rulings extends Channel {
     if (this.suggested.get(this.cursor)?.opening) this.rest(() => this.needsSuggestions(), OPENING_POLL_MS);
     if (this.editor?.awaitsProposal && data.proposal?.mention === this.cursor) this.editor.propose(data.proposal.parts);
     this.conceptCard.receive(data.conceptCard);
+    if (this.conceptCard.element.open) this.conceptCard.note.render(this.conceptCard.asked.concept);
+    this.guidelines.receive(data.guidelines);
   }
 
   // This corpus's decisions on links that the server hasn't seen yet.
@@ -89,10 +95,14 @@ export class Rulings extends Channel {
     this.cursor = mention;
     // A colleague's decision that turns up under the cursor is easily missed, so it counts as unseen.
     this.seen = this.source?.seen;
-    this.search.reset();
-    this.note.close();
+    this.closeFields();
     this.rest(() => this.needsSuggestions());
     this.edit(editing);
+  }
+
+  closeFields() {
+    this.search.reset();
+    this.note.close();
   }
 
   edit(wanted) {
@@ -181,7 +191,7 @@ export class Rulings extends Channel {
     if (!action) this.history.pop();
     this.outbox.add({ corpus: this.data.corpus, kind: "undo", item: action ? { action } : { client, seq }, restores });
     this.send();
-    this.returnTo(target);
+    if (target.kind !== "concept_note") this.returnTo(target);
     this.message = message;
     this.changed();
   }

@@ -1,6 +1,9 @@
 // The document that the curator is in, and their place in it. The cursor moves at once; the server catches up.
 
 import { count } from "./dom.js";
+import { AttributeChoices } from "./project/attributes.js";
+import { CommentThread } from "./project/comments.js";
+import { RelationList } from "./project/relations.js";
 import { EDITS, Rulings, isRepeat } from "./rulings.js";
 import { DocumentText } from "./text.js";
 
@@ -13,6 +16,9 @@ export class Session extends Rulings {
   ahead = null;
   parked = null;
   wantedScope = sessionStorage.getItem(SCOPE_KEY) ?? SCOPES[0];
+  attributes = new AttributeChoices(this);
+  thread = new CommentThread(this);
+  relations = new RelationList(this);
 
   constructor(data, changed) {
     super(data, changed);
@@ -26,7 +32,13 @@ export class Session extends Rulings {
 
   get text() {
     if (!this.source) return null;
-    return (this.source.text ??= new DocumentText(this.source, this.data.types, (id) => id === this.cursor || this.moveTo(id)));
+    return (this.source.text ??= new DocumentText(this.source, this.data.types, (id) => this.pick(id)));
+  }
+
+  pick(mention) {
+    const { form, isOpen } = this.relations;
+    if (form) form.clicked(mention);
+    else if (isOpen || mention !== this.cursor) this.moveTo(mention);
   }
 
   get scopes() {
@@ -51,6 +63,16 @@ export class Session extends Rulings {
     return [this.source, this.ahead].filter(Boolean).map((each) => each.token);
   }
 
+  wishes() {
+    return { ...super.wishes(), relations: this.relations.isOpen };
+  }
+
+  closeFields() {
+    super.closeFields();
+    this.thread.close();
+    this.attributes.isOpen = false;
+  }
+
   show(data, before) {
     super.show(data);
     const inQueue = (list) => list.items.some((item) => item.mention === this.cursor);
@@ -65,9 +87,13 @@ export class Session extends Rulings {
     if (this.loading || source?.name !== old?.name) {
       this.view = { ...this.view, filter: data.list.filter ?? this.view.filter };
       this.arrive(data.focus);
+      const linked = this.relations.rows.find((row) => row.relation?.id === data.focusedRelation);
+      if (linked || this.reopens) this.relations.open(linked?.key ?? this.reopens);
+      this.reopens = null;
     } else if (source !== old) {
       this.afterEdit(old);
     }
+    this.relations.arrived();
     if (settledElsewhere) this.open(null, null);
   }
 
@@ -76,9 +102,9 @@ export class Session extends Rulings {
     for (const each of [sheet, ahead]) if (each) this.updated(each, seen);
   }
 
-  updated({ token, document, decisions, fromDecisions, needsMark }, seen) {
+  updated({ token, document, ...state }, seen) {
     const known = [this.source, this.ahead].find((each) => each?.token === token) ?? document;
-    return known && Object.assign(known, { decisions, fromDecisions, needsMark, seen });
+    return known && Object.assign(known, state, { seen });
   }
 
   arrive(focus) {
@@ -167,6 +193,7 @@ export class Session extends Rulings {
 
   moveTo(mention, parked = null) {
     this.parked = parked;
+    this.relations.close();
     this.view = { ...this.view, mention };
     super.moveTo(mention, !this.isReview);
   }
@@ -205,7 +232,8 @@ export class Session extends Rulings {
     }
     this.loading = true;
     this.editor = null;
-    this.search.reset();
+    this.relations.close();
+    this.closeFields();
     this.list({ document: name, mention, page: this.isReview ? null : this.view.page });
   }
 
@@ -250,8 +278,10 @@ export class Session extends Rulings {
     this.act(fields, summary, { restores, place: [this.source.name, this.cursor] });
   }
 
-  returnTo({ place }) {
+  returnTo({ place, relation }) {
     if (place) this.open(...place);
+    if (this.loading) this.reopens = relation;
+    else if (relation) this.relations.open(relation);
     if (this.editor) this.edit(!this.isReview);
   }
 
@@ -270,6 +300,7 @@ export class Session extends Rulings {
     const next = this.openAfter(from);
     // Correcting a document that was finished already is no reason to leave it.
     if (next || !wasOpen) this.moveTo((next ?? from).id);
+    else if (this.relations.stopsHere && this.relations.isInUse) this.relations.stop();
     else if (this.source.needsMark && !this.source.markedBy) this.parkAt(from.fragments[0][0] + 1);
     else this.leave(`Every mention of ${name} is decided.`);
   }

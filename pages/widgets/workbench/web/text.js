@@ -110,7 +110,7 @@ export class DocumentText extends Characters {
   }
 
   // `signOf` gives a mention's state as a sign, so that colour never stands alone.
-  update(cursor, signOf) {
+  update(cursor, signOf, moreSignsOf) {
     this.signOf = signOf;
     let current = null;
     for (const { element, covering, ending, start, end } of this.pieces) {
@@ -126,11 +126,30 @@ export class DocumentText extends Characters {
       element.classList.toggle("removed", !standing.length);
       // A rejected mention's sign would seem to be about the one that now has its last word.
       const signed = ending.filter((mention) => !standing.length || standing.includes(mention) || mention.id === cursor);
-      const badge = signed.map((mention) => Array.from(mention.type)[0] + signOf(mention)).join(" ");
+      const badge = signed.map((mention) => Array.from(mention.type)[0] + signOf(mention) + moreSignsOf(mention)).join(" ");
       if (element.dataset.badge !== badge) element.dataset.badge = badge;
     }
     if (cursor !== this.cursor) current?.scrollIntoView({ block: "nearest" });
     this.cursor = cursor;
+  }
+
+  // Numbers the mentions of each end of a relation, and brings its sentence or its first mention into view.
+  light(ends, sentence) {
+    const shown = `${ends.join(";")} ${sentence}`;
+    if (shown === this.lit) return;
+    this.lit = shown;
+    this.element.classList.toggle("lighting", ends.length > 0);
+    const lit = [];
+    for (const { element, covering, start, end } of this.pieces) {
+      const own = covering.filter((mention) => ends.some((ids) => ids.includes(mention.id)));
+      const opening = own.filter((mention) => mention.fragments[0][0] === start);
+      const numbers = ends.flatMap((ids, n) => (opening.some((mention) => ids.includes(mention.id)) ? [n + 1] : []));
+      element.classList.toggle("lit", own.length > 0);
+      if (numbers.length) element.dataset.end = numbers.join(",");
+      else delete element.dataset.end;
+      if (own.length && (!sentence || (start < sentence[1] && end > sentence[0]))) lit.push(element);
+    }
+    lit[0]?.scrollIntoView({ block: "nearest" });
   }
 
   legend() {

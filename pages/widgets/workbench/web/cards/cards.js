@@ -10,7 +10,7 @@ import { Shell } from "../shell.js";
 import { Characters, hue } from "../text.js";
 
 export class CardScreen extends Shell {
-  keys = /^([achijknopsuvxz1-9 ]|Escape|ArrowUp|ArrowDown)$/;
+  keys = /^([acghijknopsuvxz1-9 ]|Escape|ArrowUp|ArrowDown)$/;
   help = [...RULING_HELP, ["j k", "Next or previous card"], ["↑ ↓", "Go through its mentions"], ["Space", "Leave one out, or take it back"], ...EDITOR_HELP];
 
   constructor(data) {
@@ -23,6 +23,7 @@ export class CardScreen extends Shell {
       ".workbench.queue",
       {},
       h("nav.list", {}, this.filters.element, this.items, this.pager),
+      session.guidelines.element,
       h("main", {}, this.toolbar, this.notices, this.reader, this.legend),
       this.panel.element,
     );
@@ -38,6 +39,7 @@ export class CardScreen extends Shell {
     const { session } = this;
     const members = session.source?.members ?? [];
     if (key === "z") session.undo();
+    if (key === "g") session.guidelines.toggle();
     if (key === "h") session.keepToOnePlace();
     if (key === "j" || key === "k") session.step(key === "j" ? 1 : -1);
     if (key.startsWith("Arrow")) {
@@ -72,6 +74,7 @@ export class CardScreen extends Shell {
     });
     this.renderLegend();
     this.panel.render();
+    session.guidelines.render(this.element);
     this.renderToolbar();
     this.renderRestSoon();
   }
@@ -169,7 +172,7 @@ export class CardScreen extends Shell {
         h("span.hint", {}, `${decided.toLocaleString("en")} of ${count(mentions, "mention")} decided`),
         h("progress", { max: String(mentions), value: String(decided), "aria-label": "Decided" }),
       ),
-      this.savedAndUndo(),
+      session.guidelines.button(), this.savedAndUndo(),
     );
     const refresh = () => session.reload({ mention: session.source.members[0].id });
     this.renderNotices(

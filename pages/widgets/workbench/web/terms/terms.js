@@ -190,7 +190,7 @@ export class TermScreen extends Shell {
           button(label, key, () => session.judge(relation), { kind: relation === "same" ? "primary" : "plain", disabled: !alone && !candidate }),
         );
     return [
-      h("h4", {}, candidate ? `Beside ${session.concepts.name(candidate.concept)}` : "Beside a concept"),
+      h("h4", {}, candidate ? `The term compared with ${session.concepts.name(candidate.concept)}` : "The term compared with a concept"),
       h(".choices", {}, buttons(false), button("Its parents and children", "v", () => this.act("v"), { disabled: !candidate })),
       h("h4", {}, "The term alone"),
       h(".choices", {}, buttons(true)),
