@@ -15,7 +15,7 @@ from starlette.routing import Match
 from api.child_process import ChildProcess
 from api.errors import STATUS, ApiError, Cause, Error
 from api.gate import Gate, error_response
-from api.routes import corpora, decisions, files, jobs, texts
+from api.routes import annotating, conventions, corpora, decisions, files, jobs, texts
 from workflows.api.idempotency import AlreadyDoneError
 from workflows.workspace.workspace import Workspace
 
@@ -23,6 +23,8 @@ _ROUTERS = {
     "texts": texts.router,
     "corpora": corpora.router,
     "decisions": decisions.router,
+    "annotating": annotating.router,
+    "conventions": conventions.router,
     "files": files.router,
     "jobs": jobs.router,
 }

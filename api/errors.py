@@ -17,7 +17,7 @@ from core.errors import CuralinkError
 from db.database import MovedError, StorageError
 from workflows.api.idempotency import ReusedKeyError
 from workflows.api.lookups import NotFoundError
-from workflows.curation.conflicts import ConflictError
+from workflows.curation.conflicts import ConflictError, UnseenChangeError
 from workflows.teams.policy import AccessError
 from workflows.teams.tokens import UnknownTokenError
 from workflows.workspace.workspace import (
@@ -71,10 +71,10 @@ _CAUSES = {
 class Conflict(BaseModel):
     """The newest decision that the request hadn't seen."""
 
-    mention: int
+    mention: int | None = Field(None, description="With `verdict` and `ids`, for a link or words.")
     curator: str
-    verdict: Verdict
-    ids: list[str] | None
+    verdict: Verdict | None = None
+    ids: list[str] | None = None
     seen: int = Field(description="Send the request again with this `seen` to overrule it.")
 
 
@@ -103,6 +103,9 @@ def explained(problem: Exception) -> ApiError:
         return problem
     if isinstance(problem, ConflictError):
         return ApiError(Cause.CONFLICT, str(problem), _conflict(problem))
+    if isinstance(problem, UnseenChangeError):
+        unseen = Conflict(mention=None, curator=problem.curator, seen=problem.action)
+        return ApiError(Cause.CONFLICT, str(problem), unseen)
     for kind, cause in _CAUSES.items():
         if isinstance(problem, kind):
             return ApiError(cause, str(problem))

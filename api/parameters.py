@@ -19,6 +19,7 @@ from pydantic import (
 from api import limits
 from core.curation.teams import Person
 from db.corpora.corpora import Corpus
+from workflows.api.curator import ApiCurator
 from workflows.api.idempotency import WriteKey
 from workflows.api.lookups import named_corpus
 from workflows.workspace.workspace import Workspace
@@ -47,6 +48,14 @@ PathName = Annotated[str, Path(description="With `%2F` for a slash."), AfterVali
 Utc = Annotated[datetime, AfterValidator(lambda stored: stored.replace(tzinfo=UTC))]
 Cursor = Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The `next` of the page before.")]
 PageSize = Annotated[int, Query(ge=1, le=limits.PAGE)]
+Seen = Annotated[
+    Id, Field(description="The `seen` that you read. Another's newer change gives a conflict.")
+]
+SeenInQuery = Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The `seen` that you read.")]
+
+
+class SavedAction(BaseModel):
+    action: int = Field(description="Its id in History, by which it is undone.")
 
 
 class Paged(BaseModel):
@@ -101,3 +110,8 @@ class Write:
 
 
 Writing = Annotated[Write, Depends()]
+
+
+def api_curator(write: Write, body: Body | str = "") -> ApiCurator:
+    state = write.request.state
+    return ApiCurator(state.workspace, state.caller, write.key(body))

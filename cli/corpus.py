@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli import analysis, corpus_files, corrections
+from cli import analysis, corpus_files, corrections, project
 from cli.common import (
     AsJson,
     CorpusName,
@@ -42,6 +42,10 @@ app.command()(corrections.corrections)
 app.command()(analysis.audit)
 app.command()(analysis.report)
 app.command()(analysis.retired)
+app.command()(project.relations)
+app.command()(project.schema)
+app.command()(project.guidelines)
+app.command()(project.questions)
 
 
 @app.command("list")

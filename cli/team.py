@@ -20,7 +20,8 @@ from cli.common import (
 from core.corpus.documents import Split
 from core.curation.teams import AssignmentMode, TeamRole
 from core.errors import CuralinkError
-from workflows.teams import access, adjudicate
+from workflows.teams import access
+from workflows.teams.agreement import AGREEMENT_COLUMNS, agreements
 from workflows.teams.assign import assign as assign_documents
 from workflows.teams.assign import withdraw
 from workflows.teams.policy import operator
@@ -133,10 +134,10 @@ def take_back(
 def agreement(context: typer.Context, name: CorpusName, as_json: AsJson = False) -> None:
     """Compare blind annotators, over the documents that both have finished."""
     workspace, corpus = open_corpus(context, name)
-    pairs = adjudicate.agreements(workspace, operator(), corpus)
+    pairs = agreements(workspace, operator(), corpus)
     value = [
         {"annotators": [pair.first, pair.second], "type": pair.type, "documents": pair.documents}
         | asdict(pair.agreement)
         for pair in pairs
     ]
-    show_table(as_json, value, adjudicate.AGREEMENT_COLUMNS, (pair.row for pair in pairs))
+    show_table(as_json, value, AGREEMENT_COLUMNS, (pair.row for pair in pairs))

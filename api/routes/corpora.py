@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from api.annotations import Comment, Relation, Statement, SuggestedRelation
 from api.labels import Linked
 from api.parameters import Cursor, Holder, NamedCorpus, OpenWorkspace, Paged, PageSize, PathName
 from core.corpus.documents import Split
@@ -92,6 +93,9 @@ class StoredMention(Linked):
     action: int | None
     note: str | None
     candidates: list[Prediction]
+    attributes: dict[str, str]
+    suggested_attributes: list[str] = Field(description="With `predictions`; none is stored.")
+    comments: list[Comment]
 
 
 class Document(BaseModel):
@@ -99,6 +103,8 @@ class Document(BaseModel):
     split: Split
     passages: list[Passage]
     mentions: list[StoredMention]
+    relations: list[Relation]
+    suggested_relations: list[SuggestedRelation] = Field(description="With `predictions`.")
     model: int | None
     seen: int = Field(description="Send it with a decision, to learn of a conflict.")
     blind: bool = Field(description="You annotate it blind, and see only your own decisions.")
@@ -177,6 +183,14 @@ def read_document(
         split=read.entry.split,
         passages=[Passage(start=b.start, text=b.text, section=b.section) for b in read.blocks],
         mentions=[_mention(mention, read.concepts) for mention in read.mentions],
+        relations=[
+            Relation(**dict(view) | dict(Statement.of(view, read.concepts)))
+            for view in read.relations
+        ],
+        suggested_relations=[
+            SuggestedRelation(**dict(view) | dict(Statement.of(view, read.concepts)))
+            for view in read.suggested_relations
+        ],
         model=corpus.active_model,
         seen=read.seen,
         blind=read.blind,
@@ -216,4 +230,7 @@ def _mention(visible: VisibleMention, concepts: Mapping[str, Concept]) -> Stored
             )
             for candidate in visible.prediction
         ],
+        attributes=dict(visible.attributes),
+        suggested_attributes=list(visible.suggested_attributes),
+        comments=[Comment(**dict(comment)) for comment in visible.comments],
     )

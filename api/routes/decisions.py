@@ -19,9 +19,11 @@ from api.parameters import (
     PageSize,
     PathId,
     PathName,
+    SavedAction,
+    Seen,
     Utc,
-    Write,
     Writing,
+    api_curator,
 )
 from core.corpus.offsets import Span
 from core.curation.decisions import Verdict
@@ -29,7 +31,6 @@ from core.errors import CuralinkError
 from core.vocabulary.identifiers import Link, parse_link, split_ids
 from db.curation.actions import ActionKind
 from workflows.api import history
-from workflows.api.curator import ApiCurator
 from workflows.api.documents import linked_concepts
 from workflows.api.lookups import named_corpus
 from workflows.curation.decide import LONGEST_NOTE, DecisionRequest
@@ -42,9 +43,6 @@ _Fragments = Annotated[
     Field(examples=[[[0, 4]]]),
 ]
 _Ids = Annotated[list[Annotated[str, StringConstraints(max_length=300)]], Field(max_length=50)]
-_Seen = Annotated[
-    Id, Field(description="The document's `seen`. Another's newer decision gives a conflict.")
-]
 _NEED_IDS = (Verdict.ACCEPT, Verdict.CHOOSE, Verdict.ONE_ENTITY, Verdict.NOT_COMPOSITE)
 _TAKE_PARTS = (Verdict.ACCEPT, Verdict.CHOOSE, Verdict.SPLIT)
 
@@ -77,7 +75,7 @@ class NewDecision(Body):
     everywhere: Flag = Field(False, description="Also for unreviewed repeats in other documents.")
     unknown_ids: Flag = Field(False, description="Store ids that the vocabularies lack, too.")
     model: Id | None = Field(None, description="The version whose prediction was looked at.")
-    seen: _Seen = 0
+    seen: Seen = 0
 
     def request(self) -> DecisionRequest:
         """Refuse a field that the verdict would ignore, and a link to nothing."""
@@ -112,11 +110,7 @@ class NewMention(Body):
 class MentionChange(Body):
     type: Name | None = None
     fragments: _Fragments | None = None
-    seen: _Seen = 0
-
-
-class SavedAction(BaseModel):
-    action: int = Field(description="Its id in History, by which it is undone.")
+    seen: Seen = 0
 
 
 class SavedMention(SavedAction):
@@ -135,6 +129,7 @@ class Decision(Linked):
     note: str | None
     new_type: str | None
     new_fragments: list[Span] | None
+    new_attributes: dict[str, str | None] | None
     bulk: bool = Field(description="Nobody looked at this very mention.")
     blind: bool
     undone: bool
@@ -186,6 +181,7 @@ def list_decisions(
             note=made.note,
             new_type=made.new_type,
             new_fragments=list(made.new_words.fragments) if made.new_words else None,
+            new_attributes=dict(made.new_attributes) if made.new_attributes else None,
             bulk=made.bulk,
             blind=logged.private,
             undone=logged.undone,
@@ -215,7 +211,7 @@ def decide(
     workspace: OpenWorkspace, write: Writing, corpus: PathName, body: NewDecision
 ) -> SavedMention:
     """Give a mention a verdict."""
-    curator = _curator(write, body)
+    curator = api_curator(write, body)
     named = named_corpus(workspace, corpus)
     return SavedMention(**curator.decide(named, body.request(), body.seen, body.unknown_ids))
 
@@ -225,7 +221,7 @@ def add_mention(
     workspace: OpenWorkspace, write: Writing, corpus: PathName, document: PathName, body: NewMention
 ) -> SavedMention:
     """Add a mention. As in Review, its words are then offered where else they stand."""
-    curator = _curator(write, body)
+    curator = api_curator(write, body)
     saved = curator.add_mention(
         named_corpus(workspace, corpus), document, body.type, body.fragments
     )
@@ -237,7 +233,7 @@ def change_mention(
     workspace: OpenWorkspace, write: Writing, corpus: PathName, mention: PathId, body: MentionChange
 ) -> SavedMention:
     """Give a mention another type, other words, or both."""
-    curator, named = _curator(write, body), named_corpus(workspace, corpus)
+    curator, named = api_curator(write, body), named_corpus(workspace, corpus)
     return SavedMention(**curator.reshape(named, mention, body.type, body.fragments, body.seen))
 
 
@@ -245,7 +241,9 @@ def change_mention(
 def mark_done(
     workspace: OpenWorkspace, write: Writing, corpus: PathName, document: PathName
 ) -> SavedAction:
-    return SavedAction(**_curator(write).mark(named_corpus(workspace, corpus), document, done=True))
+    return SavedAction(
+        **api_curator(write).mark(named_corpus(workspace, corpus), document, done=True)
+    )
 
 
 @router.post("/corpora/{corpus}/documents/{document}/reopen")
@@ -254,25 +252,20 @@ def reopen(
 ) -> SavedAction:
     """Take a document's mark as done away."""
     return SavedAction(
-        **_curator(write).mark(named_corpus(workspace, corpus), document, done=False)
+        **api_curator(write).mark(named_corpus(workspace, corpus), document, done=False)
     )
 
 
 @router.post("/actions/{action}/undo")
 def undo(write: Writing, action: PathId) -> SavedAction:
     """Take an action back. Earlier and later ones still count."""
-    return SavedAction(**_curator(write).undo(action, redo=False))
+    return SavedAction(**api_curator(write).undo(action, redo=False))
 
 
 @router.post("/actions/{action}/restore")
 def restore(write: Writing, action: PathId) -> SavedAction:
     """Make an undone action count again."""
-    return SavedAction(**_curator(write).undo(action, redo=True))
-
-
-def _curator(write: Write, body: Body | str = "") -> ApiCurator:
-    state = write.request.state
-    return ApiCurator(state.workspace, state.caller, write.key(body))
+    return SavedAction(**api_curator(write).undo(action, redo=True))
 
 
 def _link(ids: list[str]) -> Link:

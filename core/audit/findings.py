@@ -20,6 +20,8 @@ class Problem(StrEnum):
     PARTS_DISAGREE = "parts_disagree"
     MISPLACED = "misplaced"
     TWO_SPLITS = "two_splits"
+    LONE_RELATION = "relation_without_mention"
+    MISFIT_RELATION = "relation_outside_schema"
 
     @property
     def heading(self) -> str:
@@ -36,6 +38,8 @@ _HEADINGS = {
     Problem.PARTS_DISAGREE: "Parts disagree",
     Problem.MISPLACED: "Text misses its offsets",
     Problem.TWO_SPLITS: "Document in two splits",
+    Problem.LONE_RELATION: "Relation without a mention",
+    Problem.MISFIT_RELATION: "Relation outside the schema",
 }
 
 
@@ -52,17 +56,24 @@ class Finding:
     text: str
     type: str = ""
     key: str = ""
+    """The string's, or what is wrong with the relation."""
     link: Link | None = None
     other: Link = ()
-    """What speaks against it: a link, the unknown ids, the misplaced texts, or the splits."""
+    """What speaks against it: a link, the unknown ids, the misplaced texts, or the splits.
+
+    For a relation, its type and its ends.
+    """
     chances: tuple[float, float] = (0.0, 0.0)
     """What the model gives the label, and what it gives `other`."""
     votes: tuple[int, int] = (0, 0)
     """The other documents that give the string this label, and those that give it `other`."""
+    relation: int = 0
 
     @property
     def identity(self) -> str:
-        return f"{self.problem}-{self.document}-{self.mentions[0] if self.mentions else 0}"
+        return (
+            f"{self.problem}-{self.document}-{self.mentions[0] if self.mentions else self.relation}"
+        )
 
     def reason(self, name: Callable[[Link | None], str]) -> str:
         """Explain the finding in a sentence. `name` puts a link into words."""
@@ -93,6 +104,10 @@ class Finding:
                 return f"The text “{self.other[0]}” doesn't match what stands at its offsets."
             case Problem.TWO_SPLITS:
                 return f"This document is in two splits or more: {', '.join(self.other)}."
+            case Problem.LONE_RELATION | Problem.MISFIT_RELATION:
+                kind, *ends = self.other
+                first, *others = (end if " " in end or "“" in end else name((end,)) for end in ends)
+                return f"{first} → {kind} → {', '.join(others)}. {self.key}"
 
     def to_row(self) -> list[Any]:
         return [getattr(self, field.name) for field in fields(self)]

@@ -150,3 +150,16 @@ def is_aided(connection: Connection, corpus: int, curator: str, document: int) -
         (task.document, task.mode) == (document, AssignmentMode.UNAIDED)
         for task in standing(connection, corpus, curator)
     )
+
+
+def was_aided(connection: Connection, document: int, annotator: Viewer) -> bool:
+    """Say whether an annotator saw what was imported, in the round that their viewer has."""
+    stands = select(actions.c.id).where(actions.c.id == assignments.c.action_id, ~is_undone)
+    of_document = _ALL.where(assignments.c.document_id == document, stands.exists())
+    rows = _rows(connection, of_document.where(curators.c.name == annotator.curator))
+    modes = [
+        row.mode
+        for row in rows
+        if row.mode.is_blind and annotator.sees(document, row.curator, True, row.action)
+    ]
+    return not modes or modes[-1] is not AssignmentMode.UNAIDED

@@ -1,12 +1,12 @@
 """Saves a program's decisions and edits, by the functions that save the workbench's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from core.corpus.offsets import Span
 from core.errors import CuralinkError
 from db.corpora.corpora import Corpus
-from db.curation import actions
+from db.curation import actions, relations
 from db.curation.actions import Actor
 from db.database import Connection
 from db.models import models
@@ -19,8 +19,12 @@ from workflows.curation import edit
 from workflows.curation.conflicts import SeenVersion
 from workflows.curation.decide import DecisionRequest, decide, mark_done, reopen
 from workflows.curation.history import undo
+from workflows.curation.operations import ProjectOperation
+from workflows.curation.project_operations import apply_to_project
 from workflows.curation.repeat_search import RepeatSearch
 from workflows.models.nesting import is_nested
+from workflows.project.guidelines import write_concept_note
+from workflows.project.schema import learned_schema
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.teams.tokens import Caller
@@ -29,7 +33,7 @@ from workflows.vocabularies.vocabularies import fingerprints
 from workflows.workspace.workspace import Workspace
 
 Saved = dict[str, int]
-"""The id of the `action`, and of its `mention` if it has one."""
+"""The id of the `action`, and of its `mention` or `relation` if it has one."""
 
 
 class ApiCurator:
@@ -91,6 +95,24 @@ class ApiCurator:
         mark = mark_done if done else reopen
         return self._save(lambda writing: mark(writing, self._actor, corpus.id, document))
 
+    def change_project(
+        self, corpus: Corpus, kind: type[ProjectOperation], seen: int, fields: Mapping[str, object]
+    ) -> Saved:
+        """Apply what the workbench would send as an operation of this kind."""
+        sender = {"client": self._client, "seq": 0, "workspace": self._workspace.id}
+        scope = {"corpus": corpus.id, "seen": self._version(seen).seen}
+        operation = kind.model_validate({**fields, **sender, **scope})
+        learned = learned_schema(self._workspace, corpus.id)
+        return self._save(
+            lambda writing: apply_to_project(writing, self._actor, operation, learned)
+        )
+
+    def note_concept(self, concept: str, text: str, seen: int) -> Saved:
+        version = self._version(seen)
+        return self._save(
+            lambda writing: write_concept_note(writing, self._actor, concept, text, version)
+        )
+
     def undo(self, action: int, *, redo: bool) -> Saved:
         def take_back(writing: Connection) -> int:
             stored = visible_action(writing, self._actor.person, action)
@@ -104,6 +126,8 @@ class ApiCurator:
             saved = {"action": act(connection)}
             if mention := actions.first_mention(connection, saved["action"]):
                 saved["mention"] = mention
+            if relation := relations.of_action(connection, saved["action"]):
+                saved["relation"] = relation
             self._key.record(connection, **saved)
         return saved
 

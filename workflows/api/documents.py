@@ -1,12 +1,14 @@
 """A corpus's documents, with exactly what Review would show the person."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from core.corpus.attributes import Attributes, with_changes
 from core.corpus.documents import Split
 from core.corpus.mentions import Label, Part
 from core.corpus.offsets import Block
+from core.corpus.schema import Schema
 from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.linking.interface import Prediction
@@ -18,9 +20,17 @@ from workflows.api.lookups import Page, named_document
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.corpora.corpus_ids import corpus_ids
 from workflows.curation import review
+from workflows.curation.attributes import suggested_attributes
 from workflows.curation.document_status import DocumentStatus, document_statuses
+from workflows.curation.views.project_messages import (
+    CommentView,
+    RelationView,
+    SuggestedRelationView,
+)
+from workflows.curation.views.project_replies import ProjectViews
 from workflows.models.models import active_model
 from workflows.models.predict import model_predictions, with_decision
+from workflows.project.schema import corpus_schema
 from workflows.vocabularies.concepts import describe_concepts
 from workflows.workspace.workspace import Workspace
 
@@ -31,6 +41,9 @@ class VisibleMention:
     label: Label
     """The curated one, without an imported link that is hidden from the person."""
     prediction: Prediction
+    attributes: Attributes
+    suggested_attributes: Sequence[str]
+    comments: Sequence[CommentView]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +51,8 @@ class VisibleDocument:
     entry: DocumentEntry
     blocks: tuple[Block, ...]
     mentions: list[VisibleMention]
+    relations: list[RelationView]
+    suggested_relations: list[SuggestedRelationView]
     concepts: dict[str, Concept]
     seen: int
     blind: bool
@@ -71,16 +86,33 @@ def read_document(
                 replace(c, link=ids.link(c.link, *known), parts=ids.parts(c.parts, *known))
                 for c in ranked
             )
+    schema, related = corpus_schema(workspace, corpus.id), set[str]()
+    project = ProjectViews(
+        workspace, entry, state.mentions, context.viewer, schema, related.update, aided=is_aided
+    )
+    attributes, threads, relations = project.attributes(), project.threads(), project.relations()
+    suggests = is_aided and with_predictions
+    suggested = project.suggestions(corpus).found if suggests else []
+    cues = suggested_attributes(document.annotated, schema if suggests else Schema())
     mentions = [
-        VisibleMention(m, m.label if is_aided or m.decided else Label(), predictions.get(m.id, ()))
-        for m in document.mentions
+        VisibleMention(
+            mention,
+            mention.label if is_aided or mention.decided else Label(),
+            predictions.get(mention.id, ()),
+            with_changes({}, values := attributes.get(mention.id, {})),
+            [cue.attribute for cue in of_mention if cue.attribute not in values],
+            threads.get(mention.id, ()),
+        )
+        for mention, of_mention in zip(document.mentions, cues, strict=True)
     ]
-    linked = [(m.label.link, m.label.parts) for m in mentions]
+    linked = [(m.label.link, m.label.parts) for m in mentions] + [(tuple(related), ())]
     linked += [(c.link, c.parts) for m in mentions for c in m.prediction]
     return VisibleDocument(
         entry,
         document.annotated.text.blocks,
         mentions,
+        relations,
+        suggested,
         linked_concepts(workspace, corpus, linked),
         context.seen,
         entry.id in context.viewer.blind,

@@ -26,6 +26,7 @@ from db.corpora.documents import DocumentEntry
 from db.curation import assignments
 from db.database import Connection
 from db.vocabularies import retired
+from workflows.audit.relation_checks import relation_findings
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.evaluation.analysis_files import (
     corpus_folder,
@@ -36,6 +37,7 @@ from workflows.evaluation.analysis_files import (
 )
 from workflows.evaluation.lookups import CorpusLookups
 from workflows.evaluation.subsets import Subset
+from workflows.project.schema import corpus_schema
 from workflows.synonymy.verdicts import additions_to
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -44,7 +46,7 @@ from workflows.workspace.caches import cached
 from workflows.workspace.change_feed import Changes, labels_revision
 from workflows.workspace.workspace import Workspace
 
-_FINDINGS_FORMAT = 5
+_FINDINGS_FORMAT = 6
 _OPINIONS_FORMAT = 2
 _CACHED_AUDITS = 8
 _TWO_SPLITS_SCORE = 0.95
@@ -68,18 +70,21 @@ class Audit:
     on_documents: Sequence[Finding]
     entries: Mapping[int, DocumentEntry]
     opinions: AuditPredictions | None
+    on_relations: Sequence[Finding] = ()
 
     @cached_property
     def findings(self) -> list[Finding]:
         """List all findings, worst first."""
-        findings = (*self.on_mentions, *self.on_documents)
+        findings = (*self.on_mentions, *self.on_relations, *self.on_documents)
         return sorted(findings, key=lambda f: (-f.score, f.document, f.spans[0], f.problem))
 
     @property
     def summary(self) -> str:
         suspects = len({mention for finding in self.on_mentions for mention in finding.mentions})
         shared = f", and {counted(len(self.on_documents), 'document')} in two splits"
-        return f"The audit lists {counted(suspects, 'mention')}{shared * bool(self.on_documents)}."
+        relations = f" and {counted(len(self.on_relations), 'relation')}" * bool(self.on_relations)
+        listed = f"{counted(suspects, 'mention')}{relations}{shared * bool(self.on_documents)}"
+        return f"The audit lists {listed}."
 
 
 def run_audit(
@@ -117,6 +122,7 @@ def current_audit(workspace: Workspace, person: Person, corpus: Corpus) -> Audit
     path = corpus_folder(workspace, corpus.id) / "findings.json"
     in_memory = workspace.caches.named("audits", _CACHED_AUDITS)
     opinions = _load_opinions(workspace, corpus)
+    schema = corpus_schema(workspace, corpus.id)
     additions = (additions_to(workspace, vocabulary) for vocabulary in vocabularies)
     local = frozenset(concept for added in additions for concept in added.local_concepts)
     with workspace.database.read() as connection, collection_paused():
@@ -127,6 +133,7 @@ def current_audit(workspace: Workspace, person: Person, corpus: Corpus) -> Audit
             documents.revision(connection, corpus.id),
             sorted(blind),
             sorted(local),
+            repr(schema.relations),
             written_at(_opinions_path(workspace, corpus)),
         )
         earlier: Audit | None = in_memory.get(corpus.id, stamp)
@@ -140,9 +147,18 @@ def current_audit(workspace: Workspace, person: Person, corpus: Corpus) -> Audit
             lexicon = open_lexicon(workspace, vocabularies)
             checker = _Checker(audit, lexicon, retired_ids, local, blind)
             findings = checker.findings(connection, corpus.id, changes)
-            audit = replace(audit, last_action=changes.last_action, on_mentions=findings)
+            changed = audit.entries.keys() if audit.last_action < 0 else changes.document_ids()
+            visible = [e for e in audit.entries.values() if e.id in changed and e.id not in blind]
+            of_relations = [f for f in audit.on_relations if f.document not in changed]
+            of_relations += relation_findings(connection, visible, schema)
+            audit = replace(
+                audit,
+                last_action=changes.last_action,
+                on_mentions=findings,
+                on_relations=of_relations,
+            )
     if earlier.last_action < 0:
-        rows = [finding.to_row() for finding in audit.on_mentions]
+        rows = [finding.to_row() for finding in (*audit.on_mentions, *audit.on_relations)]
         with suppress(OSError):
             write_json(path, stamp, {"last_action": audit.last_action, "findings": rows})
     in_memory.put(corpus.id, audit, stamp)
@@ -154,7 +170,12 @@ def _read_audit(path: Path, stamp: object, empty: Audit) -> Audit:
     if stored is None:
         return empty
     findings = [Finding.from_row(row) for row in stored["findings"]]
-    return replace(empty, last_action=stored["last_action"], on_mentions=findings)
+    return replace(
+        empty,
+        last_action=stored["last_action"],
+        on_mentions=[finding for finding in findings if not finding.relation],
+        on_relations=[finding for finding in findings if finding.relation],
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -276,12 +297,12 @@ def select_findings(audit: Audit, subset: Subset, entity_type: str | None) -> li
 def suspects(findings: Sequence[Finding], lookups: CorpusLookups) -> list[dict[str, Any]]:
     """List the mentions in the findings' order, each with its top score and all reasons."""
     name = lookups.namer({concept for finding in findings for concept in finding.other})
-    rows: dict[tuple[int, int], dict[str, Any]] = {}
+    rows: dict[tuple[int, int, int], dict[str, Any]] = {}
     for finding in findings:
         reason = finding.reason(name)
         for mention, (start, end) in zip(finding.mentions or (0,), finding.spans, strict=True):
             row = rows.setdefault(
-                (finding.document, mention),
+                (finding.document, mention, finding.relation),
                 {
                     "document": lookups.document_name(finding.document),
                     "start": start,

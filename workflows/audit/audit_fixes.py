@@ -20,7 +20,7 @@ from core.vocabulary.identifiers import Link, same_link
 from db.corpora import mentions, splits
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
-from db.curation import actions
+from db.curation import actions, relations
 from db.curation.actions import ActionKind, Actor
 from workflows.audit.audit import SUGGEST_A_LINK, Audit
 from workflows.corpora.corpora import corpus_vocabularies, document_text
@@ -29,6 +29,8 @@ from workflows.curation.composites import composite_role
 from workflows.curation.conflicts import MentionDecisions
 from workflows.curation.decide import DecisionRequest, decision_on
 from workflows.curation.duplicate_mentions import check_no_duplicates
+from workflows.project.schema import corpus_schema
+from workflows.relations.relate import RelationEditor
 from workflows.synonymy.local_concepts import check_concepts_exist
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -43,6 +45,8 @@ from workflows.vocabularies.vocabularies import fingerprints, open_lexicon
 from workflows.workspace.change_feed import Changes
 from workflows.workspace.workspace import Workspace
 
+_CHANGED = "This has changed meanwhile, so nothing was saved; look again."
+
 
 @dataclass(frozen=True, slots=True)
 class Fix:
@@ -53,6 +57,8 @@ class Fix:
     decisions: MentionDecisions = ()
     moves: Sequence[tuple[DocumentEntry, Split]] = ()
     is_guess: bool = False
+    relation: int = 0
+    """The one to remove."""
 
 
 class Fixer:
@@ -73,6 +79,8 @@ class Fixer:
     def fix(self, finding: Finding) -> Fix:
         if finding.problem is Problem.TWO_SPLITS:
             return self._move(finding, Split(finding.other[-1]))
+        if finding.relation:
+            return Fix("Remove the relation", "", is_guess=True, relation=finding.relation)
         stored = self.stored(finding.mentions)
         match finding.problem:
             case Problem.CONTRADICTED | Problem.INCONSISTENT:
@@ -128,6 +136,9 @@ class Fixer:
 
     def apply(self, person: Person, fix: Fix) -> None:
         policy.require(person, Permission.MOVE_DOCUMENTS if fix.moves else Permission.CURATE)
+        if fix.relation:
+            self._remove_relation(person, fix.relation)
+            return
         corpus, shown = self._corpus.id, fingerprints(self._vocabularies)
         documents = {mention.document for mention, _ in fix.decisions}
         documents |= {entry.id for entry, _ in fix.moves}
@@ -137,7 +148,7 @@ class Fixer:
             changed = Changes(connection, corpus, self._audit.last_action).mention_ids
             was_moved = fix.moves and documents & splits.decided_documents(connection, corpus)
             if was_moved or any(mention.id in changed for mention, _ in fix.decisions):
-                raise CuralinkError("This has changed meanwhile, so nothing was saved; look again.")
+                raise CuralinkError(_CHANGED)
             check_concepts_exist(connection, (decision for _, decision in fix.decisions))
             kind = ActionKind.MOVE if fix.moves else ActionKind.FIX
             document = documents.pop() if len(documents) == 1 else None
@@ -151,6 +162,18 @@ class Fixer:
             check_no_duplicates(connection, edited, EVERYONE)
             if fix.moves:
                 splits.move(connection, action, corpus, fix.moves)
+
+    def _remove_relation(self, person: Person, relation: int) -> None:
+        corpus, schema = self._corpus.id, corpus_schema(self._workspace, self._corpus.id)
+        with self._workspace.database.write() as connection:
+            # A relink may have given it a mention again.
+            changed = Changes(connection, corpus, self._audit.last_action).document_ids()
+            document = relations.document_of(connection, corpus, relation) or 0
+            if document in changed:
+                raise CuralinkError(_CHANGED)
+            policy.check_may_change(connection, person, corpus, {document})
+            editor = RelationEditor.of_relation(connection, Actor(person), corpus, relation, schema)
+            editor.remove(relation, None, ActionKind.FIX)
 
     def _relink(self, stored: Sequence[StoredMention], link: Link) -> Fix:
         verdict = Verdict.CHOOSE if link else Verdict.NO_CONCEPT

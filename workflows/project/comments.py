@@ -42,6 +42,14 @@ class Question:
         return self.is_unsure or bool(self.thread and self.thread.is_open)
 
     @property
+    def lines(self) -> list[str]:
+        """Say the doubt and each comment on a line."""
+        doubt = self.mention.unsure if self.is_unsure else None
+        note = f": {doubt.decision.note}" if doubt and doubt.decision.note else ""
+        doubts = [f"{doubt.curator} is unsure{note}"] if doubt else []
+        return doubts + (self.thread.lines if self.thread else [])
+
+    @property
     def last_action(self) -> int:
         doubt = self.mention.unsure.action if self.mention.unsure else 0
         return max(doubt, self.thread.comments[-1].action if self.thread else 0)
@@ -113,3 +121,9 @@ def list_questions(workspace: Workspace, person: Person, corpus: Corpus) -> list
     questions = [Question(entries[m.document], m, visible.get(m.id), seen) for m in stored]
     listed = [question for question in questions if question.thread or question.is_unsure]
     return sorted(listed, key=lambda question: -question.last_action)
+
+
+def blind_threads(workspace: Workspace, person: Person, document: int) -> dict[int, Thread]:
+    """Give a document's threads with all that its annotators wrote, for its adjudication."""
+    policy.require(person, Permission.ADJUDICATE)
+    return threads(workspace.database.query(comments.of_documents, [document]))

@@ -3,10 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
+from core.curation.teams import Person
 from core.errors import CuralinkError
+from core.formats.corpora.plain_text import whole_text
+from core.formats.source import Source
 from core.vocabulary.concepts import Concept
 from core.vocabulary.identifiers import canonical_id
+from db.corpora.corpora import Corpus
 from db.curation import conventions
 from db.curation.actions import Actor
 from db.curation.conventions import Convention, ConventionKind
@@ -72,6 +77,13 @@ def write_guidelines(
     summary = "Changed the guidelines" if text else "Deleted the guidelines"
     entry = ConventionKind.GUIDELINES, ""
     return save_convention(connection, actor, corpus, entry, text or None, summary, version)
+
+
+def load_guidelines(workspace: Workspace, person: Person, corpus: Corpus, path: Path) -> None:
+    """Take a text file as the guidelines."""
+    policy.require(person, Permission.SET_GUIDELINES)
+    text = whole_text(Source(path))
+    workspace.database.apply(write_guidelines, Actor(person), corpus.id, text, None)
 
 
 def write_concept_note(

@@ -1,9 +1,12 @@
 """A corpus's schema: learned from its files, with the team's changes laid over that."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from core.corpus.attributes import TRUE
 from core.corpus.schema import (
+    ANY_TYPE,
     AttributeType,
     RelationType,
     Schema,
@@ -106,6 +109,22 @@ def drop_from_schema(
         raise CuralinkError(f"The corpus's schema has no {noun} named {name!r}.")
     summary = f"Took the {noun} {name} out of the schema"
     return save_convention(connection, actor, corpus, entry, None, summary, version)
+
+
+def schema_rows(schema: Schema) -> Iterator[list[str]]:
+    """Say each entry in words: its kind, its name, what it is for, and its values."""
+    for attribute in schema.attributes.values():
+        types = ", ".join(attribute.types) or "any type"
+        yield ["Attribute", attribute.name, types, _choices(attribute.values)]
+    for relation in schema.relations.values():
+        arrow = " → " if relation.directed else " ↔ "
+        pairs = ", ".join(arrow.join(pair).replace(ANY_TYPE, "any") for pair in relation.pairs)
+        values = "; ".join(f"{name}: {_choices(of)}" for name, of in relation.values.items())
+        yield [f"Relation of {relation.level}", relation.name, pairs, values]
+
+
+def _choices(values: Sequence[str]) -> str:
+    return "yes or no" if tuple(values) == (TRUE,) else ", ".join(values)
 
 
 def _with_entry(schema: Schema, convention: Convention) -> Schema:

@@ -5,17 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.curation.stored_mention import StoredMention
-from core.curation.teams import Person
 from core.curation.viewer import EVERYONE, Viewer
 from core.relations.curated_relations import StoredRelation, derive_relations
-from db.corpora import documents, mentions
-from db.corpora.corpora import Corpus
+from db.corpora import mentions
 from db.corpora.documents import DocumentEntry
 from db.curation import relations
 from db.database import Connection
 from db.rows import chunked
-from workflows.teams import policy
-from workflows.workspace.workspace import Workspace
 
 _DOCUMENTS_PER_READ = 200
 
@@ -48,15 +44,3 @@ def relations_of(
             stored = by_document[entry.id]
             derived = derive_relations(records[entry.id], stored, viewer, aided=aided)
             yield DocumentRelations(entry, stored, derived)
-
-
-def corpus_relations(
-    workspace: Workspace, person: Person, corpus: Corpus
-) -> Iterator[DocumentRelations]:
-    policy.check_may_see_links(workspace, person, corpus)
-    return _read_corpus(workspace, corpus)
-
-
-def _read_corpus(workspace: Workspace, corpus: Corpus) -> Iterator[DocumentRelations]:
-    with workspace.database.read() as connection:
-        yield from relations_of(connection, documents.entries(connection, corpus.id))

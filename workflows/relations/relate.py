@@ -129,14 +129,16 @@ class RelationEditor:
         summary = f"Changed the relation {self._words(old)} to {self._words(new)}"
         return self._save(summary, group, decision)
 
-    def remove(self, relation_id: int, version: SeenVersion | None) -> int:
+    def remove(
+        self, relation_id: int, version: SeenVersion | None, kind: ActionKind = ActionKind.RELATE
+    ) -> int:
         group = self._with_repeats(relation_id)
         if group[0].holds:
             self._check_conflicts(version, group)
         elif not group[0].standing:
             raise CuralinkError(_GONE)
         summary = f"Removed the relation {self._words(group[0].statement)}"
-        return self._save(summary, group, RelationDecision(RelationVerdict.REMOVE))
+        return self._save(summary, group, RelationDecision(RelationVerdict.REMOVE), kind=kind)
 
     def _new_statement(self, request: RelationRequest) -> tuple[Statement, tuple[AnchoredEnd, ...]]:
         if not request.type or request.ends is None:
@@ -218,13 +220,14 @@ class RelationEditor:
         targets: Sequence[StoredRelation | None],
         decision: RelationDecision,
         shown_model: int | None = None,
+        kind: ActionKind = ActionKind.RELATE,
     ) -> int:
         connection, document = self._connection, self._document
         action = actions.record(
             connection,
             self._actor,
             self._corpus,
-            ActionKind.RELATE,
+            kind,
             summary,
             document,
             self._private,
@@ -239,10 +242,12 @@ class RelationEditor:
 
 def describe_relation(statement: Statement, curated: CuratedMentions) -> str:
     """Say a relation as "A → CID → B", with the concepts' ids or the mentions' words."""
-    ends = [end.concept or _mention_words(end, curated) for end in statement.ends]
+    ends = [end_words(end, curated) for end in statement.ends]
     values = f" ({', '.join(as_words(statement.values))})" if statement.values else ""
     return f"{ends[0]} → {statement.type} → {', '.join(ends[1:])}{values}"
 
 
-def _mention_words(end: End, curated: CuratedMentions) -> str:
+def end_words(end: End, curated: CuratedMentions) -> str:
+    if end.concept:
+        return end.concept
     return f"“{words}”" if (words := curated.words(end)) else "a mention that is gone"

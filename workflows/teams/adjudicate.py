@@ -1,15 +1,12 @@
-"""Compares blind annotations, and makes one of them count."""
+"""Lists the disputes between blind annotations, and makes one answer count."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
-from core.curation.agreement import Agreement, Annotations
 from core.curation.decisions import Decision, Verdict, Words
 from core.curation.stored_mention import StoredMention
 from core.curation.teams import AssignmentMode, Person
-from core.curation.viewer import Viewer
 from core.errors import CuralinkError
 from core.linking.index.lexicon import Lexicon
 from core.text.plurals import counted
@@ -23,20 +20,18 @@ from db.curation.assignments import Assignment
 from db.database import Connection
 from workflows.corpora.corpora import corpus_lexicon
 from workflows.corpora.corpus_ids import corpus_ids
+from workflows.curation.attributes import attribute_decision
 from workflows.curation.decide import DecisionRequest, decision_on
-from workflows.curation.duplicate_mentions import place_of
+from workflows.project.schema import corpus_schema
+from workflows.relations.blind_relations import RelationItem, adopt_relation, compare_relations
 from workflows.synonymy.local_concepts import check_concepts_exist
 from workflows.teams import policy
 from workflows.teams.assign import list_names
-from workflows.teams.blind_answers import Item, compare_answers, decided_link
+from workflows.teams.blind_answers import Item, compare_answers
 from workflows.teams.policy import Permission
 from workflows.teams.tasks import AssignedDocument, tasks
 from workflows.workspace.workspace import Workspace
 
-ALL_TYPES = "All"
-AGREEMENT_COLUMNS = (
-    "Annotators", "Type", "Documents", "Span F1", "Linked by both", "Same link", "Cohen's kappa",
-)  # fmt: skip
 _CHANGED = "Someone has changed this document meanwhile; look at it again."
 
 
@@ -47,28 +42,14 @@ class BlindDocument:
     waiting_for: list[str]
     items: list[Item]
     """Empty until everyone has finished, so that nobody can peek."""
+    relations: list[RelationItem]
+    """Empty until the disputes on mentions are settled."""
 
     @property
     def disputes(self) -> int:
-        return sum(item.is_disputed for item in self.items)
-
-
-@dataclass(frozen=True, slots=True)
-class PairAgreement:
-    first: str
-    second: str
-    type: str
-    documents: int
-    agreement: Agreement
-
-    @property
-    def row(self) -> list[str]:
-        """Format the figures as the cells under `AGREEMENT_COLUMNS`."""
-        figures = self.agreement
-        shares = figures.span_f1, figures.same_link, figures.kappa
-        f1, same, kappa = ("–" if share is None else f"{share:.3f}" for share in shares)
-        names = f"{self.first} and {self.second}"
-        return [names, self.type, f"{self.documents:,}", f1, f"{figures.linked:,}", same, kappa]
+        return sum(item.is_disputed for item in self.items) + sum(
+            item.is_disputed for item in self.relations
+        )
 
 
 def blind_documents(workspace: Workspace, person: Person, corpus: Corpus) -> list[BlindDocument]:
@@ -76,39 +57,13 @@ def blind_documents(workspace: Workspace, person: Person, corpus: Corpus) -> lis
     policy.require(person, Permission.ADJUDICATE)
     lexicon = corpus_lexicon(workspace, corpus)
     with workspace.database.read() as connection:
-        return _blind_documents(workspace, person, connection, corpus, lexicon)
+        return read_blind_documents(workspace, person, connection, corpus, lexicon)
 
 
 def count_adjudicated(workspace: Workspace, person: Person, corpus: Corpus) -> int:
     policy.require(person, Permission.ADJUDICATE)
     with workspace.database.read() as connection:
         return len({done.document for done in assignments.adjudicated(connection, corpus.id)})
-
-
-def agreements(workspace: Workspace, person: Person, corpus: Corpus) -> list[PairAgreement]:
-    """Compare each pair of annotators, over the documents that both have finished.
-
-    A document that a pair annotated twice counts once, with their later answers.
-    """
-    policy.require(person, Permission.ADJUDICATE)
-    lexicon = corpus_lexicon(workspace, corpus)
-    shared: dict[tuple[str, str], dict[int, list[Item]]] = defaultdict(dict)
-    with workspace.database.read() as connection:
-        current = _blind_documents(workspace, person, connection, corpus, lexicon)
-        compared = list(_adjudicated_answers(connection, corpus, lexicon))
-        compared += [(d.entry.id, d.annotators, d.items) for d in current if not d.waiting_for]
-    for document, names, items in compared:
-        for pair in combinations(names, 2):
-            shared[pair][document] = items
-    results = []
-    for pair, by_document in sorted(shared.items()):
-        items = [item for of_document in by_document.values() for item in of_document]
-        sides = [[answer for item in items if (answer := item.answers[name])] for name in pair]
-        for type_ in (ALL_TYPES, *sorted({m.curated.type for side in sides for m in side})):
-            first, second = (_annotations(lexicon, side, type_) for side in sides)
-            agreement = Agreement.of(first, second)
-            results.append(PairAgreement(*pair, type_, len(by_document), agreement))
-    return results
 
 
 def take_answer(
@@ -144,6 +99,34 @@ def give_answer(
     _settle(workspace, person, corpus, item, summary, decisions)
 
 
+def take_relation(
+    workspace: Workspace, person: Person, corpus: Corpus, item: RelationItem, annotator: str
+) -> None:
+    """Settle the dispute on a relation that was shown. Doing the same again stores nothing more."""
+    policy.require(person, Permission.ADJUDICATE)
+    summary = f"Took the answer of {annotator} for the relation {item.words}"
+    lexicon = corpus_lexicon(workspace, corpus)
+    with workspace.database.write() as connection:
+        found = read_blind_documents(
+            workspace, person, connection, corpus, lexicon, {item.document}
+        )
+        current = next(
+            (other for d in found for other in d.relations if other.is_about(item)), None
+        )
+        if (
+            current
+            and current.answers == item.answers
+            and _was_done(connection, current.settled_by, summary)
+        ):
+            return
+        if current != item:
+            raise CuralinkError(_CHANGED)
+        action = actions.record(
+            connection, Actor(person), corpus.id, ActionKind.ADJUDICATE, summary, item.document
+        )
+        adopt_relation(connection, action, item, item.answers[annotator])
+
+
 def finish(
     workspace: Workspace, person: Person, corpus: Corpus, shown: Sequence[BlindDocument]
 ) -> str:
@@ -162,7 +145,7 @@ def finish(
     lexicon = corpus_lexicon(workspace, corpus)
     with workspace.database.write() as connection:
         ids = {entry.id for entry in entries}
-        current = _blind_documents(workspace, person, connection, corpus, lexicon, ids)
+        current = read_blind_documents(workspace, person, connection, corpus, lexicon, ids)
         ended = {a.document: a.annotators for a in assignments.adjudicated(connection, corpus.id)}
         if not current and all(ended.get(d.entry.id) == d.annotators for d in shown):
             return summary
@@ -176,10 +159,10 @@ def finish(
 
 
 def _states(documents: Iterable[BlindDocument]) -> dict[int, object]:
-    return {d.entry.id: (d.annotators, d.waiting_for, d.items) for d in documents}
+    return {d.entry.id: (d.annotators, d.waiting_for, d.items, d.relations) for d in documents}
 
 
-def _blind_documents(
+def read_blind_documents(
     workspace: Workspace,
     person: Person,
     connection: Connection,
@@ -200,23 +183,12 @@ def _blind_documents(
         since = max(task.assigned_by for task in pair)
         both = [viewers[name] for name in names]
         items = [] if waiting else compare_answers(connection, lexicon, document, both, since)
-        documents.append(BlindDocument(pair[0].status.entry, names, waiting, items))
+        relations = []
+        if not waiting and not any(item.is_disputed for item in items):
+            schema = corpus_schema(workspace, corpus.id)
+            relations = compare_relations(connection, schema, document, both, items, since)
+        documents.append(BlindDocument(pair[0].status.entry, names, waiting, items, relations))
     return documents
-
-
-def _adjudicated_answers(
-    connection: Connection, corpus: Corpus, lexicon: Lexicon
-) -> Iterator[tuple[int, list[str], list[Item]]]:
-    finished = assignments.adjudicated(connection, corpus.id)
-    viewers = {
-        (name, round_.document, round_.until): Viewer.of(name, [round_])
-        for name in {name for done in finished for name in done.annotators}
-        for round_ in assignments.rounds(connection, corpus.id, name)
-    }
-    for done in finished:
-        both = [viewers[name, done.document, done.action] for name in done.annotators]
-        items = compare_answers(connection, lexicon, done.document, both, 0)
-        yield done.document, done.annotators, items
 
 
 def _settle(
@@ -230,13 +202,15 @@ def _settle(
     document = item.public.document
     lexicon = corpus_lexicon(workspace, corpus)
     with workspace.database.write() as connection:
-        documents = _blind_documents(workspace, person, connection, corpus, lexicon, {document})
+        documents = read_blind_documents(workspace, person, connection, corpus, lexicon, {document})
         items = documents[0].items if documents else []
         current = next((other for other in items if other.public.id == item.public.id), None)
-        if current and current.settled_by and current.answers == item.answers:
-            earlier = actions.by_id(connection, current.settled_by)
-            if earlier and earlier.summary == summary:
-                return
+        if (
+            current
+            and current.answers == item.answers
+            and _was_done(connection, current.settled_by, summary)
+        ):
+            return
         if current != item:
             raise CuralinkError(_CHANGED)
         check_concepts_exist(connection, decisions)
@@ -246,11 +220,18 @@ def _settle(
         _store(connection, action, item, decisions)
 
 
+def _was_done(connection: Connection, settled_by: int | None, summary: str) -> bool:
+    earlier = actions.by_id(connection, settled_by) if settled_by else None
+    return earlier is not None and earlier.summary == summary
+
+
 def _publish(connection: Connection, action: int, document: BlindDocument) -> None:
     for item in document.items:
         if item.is_shared_answer:
             _store(connection, action, item, _adopt(item, next(iter(item.answers.values()))))
     _remove_duplicates(connection, action, document)
+    for relation in (relation for relation in document.relations if relation.agreed):
+        adopt_relation(connection, action, relation, next(iter(relation.answers.values())))
     mode = AssignmentMode.ADJUDICATED
     closing = [Assignment(document.entry.id, name, mode) for name in document.annotators]
     assignments.add(connection, action, closing)
@@ -281,20 +262,17 @@ def _remove_duplicates(connection: Connection, action: int, document: BlindDocum
     actions.add_decisions(connection, action, removed)
 
 
-def _annotations(lexicon: Lexicon, answers: Iterable[StoredMention], type_: str) -> Annotations:
-    return {
-        place_of(mention): decided_link(lexicon, mention)
-        for mention in answers
-        if type_ in (ALL_TYPES, mention.curated.type)
-    }
-
-
 def _adopt(item: Item, answer: StoredMention | None) -> list[Decision]:
     """Give the decisions that make the curated mention equal the answer, whatever it was."""
     if answer is None:
         lapses = item.is_unmarked and item.public.is_suggestion
         return [Decision(Verdict.WITHDRAW if lapses else Verdict.NOT_ENTITY)]
     public, curated, decisions = item.public, answer.curated, []
+    names = {name for given in item.answers.values() if given for name in given.decided_attributes}
+    values = {name: answer.attributes.get(name) for name in sorted(names)}
+    attributes = [attribute_decision(values)] if values else []
+    if item.is_about_attributes_alone and attributes:
+        return attributes
     if public.shape != answer.shape or not public.exists:
         verdict = Verdict.RESHAPE if public.exists else Verdict.ADD
         words = Words(curated.fragments, curated.text, answer.key)
@@ -304,4 +282,5 @@ def _adopt(item: Item, answer: StoredMention | None) -> list[Decision]:
         decisions.append(Decision(verdict, answer.label, answer.settled, shown=answer.shape))
     else:
         decisions.append(Decision(Verdict.CLEAR))
-    return decisions + [stored.decision for stored in (answer.outdated, answer.unsure) if stored]
+    decisions += [stored.decision for stored in (answer.outdated, answer.unsure) if stored]
+    return decisions + attributes

@@ -45,6 +45,12 @@ class Item:
         """Say whether they agree, and not merely because nobody has touched it."""
         return self.agreed and self.is_answered
 
+    @property
+    def is_about_attributes_alone(self) -> bool:
+        """Say whether everyone has the mention, and has left its words and its link untouched."""
+        answers = self.answers.values()
+        return all(m and len(m.standing) == len(m.attribute_decisions) for m in answers)
+
 
 def compare_answers(
     connection: Connection, lexicon: Lexicon, document: int, viewers: Sequence[Viewer], since: int
@@ -133,4 +139,11 @@ def _signature(lexicon: Lexicon, mention: StoredMention | None) -> Hashable:
         return None
     label = lexicon.resolve_label(mention.curated.type, mention.label)
     parts = frozenset((part.fragments, part.link) for part in label.parts)
-    return mention.curated.type, mention.curated.fragments, decided_link(lexicon, mention), parts
+    # To turn a suggestion down is to agree with someone who left it alone.
+    attributes = frozenset(
+        (name, value)
+        for name, value in mention.decided_attributes.items()
+        if value or name in mention.imported_attributes
+    )
+    shape = mention.curated.type, mention.curated.fragments
+    return shape, decided_link(lexicon, mention), parts, attributes

@@ -1,5 +1,6 @@
 """The Team screen's agreement figures, and the disputes between blind annotators."""
 
+import hashlib
 from collections.abc import Callable
 from functools import partial
 from html import escape
@@ -7,6 +8,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+from core.corpus.attributes import Attributes, describe
 from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.text.contexts import context
@@ -18,8 +20,12 @@ from db.corpora.corpora import Corpus
 from pages.widgets.common.plain import marked, notice, review_link, showing_errors
 from pages.widgets.common.visitor import person
 from workflows.corpora.corpora import corpus_vocabularies, document_text
+from workflows.project.comments import blind_threads
+from workflows.project.guidelines import concept_notes, note_on
+from workflows.relations.blind_relations import RelationItem
 from workflows.teams import adjudicate
 from workflows.teams.adjudicate import BlindDocument
+from workflows.teams.agreement import AGREEMENT_COLUMNS, agreements
 from workflows.teams.blind_answers import Item
 from workflows.vocabularies.concepts import describe_concepts, describe_link, search_concepts
 from workflows.workspace.workspace import Workspace
@@ -29,16 +35,16 @@ _ITEMS_SHOWN = 25
 
 
 def agreement(workspace: Workspace, corpus: Corpus) -> None:
-    pairs = adjudicate.agreements(workspace, person(), corpus)
+    pairs = agreements(workspace, person(), corpus)
     if not pairs:
         notice("info", _NONE_YET)
         return
-    table = pd.DataFrame([pair.row for pair in pairs], columns=adjudicate.AGREEMENT_COLUMNS)
+    table = pd.DataFrame([pair.row for pair in pairs], columns=AGREEMENT_COLUMNS)
     st.dataframe(table, hide_index=True)
     st.caption(
         "Over the documents that both have finished, as they left them. A span matches when its "
         "words and type do. Kappa is over the matching spans that both linked, and each set of "
-        "concepts is a category."
+        "concepts is a category. For attributes and relations, F1 compares those that each gave."
     )
 
 
@@ -84,7 +90,8 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
 
 
 def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> None:
-    shared = counted(sum(item.is_shared_answer for item in document.items), "answer")
+    agreed = sum(item.is_shared_answer for item in document.items)
+    shared = counted(agreed + sum(item.agreed for item in document.relations), "answer")
     untouched = sum(not item.is_answered for item in document.items)
     if len(document.annotators) == 1:
         notice(
@@ -103,6 +110,7 @@ def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument
     ids = {concept for answer in answers for concept in answer.label.link or ()}
     concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
     text = document_text(workspace, document.entry.id)
+    threads = blind_threads(workspace, person(), document.entry.id)
     for item in shown:
         mention = next(filter(None, item.answers.values()), item.public).curated
         with st.container(border=True, key=f"dispute-{item.public.id}"):
@@ -113,6 +121,11 @@ def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument
                 words += f" <small>{link}</small>"
             left, right = st.columns((8, 1), vertical_alignment="center")
             left.html(f'<div class="excerpt">{words}</div>')
+            ids = {item.public.id, *(answer.id for answer in item.answers.values() if answer)}
+            for thread in (threads[commented] for commented in sorted(ids & threads.keys())):
+                left.html(
+                    f'<small class="excerpt">{"<br>".join(map(escape, thread.lines))}</small>'
+                )
             if not item.is_disputed:
                 right.text("✓ Settled")
                 _show_answer(item.curated_answer, "Curated state", concepts)
@@ -125,6 +138,45 @@ def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument
             if item.public.is_decided and item.public.curated.reviewed:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     _offer_answer(workspace, corpus, item, None, concepts)
+    for relation in document.relations:
+        if not relation.agreed:
+            _show_relation(workspace, corpus, document, relation)
+
+
+def _show_relation(
+    workspace: Workspace, corpus: Corpus, document: BlindDocument, item: RelationItem
+) -> None:
+    ids = [end.end.concept for end in item.ends if end.end.concept]
+    concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
+    key = f"relation-{item.document}-{hashlib.sha256(repr(item.ends).encode()).hexdigest()[:12]}-{item.type}"
+    words = item.words
+    for concept in ids:
+        words = words.replace(concept, describe_link([concept], concepts), 1)
+    heading = f"Relation: <b>{escape(words)}</b>"
+    if person().name not in document.annotators:
+        heading += f" <small>{review_link(corpus.name, document.entry.name, None)}</small>"
+    with st.container(border=True, key=key):
+        st.html(f'<div class="excerpt">{heading}</div>')
+        if not item.is_disputed:
+            st.text(f"✓ Settled: {_relation_answer(item.curated)}")
+            return
+        for position, column in enumerate(st.columns(len(item.answers))):
+            name, answer = list(item.answers.items())[position]
+            take = partial(
+                adjudicate.take_relation, workspace, corpus=corpus, item=item, annotator=name
+            )
+            with column.container(horizontal=True, vertical_alignment="center"):
+                _button("Take", take, key=f"take-{key}-{position}")
+                said = escape(_relation_answer(answer))
+                st.html(
+                    f'<div class="excerpt"><b>{said}</b><br><small>{escape(name)}</small></div>'
+                )
+
+
+def _relation_answer(values: Attributes | None) -> str:
+    if values is None:
+        return "It doesn't hold"
+    return ", ".join(["It holds", *(describe(*value) for value in values.items())])
 
 
 def _shown_items(document: BlindDocument) -> list[Item]:
@@ -145,6 +197,16 @@ def _offer_other_answer(workspace: Workspace, corpus: Corpus, item: Item, entity
     }
     links |= {"No concept": (), "Not an entity": None}
     link = links[st.selectbox("Answer", list(links), key=f"answer-{key}-{text}")]
+    for concept in link or ():
+        if note := note_on(concept_notes(workspace), concept, concepts.get(concept)):
+            st.text(f"Note: {note}")
+    first = (
+        next(name for name, answer in item.answers.items() if answer)
+        if any(item.answers.values())
+        else ""
+    )
+    if first and link is not None:
+        st.text(f"With the words, the type and the attributes that {first} gave it.")
     _button(
         "Use this answer",
         lambda by: adjudicate.give_answer(workspace, by, corpus, item, link),
@@ -179,6 +241,8 @@ def _lines(answer: StoredMention | None, concepts: dict[str, Concept]) -> list[s
     lines.append(f"{answer.curated.type} “{answer.curated.text}”")
     lines += semantic_type_names(answer.curated.semantic_types)
     lines += [f"part “{p.text}”: {describe_link(p.link, concepts)}" for p in answer.label.parts]
+    values = {**answer.imported_attributes, **answer.decided_attributes}
+    lines += [describe(name, value) for name, value in values.items()]
     if answer.unsure:
         lines.append(f"unsure: {answer.unsure.decision.note or 'no note'}")
     return lines

@@ -16,6 +16,7 @@ from workflows.curation.history import last_action, undo_action
 from workflows.curation.review import document_state, find_document, open_review
 from workflows.models import detect
 from workflows.teams import adjudicate
+from workflows.teams.agreement import agreements
 from workflows.teams.assign import assign
 from workflows.teams.policy import AccessError, operator
 
@@ -216,8 +217,8 @@ def test_a_second_round_starts_empty_and_leaves_the_first_as_it_was(
     disputed, tmp_path, find_annotations, stored_mentions
 ):
     def same_link():
-        agreements = adjudicate.agreements(disputed.workspace, ADA, disputed.corpus)
-        return {(pair.first, pair.second): pair.row[5] for pair in agreements}
+        pairs = agreements(disputed.workspace, ADA, disputed.corpus)
+        return {(pair.first, pair.second): pair.row[5] for pair in pairs}
 
     def work_of_cy():
         out = tmp_path / "cy.json"

@@ -59,14 +59,17 @@ USE_CASES = {
         packs.export: plan_pack export_pack
         packs.jobs: last_export read_exported_pack
         packs.importing: import_pack
+        project.comments: blind_threads
+        project.guidelines: load_guidelines
         synonymy.comparison: list_comparisons run_comparison
         synonymy.models: activate_synonymy_model
         synonymy.runs: finish_run
         synonymy.term_queues: delete_term_list
         synonymy.training: train_ubert
         teams.access: use_oidc use_proxy use_no_sign_in team set_role remove
-        teams.adjudicate: blind_documents count_adjudicated agreements take_answer give_answer
-        teams.adjudicate: finish
+        teams.adjudicate: blind_documents count_adjudicated take_answer give_answer
+        teams.adjudicate: take_relation finish
+        teams.agreement: agreements
         teams.assign: assign withdraw
         training.nen_grid: list_grids run_grid
         training.train: train_model
@@ -82,6 +85,7 @@ USE_CASES = {
         evaluation.error_analysis: start_analysis
         evaluation.evaluate: evaluate_against_corpus
         evaluation.report: write_report
+        relations.relation_table: relation_rows
     """,
     TEAM: """
         api.documents: list_documents read_document
@@ -113,6 +117,8 @@ USE_CASES = {
         models.detect: count_unsearched count_to_search_again
         models.models: decisions_since string_decisions_since suitable_models offered_model
         models.predict: needs_predicting
+        project.comments: list_questions
+        project.overview: read_conventions read_notes
         synonymy.duplicates: queue_duplicates
         synonymy.errors: synonymy_dashboard
         synonymy.export: export_verdicts mapping_set verdict_table

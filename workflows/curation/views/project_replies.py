@@ -39,7 +39,7 @@ class ProjectViews:
         mentions: Sequence[StoredMention],
         viewer: Viewer,
         schema: Schema,
-        note_concepts: Callable[[Link], Link],
+        note_concepts: Callable[[Link], object],
         *,
         aided: bool,
     ) -> None:

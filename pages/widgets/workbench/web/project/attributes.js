@@ -148,7 +148,12 @@ export class AttributeChoices {
       h(
         ".row",
         {},
-        h("span.grow", {}, h("b", {}, `${names[0].toUpperCase()}${names.slice(1)}?`), h("span.hint", {}, `By ${words}`)),
+        h(
+          "span.grow",
+          {},
+          h("b", {}, `${names[0].toUpperCase()}${names.slice(1)}?`),
+          h("span.hint", {}, `By ${words}`),
+        ),
         keyButton("Yes", "y", () => this.act("y")),
         keyButton("Wrong", "w", () => this.act("w")),
       ),

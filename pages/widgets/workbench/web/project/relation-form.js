@@ -25,7 +25,9 @@ export class RelationForm {
    * @param {(stated: Stated | null) => void} done
    */
   constructor(session, relation, done) {
-    [this.session, this.relation, this.done] = [session, relation, done];
+    this.session = session;
+    this.relation = relation;
+    this.done = done;
     /** @type {RelationTypeView[]} */
     const known = session.data.corpusSchema.relations;
     const level = typeof relation?.ends[0].id === "string" ? "concepts" : "mentions";

@@ -5,9 +5,10 @@ import { fill, h } from "../dom.js";
 import { keyButton, screenLink, spaced, valueInWords } from "./controls.js";
 import { RelationForm } from "./relation-form.js";
 
-/** @import { EndView, MentionInDocument, RelationView, StatementView, SuggestedRelationView } from "#protocol" */
+/** @import { EndView, MentionInDocument, RelationView, SuggestedRelationView } from "#protocol" */
 /** @import { Stated } from "./relation-form.js" */
 
+/** @typedef {RelationView | SuggestedRelationView} StatementView */
 /** @typedef {{ key: string, relation?: RelationView, suggested?: SuggestedRelationView, said: StatementView }} Row */
 
 const STOP_KEY = "curalink-stop-at-relations";
@@ -19,12 +20,17 @@ export class RelationList {
   cursor = null;
   /** @type {RelationForm | null} */
   form = null;
+  /** @type {string | null} The row that was last scrolled to. */
+  revealed = null;
+  awaitsFirst = false;
   stopsHere = sessionStorage.getItem(STOP_KEY) === "yes";
 
   /** @param {any} session The Review session, which is untyped. */
   constructor(session) {
     this.session = session;
-    [this.top, this.middle, this.bottom] = [h(".stack"), h(".stack"), h(".stack")];
+    this.top = h(".stack");
+    this.middle = h(".stack");
+    this.bottom = h(".stack");
     const parts = [this.top, this.middle, this.bottom];
     this.element = h("aside.panel.relations", { hidden: true, "aria-label": "Relations" }, parts);
   }
@@ -75,7 +81,10 @@ export class RelationList {
   stop() {
     this.open();
     [this.cursor, this.awaitsFirst] = [null, false];
-    this.session.message = { tone: "info", text: "Now the relations: j goes to the first, and d to the next document." };
+    this.session.message = {
+      tone: "info",
+      text: "Now the relations: j goes to the first, and d to the next document.",
+    };
     this.session.changed();
   }
 
@@ -161,11 +170,21 @@ export class RelationList {
     if (stated) {
       const key = [stated.type, ...stated.ends].join(" ");
       const words = `${labels?.[0]} → ${spaced(stated.type)} → ${labels?.[1]}`;
-      const changes = Object.entries(stated.values).filter(([name, value]) => value !== (relation?.values[name] ?? null));
+      const changes = Object.entries(stated.values).filter(
+        ([name, value]) => value !== (relation?.values[name] ?? null),
+      );
       const values = Object.fromEntries(changes);
-      const target = relation ? { kind: "change_relation", item: relation.id } : { kind: "relate", item: session.source.name };
+      const target = relation
+        ? { kind: "change_relation", item: relation.id }
+        : { kind: "relate", item: session.source.name };
       const isAsItWas = relation && key === relationKey(relation) && !changes.length;
-      if (!isAsItWas) this.save({ ...target, ...stated, values }, relation ? relationKey(relation) : key, words, relation ? "changing" : "adding");
+      if (!isAsItWas)
+        this.save(
+          { ...target, ...stated, values },
+          relation ? relationKey(relation) : key,
+          words,
+          relation ? "changing" : "adding",
+        );
       [session.lastRelationType, this.cursor] = [stated.type, key];
     }
     session.changed();
@@ -240,8 +259,18 @@ export class RelationList {
     const { source, data } = session;
     const canAdd = data.corpusSchema.relations.length > 0 && !source.locked && !form;
     const add = canAdd && keyButton("Add", "e", () => this.act("e"));
-    fill(this.top, h(".row", {}, h("h3.grow", {}, "Relations"), add, keyButton("Back", "l", () => this.act("l"))));
-    if (this.middle.firstChild !== (form?.element ?? null)) this.middle.replaceChildren(...(form ? [form.element] : []));
+    fill(
+      this.top,
+      h(
+        ".row",
+        {},
+        h("h3.grow", {}, "Relations"),
+        add,
+        keyButton("Back", "l", () => this.act("l")),
+      ),
+    );
+    if (this.middle.firstChild !== (form?.element ?? null))
+      this.middle.replaceChildren(...(form ? [form.element] : []));
     const [stated, suggested] = [rows.filter((row) => row.relation), rows.filter((row) => row.suggested)];
     const adding = this.unsaved.filter((each) => each.kind === "relate" && !rows.some((row) => row.key === each.row));
     const schema = screenLink("guidelines", { corpus: data.corpusName, view: "schema" }, "Define one");
@@ -254,7 +283,8 @@ export class RelationList {
       !source.unaided && !source.locked && data.corpusSchema.relations.length > 0 && this.suggestions(suggested),
       session.isReview && this.stopChoice(),
     );
-    if (this.revealed !== this.cursor) this.bottom.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+    if (this.revealed !== this.cursor)
+      this.bottom.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     this.revealed = this.cursor;
   }
 
@@ -277,7 +307,11 @@ export class RelationList {
       this.session.changed();
     };
     const label = `${this.stopsHere ? "✓ " : ""}Come here after each document's last mention`;
-    return h(".filters.footer", {}, keyButton(label, null, toggle, { kind: "chip", "aria-pressed": String(this.stopsHere) }));
+    return h(
+      ".filters.footer",
+      {},
+      keyButton(label, null, toggle, { kind: "chip", "aria-pressed": String(this.stopsHere) }),
+    );
   }
 
   /** @param {Row} row */
@@ -290,7 +324,11 @@ export class RelationList {
         "span.row.end",
         {},
         h("span.number", {}, String(n + 1)),
-        h("span.grow", {}, typeof end.id === "string" ? session.concepts.show([end.id]) : h("b", {}, this.endWords(end))),
+        h(
+          "span.grow",
+          {},
+          typeof end.id === "string" ? session.concepts.show([end.id]) : h("b", {}, this.endWords(end)),
+        ),
       ),
     );
     const values = Object.entries(said.values).map(([name, value]) => valueInWords(name, value));
@@ -304,8 +342,18 @@ export class RelationList {
     const canAct = isCurrent && !this.form && !session.source.locked;
     return h(
       "section.card.relation",
-      { "aria-current": isCurrent && "true", "data-relation": row.key, onclick: (/** @type {Event} */ event) => this.clicked(event, row) },
-      h(".row", {}, h("b", {}, spaced(said.type)), h("span.hint.grow", {}, facts), suggested && confidence(suggested.confidence)),
+      {
+        "aria-current": isCurrent && "true",
+        "data-relation": row.key,
+        onclick: (/** @type {Event} */ event) => this.clicked(event, row),
+      },
+      h(
+        ".row",
+        {},
+        h("b", {}, spaced(said.type)),
+        h("span.hint.grow", {}, facts),
+        suggested && confidence(suggested.confidence),
+      ),
       ends,
       relation?.problem && h("p.hint.flag", {}, `⚠ ${relation.problem}`),
       suggested && h(`p.evidence${isCurrent ? "" : ".clamp"}`, {}, session.text.words([suggested.sentence])),
