@@ -71,7 +71,7 @@ def offer_model_check(workspace: Workspace, corpus: Corpus, audit: Audit) -> Non
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(
                 "info",
-                "These are the quick checks. A model, fitted in folds, also finds labels that are "
+                "These are the quick checks. A model's second opinion also finds labels that are "
                 "wrong in every document. It takes about as long as training.",
             )
             start = partial(check_with_model, workspace, corpus)

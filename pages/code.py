@@ -9,7 +9,7 @@ from db.jobs import Job, JobState
 from pages.widgets.coding.table_controls import choose_table, table_controls
 from pages.widgets.coding.table_form import table_form
 from pages.widgets.common.job_panel import job_panel
-from pages.widgets.common.screen import curator_field, screen
+from pages.widgets.common.screen import curator_field, screen, title_bar
 from pages.widgets.workbench import string_workbench
 
 
@@ -21,14 +21,14 @@ def is_news(table: CodedTable, job: Job) -> bool:
 
 
 with screen("Code") as workspace:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title("Code a column", anchor=False)
+    with title_bar("Code"):
         curator_field()
         table = choose_table(workspace)
     show_jobs = partial(job_panel, workspace, "Code", only_if_waiting=True)
     if table is None:
+        with st.container():
+            table_form(workspace)
         show_jobs(is_announced=lambda job: job.state is not JobState.SUCCEEDED)
-        table_form(workspace)
         st.stop()
     least = table_controls(workspace, table)
     show_jobs(is_announced=partial(is_news, table))

@@ -57,7 +57,7 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
     changes = relabelling_in_bulk(workspace, person(), corpus).items()
     effect = "; ".join(f"{head}: {describe_change(change)}" for head, change in changes)
     st.caption(
-        "Training examples of the NEN paper's heads, outside the test split. "
+        "What this does to the NEN classifier's training examples, outside the test split. "
         f"{effect.capitalize()}."
     )
     st.session_state["previewed"] = {composite.mention.id for composite in queue}

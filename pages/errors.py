@@ -33,11 +33,11 @@ from workflows.workspace.workspace import Workspace
 _FILE = "file"
 _VIEWS = {
     ErrorView.CAUSES.value: "Causes",
-    ErrorView.SLICES.value: "Slices",
+    ErrorView.SLICES.value: "Weak spots (slices)",
     ErrorView.CONFIDENCE.value: "Confidence",
     ErrorView.COMPARE.value: "Two models",
     ErrorView.VERSIONS.value: "Versions",
-    _FILE: "A file of predictions",
+    _FILE: "Score a file",
 }
 _OUT_OF_FOLD = "A document that was trained on is predicted without the help of its own labels."
 _SUBSETS = {
@@ -63,7 +63,7 @@ def explain_no_predictions(workspace: Workspace, corpus: Corpus) -> None:
         stale_predictions(workspace, corpus, model)
         return
     notice("info", "No vocabulary serves this corpus yet. Load one to see how well it is linked.")
-    link_to("Data", "Load a vocabulary", corpus.name)
+    link_to("Add", "Add a vocabulary")
     link_to("Audit", "Audit the labels meanwhile", corpus.name)
 
 

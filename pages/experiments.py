@@ -10,7 +10,6 @@ from core.nen.settings import Head, Preset
 from db.corpora.corpora import Corpus
 from pages.widgets.common.download import download_button
 from pages.widgets.common.job_panel import job_panel
-from pages.widgets.common.navigation import link_to
 from pages.widgets.common.plain import local_time
 from pages.widgets.common.run_choice import choose_run, follow_newest_run, shown_run
 from pages.widgets.common.screen import screen
@@ -57,13 +56,13 @@ with screen("Experiments") as workspace:
     busy = any(job.kind == NenGridJob.kind and corpus.name in job.corpora for job in running)
     with form:
         st.write(
-            "Trains the classifier of Cuffy et al. (2022) with each of 2 heads, 3 poolings "
-            "and 3 contexts, and compares them. It changes no model. After a stop, it goes on "
-            "from the last finished cell."
+            f"Tries {len(CELLS)} ways to set up the classifier, and shows which links this corpus "
+            "best. It changes no model. After a stop, it goes on where it was."
         )
+        st.caption("The grid of Cuffy et al. (2022): a cell for each head, pooling and context.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            encoder, preset = choose_encoder_and_preset()
-            if st.button("Run the grid", type="primary", disabled=busy):
+            encoder, preset = choose_encoder_and_preset(workspace, corpus, "grid")
+            if st.button(f"Try all {len(CELLS)}", type="primary", disabled=busy):
                 start_grid(workspace, corpus, encoder, preset, {})
 
     if not grids:
@@ -71,9 +70,9 @@ with screen("Experiments") as workspace:
         st.stop()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         grid = choose_run(grids, grid_label)
-        subset = st.radio("Documents", grid.subsets, format_func=str.capitalize, horizontal=True)
+        subset = st.radio("Scored on", grid.subsets, format_func=str.capitalize, horizontal=True)
         if busy:
-            st.button("Show new cells")
+            st.button("Show new results")
         elif len(grid.finished_cells) < len(CELLS) and st.button(
             "Resume",
             key=f"resume-{grid.id}",
@@ -87,7 +86,7 @@ with screen("Experiments") as workspace:
             grid_results.heat_map(grid, subset)
         with right:
             grid_results.best_cells_table(grid, subset)
-            link_to("Training", "Train a cell as a model version", corpus.name)
+        grid_results.train_a_cell(grid)
         for column, head in zip(st.columns(2, gap="large"), Head, strict=True):
             with column:
                 grid_results.head_table(grid, subset, head)

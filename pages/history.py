@@ -7,7 +7,7 @@ import streamlit as st
 from db.corpora.corpora import Corpus
 from db.curation.actions import Action, ActionKind
 from pages.widgets.common.plain import local_time, review_link, showing_errors
-from pages.widgets.common.screen import curator_field, header, screen
+from pages.widgets.common.screen import curator_field, header, screen, title_bar
 from pages.widgets.common.visitor import person
 from workflows.corpora.corpora import list_corpora
 from workflows.curation.history import history, list_people, undo_action
@@ -47,15 +47,12 @@ with screen("History") as workspace:
     if list_corpora(workspace) or not list_vocabularies(workspace):
         corpus = header(workspace, "History", with_curator=True)
     else:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.title("History", anchor=False)
+        with title_bar("History"):
             curator_field()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        words = st.text_input(
-            "Find", placeholder="A mention's words, a concept's name or id, or a document's id"
-        )
+        words = st.text_input("Find", placeholder="Words, a concept, or a document's id")
         who = st.selectbox(
-            "By", list_people(workspace, person()), index=None, placeholder="Anyone", width=260
+            "By", list_people(workspace, person()), index=None, placeholder="Anyone", width=200
         )
         page = st.number_input(
             "Page", 1, key=f"page-{corpus and corpus.id}-{words}-{who}", width=130

@@ -13,7 +13,13 @@ from db.models.models import ModelVersion
 from pages.widgets.common.navigation import script
 from pages.widgets.common.plain import marked, notice, report_skipped, showing_errors
 from pages.widgets.common.preparation import untrained_predictions
-from pages.widgets.common.screen import choose_corpus, curator_field, explain_missing_corpus, screen
+from pages.widgets.common.screen import (
+    choose_corpus,
+    curator_field,
+    explain_missing_corpus,
+    screen,
+    title_bar,
+)
 from pages.widgets.common.visitor import person
 from pages.widgets.training.detection import detection_offer
 from pages.widgets.training.model_offer import missing_vocabularies, model_offer, stale_predictions
@@ -121,8 +127,7 @@ def measured_threshold(workspace: Workspace, corpus: Corpus, model: ModelVersion
 
 
 with screen("Queue") as workspace:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title("Queue", anchor=False)
+    with title_bar("Queue"):
         st.button("Accept in bulk…", icon=":material/done_all:", on_click=open_bulk)
         curator_field()
         corpus = choose_corpus(workspace)

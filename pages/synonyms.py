@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.widgets.common.job_panel import job_panel
 from pages.widgets.common.navigation import link_to
-from pages.widgets.common.screen import curator_field, screen
+from pages.widgets.common.screen import curator_field, screen, title_bar
 from pages.widgets.common.vocabulary_choice import require_vocabulary
 from pages.widgets.data.vocabulary_export import export_form
 from pages.widgets.synonyms import synonym_tools
@@ -12,8 +12,7 @@ from pages.widgets.workbench import term_workbench
 from workflows.synonymy.models import active_synonymy_model
 
 with screen("Synonyms") as workspace:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title("Synonyms", anchor=False)
+    with title_bar("Synonyms"):
         curator_field()
         choice = st.container(width="content")
     vocabulary = require_vocabulary(workspace, choice)
@@ -27,7 +26,7 @@ with screen("Synonyms") as workspace:
             synonym_tools.downloads(workspace, vocabulary)
             export_form(workspace, vocabulary)
         trained = active_synonymy_model(workspace, vocabulary)
-        label = "Retrain on your verdicts" if trained else "Train UBERT on it and your verdicts"
+        label = "Retrain on your verdicts" if trained else "Train a model on your verdicts"
         link_to("Training", label, vocabulary=vocabulary.name)
     job_panel(workspace, "Synonyms", vocabulary=vocabulary.name)
     term_workbench(workspace, vocabulary)

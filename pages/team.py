@@ -2,7 +2,13 @@
 
 import streamlit as st
 
-from pages.widgets.common.screen import choose_corpus, curator_field, explain_missing_corpus, screen
+from pages.widgets.common.screen import (
+    choose_corpus,
+    curator_field,
+    explain_missing_corpus,
+    screen,
+    title_bar,
+)
 from pages.widgets.common.visitor import may
 from pages.widgets.team import team_forms
 from pages.widgets.team.adjudication import adjudication, agreement
@@ -10,12 +16,12 @@ from pages.widgets.team.tokens import tokens
 from workflows.teams.policy import Permission
 
 _VIEWS = ("assignments", "agreement", "adjudication", "people", "tokens")
+_LABELS = {"adjudication": "Settle disagreements", "tokens": "API tokens"}
 _CURATORS_VIEWS = ("assignments", "tokens")
 
 with screen("Team") as workspace:
     view = st.query_params.get("view", _VIEWS[0])
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title("Team", anchor=False)
+    with title_bar("Team"):
         curator_field()
         corpus = choose_corpus(workspace)
     views = _VIEWS if may(Permission.MANAGE_TEAM) else _CURATORS_VIEWS
@@ -23,7 +29,7 @@ with screen("Team") as workspace:
     st.segmented_control(
         "View",
         views,
-        format_func=str.capitalize,
+        format_func=lambda name: _LABELS.get(name, name.capitalize()),
         key="team-view",
         on_change=lambda: st.query_params.update(view=st.session_state["team-view"] or view),
         label_visibility="collapsed",

@@ -89,8 +89,8 @@ def _calibration(builder: DashboardBuilder, rated: pd.DataFrame) -> Panel:
     ]
     axis = {"range": [-0.02, 1.04], "tickformat": ".0%"}
     return Panel(
-        "Calibration",
-        f"Under the dotted line, the model is too sure. The mean gap (ECE) is {error:.3f}.",
+        "Is it as sure as it should be?",
+        f"Calibration. Under the dotted line it is too sure. The mean gap (ECE) is {error:.3f}.",
         chart=charts.lines(traces, axis | {"title": "Confidence"}, axis | {"title": "Right"}),
         table=DashboardTable(
             "calibration", ("Confidence", "Mentions", "Mean confidence", "Right"), cells
@@ -121,8 +121,8 @@ def _coverage(
         traces.append(charts.line(f"From {threshold:.1%}", at_threshold, 1, marker={"size": 14}))
     cells = [[share(least), share(point.x), share(point.y)] for least, point in curve.items()]
     return Panel(
-        "Precision against coverage",
-        "A lower threshold accepts more mentions, and more errors.",
+        "What a threshold accepts",
+        "Precision against coverage. A lower threshold accepts more mentions, and more errors.",
         chart=charts.lines(traces, {"title": "Accepted", "tickformat": ".0%"}, {"title": "Right"}),
         table=DashboardTable("coverage", ("Threshold", "Accepted", "Right"), cells),
     )

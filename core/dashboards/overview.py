@@ -91,8 +91,9 @@ def _scores(builder: DashboardBuilder) -> Panel:
     ]
     return Panel(
         "Scores",
-        "With 95% intervals, from drawing whole documents again. Accuracy is over mentions; the "
-        "others are over each document's set of ids.",
+        "Accuracy is the share of mentions that are linked right. The others compare each "
+        "document's set of ids: strict needs the very concept, and approximate gives some credit "
+        "for one that is near it in the hierarchy. The ranges are 95% intervals.",
         tiles,
         table=DashboardTable("scores", ("Type", "Mentions", *whole, *bounds), rows, bounds),
     )

@@ -127,7 +127,7 @@ class SynonymyDashboardBuilder:
                 [Cell(name), count(len(rows)), count(score.positives), *map(share, values)]
             )
         traces = [charts.line(name, points, n) for n, (name, points) in enumerate(lines.items())]
-        x = {"title": "Word Jaccard", "type": "category"}
+        x = {"title": "Shared words (Jaccard)", "type": "category"}
         return Panel(
             "By lexical similarity",
             "Synonyms without a shared word are on the left, and look-alikes on the right.",
@@ -164,8 +164,8 @@ class SynonymyDashboardBuilder:
         traces.append(charts.line("In use", used, 5, marker={"size": 16}, mode="markers"))
         axis = {"range": [-0.02, 1.03], "tickformat": ".0%"}
         return Panel(
-            "Precision against recall",
-            "A point for each threshold.",
+            "What a threshold finds",
+            "Precision against recall, with a point for each threshold.",
             chart=charts.lines(traces, axis | {"title": "Recall"}, axis | {"title": "Precision"}),
             table=DashboardTable(
                 "precision-recall", ("Model", "Threshold", "Precision", "Recall"), cells

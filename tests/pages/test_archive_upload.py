@@ -12,7 +12,7 @@ def test_an_archive_is_previewed_and_its_splits_corrected(server, page, file, cl
         "data/c_dev.xml": "<html>Busy</html>",
     }
     server.start()
-    page.goto("/data")
+    page.goto("/add")
     page.upload("documents", file("mine.zip", zipped(members)), file("note.txt", "<3 mg a day."))
     form = page.locator(".st-key-add-documents")
     expect(form).to_contain_text("BioC XML · 6 documents · 78 annotations")

@@ -1,4 +1,4 @@
-"""A corrected export is uploaded, previewed, applied and undone on the Data screen."""
+"""A corrected export is uploaded, previewed, applied and undone."""
 
 from playwright.sync_api import expect
 
@@ -24,13 +24,14 @@ def test_only_what_was_shown_and_ticked_is_applied_once(
     choose(4)
     server.start()
     page.set_viewport_size({"width": 1440, "height": 2000})
-    page.goto("/data")
-    expect(page.get_by_role("heading", name="Vocabularies")).to_be_visible()
+    page.goto("/add")
+    expect(page.get_by_role("heading", name="Add a trained model")).to_be_visible()
     page.wait_until_drawn()
     page.upload("documents", corpus_file({"1": CORRECTED}, "my_notes-train (1).xml"))
     expect(page.get_by_label("Corpus name")).to_have_value("my notes")
     page.wait_until_drawn()
     page.press_button("Add to the corpus")
+    page.press_button("See the corrections")
     expect(page.get_by_text("offers 4 corrections: 4 relinked.")).to_be_visible()
     expect(page.get_by_text("Set apart: 1 change")).to_be_visible()
     page.wait_until_drawn()

@@ -22,7 +22,7 @@ def test_mentions_are_found_by_a_click_and_then_by_another_system(
     page.goto("/review?corpus=raw")
     # The workbench is drawn after the choice, and would close its list.
     expect(page.locator(".saved")).to_be_visible()
-    page.choose("Nested mentions", "No nested mentions")
+    page.choose("Nested mentions", "Mentions in mentions: no")
     page.press_button("Find mentions")
     expect(page.locator("mark").first).to_have_text("Seizures")
     expect(page.current_mention()).to_have_text("Seizures")
@@ -34,7 +34,7 @@ def test_mentions_are_found_by_a_click_and_then_by_another_system(
     page.open_screen("Queue")
     expect(page.current_mention()).to_have_text("vision and hearing loss")
 
-    page.open_screen("Data")
+    page.open_screen("Add")
     theirs = corpus_file({"1": text.format("[Seizures|X:1]", "[zorp|X:2]")}, "raw_other.xml")
     page.upload("documents", theirs)
     page.choose("Their annotations are", "Another system's predictions")

@@ -22,8 +22,8 @@ def test_choose_columns_upload_brat_and_paste(
     server.start()
     # Scrolling closes an open list of options.
     page.set_viewport_size({"width": 1440, "height": 2000})
-    page.goto("/data")
-    expect(page.get_by_role("heading", name="Vocabularies")).to_be_visible()
+    page.goto("/add")
+    expect(page.get_by_role("heading", name="Add a trained model")).to_be_visible()
     page.wait_until_drawn()
     page.upload("documents", file("a.csv", "Nr;Befund;Ward\n007;HLA-B*57:01 *rash*;B\n"))
     expect(page.notice("The columns weren't recognised")).to_be_visible()

@@ -1,6 +1,7 @@
 """A double click on a button that writes acts once, though its second click meets the next item."""
 
 import re
+import time
 
 from playwright.sync_api import expect
 from sqlalchemy import func, select
@@ -11,35 +12,56 @@ from workflows.corpora.corpora import get_corpus
 from workflows.jobs.queue import open_jobs
 from workflows.models.models import list_models
 
-# The slowest double click that systems take for one by default. The screen has moved on by then.
-_GAP_MS = 450
+# Too slow for the guard to know the second click by its time alone.
+_LEAST_GAP_SECONDS = 0.26
+_DIALOG_MS = 450
 
 
 class Mouse:
+    """A button's rows are counted as late as can be, so that a slow second one is found too."""
+
     def __init__(self, page, workspace, wait_until):
         self._page, self._workspace, self._wait_until = page, workspace, wait_until
+        self._expected, self._last = {}, None
 
-    def double_click(self, name, within=None):
-        button = (within or self._page).get_by_role("button", name=name).filter(visible=True).first
+    def double_click(self, name, within=None, *, has_acted):
+        """Click again once the first click has acted, and the screen has moved on."""
+        page = self._page
+        button = (within or page).get_by_role("button", name=name).filter(visible=True).first
         expect(button).to_be_enabled()
-        self._page.wait_until_drawn()
-        # A dialog's content arrives after its button, and moves it.
-        self._page.wait_for_timeout(_GAP_MS)
-        button.hover()
-        for count in (1, 2):
-            self._page.mouse.down(click_count=count)
-            self._page.mouse.up(click_count=count)
-            self._page.wait_for_timeout(_GAP_MS)
-        self._page.wait_until_drawn()
+        page.wait_until_drawn()
+        if page.get_by_test_id("stDialog").count():
+            # A dialog's content arrives after its button, and moves it.
+            page.wait_for_timeout(_DIALOG_MS)
+        # Without a move, the guard would take this click for part of the last double click.
+        page.mouse.move(0, 0)
+        button.click()
+        second_at = time.monotonic() + _LEAST_GAP_SECONDS
+        self._wait_until(lambda: page.wait_for_timeout(10) or has_acted())
+        self._settle()
+        page.wait_for_timeout(max(1000 * (second_at - time.monotonic()), 0))
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        self._settle()
 
     def adds_one(self, table, name, within=None):
+        self.check()
         before = self._count(table)
-        self.double_click(name, within)
-        self._wait_until(lambda: self._page.wait_for_timeout(20) or self._count(table) > before)
+        self._expected = {table: before + 1}
+        self.double_click(name, within, has_acted=lambda: self._count(table) > before)
+        assert self._page.get_by_role("alert").all_text_contents() == [], name
+        self._last = name
+
+    def check(self):
+        """Check the last button's rows. Call it before the test writes any of its own."""
+        for table, count in self._expected.items():
+            assert self._count(table) == count, self._last
+        self._expected = {}
+
+    def _settle(self):
+        self._page.wait_until_drawn()
         if self._page.locator(".saved").count():
             self._page.wait_until_saved()
-        assert self._count(table) == before + 1, name
-        assert self._page.get_by_role("alert").all_text_contents() == [], name
 
     def acts_once(self, name, within=None):
         self.adds_one(schema.actions, name, within)
@@ -48,8 +70,12 @@ class Mouse:
         self.adds_one(schema.jobs, name)
 
     def _count(self, table):
+        query = select(func.count()).select_from(table)
+        if table is schema.jobs:
+            # A page starts this one unasked, after a vocabulary's import.
+            query = query.where(table.c.kind != "prepare")
         with self._workspace.database.read() as connection:
-            return connection.scalar(select(func.count()).select_from(table))
+            return connection.scalar(query)
 
 
 def starting(words):
@@ -74,7 +100,7 @@ def test_each_button_that_writes_acts_once(
     click_through_audit(page, mouse)
     click_through_team(page, mouse, sample, save, stored_mentions)
     click_through_training(page, mouse, sample, wait_until)
-    click_through_data(page, mouse, sample, wait_until, file)
+    click_through_data(page, mouse, file)
 
 
 def click_through_workbench(page, mouse):
@@ -128,6 +154,7 @@ def click_through_audit(page, mouse):
 
 
 def click_through_team(page, mouse, workspace, save, stored_mentions):
+    mouse.check()
     save(workspace, "no_concept", stored_mentions(workspace, "0", "c")[1].id, "di", corpus="c")
     page.goto("/team?corpus=c")
     for how, names in (("Each to two, blind", ("bo", "cy")), ("Each to one person", ("bo",))):
@@ -141,6 +168,7 @@ def click_through_team(page, mouse, workspace, save, stored_mentions):
         page.get_by_label("At most").fill("1")
         mouse.acts_once(re.compile("^Assign$"))
         expect(page.notice("Assigned 1 document")).to_be_visible()
+    mouse.check()
     for name in ("bo", "cy"):
         for mention in stored_mentions(workspace, "0", "c"):
             save(workspace, "choose", mention.id, name, corpus="c", link=[f"X:{name}"])
@@ -155,21 +183,23 @@ def click_through_team(page, mouse, workspace, save, stored_mentions):
 def click_through_training(page, mouse, workspace, wait_until):
     page.goto("/training?corpus=c")
     shown = page.get_by_role("combobox", name="Version").input_value()
-    mouse.double_click("Make active")
+    active = get_corpus(workspace, "c").active_model
+    mouse.double_click(
+        "Make active", has_acted=lambda: get_corpus(workspace, "c").active_model != active
+    )
     wait_until(lambda: not open_jobs(workspace))
     assert shown.startswith(f"v{get_corpus(workspace, 'c').active_model} ")
     page.reload()
     page.press_button("Delete")
-    mouse.double_click("Delete for good")
-    assert len(list_models(workspace)) == 2
+    mouse.double_click("Delete for good", has_acted=lambda: len(list_models(workspace)) < 3)
     with workspace.lock("training"):
         mouse.queues_once(re.compile("^Train$"))
-        mouse.double_click("Cancel")
-        wait_until(lambda: not open_jobs(workspace))
+        mouse.double_click("Cancel", has_acted=lambda: not open_jobs(workspace))
+    assert len(list_models(workspace)) == 2
 
 
-def click_through_data(page, mouse, workspace, wait_until, file):
-    page.goto("/data")
+def click_through_data(page, mouse, file):
+    page.goto("/add")
     page.upload("documents", file("notes.txt", "A cough."))
     mouse.queues_once("Import documents")
     expect(page.notice("added 1 document")).to_be_visible()
@@ -178,8 +208,10 @@ def click_through_data(page, mouse, workspace, wait_until, file):
     page.keyboard.press("Escape")
     mouse.queues_once("Import vocabulary")
     expect(page.notice("signs holds 1 concept")).to_be_visible()
+    page.open_screen("Data")
     mouse.queues_once("Find mentions")
-    wait_until(lambda: not open_jobs(workspace))
+    expect(page.locator(".st-key-find-mentions .notice.success")).to_be_visible()
+    mouse.check()
 
 
 def test_make_active_never_falls_on_another_version(sample, server, page, cli):

@@ -41,7 +41,10 @@ def test_figures_open_their_mentions_and_the_link_keeps_the_place(sample, server
     dialog.get_by_role("button", name="Close").click()
     expect(page.tab).not_to_have_url(re.compile("show="))
 
-    for view, heading in (("Slices", "Most confused"), ("Confidence", "Calibration")):
+    for view, heading in (
+        ("Weak spots (slices)", "Most confused"),
+        ("Confidence", "Is it as sure"),
+    ):
         page.get_by_text(view, exact=True).click()
         expect(page.get_by_role("heading", name=heading)).to_be_visible()
     page.get_by_text("Two models").click()

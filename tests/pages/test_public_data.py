@@ -12,7 +12,7 @@ def test_an_admin_reads_the_terms_and_downloads_after_a_failure(
         mirror.add_article(11, "A case of [gout|D000001].")
         server.start()
         page.goto("/")
-        page.press_button("Choose a download")
+        page.get_by_role("link", name="Download public data").click()
 
         page.choose("Public source", "Articles")
         expect(page.get_by_text("doi:10.1093/nar/gkae235")).to_be_visible()
@@ -33,7 +33,9 @@ def test_an_admin_reads_the_terms_and_downloads_after_a_failure(
         expect(ids).to_have_value("11 12")
         page.wait_until_drawn()
         page.press_button("Accept the terms and download")
-        expect(page.notice("Added 1 document to the train split of articles")).to_be_visible()
+        expect(page.locator(".st-key-public-data")).to_contain_text(
+            "Added 1 document to the train split of articles"
+        )
         with page.expect_download() as saved:
             page.press_button("Save the 1 id")
         assert saved.value.path().read_text() == "12\n"

@@ -11,7 +11,8 @@ from workflows.workspace.workspace import Workspace
 def test_the_whole_story_on_the_sample(server, page, folder, cli, tmp_path, find_annotations):
     server.start()
     page.goto("/")
-    expect(page.get_by_role("button", name="Load my files")).to_be_visible()
+    expect(page.get_by_text("0 of 5 done")).to_be_visible()
+    expect(page.get_by_role("button", name="Retrain")).to_be_disabled()
     page.press_button("Try the sample")
     expect(page.locator(".prediction")).to_contain_text(re.compile(r"Prediction · v1.*\d%"))
 
@@ -53,7 +54,11 @@ def test_the_whole_story_on_the_sample(server, page, folder, cli, tmp_path, find
 
     # The retraining is held back, so that it surely still runs while we curate and kill the server.
     with Workspace(folder).lock("training"):
-        page.open_screen("Training")
+        page.open_screen("Home")
+        expect(page.get_by_text("3 of 5 done")).to_be_visible()
+        page.locator(".st-key-first-steps").get_by_role("button", name="Retrain").click()
+        expect(page.get_by_role("heading", name="Versions")).to_be_visible()
+        page.wait_until_drawn()
         page.press_button("Retrain")
         expect(page.get_by_text("Waiting for another training").first).to_be_visible()
         page.goto("/review?corpus=sample&document=S23")
@@ -90,24 +95,31 @@ def test_the_whole_story_on_the_sample(server, page, folder, cli, tmp_path, find
     )
     assert {mark.infons["status"] for mark in find_annotations(out, "S04", "HC")} == {"bulk"}
     assert cli("corpus", "stats", "sample", "--json").json["decisions"] == 6
+    page.open_screen("Home")
+    expect(page.get_by_text("compare by the last column")).to_be_visible()
+    expect(page.get_by_text("First steps")).to_have_count(0)
+    page.press_button("Review by priority")
+    expect(page.locator(".member").first).to_be_visible()
 
 
 def test_my_own_files_under_plain_streamlit(server, page, file, cli, streamlit_run):
     server.start(streamlit_run("app.py"))
     page.goto("/review")
     expect(page.get_by_text("There is no corpus yet")).to_be_visible()
-    page.open_screen("Data")
+    page.get_by_role("link", name="Load my files").click()
     page.upload("documents", file("cut *short*.xml", "<collection>\n<document>\n<id"))
     page.press_button("Import documents")
     expect(page.get_by_role("alert")).to_contain_text("line 3: the XML is cut short")
     page.upload("vocabulary", SAMPLE / "diseases.tsv")
     page.press_button("Import vocabulary")
-    expect(page.notice("diseases holds 176 concepts")).to_be_visible()
+    expect(page.locator(".st-key-add-vocabulary")).to_contain_text("diseases holds 176 concepts")
     page.upload("documents", SAMPLE / "train.bioc.xml", SAMPLE / "test.bioc.xml")
     expect(page.get_by_label("Split of file 2")).to_be_visible()
     page.get_by_label("Corpus name").fill("*mine*")
     page.press_button("Import documents")
-    expect(page.notice("added 6 documents with 78 annotations to test")).to_be_visible()
+    expect(page.locator(".st-key-add-documents")).to_contain_text(
+        "added 6 documents with 78 annotations to test"
+    )
 
     page.open_screen("Review")
     expect(page.get_by_text("No vocabulary serves Chemical")).to_be_visible()
@@ -125,7 +137,7 @@ def test_my_own_files_under_plain_streamlit(server, page, file, cli, streamlit_r
     expect(page.get_by_text("Type *mine* to delete it.")).to_be_visible()
     page.get_by_label("Type its name to confirm").fill("*mine*")
     page.press_button("Delete for good")
-    expect(page.get_by_text("Documents that you import appear here.")).to_be_visible()
+    expect(page.get_by_text("There is no corpus yet")).to_be_visible()
     assert cli("corpus", "list", "--json").json == []
 
 
@@ -148,16 +160,26 @@ def test_the_paper_s_classifier_and_its_grid_by_click(sample, server, page, tiny
     page.open_screen("Review")
     expect(page.locator(".prediction")).to_contain_text(re.compile("v2.*The classifier's choice"))
 
-    page.open_screen("Experiments")
-    name_the_encoder()
-    page.press_button("Run the grid")
+    page.goto("/experiments")
+    expect(page.get_by_role("combobox", name="Encoder")).to_have_value(tiny_encoder)
+    page.press_button("Try all 18")
     expect(page.notice("All 18 cells are scored")).to_be_visible()
     expect(page.locator(".heatmap-label")).to_have_count(18)
     with page.expect_download() as download:
         page.press_button("Download CSV")
     assert len(download.value.path().read_text().splitlines()) == 37
 
+    cell = {"Head": "One (one-to-one)", "Pooling": "Its end (last)", "Context": "As much as fits"}
+    page.get_by_role("combobox", name="A combination").fill(" · ".join(cell.values()))
+    page.get_by_role("option", name=" · ".join(cell.values())).click()
+    link = page.get_by_role("link", name="Train this cell")
+    expect(link).to_have_attribute("href", re.compile("last.*full"))
+    link.click()
+    for label, value in (cell | {"Encoder": tiny_encoder}).items():
+        expect(page.get_by_role("combobox", name=label)).to_have_value(value)
+    expect(page.get_by_role("row", name="NEN one-to-one")).to_contain_text("batch size: 256")
+
     page.open_screen("Errors")
-    page.get_by_text("A file of predictions").click()
+    page.get_by_text("Score a file").click()
     page.locator("input[type=file]").set_input_files(SAMPLE / "test.bioc.xml")
     expect(page.locator("td", has_text="100.00%").first).to_be_attached()

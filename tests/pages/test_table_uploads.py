@@ -6,7 +6,9 @@ from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from tests.support.archives import zipped
+from tests.support.inputs import ADA
 from tests.support.tables import workbook
+from workflows.guidance.first_steps import FirstStep, first_steps
 from workflows.vocabularies.concepts import describe_concepts
 from workflows.vocabularies.vocabularies import get_vocabulary
 
@@ -22,8 +24,8 @@ def test_map_columns_import_and_export_links(sample, server, page, file):
     server.start()
     # Scrolling closes an open list of options.
     page.set_viewport_size({"width": 1440, "height": 2000})
-    page.goto("/data")
-    expect(page.get_by_role("heading", name="Vocabularies")).to_be_visible()
+    page.goto("/add")
+    expect(page.get_by_role("heading", name="Add a trained model")).to_be_visible()
     page.wait_until_drawn()
     page.upload("vocabulary", file("ours.zip", zipped({"t.xlsx": book, "README": "Hello"})))
     expect(page.notice("The columns weren't recognised")).to_be_visible()
@@ -48,7 +50,7 @@ def test_map_columns_import_and_export_links(sample, server, page, file):
     described = describe_concepts(sample, [get_vocabulary(sample, "ours")], ["X:1"])
     assert described["X:1"].names == ("HLA-B*57:01 *rash*", "a", "b")
 
-    page.wait_until_drawn()
+    page.open_screen("Vocabularies")
     page.press_button("Change branches")
     page.get_by_role("dialog").get_by_role("combobox").click()
     page.get_by_role("option", name="ours").click()
@@ -58,13 +60,14 @@ def test_map_columns_import_and_export_links(sample, server, page, file):
     page.press_button("Save branches")
     expect(page.notice("ours now holds 2 concepts with 4 names")).to_be_visible()
 
-    page.wait_until_drawn()
+    page.open_screen("Data")
     page.choose("Format", "Table of links, xlsx")
     page.press_button("Prepare export")
     with page.expect_download() as download:
         page.press_button("Download the links of 30 documents")
     header, first, *_ = load_workbook(io.BytesIO(download.value.path().read_bytes())).active.values
     assert dict(zip(header, first, strict=True))["status"] == "imported"
+    assert first_steps(sample, ADA)[FirstStep.EXPORT]
 
     page.goto("/synonyms?vocabulary=ours")
     expect(page.locator(".workbench")).to_be_visible()

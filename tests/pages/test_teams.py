@@ -66,13 +66,22 @@ def test_behind_a_proxy_every_page_checks_the_secret_and_the_role(
         )
         for name in (CURATOR, ADMIN)
     )
-    for link in ("/training", "/experiments", "/team?view=adjudication", "/team?view=people"):
+    for link in (
+        "/add",
+        "/training",
+        "/experiments",
+        "/team?view=adjudication",
+        "/team?view=people",
+    ):
         curator.goto(link)
         expect(curator.notice("Only an admin can")).to_be_visible()
     for page, offered in ((curator, 0), (admin, 1)):
         page.goto("/data")
-        expect(page.get_by_role("heading", name="Vocabularies")).to_be_visible()
+        expect(page.get_by_role("heading", name="Statistics")).to_be_visible()
         expect(page.get_by_role("button", name="Delete corpus")).to_have_count(offered)
+    curator.open_screen("Home")
+    expect(curator.get_by_role("button", name="Review documents")).to_be_visible()
+    expect(curator.get_by_text("First steps")).to_have_count(0)
 
 
 def test_streamlit_run_for_any_host_is_refused_without_sign_in(sample, server, page, streamlit_run):

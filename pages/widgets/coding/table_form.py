@@ -42,7 +42,7 @@ def table_form(workspace: Workspace) -> None:
     )
     if not named_vocabularies(workspace):
         notice("info", "There is no vocabulary to code with yet.")
-        link_to("Data", "Load a vocabulary")
+        link_to("Add", "Add a vocabulary")
         return
     file = st.file_uploader("A CSV, TSV or xlsx file", key=form_key(_FORM))
     if not file:

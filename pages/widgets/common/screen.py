@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.dashboards.markup import asset
 from core.errors import CuralinkError
 from db.corpora.corpora import Corpus
-from pages.widgets.common.navigation import link_to, needed_for
+from pages.widgets.common.navigation import link_to, screen_named
 from pages.widgets.common.plain import notice, showing_errors
 from pages.widgets.common.visitor import SignedOutError, may, open_workspace, person, signs_in
 from workflows.corpora.corpora import list_corpora
@@ -32,17 +33,17 @@ if (link && link !== location.href) location.replace(link);
 
 
 @contextmanager
-def screen(title: str) -> Iterator[Workspace]:
+def screen(name: str) -> Iterator[Workspace]:
     tune_interpreter()
-    st.set_page_config(f"{title} · Curalink")
+    st.set_page_config(f"{screen_named(name).title} · Curalink")
     st.html(_style())
     try:
         if not signs_in():
             _keep_curator(st.session_state.get("curator") or st.query_params.get("curator", ""))
-        require(person(), needed_for(title))
+        require(person(), screen_named(name).needs)
     except CuralinkError as problem:
         _deny_access(problem)
-    if title == "Home" and st.user.get("is_logged_in"):
+    if name == "Home" and st.user.get("is_logged_in"):
         st.html(_RETURN_TO_LINK, unsafe_allow_javascript=True)
     with showing_errors():
         workspace = open_workspace()
@@ -83,10 +84,19 @@ def _sign_out_button() -> None:
         st.button("Sign out", type="tertiary", icon=":material/logout:", on_click=st.logout)
 
 
-def header(workspace: Workspace, title: str, *, with_curator: bool = False) -> Corpus:
+def title_bar(name: str, title: str = "") -> DeltaGenerator:
+    """Draw a screen's title above its purpose, and return their row, to take the controls."""
+    shown = screen_named(name)
+    row = st.container(horizontal=True, vertical_alignment="center")
+    with row.container(key="screen-title", gap=None):
+        st.title(title or shown.title, anchor=False)
+        st.caption(shown.purpose)
+    return row
+
+
+def header(workspace: Workspace, name: str, *, with_curator: bool = False) -> Corpus:
     """Draw the title and the choice of corpus. Without one, say what to do and end the page."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(title, anchor=False)
+    with title_bar(name):
         if with_curator:
             curator_field()
         corpus = choose_corpus(workspace)
@@ -103,7 +113,7 @@ def explain_missing_corpus(workspace: Workspace) -> NoReturn:
         notice("info", "There is no corpus yet. An admin can load one.")
     else:
         notice("info", "There is no corpus yet. Load your files, or try the sample.")
-        link_to("Data", "Load my files")
+        link_to("Add", "Load my files")
         link_to("Home", "Try the sample")
     st.stop()
 

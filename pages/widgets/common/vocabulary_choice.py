@@ -19,7 +19,7 @@ def choose_vocabulary(workspace: Workspace, place: DeltaGenerator) -> Vocabulary
     known = {vocabulary.name: vocabulary for vocabulary in named_vocabularies(workspace)}
     if not known:
         notice("info", "There is no vocabulary yet. Load your files, or try the sample.")
-        link_to("Data", "Load a vocabulary")
+        link_to("Add", "Add a vocabulary")
         return None
     asked = st.query_params.get("vocabulary")
     name = asked or st.session_state.get("last_vocabulary")

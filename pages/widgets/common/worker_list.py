@@ -6,20 +6,25 @@ from core.text.plurals import counted
 from db.schema import now
 from db.workers import Duty, Worker
 from pages.widgets.common.plain import local_time, showing_errors
+from pages.widgets.common.text_table import text_table
 from pages.widgets.common.visitor import person
 from workflows.jobs.devices import MOST_DEVICES, devices_per_training, set_devices_per_training
 from workflows.jobs.scheduling import eligible_workers, worker_states
 from workflows.training.jobs import TrainLinkerJob
 from workflows.workspace.workspace import Workspace
 
-_DUTIES = {Duty.ALL: "All jobs", Duty.TRAINING: "Training", Duty.LEFTOVERS: "What no other takes"}
+_DUTIES = {
+    Duty.ALL: "Any job",
+    Duty.TRAINING: "Only training",
+    Duty.LEFTOVERS: "Any job that no other worker runs",
+}
 
 
 @st.fragment(run_every=3)
 def worker_list(workspace: Workspace) -> None:
     with showing_errors():
         workers = worker_states(workspace, person())
-        st.subheader("Workers", anchor=False)
+        st.subheader("Where jobs run (workers)", anchor=False)
         trainers = eligible_workers(filter(workers.get, workers), TrainLinkerJob.kind)
         if hosts := dict.fromkeys(w.host for w in trainers if w.duty is not Duty.LEFTOVERS):
             st.text(f"Training goes to {' or '.join(hosts)}.")
@@ -30,10 +35,7 @@ def worker_list(workspace: Workspace) -> None:
                 f"To train on another machine, {first}run `curalink worker` there."
             )
         if workers:
-            # The columns keep their first widths, and a worker names its device a little later.
-            widths = {"Device": st.column_config.TextColumn(width=280)}
-            rows = [_row(worker, workers[worker]) for worker in workers]
-            st.dataframe(rows, hide_index=True, column_config=widths)
+            text_table("Workers", [_row(worker, alive) for worker, alive in workers.items()])
         _choose_devices(workspace)
 
 
@@ -59,9 +61,9 @@ def _choose_devices(workspace: Workspace) -> None:
 def _row(worker: Worker, alive: bool) -> dict[str, str]:
     seconds = max(int((now() - worker.seen_at).total_seconds()), 0)
     return {
-        "Host": worker.host,
+        "Machine": worker.host,
         "Device": worker.device,
-        "Takes": _DUTIES[worker.duty],
+        "Runs": _DUTIES[worker.duty],
         "State": (" · ".join(worker.doing) or "Idle") if alive else "Gone",
         "Last seen": f"{seconds} s ago" if seconds < 60 else local_time(worker.seen_at),
     }

@@ -1,10 +1,9 @@
-"""The parts of the Data screen that describe, export and delete one corpus."""
+"""The parts of the Corpora screen that describe, export and delete one corpus."""
 
 import re
 import tempfile
 from pathlib import Path
 
-import pandas as pd
 import streamlit as st
 
 from core.corpus.documents import Split
@@ -15,10 +14,12 @@ from pages.widgets.common.download import download_button
 from pages.widgets.common.navigation import link_to
 from pages.widgets.common.plain import local_time, notice, showing_errors, warnings
 from pages.widgets.common.screen import forget_corpus
+from pages.widgets.common.text_table import text_table
 from pages.widgets.common.visitor import may, person
 from workflows.corpora import corpora
 from workflows.corpora.export import export_corpus
 from workflows.corpora.statistics import corpus_statistics, statistics_rows
+from workflows.guidance.first_steps import note_export
 from workflows.teams.blind_work import (
     describe_blind_work,
     exportable_annotators,
@@ -61,22 +62,22 @@ def retired_notice(workspace: Workspace, corpus: Corpus) -> None:
 
 
 def statistics(workspace: Workspace, corpus: Corpus) -> None:
+    st.subheader("Statistics", anchor=False)
     with st.spinner("Counting"):
         figures = corpus_statistics(workspace, person(), corpus)
-    columns = ["All", *map(str.title, figures["splits"])]
+    columns = ["Figure", "All", *map(str.title, figures["splits"])]
     rows = [[name.capitalize(), *values] for name, *values in statistics_rows(figures)]
-    frame = pd.DataFrame(rows, columns=["Figure", *columns])
-    right = {name: st.column_config.TextColumn(alignment="right") for name in columns}
-    st.dataframe(frame, hide_index=True, height="content", row_height=28, column_config=right)
+    with st.container(key="statistics"):
+        text_table("Statistics", [dict(zip(columns, row, strict=True)) for row in rows])
 
 
 def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
-    st.markdown("**Files and splits**")
+    st.subheader("Files and splits", anchor=False)
     st.caption("Train and dev are trained on. Test is only ever scored.")
     splits: list[Split] = list(Split)
     may_change = may(Permission.IMPORT)
     for file in corpora.imported_files(workspace, person(), corpus):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.text(f"{file.file} · {counted(file.documents, 'document')}", width="stretch")
             split = st.selectbox(
                 "Split",
@@ -87,7 +88,7 @@ def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
                 width=100,
                 disabled=not may_change,
             )
-            with st.popover("Report"):
+            with st.popover("Report", help="What the import read, and its warnings."):
                 st.text(
                     f"{file.report['format']}, imported {local_time(file.created_at)}: "
                     f"{file.report['documents']:,} documents, {file.report['annotations']:,} "
@@ -119,7 +120,7 @@ def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
 @st.fragment
 @showing_errors()
 def export_form(workspace: Workspace, corpus: Corpus) -> None:
-    st.markdown("**Export**")
+    st.subheader("Export", anchor=False)
     check_may_see_imported_links(workspace, person(), corpus)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         file_format = st.selectbox("Format", list(_EXTENSIONS))
@@ -159,6 +160,7 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
             )
         finally:
             bar.empty()
+        note_export(workspace, person(), corpus)
         warnings(report.warnings)
         of_links = "" if file_format in list(OutputFormat) else "the links of "
         label = f"Download {of_links}{counted(report.documents, 'document')}"

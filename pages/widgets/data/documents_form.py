@@ -9,6 +9,7 @@ import streamlit as st
 from pages.widgets.common.plain import notice, showing_errors
 from pages.widgets.common.uploads import clear_form, form_key, suggested_corpus_name
 from pages.widgets.common.visitor import person
+from pages.widgets.data.after_import import await_corpus
 from pages.widgets.data.documents_preview import choose_splits, first_documents
 from pages.widgets.data.pasted_text import GivenFile, PastedText, pasted_text
 from workflows.corpora.corpora import corpora_holding, find_corpus, list_corpora
@@ -65,7 +66,9 @@ def _labels_form(workspace: Workspace, files: list[GivenFile], *, partly_annotat
             where = f"Some of these documents are in {', '.join(holders[:3])} already."
             notice("info", f"{where} To correct them there, give that name.")
     with st.expander("Options"):
-        id_infon = st.text_input("Infon that holds the ids", placeholder="Found automatically")
+        id_infon = st.text_input(
+            "Field that holds the concept ids (BioC infon)", placeholder="Found automatically"
+        )
         on_conflict = st.selectbox(
             "If an id is taken by a different document",
             list(_CONFLICTS),
@@ -114,6 +117,6 @@ def _predictions_form(workspace: Workspace, files: list[GivenFile]) -> None:
 
 
 def _submit(workspace: Workspace, job: UploadJob, files: list[GivenFile], corpus: str) -> None:
-    start_job(workspace, person(), job, [(file.name, file) for file in files])
-    st.session_state["awaited_corpus"] = corpus
+    uploads = [(file.name, file) for file in files]
+    await_corpus(start_job(workspace, person(), job, uploads), corpus)
     clear_form("documents")

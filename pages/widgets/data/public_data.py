@@ -15,6 +15,7 @@ from pages.widgets.common.download import download_button
 from pages.widgets.common.plain import notice, showing_errors
 from pages.widgets.common.uploads import clear_form, form_key
 from pages.widgets.common.visitor import person
+from pages.widgets.data.after_import import await_corpus
 from workflows.corpora.corpora import find_corpus
 from workflows.downloads.download_articles import uploaded_ids
 from workflows.downloads.download_orders import MOST_HITS, USUAL_HITS, Order, PubTatorAnnotations
@@ -99,9 +100,9 @@ def _order_form(workspace: Workspace, source: PublicSource) -> None:
     if not is_vocabulary and find_corpus(workspace, order.name):
         notice("info", f"Its documents are added to {order.name}. Those that are there stay.")
     if st.button("Accept the terms and download", type="primary"):
-        start_job(workspace, person(), DownloadJob(order=order.checked()))
+        job = start_job(workspace, person(), DownloadJob(order=order.checked()))
         if not is_vocabulary:
-            st.session_state["awaited_corpus"] = order.name
+            await_corpus(job, order.name)
         clear_form(_FORM)
 
 

@@ -16,6 +16,8 @@ from workflows.evaluation.scoring import subsets_with_documents
 from workflows.evaluation.subsets import Spans, Subset
 from workflows.models.models import model_name
 
+_SPANS = {Spans.LABELLED: "As labelled", Spans.DETECTED: "As the model finds them"}
+
 
 def choose_subset(subsets: Sequence[Subset]) -> Subset:
     return linked_select("Split", "split", {s.value: s for s in subsets}, str.capitalize, width=130)
@@ -54,12 +56,12 @@ def choose_filters(lookups: CorpusLookups, versions: Sequence[ModelVersion], vie
     offered = {spans.value: spans for spans in Spans.of(model)}
     spans = Spans.of(model)[0]
     if len(offered) > 1:
-        spans = linked_select("Spans", "spans", offered, str.capitalize, width=130)
+        spans = linked_select("Mentions", "spans", offered, _SPANS.__getitem__, width=210)
     precisions = {f"{100 * share:g}": share for share in WANTED_PRECISIONS}
     if view == ErrorView.CONFIDENCE:
         usual = f"{100 * DEFAULT_PRECISION:g}"
         precision = linked_select(
-            "Wanted right", "precision", precisions, "{:.0%}".format, usual=usual, width=130
+            "Must be right", "precision", precisions, "{:.0%}".format, usual=usual, width=130
         )
     else:
         # The report has every view, so the choice counts on the others too.

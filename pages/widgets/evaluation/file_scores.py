@@ -11,7 +11,7 @@ from core.dashboards.blocks import Cell, DashboardTable, Panel, count
 from core.evaluation.metrics import TypeScore
 from core.formats.archives import safe_file_name
 from db.corpora.corpora import Corpus
-from pages.widgets.common.navigation import script
+from pages.widgets.common.job_panel import job_status
 from pages.widgets.common.plain import showing_errors, warnings
 from pages.widgets.common.visitor import may, person
 from pages.widgets.evaluation.dashboard import draw_section
@@ -20,6 +20,11 @@ from workflows.jobs.queue import start_job
 from workflows.models.jobs import ImportPredictionsJob
 from workflows.teams.policy import Permission
 from workflows.workspace.workspace import Workspace
+
+_MEASURES = (
+    "P is precision and R recall, over each document's set of ids. Strict needs the very concept; "
+    "approximate gives some credit for one that is near it in the hierarchy."
+)
 
 
 def _score_table(scores: list[TypeScore]) -> DashboardTable:
@@ -63,7 +68,7 @@ def file_scores(workspace: Workspace, corpus: Corpus) -> None:
             count_no_concept=count_no_concept,
             per_passage=per_passage,
         )
-        draw_section(Panel("Scores", table=_score_table(scores)))
+        draw_section(Panel("Scores", _MEASURES, table=_score_table(scores)))
         warnings(notes)
         if may(Permission.IMPORT):
             _keep_as_version(workspace, corpus, upload)
@@ -75,4 +80,9 @@ def _keep_as_version(workspace: Workspace, corpus: Corpus, upload: UploadedFile)
         if st.button("Keep as a model version", help="To list its mistakes, and to review them."):
             request = ImportPredictionsJob(corpora=[corpus.name], system=system, activate=False)
             start_job(workspace, person(), request, [(upload.name, upload)])
-            st.switch_page(script("Training"), query_params={"corpus": corpus.name})
+    job_status(
+        workspace,
+        ImportPredictionsJob,
+        corpus=corpus.name,
+        where=lambda job: not job.arguments["activate"],
+    )

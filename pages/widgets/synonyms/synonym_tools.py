@@ -49,10 +49,10 @@ def queue_forms(workspace: Workspace, vocabulary: Vocabulary) -> None:
             clear_form("terms")
     others = [other.name for other in named_vocabularies(workspace) if other != vocabulary]
     other = st.selectbox(
-        "Or align another vocabulary with this one",
+        "Or match all terms of another vocabulary (align)",
         others,
         index=None,
-        placeholder="Choose one" if others else "Import another on the Data screen",
+        placeholder="Choose one" if others else "Add another under Data first",
         key=form_key("alignment"),
     )
     if other and st.button("Align", type="primary"):

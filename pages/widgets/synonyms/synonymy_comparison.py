@@ -30,8 +30,12 @@ def synonymy_comparison(workspace: Workspace) -> None:
     form = st.container(border=True)
     with form:
         st.write(
-            "Scores a vocabulary's synonymy models on the same held-out pairs as word Jaccard, "
-            "embedding cosine, LexLM and the encoder off the shelf. It changes no model."
+            "Shows whether your synonym models beat simpler methods, on pairs that none of them "
+            "learned from. It changes no model."
+        )
+        st.caption(
+            "The UBERT paper's comparison with word Jaccard, embedding cosine, LexLM and the "
+            "encoder off the shelf."
         )
         vocabulary = choose_vocabulary(workspace, st.container())
     if vocabulary is None:
@@ -47,9 +51,9 @@ def synonymy_comparison(workspace: Workspace) -> None:
     with form, st.container(horizontal=True, vertical_alignment="bottom"):
         plan = ComparisonPlan(
             choose_split(),
-            choose_synonymy_encoder(),
-            st.number_input("Positives", 5, 1_000_000, 300, 100, width=150),
-            st.number_input("Minutes for LexLM", 0.1, 525_600.0, 2.0, 1.0, "%g", width=150),
+            choose_synonymy_encoder(workspace, "MiniLM on a CPU, SapBERT on a GPU"),
+            st.number_input("Synonym pairs", 5, 1_000_000, 300, 100, width=150),
+            st.number_input("Minutes to train LexLM", 0.1, 525_600.0, 2.0, 1.0, "%g", width=150),
         )
         busy = any(job.kind == CompareSynonymyJob.kind for job in running)
         if st.button("Compare", type="primary", disabled=busy):
@@ -62,7 +66,7 @@ def synonymy_comparison(workspace: Workspace) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         result = choose_run(runs, _label)
-        ratio = st.radio("Negatives a positive", RATIOS, horizontal=True)
+        ratio = st.radio("Other pairs for each synonym pair", RATIOS, horizontal=True)
         download_button("Download CSV", lambda: _csv(result), "synonymy.csv")
     ranked = sorted(result.models, key=lambda model: -result.score(model, ratio).f1)
     left, right = st.columns(2, gap="large")
@@ -99,7 +103,7 @@ def _table(result: Comparison, models: list[str], ratio: int) -> None:
 
 
 def _mcnemar(result: Comparison, models: list[str], ratio: int) -> None:
-    st.subheader("McNemar's test", anchor=False)
+    st.subheader("Is the difference real? (McNemar's test)", anchor=False)
     with st.container(horizontal=True):
         first, second = st.selectbox("First model", models), st.selectbox("Second model", models, 1)
     test = result.mcnemar(first, second, ratio)
@@ -111,7 +115,7 @@ def _mcnemar(result: Comparison, models: list[str], ratio: int) -> None:
 
 
 def _bins(result: Comparison, models: list[str], ratio: int) -> None:
-    st.subheader("By lexical similarity", anchor=False)
+    st.subheader("By the words that the terms share", anchor=False)
     metric = st.radio("Metric", list(_METRICS), horizontal=True, label_visibility="collapsed")
     chosen = st.multiselect(
         "Models", models, models[:_MODELS_CHARTED], label_visibility="collapsed"
@@ -126,6 +130,6 @@ def _bins(result: Comparison, models: list[str], ratio: int) -> None:
             for name, scores in zip(BIN_NAMES, result.by_jaccard(model, ratio), strict=True)
         ]
         traces.append(charts.line(model, points, number))
-    x = {"title": "Word Jaccard, and the synonyms in each bin", "type": "category"}
+    x = {"title": "Shared words (Jaccard), and the synonyms there", "type": "category"}
     figure = charts.lines(traces, x, {"range": [-0.03, 1.03]})
     st.plotly_chart(figure.update_layout(height=420), config={"displayModeBar": False})

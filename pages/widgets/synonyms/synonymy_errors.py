@@ -30,7 +30,7 @@ def synonymy_errors(workspace: Workspace) -> None:
         options = {model_name(version_of(model)): model for model in models}
         model = linked_select("Model", "model", options, label, usual=model_name(active), width=400)
         if len(models) == 1:
-            link_to("Training", "Train a synonymy model", vocabulary=vocabulary.name)
+            link_to("Training", "Train a synonym model", vocabulary=vocabulary.name)
     board = synonymy_dashboard(workspace, person(), vocabulary, model, app_links())
     if board is None:
         version = version_of(model)

@@ -31,15 +31,15 @@ def curve_chart(curve: Curve, key: str) -> None:
         hovermode="x unified",
         xaxis={"title": "Minutes of training in all", "rangemode": "tozero"},
         yaxis={
-            "title": "Dev F1",
+            "title": "Finds synonyms (F1)",
             "tickformat": ".3f",
             "range": [lowest - _MARGIN, highest + _MARGIN],
         },
     )
     st.plotly_chart(figure, config={"displayModeBar": False}, key=key)
     st.caption(
-        f"On {curve.points[-1].dev_pairs:,} dev pairs, at the best threshold. A run keeps its best "
-        "point, so stopping late does no harm."
+        f"On {curve.points[-1].dev_pairs:,} pairs set aside (dev), at the best threshold. A run "
+        "keeps its best point, so stopping late does no harm."
     )
 
 
@@ -65,4 +65,4 @@ def live_training(workspace: Workspace, vocabulary: Vocabulary, *, has_job: bool
         if curve.points:
             curve_chart(curve, key="live-curve")
         else:
-            st.caption("The curve of dev F1 begins once UBERT has been scored for the first time.")
+            st.caption("The curve begins once the model has been scored for the first time.")

@@ -9,12 +9,14 @@ from db.models.models import ModelVersion
 from db.vocabularies.vocabularies import Vocabulary
 from pages.widgets.common.job_panel import job_panel
 from pages.widgets.common.plain import notice, showing_errors
-from pages.widgets.common.visitor import allowed_encoder, person
+from pages.widgets.common.visitor import person
 from pages.widgets.common.vocabulary_choice import choose_vocabulary
 from pages.widgets.synonyms.training_curve import live_training
 from pages.widgets.synonyms.ubert_versions import synonymy_versions
+from pages.widgets.training.encoder_choice import choose_encoder
 from workflows.jobs.queue import start_job
 from workflows.models.models import model_name
+from workflows.packs.jobs import ExportPackJob
 from workflows.synonymy.jobs import TrainUbertJob
 from workflows.synonymy.models import (
     active_synonymy_model,
@@ -22,14 +24,15 @@ from workflows.synonymy.models import (
 from workflows.synonymy.runs import live_curve, stopped_run
 from workflows.synonymy.training import why_going_on_is_slow
 from workflows.synonymy.verdicts import verdicts_since
+from workflows.training.last_encoders import last_synonymy_encoder
 from workflows.workspace.workspace import Workspace
 
 _QUICK = "It takes about a minute."
 _VARIANTS = {
-    Variant.PRETRAINED: "On top of a pretrained encoder",
-    Variant.A: "A: from random weights",
-    Variant.B1: "B1: first masked names and literature",
-    Variant.B2: "B2: first masked names",
+    Variant.PRETRAINED: "A pretrained language model",
+    Variant.A: "Nothing (UBERT-A)",
+    Variant.B1: "Reading names and literature (UBERT-B1)",
+    Variant.B2: "Reading names (UBERT-B2)",
 }
 _SIZES = {None: "Tiny on a CPU, base on a GPU"} | {
     size: "{}: {} layers, {} wide".format(size.capitalize(), *size.layers_and_width)
@@ -41,13 +44,14 @@ def ubert_training(workspace: Workspace) -> None:
     form = st.container(border=True)
     with form:
         st.write(
-            "UBERT judges whether two terms are synonyms. It joins fast lexical models in the "
-            "ensemble behind all suggestions, and learns from the vocabulary and your verdicts."
+            "Judges whether two terms mean the same, to suggest a term's concept. It learns from "
+            "the vocabulary and your verdicts."
         )
+        st.caption("UBERT, a transformer, in an ensemble with fast models that go by spelling.")
         vocabulary = choose_vocabulary(workspace, st.container())
     if vocabulary is None:
         return
-    running = job_panel(workspace, "Training", vocabulary=vocabulary.name)
+    running = job_panel(workspace, "Training", vocabulary=vocabulary.name, without=[ExportPackJob])
     busy = any(
         job.kind == TrainUbertJob.kind and job.vocabulary == vocabulary.name for job in running
     )
@@ -58,21 +62,21 @@ def ubert_training(workspace: Workspace) -> None:
     synonymy_versions(workspace, vocabulary, with_curve=not busy)
 
 
-def choose_synonymy_encoder(usual: str = "MiniLM on a CPU, SapBERT on a GPU") -> str | None:
-    given = st.selectbox(
-        "Encoder",
-        list(ENCODERS),
+def choose_synonymy_encoder(
+    workspace: Workspace, usual: str, *, is_student: bool = False
+) -> str | None:
+    return choose_encoder(
+        f"synonymy-encoder-{usual}",
+        ENCODERS,
+        lambda: None if is_student else last_synonymy_encoder(workspace, person()),
         index=None,
         placeholder=usual,
-        accept_new_options=True,
-        help="Choose one, or type a Hugging Face id or a folder. It is downloaded once.",
     )
-    return allowed_encoder(given) if given else None
 
 
 def choose_split() -> PairSplit:
     chosen = st.radio(
-        "Held out",
+        "Score it on unseen",
         list(PairSplit),
         format_func={PairSplit.CONCEPT: "Concepts", PairSplit.PAIR: "Pairs"}.__getitem__,
         horizontal=True,
@@ -91,13 +95,13 @@ def _start_form(workspace: Workspace, vocabulary: Vocabulary, *, busy: bool) -> 
         chosen |= {key: active.card.settings[key] for key in kept}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if start is not Start.CONTINUE:
-            chosen |= _choose_network(is_student=start is Start.DISTIL)
+            chosen |= _choose_network(workspace, is_student=start is Start.DISTIL)
         chosen |= _choose_length()
     delay = ""
     if active and start is not Start.ANEW and not busy:
         delay = why_going_on_is_slow(workspace, vocabulary, active)
     with st.container(horizontal=True, vertical_alignment="center"):
-        is_asked = st.button("Train UBERT", type="primary", disabled=busy)
+        is_asked = st.button("Train the synonym model", type="primary", disabled=busy)
         is_quick = (
             start is Start.CONTINUE
             and new > 0
@@ -133,24 +137,27 @@ def _choose_start(active: ModelVersion | None) -> Start:
     labels = {
         Start.CONTINUE: f"Go on from {name}",
         Start.ANEW: "Start anew",
-        Start.DISTIL: f"Distil {name} into a small student",
+        Start.DISTIL: f"Make a small, fast copy of {name} (distil)",
     }
     chosen = st.radio(
         "Start",
         list(labels),
         format_func=labels.__getitem__,
         horizontal=True,
-        help="Going on keeps all that was learned, so hours add up. A student learns the active "
+        help="Going on keeps all that was learned, so hours add up. A copy learns the active "
         "version's scores, so that a model from a GPU is quick on a laptop.",
     )
     return Start(str(chosen))
 
 
-def _choose_network(*, is_student: bool) -> dict[str, Any]:
-    variant = st.selectbox("Variant", list(_VARIANTS), format_func=_VARIANTS.__getitem__)
+def _choose_network(workspace: Workspace, *, is_student: bool) -> dict[str, Any]:
+    variant = st.selectbox(
+        "Starts from (variant)", list(_VARIANTS), format_func=_VARIANTS.__getitem__
+    )
     if variant is Variant.PRETRAINED:
         usual = "3 layers of MiniLM" + " on a CPU, SapBERT on a GPU" * (not is_student)
-        return {"variant": variant, "encoder": choose_synonymy_encoder(usual)}
+        encoder = choose_synonymy_encoder(workspace, usual, is_student=is_student)
+        return {"variant": variant, "encoder": encoder}
     sizes = _SIZES | {None: "Tiny"} if is_student else _SIZES
     size = st.selectbox("Size", list(sizes), format_func=sizes.__getitem__)
     return {"variant": variant, "size": size}
@@ -171,11 +178,15 @@ def _options(start: Start, chosen: dict[str, Any]) -> dict[str, Any]:
     if start is not Start.CONTINUE and chosen["variant"] is Variant.PRETRAINED:
         options["layers"] = st.number_input("Layers to keep", 1, 96, None, placeholder="Default")
     elif start is not Start.CONTINUE:
-        options["tokenizer_size"] = st.number_input("Tokenizer's pieces", 200, 500_000, 50_000)
+        options["tokenizer_size"] = st.number_input(
+            "Word pieces that it knows", 200, 500_000, 50_000
+        )
     return options | {
         "learning_rate": st.number_input(
             "Learning rate", 1e-7, 1.0, None, 1e-5, "%g", placeholder="Default"
         ),
         "batch_size": st.number_input("Batch size", 2, 65_536, None, placeholder="Default"),
-        "epochs": st.number_input("Most epochs", 1, 10_000, 50, disabled="until_stopped" in chosen),
+        "epochs": st.number_input(
+            "Most passes over the data (epochs)", 1, 10_000, 50, disabled="until_stopped" in chosen
+        ),
     }

@@ -6,15 +6,15 @@ import streamlit as st
 
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
-from db.jobs import JobState
 from db.models.models import ModelVersion
-from pages.widgets.common.job_panel import job_panel
-from pages.widgets.common.navigation import script
+from pages.widgets.common.job_panel import job_status
+from pages.widgets.common.navigation import go_to
 from pages.widgets.common.plain import notice, showing_errors
 from pages.widgets.common.visitor import may, person
 from workflows.corpora.corpora import corpus_types, corpus_vocabularies
-from workflows.jobs.queue import jobs_of_kind, open_jobs, start_job
-from workflows.models.detect import count_to_search_again, count_unsearched
+from workflows.guidance.next_step import count_awaiting_search
+from workflows.jobs.queue import open_jobs, start_job
+from workflows.models.detect import count_unsearched
 from workflows.models.jobs import DetectJob
 from workflows.models.models import model_name
 from workflows.models.nesting import choose_nesting, nests_unasked
@@ -22,19 +22,19 @@ from workflows.teams.policy import Permission
 from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.workspace.workspace import Workspace
 
-_NESTING = {True: "Nested mentions too", False: "No nested mentions"}
+_NESTING = {True: "Mentions in mentions: yes", False: "Mentions in mentions: no"}
 
 
 def detection_offer(workspace: Workspace, corpus: Corpus) -> bool:
     """Offer detection, where documents without mentions leave nothing to do.
 
-    Return whether it is running, and so shows the progress of every job.
+    Return whether it is running.
     """
     blank = count_unsearched(workspace, person(), corpus)
-    if _is_running(workspace, corpus) or (blank and st.session_state.get("detecting") == corpus.id):
-        running = job_panel(workspace, "Review", corpus.name)
-        if any(job.kind == DetectJob.kind for job in running):
-            return True
+    was_asked = blank and st.session_state.get("detecting") == corpus.id
+    is_shown = was_asked or _is_running(workspace, corpus)
+    if is_shown and job_status(workspace, DetectJob, corpus=corpus.name):
+        return True
     if blank:
         with st.container(horizontal=True, vertical_alignment="center"):
             verb = "has" if blank == 1 else "have"
@@ -42,7 +42,7 @@ def detection_offer(workspace: Workspace, corpus: Corpus) -> bool:
             if may(Permission.TRAIN):
                 _nesting_choice(workspace, corpus)
                 if st.button("Find mentions", type="primary"):
-                    _start(workspace, corpus)
+                    start_detection(workspace, corpus)
                     st.rerun()
     return False
 
@@ -55,30 +55,25 @@ def find_and_review_button(workspace: Workspace, corpus: Corpus, types: Sequence
     if not (is_possible and count_unsearched(workspace, person(), corpus)):
         return
     if st.button("Find and review mentions", type="primary", key=f"find-{corpus.id}"):
-        _start(workspace, corpus, types)
-        st.switch_page(script("Review"), query_params={"corpus": corpus.name})
+        start_detection(workspace, corpus, types)
+        go_to("Review", corpus.name)
 
 
 def search_again_offer(workspace: Workspace, corpus: Corpus, model: ModelVersion) -> None:
     """Offer to put a new version's detector to work, which training alone doesn't do."""
-    has_searched = any(
-        corpus.name in job.corpora and job.created_at >= model.created_at
-        for job in jobs_of_kind(workspace, DetectJob)
-        if job.is_open or job.state is JobState.SUCCEEDED
-    )
-    if has_searched or not (waiting := count_to_search_again(workspace, person(), corpus)):
+    if not (waiting := count_awaiting_search(workspace, person(), corpus, model)):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         name, documents = model_name(model.id), counted(waiting, "unfinished document")
         notice("info", f"{name} can search {documents} again. What curators did there stays.")
         if st.button("Find mentions again"):
-            _start(workspace, corpus)
+            start_detection(workspace, corpus)
             st.rerun()
 
 
 def detection_form(workspace: Workspace, corpus: Corpus) -> None:
     heading = st.container(horizontal=True, vertical_alignment="center")
-    heading.markdown("**Find mentions**", width="stretch")
+    heading.subheader("Find mentions", anchor=False, width="stretch")
     by = model_name(corpus.active_model) if corpus.active_model else "the vocabularies alone"
     st.caption(
         f"With {by}, in the documents that aren't fully annotated or done. It replaces the "
@@ -96,17 +91,18 @@ def detection_form(workspace: Workspace, corpus: Corpus) -> None:
         )
         _nesting_choice(workspace, corpus)
         if st.button("Find mentions", disabled=_is_running(workspace, corpus)):
-            _start(workspace, corpus, types)
+            start_detection(workspace, corpus, types)
             st.rerun()
+    job_status(workspace, DetectJob, corpus=corpus.name)
     with heading:
         find_and_review_button(workspace, corpus, types)
 
 
 def _nesting_choice(workspace: Workspace, corpus: Corpus) -> None:
     automatic = (
-        "Nested, as in the labels"
+        "Mentions in mentions: yes, as labelled"
         if nests_unasked(workspace, corpus)
-        else "Nested if the labels are"
+        else "Mentions in mentions: if labelled so"
     )
     choices = {automatic: None} | {label: nested for nested, label in _NESTING.items()}
     key = f"nested-{corpus.id}-{corpus.nested}-{automatic}"
@@ -122,11 +118,11 @@ def _nesting_choice(workspace: Workspace, corpus: Corpus) -> None:
         key=key,
         on_change=keep_choice,
         label_visibility="collapsed",
-        width=220,
+        width=290,
     )
 
 
-def _start(workspace: Workspace, corpus: Corpus, types: Sequence[str] = ()) -> None:
+def start_detection(workspace: Workspace, corpus: Corpus, types: Sequence[str] = ()) -> None:
     start_job(workspace, person(), DetectJob(corpora=[corpus.name], types=tuple(types)))
     st.session_state["detecting"] = corpus.id
 

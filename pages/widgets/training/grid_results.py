@@ -2,14 +2,28 @@
 
 from itertools import product
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from core.evaluation.metrics import Prf
 from core.nen.grid import ExperimentGrid
 from core.nen.settings import ContextWindow, Head, Pooling
-from pages.widgets.training.nen_form import CONTEXTS
+from pages.widgets.common.navigation import link_to
+from pages.widgets.common.text_table import TextCell, text_table
+from pages.widgets.training.nen_form import (
+    CONTEXT,
+    CONTEXTS,
+    HEAD,
+    HEADS,
+    POOLING,
+    POOLINGS,
+    cell_in_link,
+)
+
+_TITLES = {
+    Head.ONE_TO_ONE: "One concept per mention (one-to-one)",
+    Head.ONE_TO_MANY: "Several concepts per mention (one-to-many)",
+}
 
 
 def heat_map(grid: ExperimentGrid, subset: str) -> None:
@@ -20,7 +34,7 @@ def heat_map(grid: ExperimentGrid, subset: str) -> None:
         go.Heatmap(
             z=values,
             x=list(CONTEXTS.values()),
-            y=[f"{head}, {pooling}" for head, pooling in rows],
+            y=[f"{HEADS[head]}<br>{POOLINGS[pooling]}" for head, pooling in rows],
             text=[["" if value is None else f"{value:.3f}" for value in row] for row in values],
             texttemplate="%{text}",
             hovertemplate="%{y}; %{x}: %{z:.4f}<extra></extra>",
@@ -32,33 +46,60 @@ def heat_map(grid: ExperimentGrid, subset: str) -> None:
     )
     figure.update_layout(height=340, margin={"l": 0, "r": 0, "t": 30, "b": 0})
     figure.update_xaxes(side="top").update_yaxes(autorange="reversed", showgrid=False)
-    st.header("Strict F1", anchor=False)
+    st.header("How well each links (strict F1)", anchor=False)
     st.plotly_chart(figure, config={"displayModeBar": False})
 
 
 def head_table(grid: ExperimentGrid, subset: str, head: Head) -> None:
     scores = grid.of(subset)
     rows = [
-        {"Context": CONTEXTS[context], "Pooling": pooling.value} | _columns(scores[key].strict)
+        {CONTEXT: CONTEXTS[context], POOLING: POOLINGS[pooling]} | _columns(scores[key].strict)
         for context, pooling in product(ContextWindow, Pooling)
         if (key := (head, pooling, context)) in scores
     ]
-    st.header(f"{head.capitalize()}, strict", anchor=False)
-    st.dataframe(pd.DataFrame(rows), hide_index=True, row_height=28)
+    if rows:
+        st.header(_TITLES[head], anchor=False)
+        text_table(_TITLES[head], rows)
 
 
 def best_cells_table(grid: ExperimentGrid, subset: str) -> None:
-    rows = [
-        {"Head": head.value, "Cell": f"{best.pooling}, {best.context}", "Match": kind}
-        | _columns(prf)
+    rows: list[dict[str, TextCell | str]] = [
+        {
+            HEAD: TextCell(HEADS[head], f"{POOLINGS[best.pooling]}\n{CONTEXTS[best.context]}"),
+            "Strict F1": _with_parts(best.strict),
+            "Approximate F1": _with_parts(best.approximate),
+        }
         for head in Head
         if (best := grid.best(subset, head))
-        for kind, prf in (("Strict", best.strict), ("Approximate", best.approximate))
     ]
-    st.header("Each head's best cell", anchor=False)
-    st.dataframe(pd.DataFrame(rows), hide_index=True)
-    st.caption(f"Chosen by strict F1 on the {grid.subsets[0]} documents.")
+    st.header("The best combinations", anchor=False)
+    text_table("The best combinations", rows)
+    st.caption(
+        f"Chosen by strict F1 on the {grid.subsets[0]} documents. Strict needs the very concept; "
+        "approximate gives some credit for one that is near it in the hierarchy."
+    )
+
+
+def train_a_cell(grid: ExperimentGrid) -> None:
+    """Carry a cell to the Training form. The best comes first, and never by the test split."""
+    scores = grid.of(grid.subsets[0])
+    labels = {
+        cell_in_link(cell): f"{HEADS[cell[0]]} · {POOLINGS[cell[1]]} · {CONTEXTS[cell[2]]}"
+        for cell in sorted(scores, key=lambda cell: -scores[cell].strict.f1)
+    }
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        label = "A combination to use as a model, best first"
+        cell = st.selectbox(label, list(labels), format_func=labels.__getitem__, width=460)
+        link_to("Training", "Train this cell", grid.corpus, run=grid.id, cell=cell)
+
+
+def _with_parts(prf: Prf) -> TextCell:
+    return TextCell(f"{prf.f1:.4f}", f"precision {prf.precision:.4f}\nrecall {prf.recall:.4f}")
 
 
 def _columns(prf: Prf) -> dict[str, str]:
-    return {"P": f"{prf.precision:.4f}", "R": f"{prf.recall:.4f}", "F1": f"{prf.f1:.4f}"}
+    return {
+        "Precision": f"{prf.precision:.4f}",
+        "Recall": f"{prf.recall:.4f}",
+        "F1": f"{prf.f1:.4f}",
+    }

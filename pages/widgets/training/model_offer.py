@@ -4,7 +4,8 @@ import streamlit as st
 
 from db.corpora.corpora import Corpus
 from db.models.models import ModelVersion
-from pages.widgets.common.navigation import link_to, script
+from pages.widgets.common.job_panel import job_status
+from pages.widgets.common.navigation import link_to
 from pages.widgets.common.plain import notice
 from pages.widgets.common.visitor import may, person
 from workflows.corpora.corpora import corpus_types, corpus_vocabularies, unserved_types
@@ -33,18 +34,31 @@ def model_offer(workspace: Workspace, corpus: Corpus) -> None:
                 make_active(workspace, corpus, offered.id)
 
 
+def prediction_progress(workspace: Workspace, corpus: Corpus, version: int | None) -> bool:
+    """Show the job that predicts with the version, or its failure. Return whether it is running."""
+    running = job_status(
+        workspace,
+        PredictJob,
+        corpus=corpus.name,
+        where=lambda job: version in job.versions,
+        announces_success=False,
+    )
+    return bool(running)
+
+
 def stale_predictions(workspace: Workspace, corpus: Corpus, model: ModelVersion) -> None:
-    if needs_predicting(workspace, person(), corpus, model):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            name = model_name(model.id)
-            notice(
-                "info",
-                f"Documents or vocabularies have changed since {name} predicted this corpus, "
-                "so its predictions and scores are out of date.",
-            )
-            if may(Permission.TRAIN) and st.button("Predict again", key=f"predict-{model.id}"):
-                start_job(workspace, person(), PredictJob(corpora=[corpus.name], version=model.id))
-                st.switch_page(script("Training"), query_params={"corpus": corpus.name})
+    is_stale = needs_predicting(workspace, person(), corpus, model)
+    if not is_stale or prediction_progress(workspace, corpus, model.id):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice(
+            "info",
+            f"Documents or vocabularies have changed since {model_name(model.id)} predicted this "
+            "corpus, so its predictions and scores are out of date.",
+        )
+        if may(Permission.TRAIN) and st.button("Predict again", key=f"predict-{model.id}"):
+            start_job(workspace, person(), PredictJob(corpora=[corpus.name], version=model.id))
+            st.rerun()
 
 
 def missing_vocabularies(workspace: Workspace, corpus: Corpus) -> None:
@@ -54,4 +68,4 @@ def missing_vocabularies(workspace: Workspace, corpus: Corpus) -> None:
             names = ", ".join(unserved)
             problem = f"No vocabulary serves {names}, so there are no names to link them to."
             notice("warning", problem)
-            link_to("Data", "Load a vocabulary", corpus.name)
+            link_to("Add", "Add a vocabulary")

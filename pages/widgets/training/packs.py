@@ -10,6 +10,7 @@ from core.formats.packs import SUFFIX
 from db.corpora.corpora import Corpus
 from db.models.models import ModelVersion
 from pages.widgets.common.download import download_button, save_file
+from pages.widgets.common.job_panel import job_status
 from pages.widgets.common.plain import local_time, notice, showing_errors
 from pages.widgets.common.uploads import clear_form, form_key
 from pages.widgets.common.visitor import may, person
@@ -72,19 +73,21 @@ def _export_dialog(
 
 def export_outcome(workspace: Workspace, corpus: Corpus | None) -> None:
     """Show the visitor's last pack. The tab that asked for it saves it, once."""
-    job = last_export(workspace, person(), [corpus.name] if corpus else [])
+    name = corpus.name if corpus else None
+    job_status(workspace, ExportPackJob, corpus=name, where=lambda export: export.is_open)
+    job = last_export(workspace, person(), [name] if name else [])
     if job is None or job.is_open:
         return
     is_awaited = st.session_state.get(_AWAITED) == job.id
     if job.result:
-        name = safe_file_name(job.result["name"])
+        file_name = safe_file_name(job.result["name"])
         content = partial(read_exported_pack, workspace, person(), job)
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("success", f"{job.step} It is as of {local_time(job.created_at)}.")
-            download_button("Save it again", content, name, key="save-pack")
+            download_button("Save it again", content, file_name, key="save-pack")
         if is_awaited:
             del st.session_state[_AWAITED]
-            save_file(content(), name)
+            save_file(content(), file_name)
     elif is_awaited:
         notice("error", f"{job.title}: {job.step}")
 

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from pages.widgets.common.navigation import GROUPS, screen_named
+
 
 class AppPage:
     """Adds steps to a Playwright page, and passes every other call on to it."""
@@ -12,9 +14,13 @@ class AppPage:
     def __getattr__(self, name):
         return getattr(self.tab, name)
 
-    def open_screen(self, screen):
-        self.get_by_test_id("stTopNavLink").filter(has_text=screen).click()
-        expect(self.get_by_role("heading", name=screen, exact=True, level=1)).to_be_visible()
+    def open_screen(self, name):
+        screen = screen_named(name)
+        if group := next(group for group in GROUPS if screen in GROUPS[group]):
+            self.get_by_test_id("stTopNavSection").filter(has_text=group).click()
+        self.get_by_role("menuitem" if group else "link", name=screen.title, exact=True).click()
+        expect(self.tab).to_have_title(f"{screen.title} · Curalink")
+        expect(self.locator(".st-key-screen-title")).to_contain_text(screen.purpose)
         self.wait_until_drawn()
 
     def follow_link(self, link):
