@@ -5,7 +5,7 @@ import streamlit as st
 from pages.widgets.common.job_panel import job_panel
 from pages.widgets.common.screen import screen, title_bar
 from pages.widgets.common.visitor import may
-from pages.widgets.home.corpus_card import corpus_card
+from pages.widgets.home.corpus_card import corpus_cards
 from pages.widgets.home.first_steps import first_steps_guide, other_ways_in
 from workflows.corpora.jobs import LoadSampleJob
 from workflows.guidance.corpus_state import corpora_by_last_use
@@ -13,7 +13,6 @@ from workflows.guidance.next_step import MODEL_JOBS
 from workflows.teams.policy import Permission
 
 _CORPORA_SHOWN = 4
-"""A large corpus takes a moment to count, the first time after a start."""
 
 with screen("Home") as workspace:
     title_bar("Home", "Curalink")
@@ -27,12 +26,10 @@ with screen("Home") as workspace:
     if may(Permission.IMPORT):
         other_ways_in(workspace)
     job_panel(workspace, "Home", without=(LoadSampleJob, *MODEL_JOBS))
-    with cards:
-        for corpus in corpora[:_CORPORA_SHOWN]:
-            corpus_card(workspace, corpus, is_main=corpus is corpora[0])
-        others = corpora[_CORPORA_SHOWN:]
-        if others and st.toggle(f"Show all {len(corpora)} corpora", key="all-corpora"):
-            for corpus in others:
-                corpus_card(workspace, corpus, is_main=False)
     if may(Permission.IMPORT):
         st.text(f"Workspace: {workspace.root}")
+    with cards:
+        corpus_cards(workspace, corpora[:_CORPORA_SHOWN], has_main=True)
+        others = corpora[_CORPORA_SHOWN:]
+        if others and st.toggle(f"Show all {len(corpora)} corpora", key="all-corpora"):
+            corpus_cards(workspace, others, has_main=False)

@@ -71,6 +71,10 @@ def test_the_whole_story_on_the_sample(server, page, folder, cli, tmp_path, find
     expect(page.notice(re.compile("v2 learned from.*is now active"))).to_be_visible()
 
     page.open_screen("Errors")
+    # The end of the analysis draws the page again, which would drop a click of that moment.
+    expect(page.locator(".js-plotly-plot").first).to_be_visible()
+    expect(page.locator("[class*=st-key-awaited-]")).to_have_count(0)
+    page.wait_until_drawn()
     page.press_button(re.compile(r"^Errors \d"))
     row = page.get_by_role("dialog").locator("tbody tr").first
     link, text = row.locator("a").get_attribute("href"), row.locator("mark").text_content()

@@ -1,8 +1,10 @@
 """A corpus on Home: how far it is, its accuracy over versions, and the step to take next."""
 
+from collections.abc import Sequence
 from html import escape
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
@@ -39,7 +41,16 @@ _JOBS = {
 }
 
 
-def corpus_card(workspace: Workspace, corpus: Corpus, *, is_main: bool) -> None:
+def corpus_cards(workspace: Workspace, corpora: Sequence[Corpus], *, has_main: bool) -> None:
+    """Draw all cards before counting, which is slow in a large corpus once after each start."""
+    places = [_card(workspace, corpus) for corpus in corpora]
+    for corpus, place in zip(corpora, places, strict=True):
+        with place:
+            _progress(workspace, corpus, is_main=has_main and corpus is corpora[0])
+
+
+def _card(workspace: Workspace, corpus: Corpus) -> DeltaGenerator:
+    """Draw what needs no counting, and return the place for the rest."""
     with st.container(border=True, key=f"corpus-{corpus.id}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             st.html(f'<h2 class="corpus-name">{escape(corpus.name)}</h2>')
@@ -47,21 +58,22 @@ def corpus_card(workspace: Workspace, corpus: Corpus, *, is_main: bool) -> None:
             link_to("Errors", "Accuracy", corpus.name)
             link_to("Data", "Export", corpus.name)
         left, right = st.columns(2, gap="medium")
-        with left:
-            with st.spinner("Counting"):
-                state = corpus_state(workspace, person(), corpus)
-                recommended = next_step(workspace, person(), state)
-            with st.container(gap="xxsmall"):
-                documents = len(state.statuses)
-                st.text(
-                    f"{state.done:,} of {counted(documents, 'document')} done · "
-                    f"{state.decided:,} of {counted(state.mentions, 'mention')} decided"
-                )
-                st.progress(state.done / max(documents, 1))
-            _recommend(workspace, corpus, recommended, is_main=is_main)
-            job_status(workspace, *MODEL_JOBS, corpus=corpus.name, announces_success=False)
         with right:
             _accuracy(corpus, accuracy_over_versions(workspace, person(), corpus))
+    return left
+
+
+def _progress(workspace: Workspace, corpus: Corpus, *, is_main: bool) -> None:
+    with st.spinner("Counting"):
+        state = corpus_state(workspace, person(), corpus)
+        recommended = next_step(workspace, person(), state)
+    documents = len(state.statuses)
+    with st.container(gap="xxsmall"):
+        st.text(f"{state.done:,} of {counted(documents, 'document')} done")
+        st.progress(state.done / max(documents, 1))
+        st.caption(f"{state.decided:,} of {counted(state.mentions, 'mention')} decided")
+    _recommend(workspace, corpus, recommended, is_main=is_main)
+    job_status(workspace, *MODEL_JOBS, corpus=corpus.name, announces_success=False)
 
 
 def _recommend(workspace: Workspace, corpus: Corpus, advice: NextStep, *, is_main: bool) -> None:

@@ -84,7 +84,9 @@ def _row(model: ModelVersion, corpus: Corpus) -> dict[str, TextCell | str]:
 
 
 def _linking(score: HeldOutScore | None) -> TextCell | None:
-    return score and TextCell(
+    if score is None:
+        return None
+    return TextCell(
         f"{score.accuracy:.1%} of {score.mentions:,}",
         f"{model_name(score.baseline)} got {score.baseline_accuracy:.1%} of them\n"
         f"Strict F1 {score.strict_f1:.3f}",
