@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from core.curation.comments import LONGEST_COMMENT, Thread, threads
 from core.curation.stored_mention import StoredMention
-from core.curation.teams import Person
+from core.curation.teams import AssignmentMode, Person
 from core.curation.viewer import Viewer
 from core.errors import CuralinkError
+from core.vocabulary.identifiers import Link
 from db.corpora import documents, mentions
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
@@ -30,6 +31,8 @@ class Question:
     document: DocumentEntry
     mention: StoredMention
     thread: Thread | None
+    link: Link | None
+    """The mention's, unless it is an imported one that is hidden from the reader."""
     seen: int
     """The newest action that it reflects."""
 
@@ -50,9 +53,10 @@ class Question:
         return doubts + (self.thread.lines if self.thread else [])
 
     @property
-    def last_action(self) -> int:
-        doubt = self.mention.unsure.action if self.mention.unsure else 0
-        return max(doubt, self.thread.comments[-1].action if self.thread else 0)
+    def first_action(self) -> int:
+        """Return the action that raised it, so that an answer doesn't move it in a list."""
+        starts = self.mention.unsure, self.thread.comments[0] if self.thread else None
+        return min((start.action for start in starts if start), default=0)
 
 
 def comment(
@@ -101,7 +105,7 @@ def visible_threads(
 
 
 def list_questions(workspace: Workspace, person: Person, corpus: Corpus) -> list[Question]:
-    """List the threads and doubts that the person may see, the newest first."""
+    """List the threads and doubts that the person may see, the oldest first."""
     policy.require(person, Permission.VIEW)
     with workspace.database.read() as connection:
         viewer, seen = (
@@ -118,9 +122,17 @@ def list_questions(workspace: Workspace, person: Person, corpus: Corpus) -> list
             for chunk in chunked({mention.document for mention in stored}, IDS_PER_QUERY)
             for entry in documents.entries(connection, corpus.id, ids=chunk)
         }
-    questions = [Question(entries[m.document], m, visible.get(m.id), seen) for m in stored]
+        tasks = assignments.standing(connection, corpus.id, person.name)
+    unaided = {task.document for task in tasks if task.mode is AssignmentMode.UNAIDED}
+    questions = [
+        Question(entries[mention.document], mention, visible.get(mention.id), link, seen)
+        for mention in stored
+        for link in [
+            mention.label.link if mention.decided or mention.document not in unaided else None
+        ]
+    ]
     listed = [question for question in questions if question.thread or question.is_unsure]
-    return sorted(listed, key=lambda question: -question.last_action)
+    return sorted(listed, key=lambda question: question.first_action)
 
 
 def blind_threads(workspace: Workspace, person: Person, document: int) -> dict[int, Thread]:

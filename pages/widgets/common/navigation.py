@@ -37,6 +37,7 @@ GROUPS = {
         Screen("Review", "Review documents", "fact_check", "Read a text, and decide each mention"),
         Screen("Queue", "Review by priority", "stacks", "A queue that puts likely errors first"),
         Screen("Composites", "Split composites", "call_split", "Mentions with several concepts"),
+        Screen("Questions", "Open questions", "forum", "Answer colleagues' comments and doubts"),
         Screen("Audit", "Audit labels", "rule", "Labels given earlier that are probably wrong"),
         Screen("Code", "Code a column", "table_view", "Give a table's free texts their concepts"),
         Screen("Synonyms", "Match synonyms", "join_inner", "Find a term's concept, or make one"),
@@ -47,6 +48,7 @@ GROUPS = {
         Screen("Experiments", "Experiments", "science", "Compare the papers' methods on your data"),
     ],
     "Project": [
+        Screen("Guidelines", "Guidelines", "gavel", "Agree on rules, attributes and relations"),
         Screen("History", "History", "history", "See who did what, and undo any of it"),
         Screen("Team", "Team", "group", "Share out documents, and settle disagreements"),
     ],

@@ -121,8 +121,8 @@ def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument
                 words += f" <small>{link}</small>"
             left, right = st.columns((8, 1), vertical_alignment="center")
             left.html(f'<div class="excerpt">{words}</div>')
-            ids = {item.public.id, *(answer.id for answer in item.answers.values() if answer)}
-            for thread in (threads[commented] for commented in sorted(ids & threads.keys())):
+            own = {item.public.id, *(answer.id for answer in item.answers.values() if answer)}
+            for thread in (threads[commented] for commented in sorted(own & threads.keys())):
                 left.html(
                     f'<small class="excerpt">{"<br>".join(map(escape, thread.lines))}</small>'
                 )
@@ -148,7 +148,8 @@ def _show_relation(
 ) -> None:
     ids = [end.end.concept for end in item.ends if end.end.concept]
     concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
-    key = f"relation-{item.document}-{hashlib.sha256(repr(item.ends).encode()).hexdigest()[:12]}-{item.type}"
+    subject = repr((item.document, item.type, item.ends)).encode()
+    key = f"relation-{hashlib.sha256(subject).hexdigest()[:16]}"
     words = item.words
     for concept in ids:
         words = words.replace(concept, describe_link([concept], concepts), 1)

@@ -53,7 +53,7 @@ def test_a_question_is_open_until_it_is_resolved(workspace, corpus, save, refusa
 
     save(workspace, "comment", gout, corpus="c", text="Acute?")
     save(workspace, "unsure", fits, corpus="c")
-    assert open_questions() == [fits, gout]
+    assert open_questions() == [gout, fits]
     save(workspace, "comment", gout, "ben", corpus="c", text="Chronic.", client="b")
     early = refusal(workspace, "comment", gout, corpus="c", resolves=True, seen=2)
     assert early.conflict.summary == "Commented on “Gout”: Chronic."

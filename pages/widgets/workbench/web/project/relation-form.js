@@ -32,6 +32,7 @@ export class RelationForm {
     const known = session.data.corpusSchema.relations;
     const level = typeof relation?.ends[0].id === "string" ? "concepts" : "mentions";
     this.types = relation ? known.filter((each) => each.level === level) : known;
+    /** @type {RelationTypeView} */
     this.type = this.types.find((each) => each.name === (relation?.type ?? session.lastRelationType)) ?? this.types[0];
     this.fields = h(".stack");
     this.problem = h("p.flag", { role: "alert" });
