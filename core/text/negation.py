@@ -53,11 +53,16 @@ _CUE = re.compile(rf"(?<![\w-])(?:{_ANY_CUE})(?![\w-])", re.IGNORECASE)
 _END = re.compile(
     r"[;:()]|\b(?:but|however|although|though|yet|except|apart|aside|whereas|while|because|despite"
     r"|which|who|that|when|if|than|since|after|before|during|following|due|secondary|in|on|by|from"
-    r"|for|with|to|at|among|between|was|were|is|are|has|have|had|developed|occurred|showed)\b",
+    r"|of|for|with|to|at|among|between|was|were|is|are|has|have|had|developed|occurred|showed"
+    r"|given|causing|(?:reduc|increas|decreas|prevent|inhibit)(?:e|es|ed|ing|s)?)\b"
+    r"|(?:,|\band)\s+(?:an?|the|\d+)\s",
     re.IGNORECASE,
 )
-_WORDS_REACHED = {NEGATED: 6, UNCERTAIN: 2, FAMILY_HISTORY: 6}
+_WORDS_REACHED = 3
 _ASIDE = re.compile(r"\([^()]*\)")
+_SIGN_OF = re.compile(rf"\b{_SIGN} of\b", re.IGNORECASE)
+_LIST_GOES_ON = re.compile(r"\s*(?:\([^()]*\)\s*)?(?:[,.;/)]|$|(?:and|or|nor)\b)", re.IGNORECASE)
+_PART_OF_ANOTHER = re.compile(r"\b(?:of|to|causing)\s+$", re.IGNORECASE)
 _JOINER = re.compile(r"[,/]|\b(?:and|or|nor)\b", re.IGNORECASE)
 
 
@@ -82,7 +87,8 @@ def find_cues(text: str, mentions: Sequence[Span]) -> list[list[Cue]]:
             for number, (a, b) in inside:
                 gap = (match.end(), a) if direction > 0 else (b, match.start())
                 is_new = all(cue.attribute != attribute for cue in cues[number])
-                if is_new and gap[0] <= gap[1] and _reaches(text, gap, spans, attribute):
+                is_in_scope = is_new and gap[0] <= gap[1] and _reaches(text, gap, spans)
+                if is_in_scope and _is_the_subject(text, (a, b), gap, direction):
                     cues[number].append(Cue(attribute, " ".join(match[0].split())))
     return cues
 
@@ -98,16 +104,29 @@ def _cues_in(text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], s
                 yield match, FAMILY_HISTORY, direction
 
 
-def _reaches(text: str, gap: Span, mentions: Sequence[Span], attribute: str) -> bool:
+def _reaches(text: str, gap: Span, mentions: Sequence[Span]) -> bool:
     """Say whether the words between a cue and a mention let it pass, as a long list does."""
     start, end = gap
     between = list(text[start:end])
     for a, b in mentions:
         if start <= a and b <= end:
             between[a - start : b - start] = " " * (b - a)
-    words = _ASIDE.sub(" ", "".join(between))
+    words = _SIGN_OF.sub(" ", _ASIDE.sub(" ", "".join(between)))
     # The mention may be the short form of the one before it.
     words = re.sub(r"^\s*\)|\(\s*$", " ", words)
     if _END.search(words):
         return False
-    return all(len(item.split()) <= _WORDS_REACHED[attribute] for item in _JOINER.split(words))
+    return all(len(item.split()) <= _WORDS_REACHED for item in _JOINER.split(words))
+
+
+def _is_the_subject(text: str, mention: Span, gap: Span, direction: int) -> bool:
+    """Say whether the cue is about the mention, and not about something that it describes."""
+    start, end = mention
+    if re.match(r"-[a-z]", text[end : end + 2]):
+        return False
+    if direction < 0:
+        before = text[max(start - 60, 0) : start]
+        return not _PART_OF_ANOTHER.search(_SIGN_OF.sub(" ", before))
+    # After a comma it is either an item of a list, or the start of the main clause.
+    last_joiner = _JOINER.findall(text[gap[0] : gap[1]])[-1:]
+    return last_joiner != [","] or bool(_LIST_GOES_ON.match(text, end))

@@ -25,6 +25,11 @@ from tests.support.inputs import annotated
         ("NO [toxicity] rises with the dose.", [""]),
         ("NO [PNEUMONIA] SEEN.", ["negated"]),
         ("[Migraine without aura] and [gout].", ["", ""]),
+        ("In the absence of [caffeine], [aspirin] did little.", ["negated", ""]),
+        ("No [fever], [chills], [cough].", ["negated"] * 3),
+        ("It had no [insulin]-sparing effect.", [""]),
+        ("Other causes of [gout] were excluded.", [""]),
+        ("It worked without increasing [pain].", [""]),
         ("Case no. 3 [gout].", [""]),
     ],
 )

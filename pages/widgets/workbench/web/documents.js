@@ -193,7 +193,6 @@ export class DocumentScreen extends Shell {
       this.toolbar,
       h("span.grow", {}, open && h("b.name", {}, open.name), " ", h("span.hint.inline", {}, progress)),
       session.isReview && session.relations.button(),
-      session.guidelines.button(),
       this.savedAndUndo(),
       open?.markedBy && !open.locked && !session.outbox.pending.length && button("Reopen", null, () => session.reopenDocument()),
       session.isReview && button(open?.locked ? "Next" : "Done, next", "d", () => session.finishDocument(), { kind: session.awaitsMisses ? "primary" : "plain" }),

@@ -22,7 +22,7 @@ export class CardScreen extends Shell {
     this.element = h(
       ".workbench.queue",
       {},
-      h("nav.list", {}, this.filters.element, this.items, this.pager),
+      h("nav.list", {}, this.filters.element, this.items, this.pager, session.guidelines.button()),
       session.guidelines.element,
       h("main", {}, this.toolbar, this.notices, this.reader, this.legend),
       this.panel.element,
@@ -172,7 +172,7 @@ export class CardScreen extends Shell {
         h("span.hint", {}, `${decided.toLocaleString("en")} of ${count(mentions, "mention")} decided`),
         h("progress", { max: String(mentions), value: String(decided), "aria-label": "Decided" }),
       ),
-      session.guidelines.button(), this.savedAndUndo(),
+      this.savedAndUndo(),
     );
     const refresh = () => session.reload({ mention: session.source.members[0].id });
     this.renderNotices(

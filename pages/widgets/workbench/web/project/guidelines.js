@@ -37,7 +37,7 @@ export class GuidelinesPane {
   }
 
   button() {
-    return keyButton("Guidelines", "g", () => this.toggle(), { "aria-pressed": String(this.isOpen) });
+    return keyButton("Guidelines", "g", () => this.toggle(), { kind: "link" });
   }
 
   /** @param {HTMLElement} workbench */

@@ -53,6 +53,10 @@ export class RelationForm {
     );
     if (relation) [this.ends, this.values] = [relation.ends.map((end) => end.id), { ...relation.values }];
     else if (session.mention) this.take(session.mention.id);
+    for (const side of relation ? [] : [0, 1]) {
+      const [only, ...others] = this.choices.filter((each) => this.fits(side, each, undefined));
+      if (only && !others.length) this.ends[side] ??= only.id;
+    }
     this.render();
   }
 

@@ -318,7 +318,7 @@ export class RelationList {
   row(row) {
     const { relation, suggested, said } = row;
     const { session } = this;
-    const isCurrent = row.key === this.cursor;
+    const isCurrent = row.key === this.cursor && (!this.form || Boolean(this.form.relation));
     const ends = said.ends.map((end, n) =>
       h(
         "span.row.end",
