@@ -2,9 +2,11 @@
 
 from core.corpus.file_labels import file_labels
 from core.corpus.mentions import Role, read_mentions
+from core.relations.statements import read_statements
 from tests.support.helpers.files import read_documents
 from tests.support.inputs import ADA
-from tests.workflows.curation.state_machine.corpus import PLAIN, RAW, TEXTS
+from tests.workflows.curation.state_machine import relations
+from tests.workflows.curation.state_machine.corpus import FEVER, PLAIN, RAW, TEXTS
 from workflows.corpora.statistics import corpus_statistics
 from workflows.curation.card_queue import card_queue
 from workflows.curation.history import history
@@ -12,25 +14,29 @@ from workflows.curation.views.document_replies import document_reply
 from workflows.curation.views.messages import Mode, Request, Standing, View
 from workflows.synonymy.verdicts import additions_to
 
-_DECIDING = ("decide", "edit", "relabel", "bulk", "settle", "finish")
+_DECIDING = ("decide", "edit", "relabel", "bulk", "settle", "finish", "attribute", "relate")
 
 
 class Tab:
     """One curator's Review. Like a browser, it gets a document again only when that has changed."""
 
     def __init__(self, person):
-        self.person, self._documents = person, {}
+        self.person, self._documents, self._concepts = person, {}, {}
 
     def check(self, workspace, reference):
         view, waiting = reference.view(self.person.name), list(TEXTS)
         while waiting:
-            request = Request(view=View(document=waiting[0]), have=frozenset(self._documents))
+            have = frozenset(self._documents)
+            request = Request(view=View(document=waiting[0]), have=have, guidelines=-1)
             reply = document_reply(workspace, "c", self.person, Mode.REVIEW, request)
             assert reply.problem is None
+            assert reply.guidelines.text == reference.convention("guidelines")
+            self._concepts |= reply.concepts
             for sheet in (reply.sheet, reply.ahead):
                 if sheet and sheet.name in waiting:
                     waiting.remove(sheet.name)
                     self._check_sheet(sheet, view, reference)
+        assert self._concepts[FEVER].note == reference.convention(FEVER)
         for item in reply.list.items:
             states = [s for s in view.values() if s.document == item.document and s.exists]
             assert item.mentions == len(states)
@@ -48,6 +54,7 @@ class Tab:
         is_blind = sheet.name in reference.blind(self.person.name)
         assert document.blind == is_blind
         assert document.locked == (sheet.name in reference.blind() and not is_blind)
+        self._check_project(sheet, view, reference, self.person.name if is_blind else None)
         shown = {}
         for mention in document.mentions:
             decision = sheet.decisions.get(mention.id)
@@ -75,6 +82,23 @@ class Tab:
             for mention, state in view.items()
             if state.document == sheet.name and state.exists
         }
+
+    def _check_project(self, sheet, view, reference, annotator):
+        assert sheet.attributes == {
+            mention: dict(state.attributes)
+            for mention, state in view.items()
+            if state.document == sheet.name and state.exists and state.attributes
+        }
+        assert reference.threads(self.person.name, sheet.name) == {
+            mention: [(comment.curator, comment.text, comment.resolves) for comment in thread]
+            for mention, thread in sheet.threads.items()
+        }
+        expected = relations.shown(relations.relations_in(reference, sheet.name, annotator))
+        assert [(r.id, r.values, "leave it out" in str(r.problem)) for r in sheet.relations] == [
+            (relation, said.values, said.is_lost) for relation, said in expected.items()
+        ]
+        for relation in (r for r in sheet.relations if not expected[r.id].is_lost):
+            assert tuple(end.id for end in relation.ends) == expected[relation.id].ends
 
 
 def check_counts(workspace, corpus, reference):
@@ -126,6 +150,29 @@ def check_terms(workspace, vocabulary, reference):
     ]
 
 
+def check_relations(path, reference):
+    """Check that the file has the curated relations that have not lost an end."""
+    view = reference.view()
+    for document in read_documents(path):
+        written = [
+            (
+                [e.concept or (e.type, *e.fragments[0]) for e in one.statement.ends],
+                one.statement.values,
+            )
+            for one in read_statements(document, read_mentions(document).mentions)
+        ]
+        expected = [
+            (
+                [end if isinstance(end, str) else view[end].place[1:] for end in said.ends],
+                said.values,
+            )
+            for said in relations.shown(relations.relations_in(reference, document.id)).values()
+            if not said.is_lost
+        ]
+        assert sorted(written, key=repr) == sorted(expected, key=repr)
+        assert len(written) == len(document.relations)
+
+
 def check_file(path, states):
     """Check that the file, as an import reads it, has these mentions and their statuses."""
     collected = []
@@ -134,9 +181,15 @@ def check_file(path, states):
         for mention in read_mentions(file_labels(document).document).mentions:
             marks = infons[mention.annotation]
             status, unsure = marks.get("status"), "unsure" in marks
-            collected.append((described(document.id, mention), status, unsure))
+            attributes = sorted({"negated", "uncertain"} & marks.keys())
+            collected.append((described(document.id, mention), status, unsure, attributes))
     expected = [
-        (expected_mention(s), s.status or ("bulk" if s.has_role_in_bulk else None), s.unsure)
+        (
+            expected_mention(s),
+            s.status or ("bulk" if s.has_role_in_bulk else None),
+            s.unsure,
+            sorted(s.given_attributes),
+        )
         for s in states
         if s.is_exported
     ]

@@ -1,8 +1,9 @@
 """The small corpus that the machine works on, and what a curator can do to each mention."""
 
 import re
+from dataclasses import replace
 
-from core.corpus.documents import Collection
+from core.corpus.documents import Collection, Relation
 from core.corpus.mentions import read_mentions
 from core.formats.corpora.corpus_files import write_corpus_file
 from tests.support.helpers.decisions import store_found
@@ -26,6 +27,8 @@ _PREDICTED = {
     "2": "Mild [fever|X:1] then, later [fever|X:1] again. Cough.",
 }
 _VOCABULARY = "id\tname\nX:1\tFever\nX:2\tRash\nX:3\tRenal failure\nX:4\tHepatic failure\n"
+_RELATION = Relation("R1", {"type": "causes", "entity1": FEVER, "entity2": RENAL, "novel": "No"})
+"""Document 1 has it."""
 PLAIN = {name: marked_up(text).passages[0].text for name, text in TEXTS.items()}
 IMPORTED = [
     (name, mention) for name in TEXTS for mention in read_mentions(marked_up(TEXTS[name])).mentions
@@ -70,6 +73,7 @@ def make_workspace(folder):
     import_vocabulary(workspace, ADA, [folder / "v.tsv"], "v", ["Disease", "Chemical"])
     for name, texts in (("c.json", TEXTS), ("predicted.json", _PREDICTED)):
         documents = [marked_up(text, document) for document, text in texts.items()]
+        documents[0] = replace(documents[0], relations=(_RELATION,))
         write_corpus_file(folder / name, Collection(), documents)
     import_corpus(workspace, ADA, [(folder / "c.json", None)], "c")
     store_found(workspace, {RAW: _FOUND})

@@ -35,6 +35,14 @@ class State:
     """A detector found it, or it was first stored as an offer."""
     has_work: bool = False
     is_added: bool = False
+    attributes: frozenset = frozenset()
+    """Each name that a curator has ruled on, with its value or None."""
+    first_link: tuple | None = None
+    """The action that first linked it, with the type and the concepts that it then had."""
+
+    @property
+    def given_attributes(self):
+        return {name: value for name, value in self.attributes if value}
 
     @property
     def is_suggestion(self):
@@ -69,7 +77,7 @@ class State:
 class Change:
     mention: int
     kind: str
-    """add, edit, link, label, role, remove, unsure, withhold, clear, or a side effect."""
+    """add, edit, link, label, role, remove, unsure, withhold, clear, attribute or a side effect."""
     values: dict = field(default_factory=dict)
     shown: State | None = None
     bulk: bool = False
@@ -87,6 +95,12 @@ class Action:
     """The mode, by document and curator."""
     verdict: tuple | None = None
     """The term, the relation and the concept."""
+    relations: list = field(default_factory=list)
+    """Its `RelationChange`s."""
+    comment: tuple | None = None
+    """The mention, the text, and whether it resolves the thread."""
+    convention: tuple | None = None
+    """What it is about, and its text."""
     undone: bool = False
     restored_at: int = 0
 
@@ -180,7 +194,34 @@ class Reference:
         for _, change in changes:
             if change.kind in ("add", "edit"):
                 state = replace(state, **change.values, is_touched=True)
-        return _labelled(imported, state, [pair for pair in changes if pair[1].kind != "edit"])
+            elif change.kind == "attribute":
+                values = dict(state.attributes) | change.values
+                state = replace(state, attributes=frozenset(values.items()), is_touched=True)
+        links = (
+            (action.id, change.shown.type, change.values["link"])
+            for action, change in changes
+            if change.kind in ("link", "label") and change.values["link"]
+        )
+        state = replace(state, first_link=next(links, None))
+        labelling = [pair for pair in changes if pair[1].kind not in ("edit", "attribute")]
+        return _labelled(imported, state, labelling)
+
+    def threads(self, curator, document):
+        """Return the comments that a curator sees in a document, by mention."""
+        is_blind = document in self.blind(curator)
+        seen = self.work(curator if is_blind else None, document)
+        by_mention = {}
+        for action in (a for a in self.standing("comment") if a.document == document):
+            author = action.curator, document
+            has_ended = action.blind_in and self.round(*author, action) < self.round(*author)
+            if action in seen or (has_ended and not is_blind):
+                mention, *said = action.comment
+                by_mention.setdefault(mention, []).append((action.curator, *said))
+        return by_mention
+
+    def convention(self, subject):
+        texts = [a.convention[1] for a in self.standing("convention") if a.convention[0] == subject]
+        return texts[-1] if texts else ""
 
     def all_views(self):
         annotators = {action.curator for action in self.standing() if action.blind_in}
