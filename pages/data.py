@@ -30,7 +30,7 @@ with screen("Data") as workspace:
     if may(Permission.TRAIN):
         with st.container(border=True, key="find-mentions"):
             detection_form(workspace, corpus)
-    counts, settings = st.columns(2, gap="large")
+    settings, counts = st.columns(2, gap="large")
     with settings:
         corpus_details.files_and_splits(workspace, corpus)
         corpus_details.vocabulary_choice(workspace, corpus)

@@ -87,6 +87,7 @@ with screen("Experiments") as workspace:
         with right:
             grid_results.best_cells_table(grid, subset)
         grid_results.train_a_cell(grid)
-        for column, head in zip(st.columns(2, gap="large"), Head, strict=True):
+        tables = st.container(key="grid-tables")
+        for column, head in zip(tables.columns(2, gap="large"), Head, strict=True):
             with column:
                 grid_results.head_table(grid, subset, head)

@@ -120,7 +120,7 @@ with screen("Training") as workspace:
     with classifier_tab, showing_errors():
         st.write(
             "Reads each mention in its context, and chooses among the concepts that your labels "
-            "already use. It finds no mentions."
+            "already use."
         )
         st.caption("The classifier of Cuffy et al. (2022): a transformer and one layer.")
         if carried:

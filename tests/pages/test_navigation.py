@@ -18,10 +18,14 @@ LINKS = {
     "/training?vocabulary=sample-diseases": ("Training", "button", "Train the synonym model"),
     "/experiments?corpus=sample": ("Experiments", "button", "Try all 18"),
     "/errors?corpus=sample&view=file": ("Errors", "label", "Any system's predictions"),
+    "/errors?corpus=sample&view=causes&model=v1&split=all": ("Errors", "h2", "Scores"),
     "/audit?corpus=sample&problem=unlabeled_composite": ("Audit", "button", "Fix in bulk"),
     "/history?corpus=sample": ("History", "p", "Nothing here"),
     "/team?view=people": ("Team", "button", "Add or change"),
 }
+CUT_OFF = """() => [...document.querySelectorAll("[data-testid=stMain], div:has(> table)")]
+  .filter((element) => element.scrollWidth > element.clientWidth + 1)
+  .map((element) => element.innerText.slice(0, 60))"""
 
 
 def test_every_script_is_a_listed_screen():
@@ -41,7 +45,7 @@ def test_each_documented_link_opens_its_screen_and_nothing_is_cut_off(sample, se
         groups = page.get_by_test_id("stTopNavSection").filter(visible=True)
         expect(groups).to_contain_text(["Data", "Curate", "Models", "Project"])
         page.wait_until_drawn()
-        assert page.get_by_test_id("stMain").evaluate("e => e.scrollWidth <= e.clientWidth"), link
+        assert page.evaluate(CUT_OFF) == [], link
         assert page.get_by_role("alert").count() == 0, link
     page.open_screen("Home")
     expect(page.locator(".text-table")).to_contain_text(re.compile(r"v1.*active.*\d%.*untrained"))

@@ -19,7 +19,7 @@ class Screen(NamedTuple):
     title: str
     icon: str
     purpose: str
-    """One line, also in a narrow window."""
+    """Short enough for one line under the title."""
 
     @property
     def needs(self) -> Permission:
@@ -37,7 +37,7 @@ GROUPS = {
         Screen("Review", "Review documents", "fact_check", "Read a text, and decide each mention"),
         Screen("Queue", "Review by priority", "stacks", "A queue that puts likely errors first"),
         Screen("Composites", "Split composites", "call_split", "Mentions with several concepts"),
-        Screen("Audit", "Audit labels", "rule", "Labels given earlier that are probably wrong"),
+        Screen("Audit", "Audit labels", "rule", "Find and fix labels that are suspect"),
         Screen("Code", "Code a column", "table_view", "Give a table's free texts their concepts"),
         Screen("Synonyms", "Match synonyms", "join_inner", "Find a term's concept, or make one"),
     ],
@@ -48,7 +48,7 @@ GROUPS = {
     ],
     "Project": [
         Screen("History", "History", "history", "See who did what, and undo any of it"),
-        Screen("Team", "Team", "group", "Share out documents, and settle disagreements"),
+        Screen("Team", "Team", "group", "Share out the work, and compare it"),
     ],
 }
 _NEEDED = {"Add": Permission.IMPORT, "Training": Permission.TRAIN, "Experiments": Permission.TRAIN}

@@ -48,10 +48,12 @@ def synonymy_comparison(workspace: Workspace) -> None:
         vocabulary=vocabulary.name,
         is_announced=lambda job: (job.result or {}).get("comparison", shown) == shown,
     )
+    with form:
+        encoder = choose_synonymy_encoder(workspace, "MiniLM on a CPU, SapBERT on a GPU")
     with form, st.container(horizontal=True, vertical_alignment="bottom"):
         plan = ComparisonPlan(
             choose_split(),
-            choose_synonymy_encoder(workspace, "MiniLM on a CPU, SapBERT on a GPU"),
+            encoder,
             st.number_input("Synonym pairs", 5, 1_000_000, 300, 100, width=150),
             st.number_input("Minutes to train LexLM", 0.1, 525_600.0, 2.0, 1.0, "%g", width=150),
         )
