@@ -56,7 +56,7 @@ _WORDS = {
     ),
     Cause.OUTSIDE_BRANCHES: (
         "Label outside the chosen branches",
-        "Its concept isn't searched for. Change the branches on the Data screen.",
+        "Its concept isn't searched for. Change the branches on the Vocabularies screen.",
     ),
     Cause.CONCEPT_LESS: ("Wrongly concept-less", "It has a concept, and the model gave none."),
     Cause.NEEDLESS: ("Should have no concept", "It has no concept, and the model gave one."),

@@ -95,7 +95,7 @@ class ArticleFetcher:
                 return []
             raise CuralinkError(
                 f"{problem}. Try again later, which fetches only what is still missing, or save "
-                f"{address} from a browser, and load it on the Data screen"
+                f"{address} from a browser, and load it under “Add data”"
                 + ("." if from_pmc else " as another system's predictions.")
             ) from problem
         if from_pmc:

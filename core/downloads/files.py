@@ -79,6 +79,6 @@ def _advice(source: PublicSource, files: Sequence[RemoteFile], problem: Download
         if len(files) == 1:
             what = f"its files {', '.join(files[0].members.values())}"
     return (
-        f"{first}, or get {addresses} in a browser, and load {what} on the Data screen or with "
+        f"{first}, or get {addresses} in a browser, and load {what} under “Add data” or with "
         f"`curalink {command} import`."
     )

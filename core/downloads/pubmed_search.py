@@ -49,7 +49,7 @@ def search_pubmed(client: Client, cache: Cache, query: str, most: int, progress:
     except DownloadError as problem:
         raise CuralinkError(
             f"{problem}. Check the search and try again, or search PubMed in a browser, save the "
-            "hits in the format “PubMed”, and load that file on the Data screen."
+            "hits in the format “PubMed”, and load that file under “Add data”."
         ) from problem
     remarks = result.errorlist | result.warninglist
     unused = [_line(words) for kind in _UNUSED for words in remarks.get(kind, ())]

@@ -101,7 +101,7 @@ class _Unpacker:
         name = printable(path.resolve().name if path.is_dir() else path.name)
         if name.lower().endswith(PACK_SUFFIX) and path.is_file():
             raise CuralinkError(
-                f"{name} is a model pack; use “Import a model pack” on the Data screen, "
+                f"{name} is a model pack; use “Import a model pack” under “Add data”, "
                 "`curalink model import`, or --model."
             )
         list_files = self._in_folder if path.is_dir() else self._in_file

@@ -58,7 +58,7 @@ def check_is_a_term_list(source: Source) -> None:
     starts = ("<?xml", "<Descriptor", "<Supplemental", "<collection", "{", "format-version:")
     if not is_workbook(source) and source.head().startswith((*starts, "*NEWRECORD")):
         raise source.foreign(
-            "this is no list of terms; import a vocabulary on the Data screen, then align it."
+            "this is no list of terms; import a vocabulary under “Add data”, then align it."
         )
 
 

@@ -29,7 +29,6 @@ from workflows.workspace.workspace import Workspace
 class ImportCorpusJob(UploadJob):
     kind = "import_corpus"
     permission = Permission.IMPORT
-    screens = ("Data",)
 
     name: CorpusName
     splits: list[SplitChoice] = Field(default_factory=list)

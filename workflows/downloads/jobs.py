@@ -17,7 +17,6 @@ class DownloadJob(JobRequest):
 
     kind = "download"
     permission = Permission.IMPORT
-    screens = ("Data",)
 
     order: Order
 

@@ -39,7 +39,7 @@ from workflows.workspace.workspace import Workspace
 
 _DOCUMENTS_PER_TRANSACTION = 20
 _REMEDY = "train a model, or make another version active"
-_GIVE_A_TYPE = "give it its type on the Data screen, or with `curalink vocab set-types`"
+_GIVE_A_TYPE = "give it its type on the Vocabularies screen, or with `curalink vocab set-types`"
 
 
 class NothingToFindError(CuralinkError):
@@ -173,7 +173,7 @@ def _of_several_types(workspace: Workspace, chosen: Sequence[Vocabulary]) -> lis
 def _mixed_types_note(vocabulary: Vocabulary) -> str:
     return (
         f"A name in {vocabulary.name} doesn't say whether it is {' or '.join(vocabulary.types)}; "
-        "give each type its own branches on the Data screen or with `curalink vocab set-branches`, "
+        "give each type its own branches under Vocabularies or with `curalink vocab set-branches`, "
         "import each type's names as a vocabulary of its own, or train on more annotated documents."
     )
 

@@ -99,7 +99,7 @@ def import_pack(
             needed = " and ".join(report.linker.card.vocabularies) or "no vocabulary"
             report.warnings.append(
                 f"It was not made active in {corpus.name}, which uses other vocabularies. Choose "
-                f"{needed} for that corpus on the Data screen, and then activate it."
+                f"{needed} for that corpus on the Corpora screen, and then activate it."
             )
             return report
         activate_model(workspace, person, corpus, report.linker.id)

@@ -20,7 +20,6 @@ from workflows.workspace.workspace import Workspace, checked_name
 class ImportVocabularyJob(UploadJob):
     kind = "import_vocabulary"
     permission = Permission.IMPORT
-    screens = ("Data",)
 
     name: Annotated[str, AfterValidator(lambda name: checked_name(name, "vocabulary"))]
     types: list[str]
@@ -55,7 +54,6 @@ class ImportVocabularyJob(UploadJob):
 class SetBranchesJob(JobRequest):
     kind = "set_branches"
     permission = Permission.IMPORT
-    screens = ("Data",)
 
     vocabulary: str
     branches: tuple[Branch, ...]

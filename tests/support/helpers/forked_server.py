@@ -9,6 +9,7 @@ import sys
 
 from cli.main import run
 from tests.support.forks import forking_after
+from tests.support.helpers.forked_jobs import fork_commands
 from tools.testbed.app_server import SERVE, Server
 
 
@@ -41,6 +42,7 @@ def _serve(arguments, cwd, environment, log):
 def _run_here(_, command, environment):
     """Run `python -m MODULE …` without the exec, which would forget the imports."""
     _set_environment(environment)
+    fork_commands()
     sys.argv = command[command.index("-m") + 1 :]
     runpy.run_module(sys.argv[0], run_name="__main__")
 

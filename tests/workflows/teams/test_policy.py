@@ -68,6 +68,7 @@ USE_CASES = {
         teams.adjudicate: blind_documents count_adjudicated agreements take_answer give_answer
         teams.adjudicate: finish
         teams.assign: assign withdraw
+        training.last_encoders: last_classifier_encoder last_transformer last_synonymy_encoder
         training.nen_grid: list_grids run_grid
         training.train: train_model
         training.train_linker: train_linker
@@ -108,6 +109,10 @@ USE_CASES = {
         curation.views.term_replies: term_reply
         evaluation.error_analysis: known_threshold
         evaluation.evaluate: evaluate_files
+        guidance.accuracy: accuracy_over_versions
+        guidance.corpus_state: corpus_state
+        guidance.first_steps: first_steps note_export
+        guidance.next_step: next_step count_awaiting_search
         jobs.queue: cancel_job
         jobs.unasked: keep_prepared keep_predicted
         models.detect: count_unsearched count_to_search_again
