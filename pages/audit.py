@@ -109,18 +109,22 @@ def show_finding(finding: Finding, fixer: Fixer, lookups: CorpusLookups) -> None
     label = f"<b>Label:</b> {escape(fixer.name(finding.link))}. " if shows_label else ""
     fix, dismissal = fixer.fix(finding), fixer.dismissal(finding)
     kind = "A guess" if fix.is_guess else "Fix"
-    otherwise = f" Or {review_link(lookups.corpus.name, entry.name, first, 'choose in Review')}."
+    in_review = partial(
+        review_link, lookups.corpus.name, entry.name, first, relation=finding.relation
+    )
+    needs_a_look = fix.is_guess or bool(finding.relation)
+    otherwise = f" Or {in_review('mend it in Review' if finding.relation else 'choose in Review')}."
     left, right = st.columns((6, 1), vertical_alignment="center")
     left.html(
         f'<div class="excerpt finding"><small><b>{finding.problem.heading}</b> · '
-        f"{review_link(lookups.corpus.name, entry.name, first)} · {entry.split}{times}</small>"
+        f"{in_review()} · {entry.split}{times}</small>"
         f"<p>{words}</p><p>{label}{escape(finding.reason(fixer.name))}</p>"
-        f"<p><b>{kind}:</b> {escape(fix.offer)}.{otherwise * fix.is_guess}</p></div>"
+        f"<p><b>{kind}:</b> {escape(fix.offer)}.{otherwise * needs_a_look}</p></div>"
     )
     with right.container(horizontal=True):
         key = f"{finding.identity}-{hash(fix.offer)}"
         st.button(
-            "Use the guess" if fix.is_guess else "Fix",
+            "Use the guess" if fix.is_guess else "Remove" if finding.relation else "Fix",
             icon=None if fix.is_guess else ":material/build:",
             key=f"fix-{key}",
             on_click=partial(save, fixer, fix),

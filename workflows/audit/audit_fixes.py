@@ -80,7 +80,7 @@ class Fixer:
         if finding.problem is Problem.TWO_SPLITS:
             return self._move(finding, Split(finding.other[-1]))
         if finding.relation:
-            return Fix("Remove the relation", "", is_guess=True, relation=finding.relation)
+            return Fix("Remove the relation", "", relation=finding.relation)
         stored = self.stored(finding.mentions)
         match finding.problem:
             case Problem.CONTRADICTED | Problem.INCONSISTENT:

@@ -1,6 +1,6 @@
 """A corpus's guidelines, and the notes on concepts."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,10 +16,12 @@ from db.curation import conventions
 from db.curation.actions import Actor
 from db.curation.conventions import Convention, ConventionKind
 from db.database import Connection
+from db.vocabularies.vocabularies import Vocabulary
 from workflows.curation.conflicts import SeenVersion
 from workflows.project.conventions import conventions_stamp, save_convention
 from workflows.teams import policy
 from workflows.teams.policy import Permission
+from workflows.vocabularies.concepts import describe_concepts
 from workflows.workspace.caches import cached
 from workflows.workspace.workspace import Workspace
 
@@ -65,6 +67,16 @@ def note_on(notes: Mapping[str, Written], concept_id: str, concept: Concept | No
         return ""
     ids = (concept.id, concept_id, *concept.alt_ids) if concept else (concept_id,)
     return next((notes[key].text for key in ids if key in notes), "")
+
+
+def notes_on(
+    workspace: Workspace, vocabularies: Sequence[Vocabulary], ids: Collection[str]
+) -> dict[str, str]:
+    """Give the notes of those concepts that have one, even if the vocabularies lack them."""
+    if not (notes := concept_notes(workspace)):
+        return {}
+    concepts = describe_concepts(workspace, vocabularies, ids)
+    return {key: note for key in ids if (note := note_on(notes, key, concepts.get(key)))}
 
 
 def write_guidelines(

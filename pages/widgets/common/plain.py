@@ -67,9 +67,11 @@ def marked(words: Block, fragments: Sequence[Span]) -> str:
     return "".join([*pieces, escape(words.text[reached:])])
 
 
-def review_link(corpus: str, document: str, mention: int | None, label: str | None = None) -> str:
+def review_link(
+    corpus: str, document: str, mention: int | None, label: str | None = None, *, relation: int = 0
+) -> str:
     """Render a link that opens Review in another tab."""
-    place = {"corpus": corpus, "document": document, "mention": mention}
+    place = {"corpus": corpus, "document": document, "mention": mention, "relation": relation}
     place["curator"] = st.query_params.get("curator")
     query = urlencode({key: value for key, value in place.items() if value})
     return f'<a href="review?{escape(query)}" target="_blank">{escape(label or document)}</a>'

@@ -198,7 +198,6 @@ class ConceptView(WireMessage):
     id: str
     name: str
     definition: str
-    note: str
 
 
 class MentionReply(WireMessage):
@@ -219,6 +218,7 @@ class MentionReply(WireMessage):
     concept_card: ConceptCard | None
     guidelines: GuidelinesView | None
     concepts: dict[str, ConceptView | None]
+    notes: dict[str, str]
     problem: str | None
 
 

@@ -50,7 +50,7 @@ from workflows.curation.views.messages import (
 )
 from workflows.curation.views.project_messages import GuidelinesView
 from workflows.models.models import active_model, model_name
-from workflows.project.guidelines import concept_notes, corpus_guidelines, note_on
+from workflows.project.guidelines import corpus_guidelines, notes_on
 from workflows.vocabularies.concepts import concept_use, describe_concepts, search_concepts
 from workflows.vocabularies.vocabularies import fingerprints
 from workflows.workspace.workspace import Workspace
@@ -106,6 +106,7 @@ class MentionReplyBuilder:
             concept_card=self._concept_card(),
             guidelines=self._guidelines(),
             concepts=self._concepts(),
+            notes=notes_on(self.workspace, self.vocabularies, self._concept_ids),
             problem=self.problem,
         )
 
@@ -321,13 +322,9 @@ class MentionReplyBuilder:
     def _concepts(self) -> dict[str, ConceptView | None]:
         """Describe each concept in this reply. An id that the vocabularies lack maps to None."""
         concepts = describe_concepts(self.workspace, self.vocabularies, self._concept_ids)
-        notes = concept_notes(self.workspace)
         return dict.fromkeys(self._concept_ids) | {
             concept_id: ConceptView(
-                id=concept.id,
-                name=concept.name,
-                definition=concept.definition[:_DEFINITION_LENGTH],
-                note=note_on(notes, concept_id, concept),
+                id=concept.id, name=concept.name, definition=concept.definition[:_DEFINITION_LENGTH]
             )
             for concept_id, concept in concepts.items()
         }

@@ -101,4 +101,5 @@ class StringsReply(WireMessage):
     search: TermSearchResult | None
     concept_card: ConceptCard | None
     concepts: dict[str, ShownConcept | None]
+    notes: dict[str, str]
     problem: str | None = None

@@ -30,6 +30,7 @@ from workflows.curation.views.string_messages import (
 from workflows.curation.views.term_messages import TermHit, TermSearchResult
 from workflows.curation.views.term_replies import shown_concepts
 from workflows.models.models import model_name, version_of
+from workflows.project.guidelines import notes_on
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.vocabularies.concepts import search_concepts
@@ -91,6 +92,7 @@ class _StringReplyBuilder:
             concept_card=self._concept_card(),
             # This comes last, since it describes the concepts that the other fields name.
             concepts=shown_concepts(self._workspace, self._target.vocabularies, self._concept_ids),
+            notes=notes_on(self._workspace, self._target.vocabularies, self._concept_ids),
         )
 
     def _page(self) -> StringPage:

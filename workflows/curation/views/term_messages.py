@@ -87,7 +87,6 @@ class ShownConcept(WireMessage):
     id: str
     name: str
     definition: str
-    note: str
     synonyms: list[str]
     parents: list[str]
     types: Sequence[str]
@@ -151,4 +150,5 @@ class TermReply(WireMessage):
     search: TermSearchResult | None
     concept_card: ConceptCard | None
     concepts: dict[str, ShownConcept | None]
+    notes: dict[str, str]
     problem: str | None

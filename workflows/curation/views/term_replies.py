@@ -29,7 +29,7 @@ from workflows.curation.views.term_messages import (
     TermSearchResult,
     TermSuggestions,
 )
-from workflows.project.guidelines import concept_notes, note_on
+from workflows.project.guidelines import notes_on
 from workflows.synonymy import term_queues
 from workflows.synonymy.duplicates import pair_title, queued_pairs
 from workflows.synonymy.models import (
@@ -69,7 +69,6 @@ def shown_concepts(
     parent_ids = {parent for concept in concepts.values() for parent in concept.parents}
     parents = describe_concepts(workspace, vocabularies, parent_ids)
     additions = [additions_to(workspace, vocabulary) for vocabulary in vocabularies]
-    notes = concept_notes(workspace)
     views: dict[str, ShownConcept | None] = dict.fromkeys(ids)
     for key, concept in concepts.items():
         added = (name for made in additions for name in made.synonyms.get(concept.id, ()))
@@ -78,7 +77,6 @@ def shown_concepts(
             id=concept.id,
             name=concept.name,
             definition=concept.definition,
-            note=note_on(notes, key, concept),
             synonyms=[name for name in names if name != concept.name][:_MAX_SYNONYMS],
             parents=[parents[parent].name for parent in concept.parents if parent in parents],
             types=concept.semantic_types,
@@ -138,6 +136,7 @@ class _TermReplyBuilder:
             concept_card=self._concept_card(),
             # This comes last, since it describes the concepts that the other fields name.
             concepts=shown_concepts(self._workspace, [self._vocabulary], self._concept_ids),
+            notes=notes_on(self._workspace, [self._vocabulary], self._concept_ids),
             problem=self._problem,
         )
 

@@ -66,7 +66,7 @@ export class Channel {
     if (seq < this.answered) return this.send();
     if (seq > this.answered) this.waitingSince = Date.now();
     this.answered = seq;
-    this.concepts.learn(data.concepts);
+    this.concepts.learn(data.concepts, data.notes);
     // An answer about a view that the curator has left says nothing about the open one.
     const isCurrent = seq >= this.viewChanged;
     const before = this.data;

@@ -4,11 +4,15 @@ import { h } from "./dom.js";
 
 export class Concepts {
   known = new Map();
+  notes = new Map();
   // Opens a concept's card, on screens that have one.
   inspect = null;
 
-  learn(concepts) {
-    for (const [id, concept] of Object.entries(concepts)) this.known.set(id, concept);
+  learn(concepts, notes) {
+    for (const [id, concept] of Object.entries(concepts)) {
+      this.known.set(id, concept);
+      this.notes.set(id, notes[id] ?? "");
+    }
   }
 
   resolve(id) {
@@ -34,7 +38,7 @@ export class Concepts {
     return link.map((id) => {
       const concept = this.known.get(id);
       const name = concept ? h("b", {}, concept.name) : h("span.flag", {}, "⚠ Not in the vocabulary");
-      return h("span.concept", { title: concept?.definition || null }, name, " ", h("span.id", {}, id), !inButton && this.info([id]), concept?.note && h("span.concept-note", {}, concept.note));
+      return h("span.concept", { title: concept?.definition || null }, name, " ", h("span.id", {}, id), !inButton && this.info([id]), this.notes.get(id) && h("span.concept-note", {}, this.notes.get(id)));
     });
   }
 

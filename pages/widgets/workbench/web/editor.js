@@ -100,7 +100,7 @@ export class CompositeEditor {
       h(
         "section",
         {},
-        h(".row", {}, h("h4.grow", {}, "Individual mentions"), this.parts.length > 0 && this.letterSwitch()),
+        h(".row", {}, h("h4.grow", {}, "Its parts (individual mentions)"), this.parts.length > 0 && this.letterSwitch()),
         h("p.hint", {}, this.source),
         this.parts.map((_, n) => this.part(n)),
         button("+ Add a part", null, this.edit(() => this.addPart()), { kind: "link" }),

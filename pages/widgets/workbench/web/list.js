@@ -8,10 +8,16 @@ const FILTERS = {
   started: "Started",
   unsure: "Unsure",
   done: "Done",
-  unlabeled: "Not marked composite",
+  unlabeled: "Unlabeled",
   one_id: "Only one concept",
   no_parts: "No parts yet",
-  suspected: "Maybe several concepts",
+  suspected: "Possibly composite",
+};
+const FILTER_MEANINGS = {
+  unlabeled: "It has several concepts, but isn't marked as a composite",
+  one_id: "It is marked as a composite, but has fewer than two concepts",
+  no_parts: "It is a composite, but its words aren't shared out among its concepts",
+  suspected: "It has one concept, but its words or the model suggest several",
 };
 const STATUS_SIGNS = { new: "○", started: "◐", unsure: "?", done: "✓" };
 export const LIST_PAUSE_MS = 250;
@@ -43,6 +49,7 @@ export class ItemList {
       Object.entries(counts).map(([key, number]) =>
         button(`${FILTERS[key]} ${number.toLocaleString("en")}`, null, () => session.filter(key), {
           kind: "chip",
+          title: FILTER_MEANINGS[key],
           "aria-pressed": String(key === filter),
         }),
       ),

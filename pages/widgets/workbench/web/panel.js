@@ -198,7 +198,7 @@ export class Panel {
       ),
     );
     const note = own && (own.problem ?? (own.opening ? "Opening the model and its index…" : !rows.length && "None."));
-    return h("section.suggestions", {}, h("h4", {}, `Synonymy suggestions${own?.models ? ` · ${own.models}` : ""}`), rows, note && h("p.hint", {}, note));
+    return h("section.suggestions", {}, h("h4", {}, `Concepts with similar names${own?.models ? ` · ${own.models}` : ""}`), rows, note && h("p.hint", {}, note));
   }
 
   label({ link, parts }) {

@@ -245,7 +245,7 @@ test("a conflict survives a reload, and “Use mine” sends the decision as hav
   const closed = new Screen();
   /** @type {MentionConflict} */
   const theirs = { mentions: [7], seen: 12, curator: "bo", verdict: "no_concept", link: [], note: null, shape: null };
-  const concepts = { "MESH:D012640": { id: "MESH:D012640", name: "Seizures", definition: "", note: "" } };
+  const concepts = { "MESH:D012640": { id: "MESH:D012640", name: "Seizures", definition: "" } };
   const operation = closed.decide(7);
   clock.tick(FRAME_MS);
   closed.answer({ receipt: refusalOf(operation, theirs), concepts });

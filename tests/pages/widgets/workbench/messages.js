@@ -69,6 +69,7 @@ export function reply(fields = {}) {
     conceptCard: null,
     guidelines: null,
     concepts: {},
+    notes: {},
     problem: null,
     list: { items: [], page: 0, pages: 1, counts: {}, next: null, markedBy: null },
     corpusSchema: { attributes: [], relations: [] },

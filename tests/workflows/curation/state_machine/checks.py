@@ -21,7 +21,7 @@ class Tab:
     """One curator's Review. Like a browser, it gets a document again only when that has changed."""
 
     def __init__(self, person):
-        self.person, self._documents, self._concepts = person, {}, {}
+        self.person, self._documents, self._notes = person, {}, {}
 
     def check(self, workspace, reference):
         view, waiting = reference.view(self.person.name), list(TEXTS)
@@ -31,12 +31,12 @@ class Tab:
             reply = document_reply(workspace, "c", self.person, Mode.REVIEW, request)
             assert reply.problem is None
             assert reply.guidelines.text == reference.convention("guidelines")
-            self._concepts |= reply.concepts
+            self._notes |= dict.fromkeys(reply.concepts, "") | reply.notes
             for sheet in (reply.sheet, reply.ahead):
                 if sheet and sheet.name in waiting:
                     waiting.remove(sheet.name)
                     self._check_sheet(sheet, view, reference)
-        assert self._concepts[FEVER].note == reference.convention(FEVER)
+        assert self._notes[FEVER] == reference.convention(FEVER)
         for item in reply.list.items:
             states = [s for s in view.values() if s.document == item.document and s.exists]
             assert item.mentions == len(states)

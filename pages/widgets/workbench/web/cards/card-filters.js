@@ -4,7 +4,7 @@ import { button, fill, h } from "../dom.js";
 import { LIST_PAUSE_MS } from "../list.js";
 
 export const FILTER_FIELDS = ["text", "concept", "type", "least", "most", "only"];
-const ONLY = { composite: "Composite", disagrees: "≠ imported", unsure: "Unsure" };
+const ONLY = { composite: "Composite", disagrees: "Differs from imported", unsure: "Unsure" };
 
 export class CardFilters {
   constructor(session) {

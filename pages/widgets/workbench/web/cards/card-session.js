@@ -115,14 +115,15 @@ export class CardSession extends Rulings {
     if (!card?.isOwn && !leftOut.size) return sessionStorage.removeItem(CARD_KEY);
     const ids = [...card.candidates, card.decided, ...card.members.map((each) => each.imported)].flatMap((each) => each?.link ?? []);
     const named = Object.fromEntries(ids.map((id) => [id, concepts.known.get(id)]));
+    const notes = Object.fromEntries(ids.map((id) => [id, concepts.notes.get(id)]));
     const where = `${data.workspace} ${data.corpus} ${card.members[0].id}`;
-    sessionStorage.setItem(CARD_KEY, JSON.stringify({ where, card, named, position: view.position, leftOut: [...leftOut] }));
+    sessionStorage.setItem(CARD_KEY, JSON.stringify({ where, card, named, notes, position: view.position, leftOut: [...leftOut] }));
   }
 
   restoreCard() {
-    const { where, card, named, position, leftOut } = JSON.parse(sessionStorage.getItem(CARD_KEY) ?? "{}");
+    const { where, card, named, notes, position, leftOut } = JSON.parse(sessionStorage.getItem(CARD_KEY) ?? "{}");
     if (where !== `${this.data.workspace} ${this.data.corpus} ${this.view.mention}`) return false;
-    this.concepts.learn(named);
+    this.concepts.learn(named, notes ?? {});
     this.put(card, position, leftOut);
     return true;
   }

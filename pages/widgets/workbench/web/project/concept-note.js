@@ -33,7 +33,7 @@ export class ConceptNote {
 
   /** @param {string} concept */
   text(concept) {
-    return this.session.concepts.known.get(concept)?.note ?? "";
+    return this.session.concepts.notes.get(concept) ?? "";
   }
 
   /** @param {string} concept */

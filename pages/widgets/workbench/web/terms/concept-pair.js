@@ -39,11 +39,11 @@ export function pairView({ termConcept, matched, candidates: [kept] }, concepts)
       {},
       h("h4", {}, heading),
       concepts.show([id]),
-      fact("Matched", name),
+      fact("Matched name", name),
       fact("Parents", concept?.parents.join(" · ")),
       fact("Types", concept?.types.join(" · ")),
       fact("Definition", concept?.definition),
-      fact("Also", concept?.synonyms.join(" · ")),
+      fact("Also called", concept?.synonyms.join(" · ")),
     );
   };
   const score =

@@ -175,7 +175,7 @@ export class TermScreen extends Shell {
         links && h("span.hint", {}, `linked ${count(links, "time")}`),
         score !== null && confidence(score),
       ),
-      matched && matched !== concept.name && fact("Matched", matched),
+      matched && matched !== concept.name && fact("Matched name", matched),
       facts({ ...concept, synonyms: concept.synonyms?.filter((name) => name !== matched) }),
     );
   }
@@ -190,7 +190,7 @@ export class TermScreen extends Shell {
           button(label, key, () => session.judge(relation), { kind: relation === "same" ? "primary" : "plain", disabled: !alone && !candidate }),
         );
     return [
-      h("h4", {}, candidate ? `The term compared with ${session.concepts.name(candidate.concept)}` : "The term compared with a concept"),
+      h("h4", {}, candidate ? `Compared with ${session.concepts.name(candidate.concept)}` : "Compared with a concept"),
       h(".choices", {}, buttons(false), button("Its parents and children", "v", () => this.act("v"), { disabled: !candidate })),
       h("h4", {}, "The term alone"),
       h(".choices", {}, buttons(true)),
@@ -219,7 +219,7 @@ export class TermScreen extends Shell {
 
 function facts({ synonyms, definition, parents, types }) {
   return [
-    fact("Also", synonyms?.join(" · ")),
+    fact("Also called", synonyms?.join(" · ")),
     fact("Definition", definition),
     fact("Parents", parents?.join(" · ")),
     fact("Types", types?.join(" · ")),
