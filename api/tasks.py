@@ -73,6 +73,7 @@ class ExportTask(_CorpusTask):
     path: Path
     split: Split | None
     predictions: bool
+    comments: bool
     annotator_name: str | None
 
     def run(self, workspace: Workspace) -> list[str]:
@@ -87,6 +88,7 @@ class ExportTask(_CorpusTask):
             self.path,
             split=self.split,
             with_predictions=self.predictions,
+            with_comments=self.comments,
             annotator=self.annotator_name,
         )
         return report.warnings

@@ -103,6 +103,7 @@ async def export_corpus(
     format: _Extension = "json",
     split: Split | None = None,
     predictions: bool = False,
+    comments: bool = False,
     annotator: Name | None = None,
 ) -> StreamingResponse:
     """Give the curated state, or an annotator's blind work, as `curalink corpus export` does."""
@@ -114,6 +115,7 @@ async def export_corpus(
         path=path,
         split=split,
         predictions=predictions,
+        comments=comments,
         annotator_name=annotator,
     )
     warnings = json.loads((await request.app.state.exports.run(request, task)).body)

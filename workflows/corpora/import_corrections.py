@@ -20,6 +20,7 @@ from db.curation import actions, corrections, exports
 from db.database import Connection, Database
 from db.rows import chunked
 from workflows.corpora.import_names import ImportOptions
+from workflows.corpora.passed_over import passed_over
 from workflows.corpora.round_trips import allow_for_format
 
 _DOCUMENTS_PER_READ = 100
@@ -100,6 +101,9 @@ class CorrectionFinder:
                     note = "of a document that stands twice, the first copy was compared"
                     self._note(label, name, note)
             stored = documents.load(connection, list(by_id))
+            for old in stored:
+                for note, count in passed_over(connection, old, by_id[old.entry.id]).items():
+                    self._note(label, old.entry.name, note, count)
         annotated = []
         for old in stored:
             found = self._read(by_id[old.entry.id], old)

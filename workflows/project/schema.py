@@ -16,7 +16,7 @@ from core.corpus.schema import (
 )
 from core.errors import CuralinkError
 from core.relations.statements import Level
-from db.corpora import mentions
+from db.corpora import documents, mentions
 from db.curation import conventions, relations
 from db.curation.actions import Actor
 from db.curation.conventions import Convention, ConventionKind
@@ -26,14 +26,18 @@ from workflows.project.conventions import conventions_stamp, save_convention
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.workspace.caches import cached
-from workflows.workspace.change_feed import documents_revision
 from workflows.workspace.workspace import Workspace
 
 _KINDS = ConventionKind.ATTRIBUTE, ConventionKind.RELATION_TYPE, ConventionKind.TYPE_NAME
 
 
+def _imports_stamp(workspace: Workspace, corpus: int) -> object:
+    """Leave out the count of detection runs, which changes often and teaches the schema nothing."""
+    return workspace.database.query(documents.revision, corpus)[1:]
+
+
 def _stamp(workspace: Workspace, corpus: int) -> object:
-    return documents_revision(workspace, corpus), conventions_stamp(workspace)
+    return _imports_stamp(workspace, corpus), conventions_stamp(workspace)
 
 
 @cached(size=32, stamp=_stamp)
@@ -42,7 +46,7 @@ def corpus_schema(workspace: Workspace, corpus: int) -> Schema:
     return workspace.database.query(edited_schema, corpus, learned)
 
 
-@cached(size=32, stamp=documents_revision)
+@cached(size=32, stamp=_imports_stamp)
 def learned_schema(workspace: Workspace, corpus: int) -> Schema:
     """Learn what the files say. It reads the whole corpus, so do it before a write begins."""
     with workspace.database.read() as connection:

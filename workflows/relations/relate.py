@@ -83,8 +83,8 @@ class RelationEditor:
             raise CuralinkError(f"{self._words(shown.statement)} is there already; change that.")
         target = shown or next(iter(same), None)
         # A relation without a direction keeps the order that it has.
-        keeps_ends = target and target.statement.ends != statement.ends
-        ends = ends[::-1] if keeps_ends else ends
+        if target and target.statement.key() != statement.key():
+            ends = ends[::-1]
         decision = RelationDecision(RelationVerdict.STATE, statement.type, ends, statement.values)
         verb = "Confirmed" if shown else "Accepted" if request.shown_model else "Added"
         summary = f"{verb} the relation {self._words(statement)}"
@@ -106,9 +106,8 @@ class RelationEditor:
         group = self._with_repeats(relation_id)
         self._check_conflicts(request.version, group)
         old, ends = self._holding(group).statement, None
-        new = Statement(
-            request.type or old.type, old.ends, with_changes(old.values, request.values)
-        )
+        changes = {**self._values_of_old_type(old, request.type), **request.values}
+        new = Statement(request.type or old.type, old.ends, with_changes(old.values, changes))
         if request.ends is not None:
             ends = self._anchored(request.ends, group[0])
             new = replace(new, ends=tuple(end.end for end in ends))
@@ -124,7 +123,7 @@ class RelationEditor:
             RelationVerdict.CHANGE,
             None if new.type == old.type else new.type,
             None if new.ends == old.ends else ends,
-            request.values,
+            changes,
         )
         summary = f"Changed the relation {self._words(old)} to {self._words(new)}"
         return self._save(summary, group, decision)
@@ -139,6 +138,13 @@ class RelationEditor:
             raise CuralinkError(_GONE)
         summary = f"Removed the relation {self._words(group[0].statement)}"
         return self._save(summary, group, RelationDecision(RelationVerdict.REMOVE), kind=kind)
+
+    def _values_of_old_type(self, old: Statement, new_type: str | None) -> AttributeChanges:
+        """Take away the values that a new type has no place for."""
+        if new_type in (None, old.type):
+            return {}
+        kept = self._schema.relation_type(new_type or "").values
+        return {name: None for name, value in old.values.items() if value not in kept.get(name, ())}
 
     def _new_statement(self, request: RelationRequest) -> tuple[Statement, tuple[AnchoredEnd, ...]]:
         if not request.type or request.ends is None:

@@ -8,7 +8,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from core.corpus.attributes import Attributes, describe
+from core.corpus.attributes import READY_MADE, Attributes, describe
 from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
 from core.text.contexts import context
@@ -242,7 +242,8 @@ def _lines(answer: StoredMention | None, concepts: dict[str, Concept]) -> list[s
     lines.append(f"{answer.curated.type} “{answer.curated.text}”")
     lines += semantic_type_names(answer.curated.semantic_types)
     lines += [f"part “{p.text}”: {describe_link(p.link, concepts)}" for p in answer.label.parts]
-    values = {**answer.imported_attributes, **answer.decided_attributes}
+    imported = {n: v for n, v in answer.imported_attributes.items() if n in READY_MADE}
+    values = {**imported, **answer.decided_attributes}
     lines += [describe(name, value) for name, value in values.items()]
     if answer.unsure:
         lines.append(f"unsure: {answer.unsure.decision.note or 'no note'}")

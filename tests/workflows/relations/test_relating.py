@@ -158,3 +158,28 @@ def test_a_change_that_wasn_t_seen_is_a_conflict(workspace, case, refusal):
     case.save("remove_relation", relation.id, seen=conflict.seen)
     stale = refusal(workspace, "relate", "1", corpus="c", client="b", seen=1, **cid(1, 2))
     assert stale.conflict.curator == "ada"
+
+
+def test_a_corrected_file_is_told_that_its_new_relations_and_attributes_aren_t_taken(
+    case, cli, tmp_path
+):
+    def warnings():
+        return cli("corpus", "import", path, "--name", "c").err
+
+    case.save("relate", "1", **cid(7, 3))
+    case.save("attribute", case.ids["fits"], values={"negated": "true"})
+    case.export("out.txt")
+    path = tmp_path / "out.txt"
+    assert "passed over" not in warnings()
+    more = "1\tCID\tD000007\tD000002\n1\tcuralink\tuncertain\t9-13:Disease\n"
+    path.write_text(path.read_text().rstrip() + "\n" + more)
+    assert warnings().count("that the corpus doesn't have were passed over") == 2
+
+
+def test_a_new_type_drops_the_values_that_it_has_no_place_for(case):
+    case.save("define_relation", name="Treats", pairs=[["Chemical", "Disease"]])
+    change = case.save("change_relation", 1, type="Treats")
+    assert case.said() == [("Treats", "1", "2")]
+    assert "column5" not in case.export().relations[0].infons
+    case.save("undo", change)
+    assert case.said() == [IMPORTED]

@@ -56,9 +56,14 @@ class ProjectViews:
         return {
             mention.id: {**imported, **mention.decided_attributes}
             for mention in self._mentions
-            for imported in [mention.imported_attributes if self._aided else {}]
+            for imported in [self._imported_attributes(mention)]
             if imported or mention.attribute_decisions
         }
+
+    def _imported_attributes(self, mention: StoredMention) -> dict[str, str]:
+        """Leave out the infons that the schema doesn't take for attributes."""
+        shown = self._schema.attributes if self._aided else {}
+        return {name: value for name, value in mention.imported_attributes.items() if name in shown}
 
     def threads(self) -> dict[int, list[CommentView]]:
         return {
