@@ -27,8 +27,8 @@ from workflows.teams.policy import operator
 from workflows.workspace.outputs import check_output
 from workflows.workspace.workspace import Workspace
 
-_STANDARD_OUTPUT = "-"
-_FORMATS = ", ".join(extension[1:] for extension in EXTENSIONS)
+STANDARD_OUTPUT = "-"
+FORMATS = ", ".join(extension[1:] for extension in EXTENSIONS)
 
 
 def link(
@@ -58,7 +58,7 @@ def link(
     nested: Nested = None,
     format_name: Annotated[
         str | None,
-        typer.Option("--format", help=f"For a folder or stdout: {_FORMATS}. By default jsonl."),
+        typer.Option("--format", help=f"For a folder or stdout: {FORMATS}. By default jsonl."),
     ] = None,
     processes: Annotated[
         int | None,
@@ -84,7 +84,7 @@ def link(
         raise CuralinkError(f"--{'no-' * (not nested)}nested says what to find; add --detect.")
     if (corpus is None) == (pack is None):
         raise CuralinkError("Say what to link with: give either --corpus or --model.")
-    is_stream, is_folder = out == _STANDARD_OUTPUT, _is_a_folder_of_outputs(file, out, format_name)
+    is_stream, is_folder = out == STANDARD_OUTPUT, _is_a_folder_of_outputs(file, out, format_name)
     if is_stream and as_json:
         raise CuralinkError("With --out -, stdout holds the documents alone; leave out --json.")
     if on_a_cluster := scheduler is not None or scheduler_file is not None:
@@ -95,7 +95,7 @@ def link(
                 "A cluster links a folder into a folder, with --model and without --processes."
             )
     options = LinkOptions(
-        _chosen_format(out, format_name, is_named=not (is_stream or is_folder)),
+        chosen_format(out, format_name, is_named=not (is_stream or is_folder)),
         tuple(types or ()) if detect else None,
         nested,
         chosen_layout(TEXTS, columns, header_row, sheet),
@@ -108,7 +108,7 @@ def link(
             else None
         )
         with connecting or nullcontext() as cluster:
-            workspace, chosen = _open_model(context, corpus, pack)
+            workspace, chosen = open_model(context, corpus, pack)
             with progress_bar(logged=True) as progress:
                 report = link_folder(
                     workspace,
@@ -127,7 +127,7 @@ def link(
     # A bar would be drawn over the documents.
     bar = nullcontext(silent) if is_stream and sys.stdout.isatty() else progress_bar(logged=True)
     with standard_output() if is_stream else nullcontext(Path(out)) as target:
-        workspace, chosen = _open_model(context, corpus, pack)
+        workspace, chosen = open_model(context, corpus, pack)
         if pack and not is_stream:
             check_output(workspace, Path(out), [pack])
         with bar as progress:
@@ -141,7 +141,7 @@ def _is_a_folder_of_outputs(file: Path, out: str, format_name: str | None) -> bo
     """Take a name such as `linked.xm` for a mistyped file's, unless more says otherwise."""
     if not out:
         raise CuralinkError("--out is empty; name a file or a folder.")
-    if out == _STANDARD_OUTPUT:
+    if out == STANDARD_OUTPUT:
         return False
     suffix, is_one = Path(out).suffix.lower(), out.endswith(("/", os.sep)) or Path(out).is_dir()
     is_folder = is_one or not suffix or (format_name is not None and suffix not in EXTENSIONS)
@@ -153,20 +153,20 @@ def _is_a_folder_of_outputs(file: Path, out: str, format_name: str | None) -> bo
     return is_folder and file.is_dir()
 
 
-def _chosen_format(out: str, name: str | None, *, is_named: bool) -> OutputFormat:
+def chosen_format(out: str, name: str | None, *, is_named: bool) -> OutputFormat:
     chosen = EXTENSIONS.get(f".{(name or 'jsonl').lower().lstrip('.')}")
     if chosen is None:
-        raise CuralinkError(f"There is no format {name!r}; choose from {_FORMATS}.")
+        raise CuralinkError(f"There is no format {name!r}; choose from {FORMATS}.")
     if is_named:
         if name and chosen is not output_format(Path(out)):
             raise CuralinkError(f"{out} names another format than --format; leave that out.")
         return output_format(Path(out))
-    if out == _STANDARD_OUTPUT and chosen is OutputFormat.BRAT:
+    if out == STANDARD_OUTPUT and chosen is OutputFormat.BRAT:
         raise CuralinkError("brat is written as a zip, which needs a file; name one with --out.")
     return chosen
 
 
-def _open_model(
+def open_model(
     context: typer.Context, corpus: str | None, pack: Path | None
 ) -> tuple[Workspace, Corpus]:
     if pack is None:

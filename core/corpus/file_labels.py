@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from core.corpus.documents import Annotation, Document
+from core.corpus.documents import Annotation, Document, without_keys
 from core.corpus.mentions import PARTIAL_INFON, ROLE_INFON, Mention, find_id_infon, read_mentions
 from core.corpus.provenance import is_detected, is_predicted, without_status
 from core.corpus.relabelling import with_link
+from core.relations.unread import PUBTATOR3_SUMMARY
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,10 +16,22 @@ class FileLabels:
     detected: tuple[Mention, ...] = ()
     """The mentions that a model found, without their links."""
     predicted_links: int = 0
+    predicted_relations: int = 0
 
 
 def file_labels(document: Document, id_infon: str | None = None) -> FileLabels:
-    """Take a document's predicted links, parts and mentions out of it."""
+    """Take a document's predicted links, parts, mentions and relations out of it."""
+    if not (predicted := list(filter(is_predicted, document.all_relations()))):
+        return _without_predicted_links(document, id_infon)
+    # In PubTator3's files, a relation's id may also be that of an annotation.
+    gone = {r.id for r in predicted} - {a.id for _, a in document.all_annotations()}
+    labelled = document.rewrite_relations(lambda old: None if is_predicted(old) else old)
+    labelled = replace(labelled, extra=without_keys(labelled.extra, PUBTATOR3_SUMMARY))
+    labels = _without_predicted_links(labelled.without_relations_on(gone), id_infon)
+    return replace(labels, predicted_relations=len(predicted))
+
+
+def _without_predicted_links(document: Document, id_infon: str | None) -> FileLabels:
     annotations = [annotation for _, annotation in document.all_annotations()]
     predicted = {n for n, annotation in enumerate(annotations) if is_predicted(annotation)}
     if not predicted:

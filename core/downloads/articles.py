@@ -120,9 +120,10 @@ def without_annotations(document: Document) -> Document:
 
 
 def marked_as_predicted(document: Document) -> Document:
-    """Mark the annotations, so that nobody takes them for a curator's work."""
-    marks = {STATUS_INFON: PREDICTED, "model": PUBTATOR, DETECTED_INFON: "yes"}
-    return _with_infons(document, marks)
+    """Mark the annotations and relations, so that nobody takes them for a curator's work."""
+    marks = {STATUS_INFON: PREDICTED, "model": PUBTATOR}
+    marked = document.rewrite_relations(lambda old: replace(old, infons=old.infons | marks))
+    return _with_infons(marked, marks | {DETECTED_INFON: "yes"})
 
 
 def taken_as_labels(document: Document) -> Document:

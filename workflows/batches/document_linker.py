@@ -21,7 +21,9 @@ from core.detection.interface import without_overlaps
 from core.formats.corpora.corpus_files import OutputFormat
 from core.linking.interface import Linker, Prediction, predicted_link
 from core.progress import Progress, silent
+from core.relations.predicted import after_linking
 from core.text.abbreviations import mention_keys
+from core.text.plurals import counted
 from core.text.words import repeat_key
 from core.vocabulary.current_ids import CurrentIds
 from db.corpora.corpora import Corpus
@@ -58,6 +60,8 @@ class Tally:
     unserved: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
     """About the model and the detector."""
+    stranded_relations: int = 0
+    """The files' own, on a concept that no mention has now."""
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -66,12 +70,18 @@ class Tally:
             self.unsearched + other.unsearched,
             self.unserved | other.unserved,
             self.notes or other.notes,
+            self.stranded_relations + other.stranded_relations,
         )
 
     def warnings(self, corpus: Corpus) -> list[str]:
         warnings = list(self.notes)
         if self.unserved:
             warnings.append(f"No vocabulary serves the type(s) {', '.join(sorted(self.unserved))}.")
+        if self.stranded_relations:
+            warnings.append(
+                f"Kept {counted(self.stranded_relations, 'relation')} on a concept that no mention "
+                "is linked to now; `curalink relate` predicts relations for the new links."
+            )
         return warnings + uncovered_notes(corpus, self.unsearched)
 
 
@@ -170,7 +180,11 @@ class DocumentLinker:
             with_predictions(document, text, predicted, spellings, marks)
             for document, text, predicted in zip(batch, texts, by_annotation, strict=True)
         ]
-        return LinkedBatch(linked, names, tally)
+        related = list(map(after_linking, linked))
+        stranded = Tally(stranded_relations=sum(number for _, number in related))
+        with self._turn:
+            self.tally += stranded
+        return LinkedBatch([document for document, _ in related], names, tally + stranded)
 
     def predict(
         self, texts: Sequence[AnnotatedText], *, alternatives: bool = True

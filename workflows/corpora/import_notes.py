@@ -20,6 +20,7 @@ class ImportNotes:
         self._outside_ids: Counter[str] = Counter()
         self._predicted = 0
         self._detected = 0
+        self._predicted_relations = 0
         self.infon_keys: set[str] = set()
         self._keys_with_digits: set[str] = set()
         self.found_ids = False
@@ -33,6 +34,7 @@ class ImportNotes:
         document = labels.document
         self._predicted += labels.predicted_links
         self._detected += len(labels.detected)
+        self._predicted_relations += labels.predicted_relations
         self._conventions[annotated.convention] += 1
         for _, annotation in document.all_annotations():
             self.infon_keys.update(annotation.infons)
@@ -89,6 +91,11 @@ class ImportNotes:
                 f"The file marks {counted(self._predicted, 'link')} as predicted. Predictions are "
                 f"no labels, so their mentions aren't linked yet{detected}. To review those links, "
                 "import the file as predictions too (`curalink model import`)."
+            )
+        if self._predicted_relations:
+            notes.append(
+                f"The file marks {counted(self._predicted_relations, 'relation')} as predicted. "
+                "Predictions are no labels, so they were left out."
             )
         if self._unknown_ids:
             notes.append(f"The vocabularies lack {_uses(self._unknown_ids)}; kept and flagged.")

@@ -1,5 +1,6 @@
 """What training takes over from an imported pack, whose documents it doesn't have."""
 
+import fnmatch
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from core.linking.memory import LabelledExample, Memory
 from core.linking.model import FoldModel, RankingModel
 from core.linking.ranker import Ranker
 from core.model_folders.shared_files import link_or_copy
+from core.relations.storage import RELATION_FILES
 from core.starter.models import Starter, shipped_starter
 from core.text.words import repeat_key
 from core.vocabulary.identifiers import Link
@@ -43,6 +45,13 @@ class PackBase:
         for name, file in self.files.items():
             (folder / BASE_FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
             link_or_copy(file, folder / BASE_FOLDER / name)
+
+    def save_relation_model(self, folder: Path) -> bool:
+        """Make the pack's relation model a new version's own, and say whether it has one."""
+        names = fnmatch.filter(self.files, RELATION_FILES)
+        for name in names:
+            link_or_copy(self.files[name], folder / name)
+        return bool(names)
 
     def joined_with(self, own: Memory, scored: Collection[str]) -> Memory:
         """Add the pack's labels, but for those that `own` overrules and those of `scored` texts."""
@@ -91,6 +100,7 @@ def pack_base(
         folder = opened.folder if version.card.pack_digest else opened.folder / BASE_FOLDER
         last_fit = max(folder.glob("fit-*"), key=lambda fit: int(fit.name.removeprefix("fit-")))
         kept = [folder / "memory.json", *folder.glob("detector*"), last_fit / "splitter.txt"]
+        kept += folder.glob(RELATION_FILES)
         examples = [
             replace(example, link=tuple(sorted(lexicon.resolve(example.type, example.link))))
             for example in Memory.load(folder / "memory.json").examples

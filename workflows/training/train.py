@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -19,6 +19,7 @@ from core.linking.interface import Prediction
 from core.model_folders import checksums, model_cards
 from core.model_folders.model_cards import DetectionScore, HeldOutScore, ModelCard
 from core.progress import Progress, stage, stages
+from core.relations.examples import FEWEST_RELATIONS
 from core.text.plurals import counted
 from db.corpora import corpora, documents
 from db.corpora.corpora import Corpus
@@ -102,7 +103,25 @@ class TrainingReport:
                 f"{'the pack' if card.pack else 'the untrained model'} does, "
                 "since that did better in cross-validation. Review more documents in full."
             )
-        return " ".join(sentences)
+        return " ".join([*sentences, *_on_relations(card.metrics)])
+
+
+def _on_relations(metrics: Mapping[str, float]) -> Iterator[str]:
+    if learned := int(metrics.get("relations", 0)):
+        measured = ""
+        if "relation_f1" in metrics:
+            where = "held out" if "relation_held_out" in metrics else "in cross-validation"
+            scored = counted(int(metrics["relation_documents"]), "document")
+            measured = f" (F1 {metrics['relation_f1']:.3f} {where}, on {scored})"
+        yield f"It learned from {counted(learned, 'relation')} to suggest others{measured}."
+    if "kept_relation_model" in metrics:
+        yield "It suggests relations as the pack does."
+    if unlearned := int(metrics.get("unlearned_relations", 0)):
+        yield (
+            f"It learned nothing from {counted(unlearned, 'relation')}"
+            f"{' of other types' * bool(learned)}: that takes {FEWEST_RELATIONS}, in five or more "
+            "documents. Mark a document done once it has all its relations."
+        )
 
 
 def _measured(card: ModelCard, corpus: str) -> str:

@@ -1,4 +1,4 @@
-"""Training the default linker, with its mention detector, as a model version."""
+"""Training the default linker, with its detector and its relation model, as a model version."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
@@ -44,6 +44,7 @@ def train_linker(
     from workflows.training.kept_trees import KeptTrees
     from workflows.training.linking_encoders import linking_encoders
     from workflows.training.pack_base import pack_base
+    from workflows.training.train_relations import write_relation_model
 
     settings = linker.LinkerSettings()
     if transformer:
@@ -80,8 +81,9 @@ def train_linker(
             model = base.completing(model) if base else model
         model.save(folder)
         metrics |= _write_detector(
-            workspace, data, encoders, kept, base, folder, stage(progress, 0.65, 1)
+            workspace, data, encoders, kept, base, folder, stage(progress, 0.65, 0.9)
         )
+        metrics |= write_relation_model(workspace, data, base, folder, stage(progress, 0.9, 1))
         return metrics | ({"table_strings": len(lessons)} if lessons else {})
 
     recipe = Recipe(

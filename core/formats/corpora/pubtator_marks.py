@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from core.corpus.attributes import READY_MADE, TRUE, read_attributes, written_attributes
-from core.corpus.documents import Annotation, Infons, infon_text
+from core.corpus.documents import Annotation, Infons, Relation, infon_text
 from core.corpus.mentions import PARTIAL_INFON
 from core.corpus.provenance import (
     BULK,
@@ -26,6 +26,7 @@ DOCUMENT_INFONS = {"split": SPLIT_INFON, PARTIAL_INFON: PARTIAL_INFON}
 
 _NAME = "curalink"
 _ALL = "all"
+_PREDICTED_RELATIONS = "predicted_relations"
 _ANNOTATION_INFONS = {
     PREDICTED: {STATUS_INFON: PREDICTED},
     DETECTED_INFON: {DETECTED_INFON: "yes"},
@@ -51,7 +52,8 @@ Columns = Sequence[str]
 
 
 def is_mark(columns: Columns) -> bool:
-    return len(columns) >= 3 and columns[0] == _NAME and columns[1] in DOCUMENT_INFONS | _HAS_MARK
+    keys = (*DOCUMENT_INFONS, *_HAS_MARK, _PREDICTED_RELATIONS)
+    return len(columns) >= 3 and columns[0] == _NAME and columns[1] in keys
 
 
 def document_lines(infons: Infons) -> list[list[str]]:
@@ -83,6 +85,26 @@ def annotation_infons(places: Mapping[str, set[str]], columns: Columns) -> Infon
         if _ALL in marked or _place(columns) in marked:
             infons |= _ANNOTATION_INFONS[key]
     return infons
+
+
+def relation_lines(written: Sequence[tuple[Columns, Relation]]) -> Iterator[list[str]]:
+    """Give the line that says which of a block's relations are predicted."""
+    if names := [_name(columns) for columns, relation in written if is_predicted(relation)]:
+        yield [_NAME, _PREDICTED_RELATIONS, _ALL if len(names) == len(written) else "|".join(names)]
+
+
+def predicted_relations(marks: Iterable[Columns]) -> set[str]:
+    values = (value for _, key, value, *_ in marks if key == _PREDICTED_RELATIONS)
+    return {name for value in values for name in value.strip().split("|")}
+
+
+def relation_infons(predicted: set[str], columns: Columns) -> Infons:
+    is_marked = predicted and (_ALL in predicted or _name(columns) in predicted)
+    return {STATUS_INFON: PREDICTED} if is_marked else {}
+
+
+def _name(relation: Columns) -> str:
+    return "_".join(":".join(relation[:3]).replace("|", " ").split())
 
 
 def _place(columns: Columns) -> str:

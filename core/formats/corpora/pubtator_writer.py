@@ -38,6 +38,7 @@ from core.corpus.provenance import (
 from core.formats.corpora import pubtator_marks
 from core.formats.corpora.losses import Losses
 from core.formats.corpora.pubtator_reader import blocks_per_document, is_relation
+from core.relations.statements import BOOKKEEPING
 from core.vocabulary.concepts import NCBI_COMPOSITE_TYPE
 from core.vocabulary.identifiers import parse_link
 
@@ -54,14 +55,17 @@ class _Block:
     abstract: str = ""
     annotations: list[tuple[list[str], Annotation]] = field(default_factory=list)
     """Each with its columns."""
+    relations: list[tuple[list[str], Relation]] = field(default_factory=list)
     document_lines: list[list[str]] = field(default_factory=list)
 
     @property
     def lines(self) -> list[list[str]]:
         return [
             *(columns for columns, _ in self.annotations),
+            *(columns for columns, _ in self.relations),
             *self.document_lines,
             *pubtator_marks.annotation_lines(self.annotations),
+            *pubtator_marks.relation_lines(self.relations),
         ]
 
 
@@ -110,7 +114,7 @@ def _blocks(document: Document, losses: Losses) -> list[_Block]:
     for relation in document.all_relations():
         columns = _relation_columns(relation, losses)
         if is_relation([_BREAK.sub(" ", column) for column in columns]):
-            blocks[-1].document_lines.append(columns)
+            blocks[-1].relations.append((columns, relation))
         else:
             losses.add("relations between annotations were left out")
     blocks[-1].document_lines += pubtator_marks.document_lines(document.infons)
@@ -209,8 +213,10 @@ def _numbered(infons: Infons, first: int) -> Iterator[str]:
 
 def _relation_columns(relation: Relation, losses: Losses) -> list[str]:
     """Return the type, then the concepts; nothing for a relation between annotations."""
-    infons = without_keys(relation.infons, STATUS_INFON, ANNOTATOR_INFON)
-    losses.add(_INFONS_LOST, len(relation.infons) - len(infons))
+    has_mark = is_predicted(relation)
+    unwritten = BOOKKEEPING if has_mark else (STATUS_INFON, ANNOTATOR_INFON)
+    infons = without_keys(relation.infons, *unwritten)
+    losses.add(_INFONS_LOST, len(relation.infons) - len(infons) - has_mark)
     # PubTator3 describes each end in an object.
     ends = [infons.get(key) for key in ("role1", "role2")]
     concepts = [str(end.get("identifier", "-")) for end in ends if isinstance(end, dict)]

@@ -19,6 +19,7 @@ from workflows.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.detection.detector import TypeModel
+    from core.relations.model import RelationModel
 
 BASE_FOLDER = "base"
 """In a version that went on from a pack: what it keeps of the pack's model, for the next one."""
@@ -58,6 +59,11 @@ class Model(ABC):
     def detector(self) -> "dict[str, TypeModel]":
         """Load what it learned about finding the mentions of each entity type."""
         return {}
+
+    @property
+    def relation_model(self) -> "RelationModel | None":
+        """Return what it learned about relations, if it had enough of them."""
+        return None
 
     @property
     def memory(self) -> Memory | None:

@@ -1,4 +1,4 @@
-"""The default linker, with its mention detector."""
+"""The default linker, with its mention detector and its relation model."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ from workflows.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from core.detection.detector import TypeModel
     from core.linking.model import RankingModel
+    from core.relations.model import RelationModel
 
 
 class _RankingKind(Model):
@@ -46,6 +47,7 @@ class DefaultLinkerModel(_RankingKind):
     def load_all(self) -> None:
         self.linker(Lexicon([]))
         self.detector()
+        _ = self.relation_model
 
     def ranking_model(self, lexicon: Lexicon) -> "RankingModel":
         return self._ranking_model
@@ -54,6 +56,12 @@ class DefaultLinkerModel(_RankingKind):
         from core.detection.storage import load_detector
 
         return load_detector(self.folder)
+
+    @cached_property
+    def relation_model(self) -> "RelationModel | None":
+        from core.relations.storage import load_relation_model
+
+        return load_relation_model(self.folder)
 
     @cached_property
     def memory(self) -> Memory:
