@@ -108,6 +108,31 @@
         <text>folinic acid</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008727</infon>
+      <infon key="Disease">MESH:D051437</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008727</infon>
+      <infon key="Disease">MESH:D017093</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008727</infon>
+      <infon key="Disease">MESH:D007565</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008727</infon>
+      <infon key="Disease">MESH:D013280</infon>
+    </relation>
+    <relation id="R4">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008727</infon>
+      <infon key="Disease">MESH:D000740</infon>
+    </relation>
   </document>
   <document>
     <id>S26</id>
@@ -199,6 +224,16 @@
         <text>metformin</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002939</infon>
+      <infon key="Disease">MESH:D007003</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002939</infon>
+      <infon key="Disease">MESH:D006943</infon>
+    </relation>
   </document>
   <document>
     <id>S27</id>
@@ -286,6 +321,21 @@
         <text>tumours</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002945</infon>
+      <infon key="Disease">MESH:D058186</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002945</infon>
+      <infon key="Disease">MESH:D015431</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002945</infon>
+      <infon key="Disease">MESH:D034381</infon>
+    </relation>
   </document>
   <document>
     <id>S28</id>
@@ -389,6 +439,16 @@
         <text>MI</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D001241</infon>
+      <infon key="Disease">MESH:D013276</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D001241</infon>
+      <infon key="Disease">MESH:D004381</infon>
+    </relation>
   </document>
   <document>
     <id>S29</id>
@@ -482,6 +542,21 @@
         <text>neurotoxicity</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008094</infon>
+      <infon key="Disease">MESH:D003693</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008094</infon>
+      <infon key="Disease">MESH:D014202</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008094</infon>
+      <infon key="Disease">MESH:D020258</infon>
+    </relation>
   </document>
   <document>
     <id>S30</id>
@@ -575,5 +650,40 @@
         <text>5-FU</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D005472</infon>
+      <infon key="Disease">MESH:D013280</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D005472</infon>
+      <infon key="Disease">MESH:D009503</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D005472</infon>
+      <infon key="Disease">MESH:D013921</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D005472</infon>
+      <infon key="Disease">MESH:D002637</infon>
+    </relation>
+    <relation id="R4">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D016190</infon>
+      <infon key="Disease">MESH:D013280</infon>
+    </relation>
+    <relation id="R5">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D016190</infon>
+      <infon key="Disease">MESH:D009503</infon>
+    </relation>
+    <relation id="R6">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D016190</infon>
+      <infon key="Disease">MESH:D013921</infon>
+    </relation>
   </document>
 </collection>

@@ -102,6 +102,26 @@
         <text>tinnitus</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002945</infon>
+      <infon key="Disease">MESH:D014786</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002945</infon>
+      <infon key="Disease">MESH:D034381</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002945</infon>
+      <infon key="Disease">MESH:D014012</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002945</infon>
+      <infon key="Disease">MESH:D009901</infon>
+    </relation>
   </document>
   <document>
     <id>S02</id>
@@ -189,6 +209,26 @@
         <text>AKI</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D000082</infon>
+      <infon key="Disease">MESH:D058186</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D000082</infon>
+      <infon key="Disease">MESH:D017093</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D000082</infon>
+      <infon key="Disease">MESH:D007565</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D000082</infon>
+      <infon key="Disease">MESH:D014839</infon>
+    </relation>
   </document>
   <document>
     <id>S03</id>
@@ -264,6 +304,21 @@
         <text>tremor</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D010672</infon>
+      <infon key="Disease">MESH:D002819</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D010672</infon>
+      <infon key="Disease">MESH:D001264</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D010672</infon>
+      <infon key="Disease">MESH:D001259</infon>
+    </relation>
   </document>
   <document>
     <id>S04</id>
@@ -360,6 +415,26 @@
         <text>mesna</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D003520</infon>
+      <infon key="Disease">MESH:D006470</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D003520</infon>
+      <infon key="Disease">MESH:D003556</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D003520</infon>
+      <infon key="Disease">MESH:D006417</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D003520</infon>
+      <infon key="Disease">MESH:D004487</infon>
+    </relation>
   </document>
   <document>
     <id>S05</id>
@@ -451,6 +526,46 @@
         <text>AKI</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D019821</infon>
+      <infon key="Disease">MESH:D063806</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D019821</infon>
+      <infon key="Disease">MESH:D018908</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D019821</infon>
+      <infon key="Disease">MESH:D012206</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D019821</infon>
+      <infon key="Disease">MESH:D058186</infon>
+    </relation>
+    <relation id="R4">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D017291</infon>
+      <infon key="Disease">MESH:D063806</infon>
+    </relation>
+    <relation id="R5">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D017291</infon>
+      <infon key="Disease">MESH:D018908</infon>
+    </relation>
+    <relation id="R6">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D017291</infon>
+      <infon key="Disease">MESH:D012206</infon>
+    </relation>
+    <relation id="R7">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D017291</infon>
+      <infon key="Disease">MESH:D058186</infon>
+    </relation>
   </document>
   <document>
     <id>S06</id>
@@ -557,6 +672,21 @@
         <text>Neutropenia</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D017239</infon>
+      <infon key="Disease">MESH:D010523</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D017239</infon>
+      <infon key="Disease">MESH:D010292</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D017239</infon>
+      <infon key="Disease">MESH:D009503</infon>
+    </relation>
   </document>
   <document>
     <id>S07</id>
@@ -654,6 +784,26 @@
         <text>diarrhoea</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D009288</infon>
+      <infon key="Disease">MESH:D013276</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D009288</infon>
+      <infon key="Disease">MESH:D004381</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D009288</infon>
+      <infon key="Disease">MESH:D006471</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D009853</infon>
+      <infon key="Disease">MESH:D003967</infon>
+    </relation>
   </document>
   <document>
     <id>S08</id>
@@ -751,6 +901,16 @@
         <text>prednisolone</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D000638</infon>
+      <infon key="Disease">MESH:D007037</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D000638</infon>
+      <infon key="Disease">MESH:D006980</infon>
+    </relation>
   </document>
   <document>
     <id>S09</id>
@@ -832,6 +992,16 @@
         <text>enalapril</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D004317</infon>
+      <infon key="Disease">MESH:D066126</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D004317</infon>
+      <infon key="Disease">MESH:D006333</infon>
+    </relation>
   </document>
   <document>
     <id>S10</id>
@@ -901,6 +1071,31 @@
         <text>oxygen</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002045</infon>
+      <infon key="Disease">MESH:D006323</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002045</infon>
+      <infon key="Disease">MESH:D001049</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002045</infon>
+      <infon key="Disease">MESH:D014012</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002045</infon>
+      <infon key="Disease">MESH:D012640</infon>
+    </relation>
+    <relation id="R4">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002045</infon>
+      <infon key="Disease">MESH:D007022</infon>
+    </relation>
   </document>
   <document>
     <id>S11</id>
@@ -988,6 +1183,36 @@
         <text>prednisolone</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002220</infon>
+      <infon key="Disease">MESH:D005334</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002220</infon>
+      <infon key="Disease">MESH:D005076</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002220</infon>
+      <infon key="Disease">MESH:D006529</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002220</infon>
+      <infon key="Disease">MESH:D013163</infon>
+    </relation>
+    <relation id="R4">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002220</infon>
+      <infon key="Disease">MESH:D004802</infon>
+    </relation>
+    <relation id="R5">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D002220</infon>
+      <infon key="Disease">MESH:D004342</infon>
+    </relation>
   </document>
   <document>
     <id>S12</id>
@@ -1070,6 +1295,26 @@
         <text>amoxicillin</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D000658</infon>
+      <infon key="Disease">MESH:D002779</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D000658</infon>
+      <infon key="Disease">MESH:D056486</infon>
+    </relation>
+    <relation id="R2">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D019818</infon>
+      <infon key="Disease">MESH:D002779</infon>
+    </relation>
+    <relation id="R3">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D019818</infon>
+      <infon key="Disease">MESH:D056486</infon>
+    </relation>
   </document>
   <document>
     <id>S13</id>
@@ -1157,6 +1402,16 @@
         <text>PE</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D004997</infon>
+      <infon key="Disease">MESH:D011655</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D004997</infon>
+      <infon key="Disease">MESH:D020246</infon>
+    </relation>
   </document>
   <document>
     <id>S14</id>
@@ -1244,6 +1499,11 @@
         <text>imatinib</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D000069439</infon>
+      <infon key="Disease">MESH:D010996</infon>
+    </relation>
   </document>
   <document>
     <id>S15</id>
@@ -1341,6 +1601,16 @@
         <text>nephrotoxicity</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008727</infon>
+      <infon key="Disease">MESH:D056486</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008727</infon>
+      <infon key="Disease">MESH:D007674</infon>
+    </relation>
   </document>
   <document>
     <id>S16</id>
@@ -1422,6 +1692,16 @@
         <text>ataxia</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D010862</infon>
+      <infon key="Disease">MESH:D012640</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D010862</infon>
+      <infon key="Disease">MESH:D013226</infon>
+    </relation>
   </document>
   <document>
     <id>S17</id>
@@ -1519,6 +1799,16 @@
         <text>potassium</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D004077</infon>
+      <infon key="Disease">MESH:D001281</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D004077</infon>
+      <infon key="Disease">MESH:D014693</infon>
+    </relation>
   </document>
   <document>
     <id>S18</id>
@@ -1606,6 +1896,16 @@
         <text>propranolol</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D006220</infon>
+      <infon key="Disease">MESH:D002375</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D006220</infon>
+      <infon key="Disease">MESH:D009127</infon>
+    </relation>
   </document>
   <document>
     <id>S19</id>
@@ -1687,6 +1987,11 @@
         <text>hearing loss</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D005839</infon>
+      <infon key="Disease">MESH:D058186</infon>
+    </relation>
   </document>
   <document>
     <id>S20</id>
@@ -1774,6 +2079,16 @@
         <text>morphine</text>
       </annotation>
     </passage>
+    <relation id="R0">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008691</infon>
+      <infon key="Disease">MESH:D016171</infon>
+    </relation>
+    <relation id="R1">
+      <infon key="relation">CID</infon>
+      <infon key="Chemical">MESH:D008691</infon>
+      <infon key="Disease">MESH:D008133</infon>
+    </relation>
   </document>
   <document>
     <id>S21</id>

@@ -23,6 +23,7 @@ from core.relations.examples import FEWEST_RELATIONS
 from core.text.plurals import counted
 from db.corpora import corpora, documents
 from db.corpora.corpora import Corpus
+from db.curation import relations
 from db.models import models
 from db.models.models import ModelVersion
 from workflows.corpora.corpora import get_corpus
@@ -163,7 +164,8 @@ def train_model(
             progress = inputs.watching(progress)
             for _ in range(spare.count):
                 spare.start(_import_the_linker)
-            data = read_training_data(workspace, chosen, holdout=holdout)
+            relates = recipe.model.learns_relations and _have_relations(workspace, chosen)
+            data = read_training_data(workspace, chosen, holdout=holdout, allow_none=relates)
             baselines = Baselines(workspace, data, spare, detects=recipe.model.has_detector)
             model = _build(workspace, data, recipe, baselines, stage(progress, 0.03, 0.85))
             for corpus, step in stages(stage(progress, 0.85, 1), chosen):
@@ -272,6 +274,11 @@ def _held_out_score(
         baseline_accuracy=accuracy(old),
         clearly_lower=clearly_worse(new, old),
     )
+
+
+def _have_relations(workspace: Workspace, chosen: Sequence[Corpus]) -> bool:
+    """Relations between mentions can be learned without any link or vocabulary."""
+    return any(workspace.database.query(relations.documents_with_any, c.id) for c in chosen)
 
 
 def _spare_processes(workspace: Workspace, recipe: Recipe, chosen: Sequence[Corpus]) -> int:

@@ -133,6 +133,13 @@ def test_a_full_text_is_named_by_the_id_that_was_asked_for(
     assert report["warnings"] == ["Only the abstract is open: 2."]
 
 
+def test_saved_articles_have_their_relations_marked_as_predicted(cli, download, mirror, tmp_path):
+    mirror.add_article(1, "Open, on [gout|D000001].")
+    download("articles", 1, "--annotations", "predictions", "--out", tmp_path)
+    imported = cli("corpus", "import", tmp_path / "articles.json", "--name", "c")
+    assert "marks 1 relation as predicted" in imported.err
+
+
 def test_predictions_are_no_labels_and_cover_earlier_downloads(
     cli, download, mirror, workspace, split_sizes, stored_mentions
 ):

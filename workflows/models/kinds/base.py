@@ -38,6 +38,7 @@ class Model(ABC):
     is_trained: ClassVar[bool] = True
     """Otherwise it only holds `imported` predictions, and can't be made again."""
     has_detector: ClassVar[bool] = False
+    learns_relations: ClassVar[bool] = False
     retrieves_candidates: ClassVar[bool] = False
     """Its linker ranks what it retrieves. Otherwise it considers each concept that it learned."""
 

@@ -43,6 +43,7 @@ class _RankingKind(Model):
 
 class DefaultLinkerModel(_RankingKind):
     kind = "linker"
+    learns_relations = True
 
     def load_all(self) -> None:
         self.linker(Lexicon([]))
