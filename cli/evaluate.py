@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cli.common import AsJson, open_workspace, show
+from core.evaluation.metrics import Prf
 from core.text.plurals import counted
 from workflows.evaluation.evaluate import evaluate_files
 from workflows.teams.policy import operator
@@ -36,7 +37,7 @@ def evaluate(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score predictions: accuracy, and strict and approximate precision, recall and F1."""
+    """Score predictions: accuracy, and precision, recall and F1 of links and relations."""
     workspace = open_workspace(context)
     result = evaluate_files(
         workspace,
@@ -48,9 +49,12 @@ def evaluate(
         count_no_concept=count_no_concept,
         per_passage=per_passage,
     )
+    scores: dict[str, Prf | None] = {"Strict": result.strict, "Approximate": result.approximate}
+    scores["Relations"] = result.relations
     lines = [f"Accuracy     {result.accuracy:.4f} on {counted(result.mentions, 'mention')}"]
     lines += [
         f"{name:<12} P {prf.precision:.4f}  R {prf.recall:.4f}  F1 {prf.f1:.4f}"
-        for name, prf in (("Strict", result.strict), ("Approximate", result.approximate))
+        for name, prf in scores.items()
+        if prf
     ]
     show(as_json, asdict(result), "\n".join(lines), result.warnings)

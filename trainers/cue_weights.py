@@ -18,7 +18,7 @@ def fit_cues(
 ) -> KeyedTable:
     """Fit a logistic regression for each column of `targets` and `weights`, row by column."""
     rows, keys, values = cues.entries
-    taught = weights.any(1)
+    taught = np.asarray(weights.any(1))
     used = taught[rows]
     distinct, columns, uses = np.unique(keys[used], return_inverse=True, return_counts=True)
     rows = (np.cumsum(taught) - 1)[rows[used]]

@@ -179,7 +179,8 @@ def _labels(
     complete = np.array(
         [examples[n].rules_on(types, both) for n, both in zip(numbers, ends, strict=True)], bool
     )
-    known, read = complete.copy(), defaultdict(list)
+    known = complete.copy()
+    read: dict[tuple[str, bool], list[int]] = defaultdict(list)
     for number, example in enumerate(examples):
         for holds, statements in ((True, example.holding), (False, example.refused)):
             for statement in statements:

@@ -132,7 +132,7 @@ def _entity_features(
     by_type = defaultdict(list)
     for entity in entities:
         by_type[entity.end.type].append(entity)
-    features = {}
+    features: dict[Entity, tuple[float, ...]] = {}
     for peers in by_type.values():
         counts = sorted((len(peer.places) for peer in peers), reverse=True)
         ranks = {count: rank for rank, count in reversed(list(enumerate(counts)))}

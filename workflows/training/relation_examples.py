@@ -41,7 +41,8 @@ def read_relation_data(workspace: Workspace, data: TrainingData) -> RelationData
         relations={name: r for own in schemas[::-1] for name, r in own.relations.items()},
         styles={key: style for own in schemas[::-1] for key, style in own.styles.items()},
     )
-    train, held_out, of_files = list[RelationExample](), list[RelationExample](), set()
+    train, held_out = list[RelationExample](), list[RelationExample]()
+    of_files: set[frozenset[str]] = set()
     with workspace.database.read() as connection:
         for corpus in data.corpora if schema.relations else ():
             scored = {document.id for document in data.held_out.get(corpus.name, ())}

@@ -120,8 +120,9 @@ def _on_relations(metrics: Mapping[str, float]) -> Iterator[str]:
     if unlearned := int(metrics.get("unlearned_relations", 0)):
         yield (
             f"It learned nothing from {counted(unlearned, 'relation')}"
-            f"{' of other types' * bool(learned)}: that takes {FEWEST_RELATIONS}, in five or more "
-            "documents. Mark a document done once it has all its relations."
+            f"{' of other types' * bool(learned)}: that takes {FEWEST_RELATIONS} in five "
+            "documents, and as many pairs that are known not to be related. Mark a document done "
+            "once it has all its relations."
         )
 
 

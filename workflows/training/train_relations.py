@@ -21,15 +21,18 @@ def write_relation_model(
     """Train it if there are enough relations, else keep the pack's. Return its metrics."""
     read = read_relation_data(workspace, data)
     model = train_relations(read.train, read.families, read.schema, data.lexicon, progress)
-    types = [statement.type for example in read.train for statement in example.holding]
+    stated = (statement.type for example in read.train for statement in example.holding)
+    types = [name for name in stated if name in read.schema.relations]
     if model is None:
         if base and base.save_relation_model(folder):
             return {"kept_relation_model": 1}
         return {"unlearned_relations": len(types)} if types else {}
     save_relation_model(model, folder)
-    learned = sum(name in model.schema.relations for name in types)
+    texts = {text for family in model.families for text in family.folds}
+    used = (example for example in read.train if example.document.text.fingerprint in texts)
+    learned = sum(s.type in model.schema.relations for example in used for s in example.holding)
     metrics: dict[str, float] = {"relations": learned}
-    if unlearned := len(types) - learned:
+    if unlearned := sum(name not in model.schema.relations for name in types):
         metrics["unlearned_relations"] = unlearned
     progress(1.0, "Scoring the suggested relations")
     if held_out := score_relations(model, read.held_out, data.lexicon):
