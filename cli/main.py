@@ -16,6 +16,7 @@ from cli import (
     jobs,
     link,
     model,
+    relate,
     serve,
     synonyms,
     team,
@@ -32,6 +33,7 @@ app.command()(serve.serve)
 app.command()(corpus.sample)
 app.command()(download.download)
 app.command()(link.link)
+app.command()(relate.relate)
 app.command()(code.code)
 app.command()(evaluate.evaluate)
 app.command()(jobs.worker)

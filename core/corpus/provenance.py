@@ -1,6 +1,6 @@
 """The infons with which Curalink says where an annotation came from."""
 
-from core.corpus.documents import Annotation, Infons, infon_text, without_keys
+from core.corpus.documents import Annotation, Infons, Relation, infon_text, without_keys
 
 STATUS_INFON = "status"
 PREDICTED = "predicted"
@@ -17,8 +17,8 @@ _STATUSES = (REVIEWED, BULK, PREDICTED)
 _OF_A_PREDICTION = ("model", "confidence", DETECTED_INFON)
 
 
-def is_predicted(annotation: Annotation) -> bool:
-    return infon_text(annotation.infons, STATUS_INFON).strip().lower() == PREDICTED
+def is_predicted(marked: Annotation | Relation) -> bool:
+    return infon_text(marked.infons, STATUS_INFON).strip().lower() == PREDICTED
 
 
 def is_detected(annotation: Annotation) -> bool:

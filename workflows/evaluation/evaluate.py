@@ -1,9 +1,10 @@
 """Scores a file of predictions against a gold file, or against a corpus's labels."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from core.corpus.documents import Document
 from core.corpus.file_labels import file_labels
 from core.corpus.mentions import AnnotatedText, read_mentions
 from core.curation.teams import Person
@@ -21,7 +22,9 @@ from core.evaluation.metrics import (
     scores_by_type,
     strict,
 )
+from core.evaluation.relations import relation_score
 from core.formats.corpora.corpus_files import CorpusFile
+from core.relations.statements import FileStatement, read_statements
 from core.text.plurals import counted
 from core.vocabulary.concepts import same_type, serves
 from core.vocabulary.identifiers import Link, distinct
@@ -44,6 +47,19 @@ class Evaluation:
     strict: Prf
     approximate: Prf
     warnings: list[str]
+    relations: Prf | None = None
+    """None if the gold has none."""
+
+
+@dataclass(frozen=True, slots=True)
+class _ReadFile:
+    texts: list[AnnotatedText] = field(default_factory=list)
+    relations: list[tuple[str, FileStatement]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, document: Document, text: AnnotatedText) -> None:
+        self.texts.append(text)
+        self.relations.extend((text.id, r) for r in read_statements(document, text.mentions))
 
 
 def evaluate_files(
@@ -59,9 +75,10 @@ def evaluate_files(
 ) -> Evaluation:
     """Score one file against another. Vocabularies give alternate ids and the hierarchy."""
     policy.require(person, Permission.VIEW)
-    (gold, warnings), (predicted, more) = _read_gold(gold_path), _read_predicted(predicted_path)
-    warnings += more + _compare_documents(gold, predicted, predicted_path.name)
-    outcomes = align(gold, predicted)
+    gold, predicted = _read_gold(gold_path), _read_predicted(predicted_path)
+    warnings = gold.warnings + predicted.warnings
+    warnings += _compare_documents(gold.texts, predicted.texts, predicted_path.name)
+    outcomes = align(gold.texts, predicted.texts)
     if entity_type:
         types = sorted({outcome.type for outcome in outcomes if outcome.gold is not None})
         outcomes = [outcome for outcome in outcomes if same_type(outcome.type, entity_type)]
@@ -70,7 +87,7 @@ def evaluate_files(
                 f"{gold_path.name} has no linked {entity_type} mentions; choose from "
                 f"{', '.join(types)}."
             )
-    if not scored_mentions(outcomes):
+    if not (scored_mentions(outcomes) or gold.relations):
         raise CuralinkError(f"{gold_path.name} has no linked mentions; give the gold file first.")
     outcomes = _resolved(workspace, chosen, outcomes)
     if not chosen:
@@ -84,6 +101,7 @@ def evaluate_files(
         strict(outcomes, count_no_concept=count_no_concept, per_passage=per_passage),
         approximate(outcomes, ancestry, count_no_concept=count_no_concept),
         warnings,
+        _relation_score(workspace, chosen, gold, predicted) if gold.relations else None,
     )
 
 
@@ -98,7 +116,8 @@ def evaluate_against_corpus(
 ) -> tuple[list[TypeScore], list[str]]:
     """Return scores and warnings, over the documents and types that the file has."""
     policy.check_may_see_links(workspace, person, corpus)
-    predicted, warnings = _read_predicted(path)
+    read = _read_predicted(path)
+    predicted, warnings = read.texts, read.warnings
     names = {text.id for text in predicted}
     with workspace.database.read() as connection:
         entries = [e for e in documents.entries(connection, corpus.id) if e.name in names]
@@ -153,26 +172,31 @@ def open_hierarchy(
     return Hierarchy(parents)
 
 
-def _read_gold(path: Path) -> tuple[list[AnnotatedText], list[str]]:
-    """Read a file's labels, and the warnings. A link that it marks as predicted is none."""
-    file, gold, predicted = CorpusFile(path), [], 0
+def _read_gold(path: Path) -> _ReadFile:
+    """Read a file's labels. A link or a relation that it marks as predicted is none."""
+    file, gold, links, relations = CorpusFile(path), _ReadFile(), 0, 0
     for labels in map(file_labels, file.documents()):
         read = read_mentions(labels.document)
-        gold.append(replace(read, mentions=tuple(mention.gold for mention in read.mentions)))
-        predicted += labels.predicted_links + sum(mention.unseen for mention in read.mentions)
-    if not predicted:
-        return gold, file.warnings
-    if all(mention.label.link is None for document in gold for mention in document.mentions):
+        gold.add(labels.document, replace(read, mentions=tuple(m.gold for m in read.mentions)))
+        links += labels.predicted_links + sum(mention.unseen for mention in read.mentions)
+        relations += labels.predicted_relations
+    if links and all(m.label.link is None for text in gold.texts for m in text.mentions):
         raise CuralinkError(f"{file.name} has predictions alone; give the gold file first.")
-    return gold, [
-        *file.warnings,
-        f"{file.name} marks {counted(predicted, 'link')} as predicted, which don't count as gold.",
-    ]
+    gold.warnings.extend(file.warnings)
+    gold.warnings.extend(
+        f"{file.name} marks {counted(number, noun)} as predicted, which don't count as gold."
+        for noun, number in (("link", links), ("relation", relations))
+        if number
+    )
+    return gold
 
 
-def _read_predicted(path: Path) -> tuple[list[AnnotatedText], list[str]]:
-    file = CorpusFile(path, prefer_predicted=True)
-    return [read_mentions(document) for document in file.documents()], file.warnings
+def _read_predicted(path: Path) -> _ReadFile:
+    file, predicted = CorpusFile(path, prefer_predicted=True), _ReadFile()
+    for document in file.documents():
+        predicted.add(document, read_mentions(document))
+    predicted.warnings.extend(file.warnings)
+    return predicted
 
 
 def _compare_documents(
@@ -189,6 +213,16 @@ def _compare_documents(
     if extra := len(predicted_ids - gold_ids):
         warnings.append(f"{name} has {counted(extra, 'other document')}, which count as wrong.")
     return warnings
+
+
+def _relation_score(
+    workspace: Workspace, chosen: Sequence[Vocabulary], gold: _ReadFile, predicted: _ReadFile
+) -> Prf:
+    ends = (end for _, read in gold.relations + predicted.relations for end in read.statement.ends)
+    concepts = describe_concepts(workspace, chosen, {end.concept for end in ends if end.concept})
+    return relation_score(
+        gold.relations, predicted.relations, lambda id: concepts[id].id if id in concepts else id
+    )
 
 
 def _resolved(

@@ -113,6 +113,7 @@ USE_CASES = {
         models.detect: count_unsearched count_to_search_again
         models.models: decisions_since string_decisions_since suitable_models offered_model
         models.predict: needs_predicting
+        relations.relate_file: relate_file
         synonymy.duplicates: queue_duplicates
         synonymy.errors: synonymy_dashboard
         synonymy.export: export_verdicts mapping_set verdict_table
