@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -19,9 +19,11 @@ from core.linking.interface import Prediction
 from core.model_folders import checksums, model_cards
 from core.model_folders.model_cards import DetectionScore, HeldOutScore, ModelCard
 from core.progress import Progress, stage, stages
+from core.relations.examples import FEWEST_RELATIONS
 from core.text.plurals import counted
 from db.corpora import corpora, documents
 from db.corpora.corpora import Corpus
+from db.curation import relations
 from db.models import models
 from db.models.models import ModelVersion
 from workflows.corpora.corpora import get_corpus
@@ -102,7 +104,26 @@ class TrainingReport:
                 f"{'the pack' if card.pack else 'the untrained model'} does, "
                 "since that did better in cross-validation. Review more documents in full."
             )
-        return " ".join(sentences)
+        return " ".join([*sentences, *_on_relations(card.metrics)])
+
+
+def _on_relations(metrics: Mapping[str, float]) -> Iterator[str]:
+    if learned := int(metrics.get("relations", 0)):
+        measured = ""
+        if "relation_f1" in metrics:
+            where = "held out" if "relation_held_out" in metrics else "in cross-validation"
+            scored = counted(int(metrics["relation_documents"]), "document")
+            measured = f" (F1 {metrics['relation_f1']:.3f} {where}, on {scored})"
+        yield f"It learned from {counted(learned, 'relation')} to suggest others{measured}."
+    if "kept_relation_model" in metrics:
+        yield "It suggests relations as the pack does."
+    if unlearned := int(metrics.get("unlearned_relations", 0)):
+        yield (
+            f"It learned nothing from {counted(unlearned, 'relation')}"
+            f"{' of other types' * bool(learned)}: that takes {FEWEST_RELATIONS} in five "
+            "documents, and as many pairs that are known not to be related. Mark a document done "
+            "once it has all its relations."
+        )
 
 
 def _measured(card: ModelCard, corpus: str) -> str:
@@ -144,7 +165,8 @@ def train_model(
             progress = inputs.watching(progress)
             for _ in range(spare.count):
                 spare.start(_import_the_linker)
-            data = read_training_data(workspace, chosen, holdout=holdout)
+            relates = recipe.model.learns_relations and _have_relations(workspace, chosen)
+            data = read_training_data(workspace, chosen, holdout=holdout, allow_none=relates)
             baselines = Baselines(workspace, data, spare, detects=recipe.model.has_detector)
             model = _build(workspace, data, recipe, baselines, stage(progress, 0.03, 0.85))
             for corpus, step in stages(stage(progress, 0.85, 1), chosen):
@@ -253,6 +275,11 @@ def _held_out_score(
         baseline_accuracy=accuracy(old),
         clearly_lower=clearly_worse(new, old),
     )
+
+
+def _have_relations(workspace: Workspace, chosen: Sequence[Corpus]) -> bool:
+    """Relations between mentions can be learned without any link or vocabulary."""
+    return any(workspace.database.query(relations.documents_with_any, c.id) for c in chosen)
 
 
 def _spare_processes(workspace: Workspace, recipe: Recipe, chosen: Sequence[Corpus]) -> int:

@@ -124,6 +124,7 @@ USE_CASES = {
         models.predict: needs_predicting
         project.comments: list_questions
         project.overview: read_conventions read_notes
+        relations.relate_file: relate_file
         synonymy.duplicates: queue_duplicates
         synonymy.errors: synonymy_dashboard
         synonymy.export: export_verdicts mapping_set verdict_table
