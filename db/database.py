@@ -20,7 +20,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 _Query = Callable[Concatenate[Connection, P], T]
 
-REVISION = "0008"
+REVISION = "0009"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 

@@ -34,6 +34,16 @@ from db.schema.model_tables import (
     predictions,
     term_lists,
 )
+from db.schema.release_tables import (
+    corpus_releases,
+    release_deletions,
+    release_documents,
+    release_files,
+    release_pieces,
+    sample_draws,
+    sample_items,
+    sample_verdicts,
+)
 from db.schema.server_tables import answered_writes, jobs, settings, tokens, workers
 from db.schema.vocabulary_tables import (
     alternate_ids,
@@ -56,6 +66,7 @@ __all__ = [
     "concepts",
     "conventions",
     "corpora",
+    "corpus_releases",
     "correction_sets",
     "curators",
     "decisions",
@@ -76,7 +87,14 @@ __all__ = [
     "predictions",
     "relation_decisions",
     "relations",
+    "release_deletions",
+    "release_documents",
+    "release_files",
+    "release_pieces",
     "retired_concepts",
+    "sample_draws",
+    "sample_items",
+    "sample_verdicts",
     "settings",
     "split_moves",
     "string_decisions",

@@ -1,6 +1,7 @@
 """What a workspace holds, as its user can see it."""
 
 import contextlib
+import hashlib
 import io
 import json
 
@@ -21,6 +22,22 @@ def ask(folder, *arguments):
     with contextlib.redirect_stdout(io.StringIO()) as out:
         assert run(["--workspace", str(folder), *map(str, arguments), "--json"]) == 0
     return json.loads(out.getvalue())
+
+
+def releases(folder, scratch):
+    """Give each release with what its files hash to now, its changes, and its sample."""
+    listed = ask(folder, "release", "list", "sample")
+    for release in listed:
+        named = "sample", release["name"]
+        for file in release["files"]:
+            out, split = scratch / file["name"], ["--split", file["split"]] * bool(file["split"])
+            ask(folder, "release", "export", *named, "--out", out, *split)
+            file["exported"] = hashlib.sha256(out.read_bytes()).hexdigest()
+        sheet = ask(folder, "release", "sheet", *named)
+        release["sheet"] = {key: sheet[key] for key in sheet.keys() - {"markdown", "paragraph"}}
+        release["changes"] = ask(folder, "release", "changes", *named)["counts"]
+        release["sample"] = ask(folder, "release", "sample", *named, "--curator", "cy")
+    return listed
 
 
 def contents(folder, scratch):
@@ -55,6 +72,7 @@ def contents(folder, scratch):
             if not line.startswith("#")
         ],
         "tables": tables,
+        "releases": releases(folder, scratch),
         "predictions": json.loads(json.dumps(predicted)),
         "history": [[each.curator, each.kind, each.summary, each.undone] for each, _ in actions],
     }

@@ -93,6 +93,15 @@ def curate(workspace, scratch):
     add_table(workspace, ADA, targets, scratch / "visits.csv", column_layout("Problem"))
     coded = StringRequest("Disease", "fits, sort of", ("MESH:D012640",), {"sample-diseases": ""})
     workspace.database.apply(decide_string, Actor(ADA), coded)
+    for name in ("first", "dropped"):
+        command("release", "create", "sample", name, "--predictions", "--curator", "ada")
+    command("release", "delete", "sample", "dropped", "--yes", "--curator", "ada")
+    drawn = ask(
+        workspace.root, "release", "sample", "sample", "first", "--size", 3, "--curator", "cy"
+    )
+    for item, verdict in zip(drawn["items"], ("right", "wrong_link"), strict=False):
+        command("release", "judge", "sample", "first", item["mention"], verdict, "--curator", "cy")
+    save(workspace, "no_concept", stored_mentions(workspace, "S07")[0].id)
     command("model", "import", SAMPLE / "test.bioc.xml", "--corpus", "sample", "--name", "other")
     command("train", "nen", "--corpus", "sample", "--encoder", MINILM, "--folds", 2)
     tiny = ("--variant", "A", "--size", "tiny", "--epochs", 1, "--minutes", 0.5)

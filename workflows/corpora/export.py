@@ -29,8 +29,8 @@ from core.formats.tables import spreadsheets
 from core.progress import Progress, silent
 from db.corpora import corpora
 from db.corpora.corpora import Corpus, ImportedFile
-from db.corpora.documents import StoredDocument
-from db.curation import assignments
+from db.curation import actions, assignments
+from db.database import Connection
 from workflows.corpora import link_table
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.corpora.export_log import ExportRecorder
@@ -63,6 +63,25 @@ class ExportReport:
     """The blind work that was left out of the file."""
 
 
+@dataclass(frozen=True, slots=True)
+class RelabelledDocument:
+    """A document with its curated state written in."""
+
+    content: Document
+    split: Split
+    id_infon: str | None
+    is_empty: bool
+    """It is finished, and has no mention."""
+
+    def for_format(self, file_format: OutputFormat, marks_split: bool) -> Document:
+        document = self.content
+        if self.is_empty and file_format in (OutputFormat.JSON_LINES, OutputFormat.CONLL):
+            document = replace(document, infons=document.infons | {NO_MENTIONS_INFON: "yes"})
+        if not file_format.is_bioc:
+            document = with_default_id_infon(document, self.id_infon)
+        return with_split_mark(document, self.split if marks_split else None)
+
+
 def export_corpus(
     workspace: Workspace,
     person: Person,
@@ -81,7 +100,7 @@ def export_corpus(
     `with_comments` adds the team's threads, and to a BioC file the guidelines.
     """
     policy.check_may_see_imported_links(workspace, person, corpus)
-    as_table = _is_table_path(path)
+    as_table = is_table_path(path)
     check_output(workspace, path)
     losses = Losses()
     with workspace.database.read() as connection:
@@ -108,25 +127,18 @@ def export_corpus(
             spreadsheets.write_table(path, link_table.COLUMNS, rows)
             return ExportReport(len(entries), warnings + losses.warnings(), left_out)
         splits, name_split = {entry.split for entry in entries}, guess_split(path.name, path)
-        files = corpora.imported_files(connection, corpus.id)
-        files = [file for file in files if split in (None, file.split)] or files
         completeness = Completeness(connection, corpus.id, annotator)
         file_format = corpus_files.output_format(path)
-        recorder = ExportRecorder(workspace.database, connection, corpus.id, file_format)
+        last_action = actions.last_id(connection, corpus.id)
+        recorder = ExportRecorder(workspace.database, corpus.id, last_action, file_format)
         batches = recorder.noting_predictions(batches)
-        marks_empty = file_format in (OutputFormat.JSON_LINES, OutputFormat.CONLL)
-        written = _relabel_documents(workspace, corpus, batches, completeness, losses, marks_empty)
-        if not file_format.is_bioc:
-            written = ((with_default_id_infon(d, s.id_infon), s) for d, s in written)
+        written = relabel_documents(workspace, corpus, batches, completeness, losses)
         # A single requested split gets no marks, since some scorers accept no extra infons,
         # unless the file's name suggests another split.
         marks_splits = splits != {name_split} and (split is None or bool(named_split(path.name)))
         marks_splits = marks_splits or file_format is OutputFormat.JSON_LINES
-        marked = (
-            with_split_mark(document, stored.entry.split if marks_splits else None)
-            for document, stored in written
-        )
-        collection = with_header(_merge_collections(files))
+        marked = (document.for_format(file_format, marks_splits) for document in written)
+        collection = file_header(connection, corpus, split)
         if with_comments and (guidelines := read_guidelines(connection, corpus.id)):
             collection.infons[GUIDELINES_INFON] = guidelines.text
         name_of = partial(concept_name, workspace, corpus_vocabularies(workspace, corpus))
@@ -135,14 +147,23 @@ def export_corpus(
         recorder.note_curated_state()
     warnings += recorder.warnings
     if split not in (None, name_split) and not marks_splits:
-        warnings.append(
-            f"{path.name} doesn't say that it is the {split} split; put “{split}” in its name, or "
-            f"import it with --split {split}."
-        )
+        warnings.append(unnamed_split_warning(path, split))
     return ExportReport(len(entries), warnings + losses.warnings(), left_out)
 
 
-def _is_table_path(path: Path) -> bool:
+def unnamed_split_warning(path: Path, split: Split | None) -> str:
+    return (
+        f"{path.name} doesn't say that it is the {split} split; put “{split}” in its name, or "
+        f"import it with --split {split}."
+    )
+
+
+def file_header(connection: Connection, corpus: Corpus, split: Split | None) -> Collection:
+    files = corpora.imported_files(connection, corpus.id)
+    return with_header(_merge_collections([f for f in files if split in (None, f.split)] or files))
+
+
+def is_table_path(path: Path) -> bool:
     if path.suffix.lower() in spreadsheets.SUFFIXES:
         return True
     if path.suffix.lower() not in corpus_files.EXTENSIONS:
@@ -153,18 +174,13 @@ def _is_table_path(path: Path) -> bool:
     return False
 
 
-def _relabel_documents(
+def relabel_documents(
     workspace: Workspace,
     corpus: Corpus,
     batches: Iterable[ExportedBatch],
     completeness: Completeness,
     losses: Losses,
-    marks_empty: bool,
-) -> Iterator[tuple[Document, StoredDocument]]:
-    """Yield each document with its curated state written in, and as it is stored.
-
-    `marks_empty` marks the finished documents that have no mention.
-    """
+) -> Iterator[RelabelledDocument]:
     vocabularies, schema = (
         corpus_vocabularies(workspace, corpus),
         corpus_schema(workspace, corpus.id),
@@ -198,11 +214,10 @@ def _relabel_documents(
                 content = replace(content, infons=without_keys(content.infons, PARTIAL_INFON))
             id_infon, relations = document.stored.id_infon, batch.relations[document.entry.id]
             curated = relabel(content, changes, id_infon, spell, losses, relations, schema)
-            if any(curated.all_annotations()):
+            if has_mentions := any(curated.all_annotations()):
                 curated = replace(curated, infons=without_keys(curated.infons, NO_MENTIONS_INFON))
-            elif marks_empty and is_finished:
-                curated = replace(curated, infons=curated.infons | {NO_MENTIONS_INFON: "yes"})
-            yield curated, document.stored
+            is_empty = bool(is_finished) and not has_mentions
+            yield RelabelledDocument(curated, document.entry.split, id_infon, is_empty)
 
 
 def with_default_id_infon(document: Document, id_infon: str | None) -> Document:

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from core.curation.corrections.file_age import Export
 from core.curation.corrections.predictions import ExportedPrediction
 from core.formats.corpora.corpus_files import OutputFormat
-from db.curation import actions, exports
-from db.database import Connection, Database, StorageError
+from db.curation import exports
+from db.database import Database, StorageError
 from workflows.corpora.exported_state import ExportedBatch
 
 
 class ExportRecorder:
     def __init__(
-        self, database: Database, connection: Connection, corpus: int, file_format: OutputFormat
+        self, database: Database, corpus: int, last_action: int, file_format: OutputFormat
     ) -> None:
-        """`connection` has the snapshot that is being exported."""
+        """`last_action` is the newest in the snapshot that is being exported."""
         self._database, self._corpus, self._format = database, corpus, file_format
-        self._export = Export(actions.last_id(connection, corpus), file_format.name)
+        self._export = Export(last_action, file_format.name)
         self.warnings: list[str] = []
 
     def noting_predictions(self, batches: Iterable[ExportedBatch]) -> Iterator[ExportedBatch]:

@@ -16,6 +16,7 @@ from db.curation.actions import Action, ActionKind, Actor, Touched
 from db.database import Connection
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.curation.duplicate_mentions import check_no_duplicates
+from workflows.releases.undo import check_releases_after_undo
 from workflows.synonymy.local_concepts import keeping_concepts_in_use
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -142,6 +143,7 @@ def undo(connection: Connection, actor: Actor, action: Action | None, *, redo: b
     if action.kind is ActionKind.MOVE and action.corpus is not None:
         splits.apply_moves(connection, action.id, action.corpus)
     check_no_duplicates(connection, before, viewer)
+    check_releases_after_undo(connection, action)
     return recorded
 
 

@@ -9,6 +9,7 @@ from workflows.evaluation.jobs import AnalyseErrorsJob, WriteReportJob
 from workflows.jobs.kind import JobRequest, Workload
 from workflows.models.jobs import DetectJob, ImportPredictionsJob, PredictJob, PredictUntrainedJob
 from workflows.packs.jobs import ExportPackJob, ImportPackJob
+from workflows.releases.jobs import FreezeReleaseJob
 from workflows.synonymy.duplicates_job import FindDuplicatesJob
 from workflows.synonymy.jobs import (
     AlignJob,
@@ -33,6 +34,7 @@ _KINDS: tuple[type[JobRequest], ...] = (
     DownloadJob,
     ExportPackJob,
     FindDuplicatesJob,
+    FreezeReleaseJob,
     ImportCorpusJob,
     ImportPackJob,
     ImportPredictionsJob,

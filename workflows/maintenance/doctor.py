@@ -23,8 +23,12 @@ from core.text.plurals import counted
 from core.text.sizes import in_units
 from db import care
 from db.models import pruning
+from db.releases import files, releases
+from db.releases.releases import CorpusRelease
 from workflows.maintenance.restore_journal import has_workspace
 from workflows.models.models import get_model, model_name, open_model
+from workflows.releases.export import checked_bytes
+from workflows.releases.releases import frozen_sheet
 from workflows.vocabularies.index_folders import index_folders
 from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.workspace.workspace import Workspace
@@ -71,6 +75,8 @@ def run_checks(root: Path, database_url: str | None = None) -> Iterator[Check]:
         active = workspace.database.query(pruning.active_versions)
         for version in sorted(active):
             yield _run(f"model {model_name(version)}", _check_model, workspace, version)
+        for release in workspace.database.query(releases.standing):
+            yield _run(f"release {release.name}", _check_release, workspace, release)
         for vocabulary in list_vocabularies(workspace):
             for name, folder in index_folders(workspace, vocabulary).items():
                 yield _run(f"index {name}", _check_index, name, folder)
@@ -181,6 +187,19 @@ def _check_model(workspace: Workspace, version: int) -> _Result:
     with open_model(workspace, model) as opened:
         opened.load_all()
     return Health.OK, f"{model.card.description} loads.", {"version": version}
+
+
+def _check_release(workspace: Workspace, release: CorpusRelease) -> _Result:
+    with workspace.database.read() as connection:
+        listed = files.listed(connection, release.id)
+        size = sum(
+            len(piece)
+            for stored, file in listed.items()
+            for piece in checked_bytes(connection, release, stored, file)
+        )
+    corpus = frozen_sheet(release).corpus
+    summary = f"The {len(listed)} files of {corpus} have the checksums that they were frozen with."
+    return Health.OK, summary, {"corpus": corpus, "files": len(listed), "size": size}
 
 
 def _check_index(name: str, folder: Path) -> _Result:

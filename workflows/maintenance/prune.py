@@ -17,6 +17,8 @@ from db.corpora import corpora
 from db.database import Database
 from db.jobs import Job
 from db.models import pruning
+from db.releases import files as release_files
+from db.releases import releases
 from db.vocabularies import vocabularies
 from workflows.evaluation.analysis_files import analysis_folder
 from workflows.jobs.queue import output_path
@@ -24,6 +26,7 @@ from workflows.maintenance.restore_journal import FINISHED
 from workflows.models import delete_versions
 from workflows.models.delete_versions import READERS_OF_VERSIONS, BusyError, remove_path, while_idle
 from workflows.models.models import list_models, model_name
+from workflows.releases.releases import DRAFTS, RELEASE_LOCK
 from workflows.synonymy.models import JUDGE_LOCK
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -46,9 +49,13 @@ class PruneCategory(StrEnum):
     LOGS = "logs"
     LEFTOVERS = "leftovers"
     STOPPED_RUNS = "stopped-runs"
+    DELETED_RELEASES = "deleted-releases"
 
 
-DEFAULT_CATEGORIES = frozenset(PruneCategory) - {PruneCategory.STOPPED_RUNS}
+DEFAULT_CATEGORIES = frozenset(PruneCategory) - {
+    PruneCategory.STOPPED_RUNS,
+    PruneCategory.DELETED_RELEASES,
+}
 
 
 @dataclass(slots=True)
@@ -60,6 +67,8 @@ class PruneReport:
     predictions: int = 0
     imports: int = 0
     """Unfinished imports in the database."""
+    releases: int = 0
+    """Deleted or unfinished releases of corpora. Their space is free inside the database."""
     skipped: list[str] = field(default_factory=list)
 
     @property
@@ -67,7 +76,11 @@ class PruneReport:
         if self.versions:
             names = ", ".join(map(model_name, sorted(self.versions)))
             return f"{names}, with {counted(self.predictions, 'prediction')}"
-        counts = ((self.files, "file"), (self.imports, "unfinished import"))
+        counts = (
+            (self.files, "file"),
+            (self.imports, "unfinished import"),
+            (self.releases, "release"),
+        )
         return ", ".join(counted(count, noun) for count, noun in counts if count) or "nothing"
 
 
@@ -132,6 +145,20 @@ class _Pruner:
             report.imports += pruning.count_unready(connection, table)
         if not self._dry_run:
             purge(self.workspace.database)
+
+    def purge_releases(self, report: PruneReport) -> None:
+        database = self.workspace.database
+        is_for_deleted = report.part is PruneCategory.DELETED_RELEASES
+        # In one write, so that none is restored between being listed and being discarded.
+        with database.read() if self._dry_run else database.write() as connection:
+            find = releases.deleted if is_for_deleted else releases.unfinished
+            for release in find(connection):
+                report.releases += 1
+                report.size += release_files.stored_size(connection, release)
+                if not self._dry_run:
+                    releases.discard(connection, release)
+        if not self._dry_run:
+            releases.purge(database)
 
     def _stat_files(self, paths: Iterable[Path]) -> Iterator[os.stat_result]:
         for path in paths:
@@ -229,6 +256,9 @@ _STEPS: dict[PruneCategory, list[tuple[Sequence[str], _Step]]] = {
         (["vocabulary import"], _glob("indexes/.draft-*")),
         (["vocabulary import"], _purge("vocabularies", vocabularies.purge)),
         (["corpus import"], _purge("imports", corpora.purge)),
+        ([RELEASE_LOCK], _glob(f"{DRAFTS}/.draft-*")),
+        ([RELEASE_LOCK], _Pruner.purge_releases),
     ],
     PruneCategory.STOPPED_RUNS: [(["training"], _delete(lambda w: own_files(w.checkpoints)))],
+    PruneCategory.DELETED_RELEASES: [([RELEASE_LOCK], _Pruner.purge_releases)],
 }

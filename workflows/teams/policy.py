@@ -31,6 +31,7 @@ class Permission(StrEnum):
     SEE_BLIND_WORK = "see someone else's blind work"
     MOVE_DOCUMENTS = "decide on a document's split"
     SET_GUIDELINES = "change the guidelines or the schema"
+    RELEASE = "freeze or delete a release"
     UNDO_ANY = "undo someone else's action"
     MAINTAIN = "maintain the workspace"
 
@@ -44,6 +45,7 @@ _NEEDED_TO_UNDO = {
     ActionKind.ASSIGN: Permission.MANAGE_TEAM,
     ActionKind.ADJUDICATE: Permission.ADJUDICATE,
     ActionKind.MOVE: Permission.MOVE_DOCUMENTS,
+    ActionKind.RELEASE: Permission.RELEASE,
 }
 
 
@@ -155,6 +157,9 @@ def check_may_undo_in_blind_documents(
 ) -> None:
     """Leave it to an adjudicator to undo or restore what was done before a document went blind."""
     if action.corpus is None or action.private or allows(person, Permission.ADJUDICATE):
+        return
+    if action.kind is ActionKind.CHECK:
+        # A verdict on a release changes nothing in its document.
         return
     changed = team_work.documents_of(connection, action.id) | {action.document or 0}
     check_may_change(connection, person, action.corpus, changed)

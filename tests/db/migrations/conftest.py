@@ -11,6 +11,10 @@ _ADDED_IN = {
         relation_decisions relations comments conventions mentions.attributes
         decisions.new_attributes
     """,
+    "0009": """
+        sample_verdicts sample_draws sample_items release_documents release_pieces release_files
+        release_deletions corpus_releases
+    """,
 }
 
 

@@ -1,0 +1,1 @@
+"""Corpus releases: their files, their documents and their samples."""

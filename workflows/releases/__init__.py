@@ -1,0 +1,1 @@
+"""Freezes a corpus under a name, and exports, compares and checks what was frozen."""
