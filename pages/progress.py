@@ -90,7 +90,7 @@ with screen("Progress") as workspace:
     chart(days, list(dict.fromkeys(work.curator for work in all_days)), measure, today)
     st.caption(
         "A decision is on one mention or relation. Work that was undone doesn't count, and blind "
-        f"work does. Days are those of your time zone, `{zone}`."
+        f"work does. Days are those of your time zone, {zone}."
     )
     if days:
         tables(days)

@@ -11,7 +11,7 @@ from core.releases.frozen import FrozenDocument, FrozenMention, FrozenRelation
 from core.text.plurals import counted
 from core.vocabulary.identifiers import Link, same_link
 
-T = TypeVar("T", FrozenMention, FrozenRelation)
+T = TypeVar("T", bound=FrozenMention | FrozenRelation)
 Names = Mapping[str, str]
 
 

@@ -47,19 +47,19 @@ def standing_work(connection: Connection, corpus: int) -> list[Work]:
     return work + [Work(names[curator], time, documents=1) for curator, time in done]
 
 
-def _on_mentions(corpus: int) -> Select[Any]:
+def _on_mentions(corpus: int) -> Select[int, str, int, int]:
     is_work = decisions.c.verdict.not_in((*SIDE_EFFECTS, Verdict.WITHHOLD))
     is_bulk = or_(decisions.c.bulk, actions.c.kind.in_(_IN_BULK))
     return _by_quarter(corpus, decisions.c.mention_id, is_bulk, is_work)
 
 
-def _on_relations(corpus: int) -> Select[Any]:
+def _on_relations(corpus: int) -> Select[int, str, int, int]:
     return _by_quarter(corpus, relation_decisions.c.relation_id, actions.c.kind.in_(_IN_BULK))
 
 
 def _by_quarter(
     corpus: int, subject: Any, is_bulk: ColumnElement[bool], *where: ColumnElement[bool]
-) -> Select[Any]:
+) -> Select[int, str, int, int]:
     """Count each thing that an action decided on once, whatever it changed there."""
     # The end of an adjudication only copies answers that were counted for their annotators.
     finishing = select(assignments.c.action_id)

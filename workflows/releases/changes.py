@@ -75,7 +75,9 @@ def changes_since(
 
 
 def change_context(workspace: Workspace, change: Change) -> Block | None:
-    return change.words and context(document_text(workspace, change.document), change.words)
+    if change.words is None:
+        return None
+    return context(document_text(workspace, change.document), change.words)
 
 
 def change_rows(

@@ -116,7 +116,7 @@ def check_reply(
         nonce=request.nonce,
         receipt=receipt,
         verdicts=[
-            made and ShownVerdict(verdict=made.verdict, curator=made.curator, action=made.action)
+            ShownVerdict.model_validate(made, from_attributes=True) if made else None
             for made in map(sample.verdicts.get, range(len(sample.items)))
         ],
         items=[_shown(one, document_text(workspace, one.entry.id), concepts) for one in sampled],

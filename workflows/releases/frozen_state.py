@@ -18,7 +18,7 @@ def frozen_batch(
 ) -> list[FrozenDocument]:
     documents = [_frozen_document(batch, document) for document in batch.documents]
     ids = [document.concepts for document in documents]
-    known = describe_concepts(workspace, vocabularies, chain(*ids))
+    known = describe_concepts(workspace, vocabularies, chain(*ids), briefly=True)
     return [
         replace(document, names={key: known[key].name for key in concepts if key in known})
         for document, concepts in zip(documents, ids, strict=True)

@@ -45,7 +45,9 @@ class Sample:
     @property
     def accuracy(self) -> Accuracy:
         stored = (self.verdicts.get(item.position) for item in self.items)
-        return estimate_accuracy([made and made.verdict for made in stored], self.population)
+        return estimate_accuracy(
+            [made.verdict if made else None for made in stored], self.population
+        )
 
 
 @dataclass(frozen=True, slots=True)

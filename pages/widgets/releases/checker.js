@@ -26,6 +26,7 @@ const VERDICTS = {
   cant_tell: "Can't tell",
 };
 const TOO_QUICK_TO_READ_MS = 250;
+const LEAST_VISIBLE_PX = 120;
 const RESEND_MS = 2000;
 const SILENCE_MS = 10000;
 const AHEAD = 10;
@@ -235,6 +236,12 @@ class Checker {
     if (!shown || pressedAt - quietSince < TOO_QUICK_TO_READ_MS) {
       this.lostKeys++;
       return this.render();
+    }
+    const { top, bottom } = this.cardPlace.getBoundingClientRect();
+    if (bottom < LEAST_VISIBLE_PX || top > window.innerHeight - LEAST_VISIBLE_PX) {
+      this.problem = "That key wasn't used: the mention was out of view.";
+      this.render();
+      return this.cardPlace.scrollIntoView({ block: "center" });
     }
     const { position, mention, text } = shown.item;
     this.save({ kind: "judge", position, mention, verdict, seen: shown.seen, ...this.exchange.next() });

@@ -42,7 +42,7 @@ def files_view(workspace: Workspace, corpus: Corpus, release: CorpusRelease) -> 
         key = f"release-{release.id}-{extension}-{split}"
         label = f"Download {in_units(file.size)}"
         download_button(label, content, name, key=key, icon=":material/download:")
-    st.caption("These bytes never change. `sha256sum` gives the same checksum for the saved file:")
+    st.caption("These bytes never change. The saved file has this SHA-256 checksum:")
     st.code(f"{file.sha256}  {name}", language=None, wrap_lines=True)
     warnings([*frozen_sheet(release).left_out, *file.warnings])
 
