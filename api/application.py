@@ -15,7 +15,7 @@ from starlette.routing import Match
 from api.child_process import ChildProcess
 from api.errors import STATUS, ApiError, Cause, Error
 from api.gate import Gate, error_response
-from api.routes import corpora, decisions, files, jobs, texts
+from api.routes import corpora, decisions, files, jobs, progress, releases, texts
 from workflows.api.idempotency import AlreadyDoneError
 from workflows.workspace.workspace import Workspace
 
@@ -25,6 +25,8 @@ _ROUTERS = {
     "decisions": decisions.router,
     "files": files.router,
     "jobs": jobs.router,
+    "releases": releases.router,
+    "progress": progress.router,
 }
 _PROBLEMS_NAMED = 5
 

@@ -62,7 +62,7 @@ def prune(
     context: typer.Context,
     only: Annotated[
         list[PruneCategory] | None,
-        typer.Option(help="May be repeated. By default all but stopped-runs."),
+        typer.Option(help="May be repeated. By default all but stopped-runs and deleted-releases."),
     ] = None,
     keep: Annotated[
         int, typer.Option(min=0, help="Inactive versions to keep, of each kind and training data.")

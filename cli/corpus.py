@@ -32,6 +32,7 @@ from workflows.models.detect import detect_mentions
 from workflows.models.models import active_model, decisions_since, model_name
 from workflows.models.nesting import choose_nesting
 from workflows.models.predict import needs_predicting, predict_corpus, prepare_untrained
+from workflows.releases.releases import deletion_warning
 from workflows.teams.blind_work import describe_blind_work, unadjudicated_work
 from workflows.teams.policy import operator
 
@@ -150,7 +151,7 @@ def delete(context: typer.Context, name: CorpusName, yes: Yes = False) -> None:
         question = (
             f"{describe_blind_work(blind_work)} is exported only with --annotator. {question}"
         )
-    confirm(question, yes)
+    confirm(f"{deletion_warning(workspace, operator(), corpus)} {question}".strip(), yes)
     corpora.delete_corpus(workspace, operator(), corpus)
     print(f"Deleted {name}.")
 

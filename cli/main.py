@@ -16,6 +16,8 @@ from cli import (
     jobs,
     link,
     model,
+    progress,
+    release,
     serve,
     synonyms,
     team,
@@ -34,6 +36,7 @@ app.command()(download.download)
 app.command()(link.link)
 app.command()(code.code)
 app.command()(evaluate.evaluate)
+app.command()(progress.progress)
 app.command()(jobs.worker)
 app.command()(care.backup)
 app.command()(care.restore)
@@ -41,6 +44,7 @@ app.command()(care.prune)
 app.command()(care.doctor)
 app.add_typer(vocab.app, name="vocab")
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(release.app, name="release")
 app.add_typer(train.app, name="train")
 app.add_typer(synonyms.app, name="synonyms")
 app.add_typer(model.app, name="model")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Annotated, Any, Literal
 
@@ -31,7 +31,7 @@ router = APIRouter()
 _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _FILE_AS_BODY = {"requestBody": {"required": True, "content": _BYTES}}
 _WARNINGS = "Curalink-Warnings"
-_FILE_AS_ANSWER: dict[int | str, dict[str, Any]] = {
+FILE_AS_ANSWER: dict[int | str, dict[str, Any]] = {
     200: {
         "description": "The file.",
         "content": _BYTES,
@@ -48,10 +48,10 @@ _CHUNK_BYTES = 1 << 20
 _FileName = Annotated[
     str, Query(min_length=1, max_length=200, description="What to call the body, such as dev.xml.")
 ]
-_Extension = Literal["xml", "json", "pubtator", "jsonl", "conll", "zip", "csv", "tsv", "xlsx"]
+Extension = Literal["xml", "json", "pubtator", "jsonl", "conll", "zip", "csv", "tsv", "xlsx"]
 
 
-def _scratch_folder() -> Iterator[Path]:
+def scratch_folder() -> Iterator[Path]:
     """It is deleted once the answer has been sent, or has failed."""
     with tempfile.TemporaryDirectory(prefix="curalink-") as folder:
         yield Path(folder)
@@ -94,13 +94,13 @@ async def import_vocabulary(
     return await _start_with_body(workspace, person, write, job, filename)
 
 
-@router.get("/corpora/{corpus}/export", response_class=StreamingResponse, responses=_FILE_AS_ANSWER)
+@router.get("/corpora/{corpus}/export", response_class=StreamingResponse, responses=FILE_AS_ANSWER)
 async def export_corpus(
     request: Request,
     person: Holder,
-    folder: Annotated[Path, Depends(_scratch_folder)],
+    folder: Annotated[Path, Depends(scratch_folder)],
     corpus: PathName,
-    format: _Extension = "json",
+    format: Extension = "json",
     split: Split | None = None,
     predictions: bool = False,
     annotator: Name | None = None,
@@ -116,7 +116,10 @@ async def export_corpus(
         predictions=predictions,
         annotator_name=annotator,
     )
-    warnings = json.loads((await request.app.state.exports.run(request, task)).body)
+    return file_answer(path, json.loads((await request.app.state.exports.run(request, task)).body))
+
+
+def file_answer(path: Path, warnings: Sequence[str]) -> StreamingResponse:
     headers = {
         "Content-Disposition": f'attachment; filename="{path.name}"',
         "Content-Length": str(path.stat().st_size),

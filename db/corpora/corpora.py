@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, func, or_, select, update
 
 from core.corpus.documents import Collection, Split
 from db.database import Database
+from db.releases.releases import purge_of_deleted_corpora
 from db.rows import delete_in_chunks, insert_pending, update_one
 from db.schema import Visibility, corpora, documents, imports, now
 
@@ -133,6 +134,7 @@ def purge(database: Database) -> None:
         imports.c.corpus_id.in_(select(corpora.c.id).where(unready_corpus)),
     )
     of_unready = documents.c.import_id.in_(select(imports.c.id).where(unready_import))
+    purge_of_deleted_corpora(database)
     delete_in_chunks(database, documents, of_unready, 100)
     with database.write() as connection:
         connection.execute(delete(imports).where(unready_import))

@@ -8,6 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.inputs import ADA
+from workflows.corpora.corpora import get_corpus
+from workflows.releases.freeze import freeze_release
+
 
 @pytest.mark.slow
 def test_the_server_keeps_to_its_schema(served, idle_worker, tmp_path):
@@ -16,6 +20,7 @@ def test_the_server_keeps_to_its_schema(served, idle_worker, tmp_path):
     command += ["run", f"{served.url}/openapi.json", "-H", f"Authorization: Bearer {served.token}"]
     command += ["--checks", "all", "--request-timeout", "200"]
     command += os.environ.get("CURALINK_SCHEMATHESIS", "").split()
+    freeze_release(served.workspace, ADA, get_corpus(served.workspace, "sample"), "first")
     with idle_worker(served.workspace):
         ran = subprocess.run(
             command,

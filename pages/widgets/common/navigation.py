@@ -22,6 +22,8 @@ _SCREENS = {
     "Experiments": "science",
     "Errors": "monitoring",
     "Audit": "rule",
+    "Releases": "inventory_2",
+    "Progress": "bar_chart",
     "History": "history",
     "Team": "group",
 }

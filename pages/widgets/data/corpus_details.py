@@ -19,6 +19,7 @@ from pages.widgets.common.visitor import may, person
 from workflows.corpora import corpora
 from workflows.corpora.export import export_corpus
 from workflows.corpora.statistics import corpus_statistics, statistics_rows
+from workflows.releases.releases import deletion_warning
 from workflows.teams.blind_work import (
     describe_blind_work,
     exportable_annotators,
@@ -183,6 +184,8 @@ def confirm_deletion(workspace: Workspace, corpus: Corpus) -> None:
             f"{describe_blind_work(blind_work)} is in no export of the curated state; export each "
             "annotator's work too.",
         )
+    if releases := deletion_warning(workspace, person(), corpus):
+        notice("warning", releases)
     typed = st.text_input("Type its name to confirm")
     if st.button("Delete for good", type="primary"):
         if typed.strip() != corpus.name:

@@ -59,6 +59,9 @@ USE_CASES = {
         packs.export: plan_pack export_pack
         packs.jobs: last_export read_exported_pack
         packs.importing: import_pack
+        releases.freeze: freeze_release
+        releases.releases: free_name delete_release
+        releases.sheet_sources: annotator_agreement
         synonymy.comparison: list_comparisons run_comparison
         synonymy.models: activate_synonymy_model
         synonymy.runs: finish_run
@@ -82,6 +85,11 @@ USE_CASES = {
         evaluation.error_analysis: start_analysis
         evaluation.evaluate: evaluate_against_corpus
         evaluation.report: write_report
+        releases.changes: changes_since
+        releases.checking: check_reply
+        releases.export: export_release
+        releases.releases: check_may_read
+        releases.sample: open_sample draw_sample judge_mention
     """,
     TEAM: """
         api.documents: list_documents read_document
@@ -113,6 +121,11 @@ USE_CASES = {
         models.detect: count_unsearched count_to_search_again
         models.models: decisions_since string_decisions_since suitable_models offered_model
         models.predict: needs_predicting
+        project.progress: daily_progress
+        releases.export: release_files
+        releases.records: release_record
+        releases.releases: list_releases get_release deletion_warning
+        releases.sheet: data_sheet
         synonymy.duplicates: queue_duplicates
         synonymy.errors: synonymy_dashboard
         synonymy.export: export_verdicts mapping_set verdict_table
@@ -142,7 +155,7 @@ JOBS = {
     ADMIN: """
         import_vocabulary import_corpus sample download import_predictions predict detect
         train_linker train_nen grid train_ubert compare_synonymy set_branches import_pack
-        export_pack
+        export_pack freeze_release
     """,
     SEES_ALL_LINKS: "audit analyse report",
     TEAM: """
