@@ -49,6 +49,8 @@ GROUPS = {
     ],
     "Project": [
         Screen("Guidelines", "Guidelines", "gavel", "Agree on rules, attributes and relations"),
+        Screen("Progress", "Progress", "bar_chart", "How much each curator did, day by day"),
+        Screen("Releases", "Releases", "inventory_2", "Freeze a corpus, to publish and to compare"),
         Screen("History", "History", "history", "See who did what, and undo any of it"),
         Screen("Team", "Team", "group", "Share out the work, and compare it"),
     ],

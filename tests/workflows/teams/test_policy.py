@@ -61,6 +61,9 @@ USE_CASES = {
         packs.importing: import_pack
         project.comments: blind_threads
         project.guidelines: load_guidelines
+        releases.freeze: freeze_release
+        releases.releases: free_name delete_release
+        releases.sheet_sources: annotator_agreement
         synonymy.comparison: list_comparisons run_comparison
         synonymy.models: activate_synonymy_model
         synonymy.runs: finish_run
@@ -87,6 +90,11 @@ USE_CASES = {
         evaluation.evaluate: evaluate_against_corpus
         evaluation.report: write_report
         relations.relation_table: relation_rows
+        releases.changes: changes_since
+        releases.checking: check_reply
+        releases.export: export_release
+        releases.releases: check_may_read
+        releases.sample: open_sample draw_sample judge_mention
     """,
     TEAM: """
         api.documents: list_documents read_document
@@ -125,6 +133,11 @@ USE_CASES = {
         project.comments: list_questions
         project.overview: read_conventions read_notes
         relations.relate_file: relate_file
+        project.progress: daily_progress
+        releases.export: release_files
+        releases.records: release_record
+        releases.releases: list_releases get_release deletion_warning
+        releases.sheet: data_sheet
         synonymy.duplicates: queue_duplicates
         synonymy.errors: synonymy_dashboard
         synonymy.export: export_verdicts mapping_set verdict_table
@@ -154,7 +167,7 @@ JOBS = {
     ADMIN: """
         import_vocabulary import_corpus sample download import_predictions predict detect
         train_linker train_nen grid train_ubert compare_synonymy set_branches import_pack
-        export_pack
+        export_pack freeze_release
     """,
     SEES_ALL_LINKS: "audit analyse report",
     TEAM: """
