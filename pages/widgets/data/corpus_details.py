@@ -50,7 +50,7 @@ _PURPOSES = {
     "json": "Passages, mentions, links and relations, with who decided on each.",
     "pubtator": "A line a mention. It has no place for infons, or for mentions with gaps.",
     "zip": "A text and its annotations for each document. It has no relations between concepts.",
-    "jsonl": "A line a document, for Hugging Face datasets and spaCy. It has no relations.",
+    "jsonl": "A line a document, for Hugging Face datasets and spaCy.",
     "conll": "A line a token, to train a tagger. It has no nested mentions, and can't be imported.",
     "csv": "A row a mention, with its concepts' names and who linked it. It can't be imported.",
     "xlsx": "A row a mention, with its concepts' names and who linked it. It can't be imported.",
