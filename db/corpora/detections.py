@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, Text, bindparam, cast, func, insert, or_, select, update
 
 from core.corpus.mentions import Mention
 from core.curation.decisions import Verdict
 from core.curation.stored_mention import Detection
+from core.curation.type_names import AS_STORED
 from core.vocabulary.semantic_types import split_type
 from db.corpora.documents import in_corpus
 from db.corpora.mentions import HAS_WORK
+from db.curation import type_names
 from db.database import read_setting
 from db.rows import insert_many, update_one
 from db.schema import corpora, decisions, documents, imports, mentions
@@ -36,8 +39,9 @@ def coverage(
         .order_by(column.id)
     )
     rows = connection.execute(query if ids is None else query.where(column.id.in_(ids)))
+    current = type_names.of_corpus(connection, corpus).all_current
     return {
-        document: Coverage(frozenset(complete if annotated else ()), frozenset(searched or ()))
+        document: Coverage(current(complete if annotated else ()), current(searched or ()))
         for document, annotated, complete, searched in rows
     }
 
@@ -85,7 +89,7 @@ def add(
 ) -> None:
     """Store the detected mentions, each with its key."""
     rows = [_row(document, mention, key, Detection.FOUND, model) for mention, key in keyed]
-    insert_many(connection, mentions, rows)
+    insert_many(connection, mentions, _under_original_names(connection, rows))
 
 
 def add_offered(
@@ -95,12 +99,24 @@ def add_offered(
     rows = [_row(document, mention, key, Detection.OFFERED, None) for document, mention in placed]
     if not rows:
         return []
+    rows = _under_original_names(connection, rows)
     return sorted(connection.scalars(insert(mentions).returning(mentions.c.id), rows))
+
+
+def _under_original_names(
+    connection: Connection, rows: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """Name the rows' types so that undoing a renaming takes them along."""
+    names = type_names.by_document(connection, {row["document_id"] for row in rows})
+    return [
+        row | {"type": names.get(row["document_id"], AS_STORED).original(row["type"])}
+        for row in rows
+    ]
 
 
 def _row(
     document: int, mention: Mention, key: str, state: Detection, model: int | None
-) -> dict[str, object]:
+) -> dict[str, Any]:
     return {
         "document_id": document,
         "detection": state,
@@ -128,6 +144,8 @@ def set_state(connection: Connection, ids: Collection[int], state: Detection) ->
 
 def record_search(connection: Connection, document: int, searched_for: Collection[str]) -> None:
     """Record which types a detector looked for, and update the document's counts and types."""
+    names = type_names.by_document(connection, [document]).get(document, AS_STORED)
+    searched_for = set(map(names.original, searched_for))
     counts = connection.execute(
         select(mentions.c.type, func.count())
         .where(mentions.c.document_id == document, mentions.c.added_by_action_id.is_(None))

@@ -1,23 +1,28 @@
 """Documents as they were imported."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Text, and_, bindparam, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Text, and_, bindparam, case, cast, func, select
 
 from core.corpus.attributes import written_attributes
 from core.corpus.documents import Document, Split
 from core.corpus.mentions import AnnotatedText, claims_all_mentions
+from core.corpus.offsets import DocumentText
+from core.curation.renamed import renamed_document
 from core.curation.stored_mention import Detection
+from core.curation.type_names import AS_STORED
 from core.formats.corpora.bioc_json import document_from_json, document_to_json
 from core.relations.statements import read_statements
+from core.search.words import search_text
 from core.text.sentences import sentence_spans
 from core.vocabulary.semantic_types import split_type
+from db.curation import type_names
 from db.curation.actions import is_undone
 from db.curation.relations import imported_columns
-from db.rows import insert_many, insert_one, label_columns, pack, unpack
+from db.rows import chunked, insert_many, insert_one, label_columns, pack, unpack
 from db.schema import (
     Visibility,
     actions,
@@ -31,6 +36,7 @@ from db.schema import (
 )
 
 _TITLE_LENGTH = 200
+_TEXTS_PER_READ = 500
 
 _BLIND_ANNOTATOR = (
     select(curators.c.name)
@@ -121,7 +127,7 @@ class NewDocument:
             "mention_count": len(annotated.mentions),
             "types": sorted({mention.type for mention in annotated.mentions}),
             "is_annotated": claims_all_mentions(document),
-            "search_text": " ".join([columns["name"], *texts]).casefold(),
+            "search_text": search_text(columns["name"], annotated.text),
             "content": pack(document_to_json(document, for_storage=True)),
         }
         annotations = enumerate(annotation for _, annotation in document.all_annotations())
@@ -198,6 +204,8 @@ def identity(connection: Connection, corpus: int, name: str) -> Identity | None:
 
 
 def load(connection: Connection, ids: Sequence[int]) -> list[StoredDocument]:
+    """Load the documents as their files had them, but with today's names for their types."""
+    names = type_names.by_document(connection, ids)
     rows = connection.execute(
         select(*_ENTRY, documents.c.content, imports.c.id_infon)
         .join(imports, imports.c.id == documents.c.import_id)
@@ -205,9 +213,21 @@ def load(connection: Connection, ids: Sequence[int]) -> list[StoredDocument]:
         .order_by(documents.c.id)
     )
     return [
-        StoredDocument(_entry(row), document_from_json(unpack(row.content)), row.id_infon)
+        StoredDocument(
+            _entry(row), renamed_document(content, names.get(row.id, AS_STORED)), row.id_infon
+        )
         for row in rows
+        for content in [document_from_json(unpack(row.content))]
     ]
+
+
+def texts(connection: Connection, ids: Iterable[int]) -> Iterator[tuple[int, DocumentText]]:
+    """Yield each document's id and text, the lowest id first."""
+    query = select(documents.c.id, documents.c.content).order_by(documents.c.id)
+    for chunk in chunked(sorted(ids), _TEXTS_PER_READ):
+        rows = connection.execute(query.where(documents.c.id.in_(chunk))).all()
+        for document, packed in rows:
+            yield document, DocumentText.of(document_from_json(unpack(packed)))
 
 
 def imported_types(connection: Connection, corpus: int) -> set[str]:
@@ -215,19 +235,29 @@ def imported_types(connection: Connection, corpus: int) -> set[str]:
     first_of_each = select(func.min(documents.c.id)).where(in_corpus(corpus))
     first_of_each = first_of_each.group_by(cast(documents.c.types, Text))
     lists = connection.scalars(select(documents.c.types).where(documents.c.id.in_(first_of_each)))
-    return {entity_type for types in lists for entity_type in types}
+    written = {entity_type for types in lists for entity_type in types}
+    return set(type_names.of_corpus(connection, corpus).all_current(written))
 
 
 def types_given_by_curators(connection: Connection, corpus: int) -> set[tuple[str, str | None]]:
     """Pair each type with the annotator who gave it in blind work, or else with None."""
-    given = connection.execute(_GIVEN_TYPES, {"corpus": corpus})
-    return {(split_type(written)[0], annotator) for written, annotator in given}
+    if not (names := type_names.of_corpus(connection, corpus)):
+        given = connection.execute(_GIVEN_TYPES, {"corpus": corpus})
+        return {(split_type(written)[0], annotator) for written, annotator in given}
+    since = case(*((decisions.c.action_id >= at, at) for at in reversed(names.changes)), else_=0)
+    dated = connection.execute(_GIVEN_TYPES.add_columns(since), {"corpus": corpus})
+    return {(names.current(split_type(name)[0], at), annotator) for name, annotator, at in dated}
 
 
 def revision(connection: Connection, corpus: int) -> tuple[object, ...]:
-    """Return a value that changes when documents are added, change split or get new mentions."""
+    """Return a value that changes when documents are added, change split or get new mentions.
+
+    So it does when a type is renamed.
+    """
     rows = connection.execute(_REVISION, {"corpus": corpus}).all()
-    return rows[0].detections if rows else None, *((row.id, row.split) for row in rows)
+    files = ((row.id, row.split) for row in rows)
+    renamings = type_names.of_corpus(connection, corpus).changes
+    return rows[0].detections if rows else None, *files, *renamings
 
 
 def totals(connection: Connection, corpus: int) -> dict[Split, dict[str, int]]:

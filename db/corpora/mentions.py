@@ -1,7 +1,7 @@
 """Mentions in their curated state: what was imported, with the standing decisions laid over it."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -9,7 +9,6 @@ from typing import Any
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Executable,
     Text,
     and_,
     bindparam,
@@ -20,20 +19,24 @@ from sqlalchemy import (
     true,
 )
 
-from core.corpus.attributes import read_attributes
 from core.corpus.mentions import Label, Mention
 from core.curation.curated_state import derive
 from core.curation.decisions import SIDE_EFFECTS, Verdict, Words
-from core.curation.stored_mention import NO_ATTRIBUTES, Detection, StoredDecision, StoredMention
+from core.curation.stored_mention import Detection, StoredMention
 from core.curation.viewer import EVERYONE, Viewer
 from core.vocabulary.semantic_types import split_type
 from db.corpora.documents import in_corpus
-from db.curation.actions import is_undone, last_undo, read_decision
-from db.rows import IDS_PER_QUERY, chunked, insert_one, read_fragments, read_label, read_parts
-from db.schema import actions, curators, decisions, documents, mentions
-
-Trails = dict[int, list[StoredDecision]]
-"""By mention, all of its decisions, oldest first: also those that are undone or private."""
+from db.corpora.mention_rows import MentionQuery, Trails, load
+from db.curation import type_names
+from db.curation.actions import is_undone
+from db.rows import (
+    IDS_PER_QUERY,
+    chunked,
+    insert_many,
+    insert_one,
+    read_parts,
+)
+from db.schema import actions, decisions, documents, mentions
 
 _HAS_STANDING_DECISION = (
     select(decisions.c.id)
@@ -66,29 +69,23 @@ _MAY_HAVE_A_TWIN = (
     .exists()
 )
 """Whether another mention was stored with its words, or any in its document was ever moved."""
-_TRAILS = (
-    select(decisions, actions.c.private, actions.c.client, curators.c.name)
-    .add_columns(actions.c.document_id.label("made_in"))
-    .add_columns(is_undone.label("undone"), last_undo.label("last_undo"))
-    .select_from(decisions.join(actions).join(curators))
-    .order_by(decisions.c.id)
-)
+_OF_DOCUMENTS = MentionQuery.of(mentions.c.document_id.in_(bindparam("ids", expanding=True)))
 
 
 def add(connection: Connection, action: int, document: int, entity_type: str, words: Words) -> int:
     """Store an added mention. It exists only for viewers who see a decision that adds it."""
-    return insert_one(
-        connection,
-        mentions,
-        document_id=document,
-        added_by_action_id=action,
-        type=entity_type,
-        fragments=words.fragments,
-        text=words.text,
-        key=words.key,
-        misplaced=False,
-        is_compound=False,
+    return insert_one(connection, mentions, **_added_row(action, document, entity_type, words))
+
+
+def add_many(
+    connection: Connection, action: int, entity_type: str, placed: Sequence[tuple[int, Words]]
+) -> list[int]:
+    """Store mentions as `add` does, each given with its document, and list their ids."""
+    insert_many(
+        connection, mentions, [_added_row(action, at, entity_type, words) for at, words in placed]
     )
+    added = select(mentions.c.id).where(mentions.c.added_by_action_id == action)
+    return sorted(connection.scalars(added))
 
 
 def of_documents(
@@ -101,14 +98,13 @@ def all_of_documents(
     connection: Connection, ids: Sequence[int], viewer: Viewer = EVERYONE
 ) -> list[StoredMention]:
     """Load the mentions, also those that are no entities or don't exist for the viewer."""
-    return _load(connection, mentions.c.document_id.in_(ids), viewer)
+    chunks = chunked(sorted(ids), IDS_PER_QUERY)
+    return [m for chunk in chunks for m in _OF_DOCUMENTS.read(connection, viewer, ids=chunk)[0]]
 
 
 def with_trails(connection: Connection, ids: Sequence[int]) -> tuple[list[StoredMention], Trails]:
     """Load what `all_of_documents` does, and the decisions that it is derived from."""
-    where = mentions.c.document_id.in_(ids)
-    trails = _trails(connection, where)
-    return _derive(connection, where, trails, EVERYONE), trails
+    return _OF_DOCUMENTS.read(connection, ids=list(ids))
 
 
 def detected_in(connection: Connection, ids: Iterable[int]) -> list[StoredMention]:
@@ -117,7 +113,7 @@ def detected_in(connection: Connection, ids: Iterable[int]) -> list[StoredMentio
         mention
         for chunk in chunked(ids, IDS_PER_QUERY)
         for mention in _entities(
-            _load(connection, and_(mentions.c.document_id.in_(chunk), _WAS_SUGGESTED))
+            load(connection, and_(mentions.c.document_id.in_(chunk), _WAS_SUGGESTED))
         )
     ]
 
@@ -127,20 +123,28 @@ def of_corpus(connection: Connection, corpus: int) -> list[StoredMention]:
 
 
 def all_of_corpus(connection: Connection, corpus: int) -> list[StoredMention]:
-    return _load(connection, mention_in_corpus(corpus))
+    return load(connection, mention_in_corpus(corpus))
 
 
 def by_ids(
     connection: Connection, corpus: int, ids: Iterable[int], viewer: Viewer = EVERYONE
 ) -> dict[int, StoredMention]:
     """Load the mentions, whether or not they exist for the viewer."""
-    of_trails, of_mentions = _by_ids(corpus)
-    by_id: dict[int, StoredMention] = {}
-    for chunk in chunked(ids, IDS_PER_QUERY):
-        trails = _read_trails(connection.execute(of_trails, {"ids": chunk}))
-        stored = _read_mentions(connection.execute(of_mentions, {"ids": chunk}), trails, viewer)
-        by_id |= {mention.id: mention for mention in stored}
-    return by_id
+    return {
+        mention.id: mention
+        for chunk in chunked(ids, IDS_PER_QUERY)
+        for mention in _by_ids(corpus).read(connection, viewer, ids=chunk)[0]
+    }
+
+
+def documents_of(connection: Connection, corpus: int, ids: Iterable[int]) -> dict[int, int]:
+    """Find the document of each of these mentions that is the corpus's."""
+    owners = select(mentions.c.id, mentions.c.document_id).where(_is_of(corpus))
+    return {
+        mention: document
+        for chunk in chunked(ids, IDS_PER_QUERY)
+        for mention, document in connection.execute(owners.where(mentions.c.id.in_(chunk)))
+    }
 
 
 def possible_composites(connection: Connection, corpus: int) -> list[StoredMention]:
@@ -148,13 +152,13 @@ def possible_composites(connection: Connection, corpus: int) -> list[StoredMenti
     by_decision = select(decisions.c.mention_id).where(decisions.c.role.is_not(None))
     imported = select(mentions.c.id).where(mentions.c.is_compound == True)  # noqa: E712
     either = mentions.c.id.in_(imported.union(by_decision))
-    return _entities(_load(connection, and_(either, _is_of(corpus))))
+    return _entities(load(connection, and_(either, _is_of(corpus))))
 
 
 def containing(connection: Connection, corpus: int, words: Iterable[str]) -> list[StoredMention]:
     """Load the mentions whose text, as imported, has one of the words."""
     has_one = or_(*(mentions.c.text.contains(word, autoescape=True) for word in words))
-    return _entities(_load(connection, and_(has_one, mention_in_corpus(corpus))))
+    return _entities(load(connection, and_(has_one, mention_in_corpus(corpus))))
 
 
 def with_keys(
@@ -184,7 +188,7 @@ def judged_with_keys(
 
 
 def ever_worked_on(connection: Connection, corpus: int) -> list[StoredMention]:
-    return _load(connection, and_(HAS_WORK, _is_of(corpus)))
+    return load(connection, and_(HAS_WORK, _is_of(corpus)))
 
 
 def keys_worked_on(connection: Connection, corpus: int) -> set[str]:
@@ -192,7 +196,7 @@ def keys_worked_on(connection: Connection, corpus: int) -> set[str]:
     worked_on = and_(mentions.c.id.in_(select(decisions.c.mention_id)), _is_of(corpus))
     keys = set(connection.scalars(select(mentions.c.key).where(worked_on).distinct()))
     reshaped = select(decisions.c.mention_id).where(decisions.c.new_key.is_not(None))
-    moved = _load(connection, and_(mentions.c.id.in_(reshaped), _is_of(corpus)))
+    moved = load(connection, and_(mentions.c.id.in_(reshaped), _is_of(corpus)))
     return keys | {mention.key for mention in moved}
 
 
@@ -201,7 +205,7 @@ def ever_rejected(connection: Connection, corpus: int) -> list[StoredMention]:
     rejected = select(decisions.c.mention_id).where(
         decisions.c.verdict == Verdict.NOT_ENTITY, ~decisions.c.bulk
     )
-    return _load(connection, and_(mentions.c.id.in_(rejected), _is_of(corpus)))
+    return load(connection, and_(mentions.c.id.in_(rejected), _is_of(corpus)))
 
 
 def ever_doubted(connection: Connection, corpus: int) -> set[int]:
@@ -229,9 +233,10 @@ def repeats_elsewhere(
         .where(mentions.c.document_id.not_in(left_out), mentions.c.added_by_action_id.is_(None))
         .group_by(*alike)
     )
-    counts = Counter[tuple[str, str]]()
+    counts, names = Counter[tuple[str, str]](), type_names.of_corpus(connection, corpus)
     for written_type, key, detection, count in rows:
-        counts[split_type(written_type)[0], key] += count * undecided(detection).takes_bulk
+        entity_type = names.current(split_type(written_type)[0])
+        counts[entity_type, key] += count * undecided(detection).takes_bulk
     counts.update(
         (mention.curated.type, mention.key)
         for mention in _with_keys(connection, corpus, keys, EVERYONE, _HAS_STANDING_DECISION)
@@ -273,7 +278,7 @@ def of_action(connection: Connection, action: int, viewer: Viewer) -> list[Store
     decided = select(decisions.c.mention_id).where(decisions.c.action_id == action)
     may_come_or_go = or_(reshaping.exists(), mentions.c.detection == Detection.WITHDRAWN)
     where = and_(mentions.c.id.in_(decided), may_come_or_go, _MAY_HAVE_A_TWIN)
-    return _load(connection, where, viewer)
+    return load(connection, where, viewer)
 
 
 def possibly_linked_to(
@@ -288,7 +293,7 @@ def possibly_linked_to(
     imported = select(mentions.c.id).where(names_one(mentions.c.link))
     decided = select(decisions.c.mention_id).where(names_one(decisions.c.link))
     either = mentions.c.id.in_(imported.union(decided))
-    return _entities(_load(connection, and_(either, _is_of(corpus))))
+    return _entities(load(connection, and_(either, _is_of(corpus))))
 
 
 def any_linked(connection: Connection, corpus: int) -> bool:
@@ -341,7 +346,7 @@ def _with_keys(
         as_edited = select(decisions.c.mention_id).where(decisions.c.new_key.in_(chunk))
         candidates = mentions.c.id.in_(as_imported.union(as_edited, mixed))
         wanted = set(chunk)
-        loaded = _load(connection, and_(candidates, condition, _is_of(corpus)), viewer)
+        loaded = load(connection, and_(candidates, condition, _is_of(corpus)), viewer)
         repeats += [mention for mention in loaded if mention.exists and mention.key in wanted]
     return repeats
 
@@ -363,90 +368,20 @@ def _is_of(corpus: int) -> ColumnElement[bool]:
 
 
 @lru_cache(maxsize=64)
-def _by_ids(corpus: int) -> tuple[Executable, Executable]:
-    """Each save runs these several times, and building them takes longer than running them."""
-    where = and_(mentions.c.id.in_(bindparam("ids", expanding=True)), _is_of(corpus))
-    return _select_trails(where), _select_mentions(where)
+def _by_ids(corpus: int) -> MentionQuery:
+    """Each save runs it several times, and building it takes longer than running it."""
+    is_asked = mentions.c.id.in_(bindparam("ids", expanding=True))
+    return MentionQuery.of(and_(is_asked, _is_of(corpus)))
 
 
-def _select_trails(where: ColumnElement[bool]) -> Executable:
-    return _TRAILS.where(decisions.c.mention_id.in_(select(mentions.c.id).where(where)))
-
-
-def _select_mentions(where: ColumnElement[bool]) -> Executable:
-    return select(mentions).where(where).order_by(mentions.c.id)
-
-
-def _load(
-    connection: Connection, where: ColumnElement[bool], viewer: Viewer = EVERYONE
-) -> list[StoredMention]:
-    """Load the matching mentions with their decisions, in reading order."""
-    return _derive(connection, where, _trails(connection, where), viewer)
-
-
-def _trails(connection: Connection, where: ColumnElement[bool]) -> Trails:
-    return _read_trails(connection.execute(_select_trails(where)))
-
-
-def _read_trails(rows: Iterable[Any]) -> Trails:
-    trails = defaultdict(list)
-    for row in rows:
-        trails[row.mention_id].append(_stored_decision(row))
-    return trails
-
-
-def _derive(
-    connection: Connection, where: ColumnElement[bool], trails: Trails, viewer: Viewer
-) -> list[StoredMention]:
-    return _read_mentions(connection.execute(_select_mentions(where)), trails, viewer)
-
-
-def _read_mentions(rows: Iterable[Any], trails: Trails, viewer: Viewer) -> list[StoredMention]:
-    stored = [
-        derive(
-            row.id,
-            row.document_id,
-            row.key,
-            _imported(row),
-            added=row.added_by_action_id is not None,
-            detection=Detection(row.detection) if row.detection else None,
-            trail=trails.get(row.id, ()),
-            viewer=viewer,
-            attributes=read_attributes(row.attributes) if row.attributes else NO_ATTRIBUTES,
-        )
-        for row in rows
-    ]
-    if any(mention.edits or mention.detection for mention in stored):
-        stored.sort(key=lambda m: (m.document, m.curated.start, -m.curated.end))
-    return stored
-
-
-def _imported(row: Any) -> Mention:
-    fragments, label = read_fragments(row.fragments), read_label(row.link, row.role, row.parts)
-    entity_type, semantic_types = split_type(row.type)
-    return Mention(
-        fragments,
-        row.text,
-        entity_type,
-        label,
-        row.annotation,
-        row.misplaced,
-        unseen=row.unseen,
-        span_confidence=row.span_confidence,
-        semantic_types=semantic_types,
-    )
-
-
-def _stored_decision(row: Any) -> StoredDecision:
-    return StoredDecision(
-        row.id,
-        row.action_id,
-        row.name,
-        row.client,
-        read_decision(row),
-        row.last_undo or row.action_id,
-        row.made_in,
-        row.private,
-        bool(row.undone),
-        row.replaces_id,
-    )
+def _added_row(action: int, document: int, entity_type: str, words: Words) -> dict[str, object]:
+    return {
+        "document_id": document,
+        "added_by_action_id": action,
+        "type": entity_type,
+        "fragments": words.fragments,
+        "text": words.text,
+        "key": words.key,
+        "misplaced": False,
+        "is_compound": False,
+    }

@@ -1,4 +1,4 @@
-"""Narrows down the documents in which some words may stand, without parsing any."""
+"""Finds where some words stand in a corpus, and parses as few documents as it can."""
 
 import json
 import re
@@ -7,7 +7,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, literal, select
 
-from db.corpora.documents import in_corpus
+from core.corpus.offsets import Span
+from core.search.words import Wording
+from db.corpora.documents import in_corpus, texts
 from db.schema import documents
 
 
@@ -31,3 +33,18 @@ def documents_with(
         if word_start.search(text)
         if all(word in zlib.decompress(packed) for word in written)
     )
+
+
+def places_of(connection: Connection, corpus: int, wording: Wording) -> dict[int, list[Span]]:
+    """Find the words' places, by document."""
+    has_letters = documents.c.search_text.contains(wording.longest, autoescape=True)
+    rows = connection.execute(
+        select(documents.c.id, documents.c.name, documents.c.search_text)
+        .where(in_corpus(corpus), has_letters)
+        .execution_options(yield_per=2000)
+    )
+    found = {document: wording.in_search_text(name, stored) for document, name, stored in rows}
+    unplaced = [document for document, places in found.items() if places is None]
+    for document, text in texts(connection, unplaced):
+        found[document] = list(wording.in_text(text))
+    return {document: places for document, places in found.items() if places}

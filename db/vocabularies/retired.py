@@ -1,4 +1,4 @@
-"""Linked concepts that their vocabulary no longer has."""
+"""Linked concepts that their vocabulary no longer has, or that were merged into another."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection, Text, cast, delete, select
 
 from core.vocabulary.concepts import Concept
+from db.curation import conventions
 from db.curation.actions import ActionKind, is_undone
+from db.curation.conventions import ConventionKind
 from db.rows import chunked, insert_many, read_parts
 from db.schema import actions, concepts, decisions, mentions, retired_concepts
 
@@ -62,4 +64,15 @@ def replacements(connection: Connection, corpus: int) -> dict[str, str]:
         .distinct()
     )
     ranked = sorted((of_corpus == corpus, action, ids) for of_corpus, action, ids in rows)
-    return {old: new for *_, ids in ranked for old, new in json.loads(ids).items()}
+    replaced = {old: new for *_, ids in ranked for old, new in json.loads(ids).items()}
+    return replaced | merges(connection, corpus)
+
+
+def merges(connection: Connection, corpus: int) -> dict[str, str]:
+    """Map each concept that was merged away in this corpus to the one that has its place now."""
+    into: dict[str, str] = {}
+    for merge in conventions.standing(connection, corpus, ConventionKind.MERGED_CONCEPT):
+        old, new = merge.subject, merge.content
+        into = {key: new if now == old else now for key, now in into.items()} | {old: new}
+        into.pop(new, None)
+    return into

@@ -8,8 +8,10 @@ from functools import cached_property
 from core.corpus.documents import Split
 from core.corpus.mentions import AnnotatedText
 from core.corpus.offsets import DocumentText
+from core.curation.renamed import renamed_scope
 from core.curation.stored_mention import StoredMention
 from core.curation.teams import Person
+from core.curation.type_names import TypeNames
 from core.curation.viewer import EVERYONE, Viewer
 from core.errors import CuralinkError
 from core.linking.index.lexicon import Lexicon
@@ -17,6 +19,7 @@ from core.vocabulary.concepts import serves
 from db.corpora import corpora, documents, mentions
 from db.corpora.corpora import Corpus, ImportedFile
 from db.corpora.documents import DocumentEntry, StoredDocument
+from db.curation import type_names
 from db.database import Connection
 from db.rows import chunked
 from db.vocabularies.vocabularies import Vocabulary
@@ -104,12 +107,28 @@ def corpus_vocabularies(
 ) -> list[Vocabulary]:
     """Return the corpus's chosen vocabularies, else those that serve its types, or `types`."""
     named = [vocabulary for vocabulary in list_vocabularies(workspace) if vocabulary.name_count]
+    if (renamed := workspace.database.query(type_names.of_corpus, corpus.id)).former:
+        types = corpus_types(workspace, corpus, all_blind=True) if types is None else list(types)
+        named = [_for_renamed_types(vocabulary, renamed, types) for vocabulary in named]
     names = corpus.vocabularies or ()
     if chosen := [vocabulary for vocabulary in named if vocabulary.name in names]:
         return chosen
     types = corpus_types(workspace, corpus, all_blind=True) if types is None else list(types)
     shared = [vocabulary for vocabulary in named if not vocabulary.on_request]
     return _select_for_types(shared, types) if types else shared
+
+
+def _for_renamed_types(vocabulary: Vocabulary, names: TypeNames, types: list[str]) -> Vocabulary:
+    """Let a vocabulary serve its types under the names that a corpus has given them."""
+    by_type = tuple(
+        replace(selection, types=renamed_scope(selection.types, names, types))
+        for selection in vocabulary.branches.by_type
+    )
+    return replace(
+        vocabulary,
+        types=renamed_scope(vocabulary.types, names, types),
+        branches=replace(vocabulary.branches, by_type=by_type),
+    )
 
 
 def corpus_lexicon(workspace: Workspace, corpus: Corpus) -> Lexicon:

@@ -7,6 +7,7 @@ from pydantic.alias_generators import to_camel
 
 from core.curation.decisions import Verdict
 from core.relations.statements import Level
+from core.search.changes import Change
 from core.synonymy.additions import TermRelation
 from core.vocabulary.identifiers import parse_link
 from workflows.curation.conflicts import SeenVersion
@@ -227,6 +228,17 @@ class DropFromSchema(_Operation):
     name: str
 
 
+class ChangeMany(_Operation):
+    """A change to what its preview listed."""
+
+    kind: Literal["change"]
+    corpus: ColumnInt
+    change: Annotated[Change, Field(discriminator="do")]
+    mentions: tuple[ColumnInt, ...] = ()
+    places: tuple[tuple[ColumnInt, ColumnInt, ColumnInt], ...] = ()
+    """The words to mark, each as a document's id, a start and an end."""
+
+
 ProjectOperation = (
     SetAttributes
     | StateRelation
@@ -248,6 +260,7 @@ Operation = (
     | JudgeTerm
     | CodeString
     | WriteConceptNote
+    | ChangeMany
     | ProjectOperation
 )
 OPERATION: TypeAdapter[Operation] = TypeAdapter(Annotated[Operation, Field(discriminator="kind")])

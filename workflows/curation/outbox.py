@@ -29,6 +29,7 @@ from workflows.curation.history import undo
 from workflows.curation.operations import (
     OPERATION,
     AddMention,
+    ChangeMany,
     CodeString,
     Decide,
     JudgeTerm,
@@ -57,6 +58,7 @@ from workflows.curation.repeats import keep_to_one_place
 from workflows.models.nesting import is_nested
 from workflows.project.guidelines import write_concept_note
 from workflows.project.schema import learned_schema
+from workflows.search.applying import PreparedChange
 from workflows.synonymy.pair_verdicts import judge_pair
 from workflows.synonymy.verdicts import TermConflictError, VerdictRequest, judge_term
 from workflows.teams import policy
@@ -76,6 +78,8 @@ class _ReadAhead:
     ids: Mapping[int, CorpusIds]
     searches: Mapping[int, RepeatSearch]
     schemas: Mapping[int, Schema]
+    changes: Mapping[tuple[str, int], PreparedChange]
+    """By client and number."""
 
 
 def receive(workspace: Workspace, person: Person, sent: Sequence[Mapping[str, object]]) -> Receipt:
@@ -87,7 +91,7 @@ def receive(workspace: Workspace, person: Person, sent: Sequence[Mapping[str, ob
     failed = None
     try:
         policy.require(person, Permission.CURATE)
-        ahead = _read_ahead(workspace, operations)
+        ahead = _read_ahead(workspace, person, operations)
         with workspace.database.write() as connection:
             for operation in operations:
                 client, seq = operation.client, operation.seq
@@ -114,7 +118,9 @@ def read_operation(fields: Mapping[str, object]) -> Operation | Refusal:
         return Refusal(**dict(Numbered.model_validate(fields)), reason=_UNREADABLE)
 
 
-def _read_ahead(workspace: Workspace, operations: Sequence[Operation | Refusal]) -> _ReadAhead:
+def _read_ahead(
+    workspace: Workspace, person: Person, operations: Sequence[Operation | Refusal]
+) -> _ReadAhead:
     corpora = list_corpora(workspace)
     decided = {operation.corpus for operation in operations if isinstance(operation, Decide)}
     of_projects = {op.corpus for op in operations if isinstance(op, ProjectOperation)}
@@ -122,6 +128,11 @@ def _read_ahead(workspace: Workspace, operations: Sequence[Operation | Refusal])
         {corpus.id: corpus_ids(workspace, corpus) for corpus in corpora if corpus.id in decided},
         _search_ahead(workspace, operations),
         {c.id: learned_schema(workspace, c.id) for c in corpora if c.id in of_projects},
+        {
+            (op.client, op.seq): PreparedChange(workspace, person, op)
+            for op in operations
+            if isinstance(op, ChangeMany)
+        },
     )
 
 
@@ -209,6 +220,8 @@ def _apply(
             decide_string(connection, actor, _string_request(operation))
         case WriteConceptNote(item=concept, text=text):
             write_concept_note(connection, actor, concept, text, operation.version)
+        case ChangeMany(client=client, seq=seq):
+            ahead.changes[client, seq].apply(connection, actor)
         case _:
             assert_never(operation)
 

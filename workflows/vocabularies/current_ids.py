@@ -1,4 +1,4 @@
-"""Finds what has replaced the ids that a corpus's vocabularies no longer have."""
+"""Finds what has replaced the ids that a corpus merged, or that its vocabularies lack."""
 
 from collections.abc import Sequence
 
@@ -22,5 +22,6 @@ def current_ids(workspace: Workspace, corpus: Corpus, chosen: Sequence[Vocabular
             if len(new) == 1
         }
         successors |= retired.replacements(connection, corpus.id)
+        merged = retired.merges(connection, corpus.id)
     lexicon = open_lexicon(workspace, chosen) if retired_ids or successors else Lexicon([])
-    return CurrentIds(lexicon, successors)
+    return CurrentIds(lexicon, successors, merged)

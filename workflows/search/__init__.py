@@ -1,0 +1,1 @@
+"""Searches a corpus, and changes many of its mentions as one action."""
