@@ -1,20 +1,17 @@
 """Search: every place of some words or a concept, and changing many mentions at once."""
 
-from pathlib import Path
-
-import streamlit as st
-
 from pages.widgets.common.linked_choice import linked_tabs
 from pages.widgets.common.screen import header, screen
 from pages.widgets.common.visitor import may
 from pages.widgets.search.across_the_corpus import merge_form, rename_form
+from pages.widgets.search.assets import add_assets
 from pages.widgets.search.hit_list import search_view
 from pages.widgets.search.previews import last_change
 from workflows.teams.policy import Permission
 
 with screen("Search") as workspace:
     corpus = header(workspace, "Search", with_curator=True)
-    st.html(Path(__file__).parent / "widgets" / "search" / "search.css")
+    add_assets()
     views = {"find": "Find", "merge": "Merge two concepts"}
     if may(Permission.SET_GUIDELINES):
         views["rename"] = "Rename a type"

@@ -31,7 +31,6 @@ from core.search.query import HitStatus, Query
 from db.corpora.corpora import Corpus
 from workflows.api.changes import check_ids_are_known, save_planned
 from workflows.api.lookups import named_corpus
-from workflows.curation.conflicts import UnseenChangeError
 from workflows.search import concordance, preview
 from workflows.search.applying import OutdatedPreviewError
 from workflows.search.concepts import named_concept
@@ -234,7 +233,7 @@ def make_change(
     caller, planned = write.request.state.caller, (change, body.mentions, body.places, body.seen)
     try:
         return SavedAction(action=save_planned(workspace, caller, key, named, *planned))
-    except (UnseenChangeError, OutdatedPreviewError) as problem:
+    except OutdatedPreviewError as problem:
         raise ApiError(Cause.CONFLICT, str(problem)) from problem
 
 

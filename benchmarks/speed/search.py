@@ -3,10 +3,13 @@
 import multiprocessing
 import random
 import shutil
+import sqlite3
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
+from itertools import product
 from multiprocessing.queues import Queue
 from multiprocessing.synchronize import Event
 from pathlib import Path
@@ -31,10 +34,12 @@ from workflows.curation.history import undo_action
 from workflows.curation.outbox import receive
 from workflows.evaluation.analysis_files import delete_corpus_analyses
 from workflows.search.concordance import hits_in_context, search
+from workflows.search.mention_index import warm_up_search
 from workflows.search.planning import MOST_CHANGED
 from workflows.search.preview import Preview, Reach, preview_change, preview_merge, preview_renaming
 from workflows.search.saving import save_change
 from workflows.teams.policy import operator
+from workflows.workspace.database_link import SQLITE_FILE
 from workflows.workspace.workspace import Workspace
 
 _ADA = operator("ada")
@@ -83,6 +88,25 @@ def decide_much(workspace: Workspace, corpus: Corpus) -> None:
         act(ActionKind.CHANGE, [(m.id, negated) for m in chance.sample(listed, len(listed) // 33)])
 
 
+def clone(folder: Path, times: int) -> None:
+    """Repeat the only corpus's rows. Importing as many documents would take much longer."""
+    owners = {"document_id": "documents", "mention_id": "mentions"}
+    owners |= dict.fromkeys(("action_id", "undoes_id"), "actions")
+    with closing(sqlite3.connect(folder / SQLITE_FILE)) as file, file:
+        tables = "documents", "actions", "mentions", "decisions"
+        last = {
+            table: file.execute(f"SELECT max(id) FROM {table}").fetchone()[0] for table in tables
+        }
+        for number, table in product(range(1, times), tables):
+            names = [row[1] for row in file.execute(f"PRAGMA table_info({table})")]
+            new = {c: f"{c} + {number * last[of]}" for c, of in (owners | {"id": table}).items()}
+            new |= {"name": f"name || '-c{number}'", "client": "NULL"}
+            new["search_text"] = f"name || '-c{number}' || substr(search_text, length(name) + 1)"
+            values = ", ".join(new.get(name, f'"{name}"') for name in names)
+            rows = f"SELECT {values} FROM {table} WHERE id <= {last[table]}"
+            file.execute(f"INSERT INTO {table} {rows}")
+
+
 def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
     began = clock()
     work()
@@ -103,25 +127,25 @@ def decide_one(workspace: Workspace, corpus: Corpus, mention: int) -> None:
 
 
 def time_searches(folder: Path, name: str, rounds: int, clock: Callable[[], float]) -> None:
-    rows = []
+    workspace, rows, builds = Workspace(folder), [], []
+    corpus = get_corpus(workspace, name)
+    mention = _last_mention(workspace, corpus)
+    for _ in range(rounds):
+        delete_corpus_analyses(workspace, corpus.id)
+        workspace.caches.clear()
+        builds.append(seconds(partial(warm_up_search, workspace, corpus.id), clock))
+    print(f"Building the table of mentions: {median(builds):.2f} s\n")
     for title, query in _QUERIES.items():
-        times = []
+        times, show = [], partial(first_page, workspace, corpus, query)
         for _ in range(rounds):
-            workspace = Workspace(folder)
-            corpus = get_corpus(workspace, name)
-            show = partial(first_page, workspace, corpus, query)
-            delete_corpus_analyses(workspace, corpus.id)
-            unprepared = seconds(show, clock)
-            decide_one(workspace, corpus, _last_mention(workspace, corpus))
             workspace.caches.clear()
             workspace.database.close()
             cold, warm = seconds(show, clock), seconds(show, clock)
-            decide_one(workspace, corpus, _last_mention(workspace, corpus))
-            times.append((cold, warm, seconds(show, clock), unprepared))
-            hits = len(search(workspace, _ADA, corpus, query).hits)
-            workspace.database.close()
+            decide_one(workspace, corpus, mention)
+            times.append((cold, warm, seconds(show, clock)))
+        hits = len(search(workspace, _ADA, corpus, query).hits)
         rows.append((title, f"{hits:,}", *(f"{median(t):.2f}" for t in zip(*times, strict=True))))
-    columns = "First after a start (s)", "Again", "After a decision", "First after the import"
+    columns = "First after a start (s)", "Again", "After a decision"
     print_table(("Query", "Hits", *columns), rows)
 
 
@@ -195,6 +219,9 @@ def time_changes(folder: Path, name: str) -> None:
         times = previewing, time.perf_counter() - began
         searching = seconds(partial(first_page, workspace, corpus, _QUERIES["A status"]))
         undoing = seconds(partial(undo_action, workspace, _ADA, action))
+        if isinstance(preview.operation.change, Mark):
+            for redo in (True, False):
+                undo_action(workspace, _ADA, action, redo=redo)
         stop.set()
         all_times = (*times, searching, undoing, waits.get(timeout=120))
         colleague.join()
@@ -206,6 +233,7 @@ def time_changes(folder: Path, name: str) -> None:
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--copies", type=int, default=10, help="of BC5CDR's 1,500 abstracts")
+    parser.add_argument("--clones", type=int, default=1, help="of that corpus's stored rows")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=("searches", "baseline", "changes"))
     parser.add_argument("--cpu", action="store_true", help="time searches by the CPU's clock")
@@ -220,10 +248,12 @@ def main() -> None:
             curalink(folder, "corpus", "import", files, "--name", name, *CDR.vocabulary_options)
             shutil.rmtree(files)
             decide_much(workspace, get_corpus(workspace, name))
-        if arguments.only in (None, "baseline"):
-            time_baseline(workspace, get_corpus(workspace, name), clock)
         workspace.database.close()
         shutil.copytree(folder, copy, dirs_exist_ok=True)
+        clone(Path(copy), arguments.clones)
+        if arguments.only in (None, "baseline"):
+            workspace = Workspace(Path(copy))
+            time_baseline(workspace, get_corpus(workspace, name), clock)
         if arguments.only in (None, "searches"):
             time_searches(Path(copy), name, arguments.rounds, clock)
         if arguments.only in (None, "changes"):

@@ -67,6 +67,8 @@ class Row(NamedTuple):
 class Preview:
     offer: str
     """What it will do, in one sentence."""
+    outcome: str
+    """The same, for when it is done."""
     operation: ChangeMany | None
     """None if nothing would change. Its client and number are fixed, so it acts only once."""
     changed: list[Row]
@@ -224,7 +226,7 @@ class _Previewer:
             for step, after in changed
         ]
         return Preview(
-            wording.offer(change, steps, concepts),
+            *wording.offer_and_outcome(change, steps, concepts),
             self._operation(steps),
             rows,
             [self._row(step) for outcome in outcomes for step in outcome.skipped],

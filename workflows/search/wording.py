@@ -25,9 +25,11 @@ from workflows.vocabularies.concepts import describe_link
 _TEXTS_NAMED = 3
 
 
-def offer(change: Change, steps: Sequence[Step], concepts: dict[str, Concept]) -> str:
-    verb, _, rest = _sentence(change, steps, concepts)
-    return f"{verb} {rest}"
+def offer_and_outcome(
+    change: Change, steps: Sequence[Step], concepts: dict[str, Concept]
+) -> tuple[str, str]:
+    verb, past, rest = _sentence(change, steps, concepts)
+    return f"{verb} {rest}", f"{past} {rest}"
 
 
 def summary(change: Change, steps: Sequence[Step]) -> str:

@@ -1,13 +1,14 @@
 """The dialog that changes the ticked hits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Set
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
 
 from core.corpus.attributes import describe
 from core.search.changes import HitChange, Mark, Relink, Remove, Retype, SetValues
-from core.search.hits import Hit
+from core.search.query import Query
 from core.vocabulary.identifiers import Link, means_no_concept
 from db.corpora.corpora import Corpus
 from pages.widgets.common.plain import showing_errors
@@ -16,8 +17,9 @@ from pages.widgets.search.concept_choice import choose_concept
 from pages.widgets.search.previews import show_preview
 from workflows.corpora.corpora import corpus_types
 from workflows.project.schema import corpus_schema
-from workflows.search.concordance import Concordance
-from workflows.search.preview import Reach, preview_change
+from workflows.search.concordance import search
+from workflows.search.preview import Preview, Reach, preview_change
+from workflows.teams.policy import Permission, require
 from workflows.workspace.workspace import Workspace
 
 _LINK_HINT = "A name or an id, or - for no concept"
@@ -79,12 +81,20 @@ TOOLS = (
 
 
 def change_hits(
-    workspace: Workspace, corpus: Corpus, tool: Tool, found: Concordance, hits: Sequence[Hit]
+    workspace: Workspace, corpus: Corpus, tool: Tool, query: Query, ticked: Set[str]
 ) -> None:
+    """`ticked` has the hits' keys. One that has since ceased to be a hit is left alone."""
+
+    def preview(change: HitChange, reach: Reach) -> Preview:
+        found = search(workspace, person(), corpus, query)
+        hits = [hit for hit in found.hits if hit.key in ticked]
+        return preview_change(workspace, person(), corpus, change, found, hits, reach)
+
     @st.dialog(tool.label, width="large")
     @showing_errors()
     def dialog() -> None:
-        curator, change = person(), tool.ask(workspace, corpus)
+        require(person(), Permission.CURATE)
+        change = tool.ask(workspace, corpus)
         with st.container(horizontal=True):
             test_split = st.checkbox("Also in the test split")
             may_lose = tool.bears_on_relations and st.checkbox("Even if a relation is lost")
@@ -94,7 +104,7 @@ def change_hits(
         elif show_preview(
             workspace,
             (repr(change), reach),
-            lambda: preview_change(workspace, curator, corpus, change, found, hits, reach),
+            partial(preview, change, reach),
             tool.verb,
         ):
             st.rerun()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from html import escape
+from uuid import UUID, uuid4
 
 import streamlit as st
 
@@ -16,7 +17,7 @@ from pages.widgets.common.download import download_button
 from pages.widgets.common.plain import marked, notice, review_link, showing_errors
 from pages.widgets.common.visitor import person
 from pages.widgets.search.hit_changes import TOOLS, change_hits
-from pages.widgets.search.previews import forget_preview
+from pages.widgets.search.previews import forget_preview, shortcut
 from pages.widgets.search.query_form import query_form
 from workflows.search.concordance import (
     COLUMNS,
@@ -41,6 +42,8 @@ class _Ticks:
     by_default: bool = True
     others: set[str] = field(default_factory=set)
     """The keys of those that aren't as the default is."""
+    id: UUID = field(default_factory=uuid4)
+    """In the checkboxes' keys. Setting their values would undo a tick that is on its way."""
 
     def has(self, hit: Hit) -> bool:
         return self.by_default != (hit.key in self.others)
@@ -49,11 +52,12 @@ class _Ticks:
         others = hits.count_among(self.others)
         return len(hits) - others if self.by_default else others
 
-    def toggle(self, key: str) -> None:
-        self.others ^= {key}
+    def take_from(self, checkbox: str, hit: Hit) -> None:
+        if st.session_state[checkbox] != self.has(hit):
+            self.others ^= {hit.key}
 
     def reset(self, *, by_default: bool) -> None:
-        self.by_default, self.others = by_default, set()
+        self.by_default, self.others, self.id = by_default, set(), uuid4()
 
 
 def search_view(workspace: Workspace, corpus: Corpus) -> None:
@@ -90,13 +94,14 @@ def _tools(workspace: Workspace, corpus: Corpus, found: Concordance, ticks: _Tic
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.text(f"{counted(ticked, 'hit')} ticked:")
         for tool in TOOLS if found.query.words else TOOLS[1:]:
-            if st.button(tool.label, shortcut=tool.shortcut, disabled=not ticked):
+            if st.button(tool.label, **shortcut(tool.shortcut), disabled=not ticked):
                 pressed = tool
-    with st.container(), showing_errors():
+    with st.container(key="search-tool"), showing_errors():
         if pressed:
             check_size(ticked)
             forget_preview()
-            change_hits(workspace, corpus, pressed, found, list(filter(ticks.has, found.hits)))
+            keys = {hit.key for hit in found.hits if ticks.has(hit)}
+            change_hits(workspace, corpus, pressed, found.query, keys)
 
 
 def _pager(workspace: Workspace, corpus: Corpus, found: Concordance, ticks: _Ticks) -> int:
@@ -116,7 +121,7 @@ def _pager(workspace: Workspace, corpus: Corpus, found: Concordance, ticks: _Tic
         for label, to in (("Previous", page - 1), ("Next", page + 1)):
             st.button(
                 label,
-                shortcut=label[0],
+                **shortcut(label[0]),
                 type="tertiary",
                 disabled=not 1 <= to <= last,
                 on_click=st.query_params.update,
@@ -126,11 +131,12 @@ def _pager(workspace: Workspace, corpus: Corpus, found: Concordance, ticks: _Tic
             kwargs = {"by_default": by_default}
             st.button(label, type="tertiary", on_click=ticks.reset, kwargs=kwargs)
         download_button("Download all", table, "hits.csv", kind="tertiary")
+        st.caption("Esc leaves a field, J and K move, Space ticks, / searches", width="content")
     return first
 
 
 def _show_hit(corpus: Corpus, shown: HitInContext, ticks: _Ticks) -> None:
-    hit, mention, key = shown.hit, shown.marked, f"tick-{shown.hit.key}"
+    hit, mention, key = shown.hit, shown.marked, f"tick-{ticks.id}-{shown.hit.key}"
     facts = [shown.status.words]
     if shown.status not in (HitStatus.UNMARKED, HitStatus.NOT_ENTITY):
         facts[:0] = mention.type, describe_link(mention.label.link, shown.concepts)
@@ -139,13 +145,13 @@ def _show_hit(corpus: Corpus, shown: HitInContext, ticks: _Ticks) -> None:
     facts += ["test split"] * (shown.split is Split.TEST)
     link = review_link(corpus.name, shown.document, hit.mention, f"Open {shown.document}")
     kind = "excerpt" if hit.mention else "excerpt unmarked"
-    st.session_state[key] = ticks.has(hit)
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         st.checkbox(
             f"Include the hit at {mention.start} in `{shown.document.replace('`', '')}`",
+            value=ticks.has(hit),
             key=key,
-            on_change=ticks.toggle,
-            args=(hit.key,),
+            on_change=ticks.take_from,
+            args=(key, hit),
             label_visibility="collapsed",
         )
         st.html(

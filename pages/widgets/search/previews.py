@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -24,10 +25,16 @@ _COLUMNS = ("document", "mention", "start", "end", "text", "before", "after", "l
 _PREVIEW, _SAVED = "search-preview", "search-saved"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Saved:
     action: Action
     words: str
+    is_announced: bool = False
+
+
+def shortcut(letter: str, about: int = 0) -> dict[str, Any]:
+    """Give a button its key on the keyboard, under a name by which `keys.js` finds it."""
+    return {"shortcut": letter, "key": f"shortcut-{letter.lower()}-{about}"}
 
 
 def forget_preview() -> None:
@@ -63,10 +70,10 @@ def show_preview(
     if operation and is_confirmed:
         try:
             with st.spinner("Saving"):
-                forget_preview()
                 action = save_change(workspace, person(), operation)
-                st.session_state[_SAVED] = _Saved(action, preview.offer)
+                st.session_state[_SAVED] = _Saved(action, preview.outcome)
         except CuralinkError as problem:
+            forget_preview()
             notice("error", str(problem))
             st.button("Preview again", type="primary")
             return False
@@ -81,8 +88,12 @@ def last_change(workspace: Workspace, corpus: Corpus) -> None:
     with st.container(horizontal=True, vertical_alignment="center"), showing_errors():
         if saved is None or saved.action.corpus != corpus.id:
             return
-        told = st.empty()
-        if st.button("Undo", shortcut="U", key=f"undo-{saved.action.id}"):
+        if not saved.is_announced:
+            # The notice may be scrolled out of sight.
+            st.toast("Saved. Z undoes it.")
+            saved.is_announced = True
+        told = st.container()
+        if st.button("Undo", **shortcut("Z", saved.action.id)):
             del st.session_state[_SAVED]
             forget_preview()
             with st.spinner("Undoing"):
@@ -90,7 +101,7 @@ def last_change(workspace: Workspace, corpus: Corpus) -> None:
             st.toast("Undone.")
             st.rerun()
         with told:
-            notice("success", f"Saved: {saved.words}.")
+            notice("success", f"{saved.words}.")
 
 
 def _show_changes(preview: Preview) -> None:

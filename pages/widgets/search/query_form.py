@@ -56,7 +56,7 @@ def _draw_fields(workspace: Workspace, corpus: Corpus, link: dict[str, str]) -> 
         for name, attribute in corpus_schema(workspace, corpus.id).attributes.items()
         for value in attribute.values
     }
-    with st.form("search", border=False):
+    with st.container(key="search-form"), st.form("search", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             for name, hint in (("words", "A word or a phrase"), ("concept", "A name or an id")):
                 key = f"search-{name}"

@@ -73,7 +73,10 @@ def test_an_undo_keeps_what_was_decided_under_the_new_name(case, new):
     case.save("choose", case.mention("2", "rash").id, link=["X:6"])
     case.save("add", "raw", type="Disease", fragments=[[17, 26]])
     assert case.mention("raw", "dry cough").curated.type == new
+    case.save("define_attribute", None, name="mild", types=[new])
     case.undo(action)
+    schema = corpus_schema(case.workspace, case.corpus.id)
+    assert schema.attributes["mild"].types == ("Disease" if new == "Illness" else new,)
     assert case.hits(type="Disease", concept="X:6") == ["2 rash reviewed"]
     assert corpus_types(case.workspace, case.corpus) == ["Chemical", "Disease"]
     case.undo(action, redo=True)
@@ -140,6 +143,9 @@ def test_a_merge_moves_mentions_and_relations_and_keeps_who_reviewed(case, store
     assert action.summary == "Merged X:1 into X:2: 3 mentions in 3 documents"
     assert case.hits(concept="X:1") == []
     assert case.hits(concept="X:2")[:2] == ["1 fever reviewed", "2 Fever bulk"]
+    kept = case.save("keep", case.mention("2", "Fever").id)
+    assert case.mention("2", "Fever").label.link == ("X:2",)
+    case.save("undo", kept)
     (relation,) = stored_relations(case.workspace, "1", "c")
     assert (relation.statement.ends[1].concept, relation.is_sound) == ("X:2", True)
     for old, new, reason in [
@@ -160,7 +166,8 @@ def test_a_merged_concept_is_not_predicted_or_accepted_again(sample):
     def offered():
         cards = card_queue(sample, ADA, corpus).cards
         accepted = plan_bulk_accept(sample, ADA, corpus, 0).members
-        return {concept for answer in (*cards, *accepted) for concept in answer.link}
+        imported = {concept for card in cards for m in card.members for concept in m.imported or ()}
+        return imported.union(*(answer.link for answer in (*cards, *accepted)))
 
     assert old in offered()
     action = save_change(sample, ADA, preview_merge(sample, ADA, corpus, old, new).operation)
