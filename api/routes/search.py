@@ -20,9 +20,9 @@ from api.parameters import (
     Paged,
     PageSize,
     PathName,
+    SavedAction,
     Writing,
 )
-from api.routes.decisions import SavedAction
 from core.corpus.documents import Split
 from core.curation.teams import Person
 from core.errors import CuralinkError

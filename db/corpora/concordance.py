@@ -59,7 +59,15 @@ _MENTIONS: dict[str, ColumnElement[Any]] = {
     "link": as_text(_mention.link, NO_LINK),
     "infons": as_text(_mention.attributes, NO_INFONS),
 }
-_MOVES = and_(_decision.new_key.is_not(None), _decision.verdict != Verdict.ADD)
+_FIRST_WORDS = select(cast(_mention.fragments, Text)).where(_mention.id == _decision.mention_id)
+# An adjudication may add a mention with other words than those that it was stored with.
+_MOVES = and_(
+    _decision.new_key.is_not(None),
+    or_(
+        _decision.verdict != Verdict.ADD,
+        cast(_decision.new_fragments, Text) != _FIRST_WORDS.scalar_subquery(),
+    ),
+)
 _IS_OF_ITS_PLACE = or_(_MOVES, _decision.parts.is_not(None), _decision.verdict == Verdict.LIMIT)
 _KIND_OF_DECISION = side_by_side(
     case((_IS_OF_ITS_PLACE, _ALONE), (_decision.effect == Effect.AMEND, _AMENDS), else_=""),
@@ -230,7 +238,7 @@ def _read_decisions(
 
     def where(is_meant: Callable[[list[str]], bool]) -> Mask:
         fields = (kind.split(BETWEEN_FIELDS) for kind in described.by_value)
-        return np.array(list(map(is_meant, fields)), bool).take(kinds)
+        return np.isin(kinds, np.flatnonzero(list(map(is_meant, fields))))
 
     # A restored verdict overrules the decisions in bulk that were made while it was undone.
     overrules = log.is_restored[action] & where(lambda fields: not fields[3])

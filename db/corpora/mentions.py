@@ -63,7 +63,7 @@ _MAY_HAVE_A_TWIN = (
             ),
             select(_move.c.id)
             .where(_move.c.mention_id == _rival.c.id, _move.c.new_fragments.is_not(None))
-            .where(_move.c.verdict != Verdict.ADD)
+            .where(cast(_move.c.new_fragments, Text) != cast(_rival.c.fragments, Text))
             .exists(),
         )
     )

@@ -17,9 +17,9 @@ function onKey(event) {
     if (!isTyping && /^[a-z]$/i.test(key)) event.stopPropagation();
   } else if (isTyping) {
     if (key === "Escape" && target.getAttribute("aria-expanded") !== "true") target.blur();
-  } else if (key === "/") focus(document.querySelector(".st-key-search-words input"), event);
-  else if (key === "j" || (key === "ArrowDown" && at >= 0)) focus(ticks[at + 1], event);
-  else if (key === "k" || (key === "ArrowUp" && at >= 0)) focus(ticks[at - 1], event);
+  } else if (key === "/") focusOn(document.querySelector(".st-key-search-words input"), event);
+  else if (key === "j" || (key === "ArrowDown" && at >= 0)) focusOn(ticks[at + 1], event);
+  else if (key === "k" || (key === "ArrowUp" && at >= 0)) focusOn(ticks[at - 1], event);
   else if (at >= 0 && /^[a-z]$/.test(key)) {
     const button = document.querySelector(`[class*="st-key-shortcut-${key}"] button:not([disabled])`);
     if (button instanceof HTMLElement) button.click();
@@ -30,7 +30,7 @@ function onKey(event) {
  * @param {Element | null | undefined} element
  * @param {Event} [event]
  */
-function focus(element, event) {
+function focusOn(element, event) {
   event?.preventDefault();
   if (element instanceof HTMLElement) element.focus();
 }
@@ -43,7 +43,7 @@ function enterDialog() {
   const dialog = field?.closest("[role=dialog]");
   if (!dialog || entered.has(dialog)) return;
   entered.add(dialog);
-  focus(field);
+  focusOn(field);
 }
 
 document.addEventListener("keydown", onKey, true);

@@ -9,12 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.corpus.offsets import Block, DocumentText
+from core.curation.decisions import Decision, Verdict, Words
 from core.curation.teams import AssignmentMode, Person, TeamRole
 from core.errors import CuralinkError
 from core.search.mention_table import MentionTable
 from core.search.words import Wording, search_text
 from db.corpora import concordance, documents, mentions
 from db.curation import actions, assignments
+from db.curation.actions import ActionKind, Actor
 from tests.support.engines import on_each_engine
 from tests.support.inputs import ADA
 from workflows.corpora.import_corpus import import_corpus
@@ -190,3 +192,13 @@ def test_the_next_start_goes_on_from_the_saved_table_unless_it_is_damaged(case, 
     saved.write_bytes(saved.read_bytes()[:-40])
     case.workspace.caches.clear()
     assert case.hits(concept="X:6", attribute="negated") == ["2 rash reviewed"]
+
+
+@on_each_engine
+def test_a_mention_that_was_adjudicated_with_other_words_is_found_at_those(case):
+    with case.workspace.database.write() as connection:
+        action = actions.record(connection, Actor(ADA), case.corpus.id, ActionKind.ADJUDICATE, "")
+        added = mentions.add(connection, action, 2, "Sign", Words(((0, 4),), "Mild", "mild"))
+        later = Decision(Verdict.ADD, new_words=Words(((23, 28),), "later", "later"))
+        actions.add_decisions(connection, action, [(added, later, None)])
+    assert case.hits(words="later") == ["2 later undecided"]
