@@ -37,7 +37,7 @@ from workflows.vocabularies.concepts import describe_concepts
 from workflows.workspace.workspace import Workspace, checked_name
 
 MOST_CHANGED = 50_000
-"""Others' saves wait while an action is stored. This many keep that to a few seconds."""
+"""Others' saves wait while an action is stored. This many keep that far below their timeout."""
 _DOCUMENTS_AT_ONCE = 500
 _LONGEST_ID = 300
 
