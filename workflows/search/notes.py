@@ -13,6 +13,7 @@ from core.vocabulary.semantic_types import UMLS_TYPE
 from db.corpora.corpora import Corpus
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import corpus_vocabularies
+from workflows.project.schema import corpus_schema
 from workflows.workspace.workspace import Workspace
 
 
@@ -81,6 +82,9 @@ def renaming_notes(
         notes.append(f"{old} has branches of its own, so retrain afterwards to predict again.")
     elif corpus.active_model and change.merges:
         notes.append(f"Retrain afterwards: until then, the model uses what it learned of {new}.")
+    relations = corpus_schema(workspace, corpus.id).relations.values()
+    if corpus.active_model and any(old in pair for known in relations for pair in known.pairs):
+        notes.append(f"Relations of {new} mentions are suggested again once you retrain.")
     return notes
 
 
