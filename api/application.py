@@ -24,6 +24,7 @@ from api.routes import (
     jobs,
     progress,
     releases,
+    search,
     texts,
 )
 from workflows.api.idempotency import AlreadyDoneError
@@ -35,6 +36,7 @@ _ROUTERS = {
     "decisions": decisions.router,
     "annotating": annotating.router,
     "conventions": conventions.router,
+    "search": search.router,
     "files": files.router,
     "jobs": jobs.router,
     "releases": releases.router,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli import analysis, corpus_files, corrections, project
+from cli import analysis, corpus_files, corrections, project, search
 from cli.common import (
     AsJson,
     CorpusName,
@@ -47,6 +47,9 @@ app.command()(project.relations)
 app.command()(project.schema)
 app.command()(project.guidelines)
 app.command()(project.questions)
+app.command()(search.search)
+app.command("rename-type")(search.rename_type)
+app.command("merge-concepts")(search.merge_concepts)
 
 
 @app.command("list")

@@ -37,6 +37,7 @@ from core.corpus.provenance import (
     without_status,
 )
 from core.corpus.schema import Schema
+from core.curation.renamed import has_former_keys
 from core.formats.corpora.losses import Losses
 from core.relations.curated_relations import StoredRelation
 from core.relations.unread import CONCEPT_DETAILS, follow_relinks, successors
@@ -74,7 +75,7 @@ def relabel(
     schema: Schema | None = None,
 ) -> Document:
     """Write the changes in. `spelling` spells a new id as its vocabulary does."""
-    if not changes and not any(relation.standing for relation in relations):
+    if not changes and not any(r.standing or has_former_keys(r) for r in relations):
         return document
     schema = schema or Schema()
     writer = _Writer(document, id_infon, spelling, schema)

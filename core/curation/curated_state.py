@@ -5,6 +5,7 @@ Every screen, count and export gets that state from `derive`.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from core.corpus.attributes import Attributes
 from core.corpus.mentions import Label, Mention, Role
@@ -72,6 +73,7 @@ def derive(
         curated = curated.without_stray_parts()
     is_added = any(edit.decision.verdict is Verdict.ADD for edit in edits)
     exists = exists or is_added or bool(detection and standing)
+    new_ids = [stored.decision.new_ids for stored in standing if stored.decision.new_ids]
     # An annotator's private offer was never on anyone else's screen.
     was_suggested = bool(seen) if detection is Detection.OFFERED else detection is not None
     return StoredMention(
@@ -97,6 +99,7 @@ def derive(
         first_link=next((s for s in standing if s.decision.label.link), None),
         imported_attributes=attributes,
         attribute_decisions=tuple(s for s in standing if s.decision.verdict is Verdict.ATTRIBUTE),
+        with_new_ids=reduce(with_ids_replaced, new_ids, imported.label) if new_ids else None,
     )
 
 

@@ -79,6 +79,8 @@ class StoredMention:
     """The oldest decision that stands, and gave it a link."""
     imported_attributes: Attributes = field(default_factory=lambda: NO_ATTRIBUTES)
     attribute_decisions: tuple[StoredDecision, ...] = ()
+    with_new_ids: Label | None = None
+    """The imported label, if ids were replaced since. Keeping it mustn't bring those back."""
 
     @property
     def decided_attributes(self) -> Mapping[str, str | None]:
@@ -101,9 +103,10 @@ class StoredMention:
     @property
     def keepable(self) -> Label:
         """Return the imported label, without its parts if an edit left one outside the words."""
+        label = self.with_new_ids or self.imported.label
         if not self.edits:
-            return self.imported.label
-        return replace(self.curated, label=self.imported.label).without_stray_parts().label
+            return label
+        return replace(self.curated, label=label).without_stray_parts().label
 
     @property
     def has_the_words_decided_on(self) -> bool:

@@ -1,7 +1,7 @@
 """Gives a model's predictions today's ids, where those that it learned were retired."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from core.linking.index.lexicon import Lexicon
 from core.linking.interface import Candidate, Prediction
@@ -13,15 +13,18 @@ class CurrentIds:
     lexicon: Lexicon
     successors: Mapping[str, str]
     """By the id that each replaced. A successor may have been replaced in its turn."""
+    merged: Mapping[str, str] = field(default_factory=dict)
+    """The concepts that a corpus gave up though the vocabularies have them, with their heirs."""
 
     def link(self, entity_type: str, link: Link) -> Link:
         if not self.lexicon.indexes(entity_type):
-            return link
-        return distinct(self._current(entity_type, concept) for concept in link)
+            return distinct(self.merged.get(concept, concept) for concept in link)
+        current = (self._current(entity_type, concept) for concept in link)
+        return distinct(self.merged.get(concept, concept) for concept in current)
 
     def prediction(self, entity_type: str, prediction: Prediction) -> Prediction:
         """Update the candidates' ids, and add up the confidence of those that become equal."""
-        if not self.lexicon.indexes(entity_type):
+        if not (self.merged or self.lexicon.indexes(entity_type)):
             return prediction
         if all(self.link(entity_type, c.link) == c.link for c in prediction):
             return prediction

@@ -12,6 +12,7 @@ from core.curation.stored_mention import StoredMention
 from core.vocabulary.identifiers import Link
 from core.vocabulary.semantic_types import split_type
 from db.corpora.mentions import mention_in_corpus, undecided
+from db.curation import type_names
 from db.rows import read_label
 from db.schema import mentions
 
@@ -37,7 +38,7 @@ class Outline(NamedTuple):
             stored.key,
             stored.curated.type,
             stored.curated.text,
-            stored.imported.label.link,
+            stored.keepable.link,
             stored.label.role is Role.COMPOSITE,
             None if stored.edits else stored.imported.span_confidence,
             stored.is_offered and not stored.edits,
@@ -58,7 +59,7 @@ def before_decisions(connection: Connection, corpus: int) -> Iterator[Outline]:
         outline = Outline.of(stored)
         return (outline.imported, outline.is_composite) if stored.exists else None
 
-    column = mentions.c
+    column, names = mentions.c, type_names.of_corpus(connection, corpus)
     place = column.id, column.document_id, column.key, column.type, column.text
     was_added = column.added_by_action_id.is_not(None)
     origin = column.detection, was_added, column.span_confidence
@@ -66,5 +67,5 @@ def before_decisions(connection: Connection, corpus: int) -> Iterator[Outline]:
     for row in connection.execute(query.where(mention_in_corpus(corpus))).all():
         mention, document, key, written_type, text, link, role, detection, added, confidence = row
         if imported := state(link, role, detection, added):
-            entity_type = split_type(written_type)[0]
+            entity_type = names.current(split_type(written_type)[0])
             yield Outline(mention, document, key, entity_type, text, *imported, confidence)

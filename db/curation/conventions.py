@@ -20,6 +20,8 @@ class ConventionKind(StrEnum):
     RELATION_TYPE = "relation_type"
     TYPE_NAME = "type_name"
     """The entity type that is its subject was given the name that is its content."""
+    MERGED_CONCEPT = "merged_concept"
+    """The concept that is its subject was merged into the one that is its content."""
 
 
 @dataclass(frozen=True, slots=True)

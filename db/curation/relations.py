@@ -8,6 +8,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Text, cast, func, select
 
+from core.curation.renamed import renamed_relation
+from core.curation.type_names import AS_STORED
 from core.relations.anchors import Anchor, AnchoredEnd
 from core.relations.curated_relations import (
     RelationDecision,
@@ -16,6 +18,7 @@ from core.relations.curated_relations import (
     StoredRelationDecision,
 )
 from core.relations.statements import End, FileStatement, Statement, Style
+from db.curation import type_names
 from db.curation.actions import ActionKind, is_undone, last_undo
 from db.rows import IDS_PER_QUERY, chunked, insert_many, insert_one, read_fragments
 from db.schema import Visibility, actions, curators, documents, imports, relation_decisions
@@ -78,8 +81,10 @@ def of_documents(connection: Connection, ids: Sequence[int]) -> dict[int, list[R
         trails = defaultdict(list)
         for row in connection.execute(_TRAILS.where(where)) if rows else ():
             trails[row.relation_id].append(_stored_decision(row))
+        names = type_names.by_document(connection, chunk if rows else ())
         for row in rows:
-            by_document[row.document_id].append(_record(row, trails[row.id]))
+            record, renamed = _record(row, trails[row.id]), names.get(row.document_id, AS_STORED)
+            by_document[row.document_id].append(renamed_relation(record, renamed))
     return by_document
 
 

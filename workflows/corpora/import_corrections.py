@@ -9,6 +9,7 @@ from core.curation.corrections.changes import Correction, Doubt, Kind
 from core.curation.corrections.compare import Comparison, CorpusDocument, Difference
 from core.curation.corrections.file_age import Export, FileAge
 from core.curation.corrections.places import FileMentions
+from core.curation.renamed import renamed_document
 from core.formats.corpora.corpus_files import OutputFormat
 from core.formats.corpora.document_files import CorpusFormat
 from core.formats.corpora.document_sets import DocumentSet
@@ -16,7 +17,7 @@ from core.formats.corpora.losses import Losses
 from core.text.plurals import counted
 from db.corpora import corpora, documents, mentions
 from db.corpora.documents import StoredDocument
-from db.curation import actions, corrections, exports
+from db.curation import actions, corrections, exports, type_names
 from db.database import Connection, Database
 from db.rows import chunked
 from workflows.corpora.import_names import ImportOptions
@@ -90,12 +91,12 @@ class CorrectionFinder:
         key = file_set.format if file_set.format.is_one_document else label
         file = self._files.setdefault(key, _File(file_set.format))
         with self._database.read() as connection:
-            by_id = {}
+            by_id, names = {}, type_names.of_corpus(connection, self._corpus)
             for name, document in incoming:
                 entry = documents.find(connection, self._corpus, name)
                 if entry and entry.id not in self._compared:
                     self._compared.add(entry.id)
-                    by_id[entry.id] = document
+                    by_id[entry.id] = renamed_document(document, names)
                     file.labels[label] = None
                 elif entry and not (file_set.repeats or file_set.predicted):
                     note = "of a document that stands twice, the first copy was compared"

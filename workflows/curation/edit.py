@@ -12,7 +12,7 @@ from core.errors import CuralinkError
 from core.text.abbreviations import mention_keys
 from core.vocabulary.concepts import entity_type
 from db.corpora import documents, mentions
-from db.curation import actions, assignments
+from db.curation import actions, assignments, type_names
 from db.curation.actions import ActionKind, Actor
 from db.database import Connection
 from workflows.curation.conflicts import SeenVersion, check_conflicts
@@ -38,7 +38,7 @@ def add_mention(
     private = check_may_work_on(connection, actor, corpus, viewer, {document})
     stored = mentions.all_of_documents(connection, [document], viewer)
     others = [other for other in stored if other.is_entity]
-    type_ = _checked_type(type_)
+    type_ = type_names.of_corpus(connection, corpus).current(_checked_type(type_))
     words = _read_words(connection, document, others, type_, fragments)
     _check_is_free(others, type_, words)
     summary = f"Added “{words.text}” as {type_}"
@@ -72,6 +72,7 @@ def reshape(
     in_document = mentions.of_documents(connection, [document], viewer)
     others = [other for other in in_document if other.id != mention.id]
     type_ = old.type if type_ is None else _checked_type(type_)
+    type_ = type_names.of_corpus(connection, corpus).current(type_)
     words = Words(old.fragments, old.text, mention.key)
     if fragments is not None:
         words = _read_words(connection, document, others, type_, fragments)

@@ -17,6 +17,7 @@ from workflows.evaluation.lookups import AppLinks, CorpusLookups
 from workflows.evaluation.scoring import scored_versions, subsets_with_documents
 from workflows.evaluation.subsets import Spans
 from workflows.models.models import version_of
+from workflows.search.mention_index import warm_up_search
 from workflows.synonymy.models import active_synonymy_model, suggester_if_ready
 from workflows.teams.policy import operator
 from workflows.training.preparation import is_prepared
@@ -39,6 +40,7 @@ def _steps(workspace: Workspace) -> Iterator[Callable[[], object]]:
     for corpus in _likely_corpora(workspace):
         yield partial(corpus_ids, workspace, corpus)
         yield partial(document_statuses, workspace, corpus)
+        yield partial(warm_up_search, workspace, corpus.id)
         # Otherwise an index may be missing too, and building it is work for a job.
         if all(is_prepared(workspace, used) for used in corpus_vocabularies(workspace, corpus)):
             yield partial(corpus_lexicon, workspace, corpus)

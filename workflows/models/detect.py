@@ -14,7 +14,7 @@ from core.text.plurals import counted
 from core.vocabulary.concepts import entity_type, same_type, serves
 from db.corpora import detections, documents
 from db.corpora.corpora import Corpus, imported_files
-from db.curation import assignments
+from db.curation import assignments, type_names
 from db.database import Connection
 from db.rows import chunked, yield_to_writers
 from db.vocabularies.vocabularies import Vocabulary
@@ -30,6 +30,7 @@ from workflows.models.kinds.registry import kind_of
 from workflows.models.models import active_model, model_name, open_model
 from workflows.models.nesting import is_nested
 from workflows.models.predict import needs_predicting, predict_corpus
+from workflows.models.renamed_types import renamed_detector
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.training.preparation import prepare_linking, ready_encoders
@@ -66,10 +67,11 @@ def open_detector(
 
     model = active_model(workspace, corpus)
     learned: dict[str, TypeModel] = {}
-    wanted = [entity_type(name) for name in types if name.strip()]
+    renamed = workspace.database.query(type_names.of_corpus, corpus.id)
+    wanted = [renamed.current(entity_type(name)) for name in types if name.strip()]
     if model:
         with open_model(workspace, model) as opened:
-            imported, learned = opened.imported, opened.detector()
+            imported, learned = opened.imported, renamed_detector(opened, model, renamed)
         if imported:
             finder = imported.only(wanted)
             if not finder.types:

@@ -20,6 +20,7 @@ from workflows.corpora.corpora import corpus_vocabularies
 from workflows.models.kinds.base import Model
 from workflows.models.kinds.linker import DefaultLinkerModel, UntrainedModel
 from workflows.models.kinds.registry import kind_of
+from workflows.models.renamed_types import with_renamed_types
 from workflows.teams import policy
 from workflows.teams.policy import Permission
 from workflows.workspace.caches import cached
@@ -183,7 +184,8 @@ def open_model(workspace: Workspace, model: ModelVersion) -> Iterator[Model]:
         )
 
     with naming_damage(damaged):
-        yield _open_folder(workspace, kind_of(model), model.folder)
+        opened = _open_folder(workspace, kind_of(model), model.folder)
+        yield with_renamed_types(workspace, model, opened)
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from db.models import predictions, unfinished_runs
 from db.models.models import ModelVersion
 from db.models.predictions import ByMention, Rows, Run
 from db.rows import chunked
+from db.vocabularies import retired
 from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import CuratedDocument, corpus_vocabularies, curated_documents
 from workflows.models.models import load_linker, version_of
@@ -246,6 +247,7 @@ class DecisionLayer:
         self._newest: dict[tuple[str, str, int | None], Candidate] = {}
         self._last_decided: dict[tuple[str, str], int] = {}
         vocabularies = corpus_vocabularies(workspace, corpus)
+        self._merged = retired.merges(connection, corpus.id)
         self._added = [(used, additions_to(workspace, used)) for used in vocabularies]
         for decision, mention in decided:
             entry = entries[mention.document]
@@ -264,7 +266,8 @@ class DecisionLayer:
         for vocabulary, additions in self._added:
             added = additions.by_key.get(key) if serves(vocabulary.types, entity_type) else None
             if added and added.action > self._last_decided.get((entity_type, key), 0):
-                return added_synonym(vocabulary, added)
+                concept = self._merged.get(str(added.concept), added.concept)
+                return added_synonym(vocabulary, replace(added, concept=concept))
         return self._newest.get((entity_type, key, None))
 
     def for_mention(self, mention: StoredMention) -> Candidate | None:

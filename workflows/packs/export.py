@@ -22,6 +22,7 @@ from db.vocabularies.vocabularies import Vocabulary
 from workflows.corpora.corpora import corpus_vocabularies, list_corpora
 from workflows.models.kinds.registry import kind_of
 from workflows.models.models import model_name, open_model, suitable_models, version_of
+from workflows.models.renamed_types import check_knows_the_names
 from workflows.packs.corpus_use import corpus_use, retired_ids, table_decisions
 from workflows.synonymy.models import active_synonymy_model
 from workflows.synonymy.prepared_judge import JUDGE_FOLDER
@@ -102,6 +103,8 @@ def plan_pack(
             raise CuralinkError(f"The vocabulary {missing[0]} was deleted; import it again first.")
     if corpus and not (chosen or version):
         raise CuralinkError(f"{corpus.name} has no vocabulary and no model, so nothing to pack.")
+    if corpus and version:
+        check_knows_the_names(workspace, corpus, version)
     return PackPlan(version, corpus, chosen)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from core.corpus.attributes import TRUE
@@ -14,10 +15,11 @@ from core.corpus.schema import (
     checked_relation_type,
     learn_schema,
 )
+from core.curation.type_names import TypeNames
 from core.errors import CuralinkError
 from core.relations.statements import Level
 from db.corpora import documents, mentions
-from db.curation import conventions, relations
+from db.curation import conventions, relations, type_names
 from db.curation.actions import Actor
 from db.curation.conventions import Convention, ConventionKind
 from db.database import Connection
@@ -28,7 +30,7 @@ from workflows.teams.policy import Permission
 from workflows.workspace.caches import cached
 from workflows.workspace.workspace import Workspace
 
-_KINDS = ConventionKind.ATTRIBUTE, ConventionKind.RELATION_TYPE, ConventionKind.TYPE_NAME
+_KINDS = ConventionKind.ATTRIBUTE, ConventionKind.RELATION_TYPE
 
 
 def _imports_stamp(workspace: Workspace, corpus: int) -> object:
@@ -55,9 +57,11 @@ def learned_schema(workspace: Workspace, corpus: int) -> Schema:
 
 
 def edited_schema(connection: Connection, corpus: int, learned: Schema) -> Schema:
-    schema = learned
+    schema, names = learned, type_names.of_corpus(connection, corpus)
+    for former, current in names.former.items():
+        schema = schema.with_type_renamed(former, current)
     for convention in conventions.standing(connection, corpus, *_KINDS):
-        schema = _with_entry(schema, convention)
+        schema = _with_entry(schema, convention, names)
     return schema
 
 
@@ -131,16 +135,16 @@ def _choices(values: Sequence[str]) -> str:
     return "yes or no" if tuple(values) == (TRUE,) else ", ".join(values)
 
 
-def _with_entry(schema: Schema, convention: Convention) -> Schema:
+def _with_entry(schema: Schema, convention: Convention, names: TypeNames) -> Schema:
     name, content = convention.subject, convention.content
-    if convention.kind is ConventionKind.TYPE_NAME:
-        return schema.with_type_renamed(name, content)
+    now = partial(names.current, written_at=convention.action)
     if convention.kind is ConventionKind.ATTRIBUTE:
-        new = content and AttributeType(name, tuple(content["values"]), tuple(content["types"]))
+        types = content and tuple(dict.fromkeys(map(now, content["types"])))
+        new = content and AttributeType(name, tuple(content["values"]), types)
         return replace(schema, attributes=_present({**schema.attributes, name: new}))
     relation = content and RelationType(
         name,
-        tuple((first, second) for first, second in content["pairs"]),
+        tuple(dict.fromkeys((now(first), now(second)) for first, second in content["pairs"])),
         Level(content["level"]),
         content["directed"],
         {key: tuple(choices) for key, choices in content["values"].items()},

@@ -19,12 +19,14 @@ from core.linking.interface import Linker, Prediction, predicted_link
 from core.model_folders.model_cards import DetectionScore
 from core.progress import Progress
 from db.corpora.corpora import Corpus
+from db.curation import type_names
 from db.models.models import ModelVersion
 from trainers.detector import DetectorSettings, train_detector
 from workflows.models.kinds.base import BASE_FOLDER, Model
 from workflows.models.kinds.registry import kind_of
 from workflows.models.models import active_model, load_linker, open_model
 from workflows.models.nesting import nesting_with
+from workflows.models.renamed_types import renamed_detector
 from workflows.training.preparation import ready_encoders
 from workflows.training.training_data import TrainingData, teaches
 from workflows.workspace.workspace import Workspace
@@ -82,7 +84,7 @@ class MarkFinder:
         """Use the model with its `linker`, or the untrained one if it has no detector to score."""
         if not (documents := _scorable(documents)):
             return None
-        system = self._open(model, linker)
+        system = self._open(corpus, model, linker)
         if not (system and system.unseen(documents)):
             system = _System(
                 {}, load_linker(self._workspace, None, self._lexicon) if model else linker
@@ -114,14 +116,15 @@ class MarkFinder:
     def is_nested(self, corpus: Corpus, system: _System) -> bool:
         return nesting_with(self._workspace, corpus, system.detector)
 
-    def _open(self, model: ModelVersion | None, linker: Linker) -> _System | None:
+    def _open(self, corpus: Corpus, model: ModelVersion | None, linker: Linker) -> _System | None:
         if model is None or not kind_of(model).has_detector:
             return None
         try:
             with open_model(self._workspace, model) as opened:
                 examples = opened.memory.examples if opened.memory else ()
                 trained_on = {example.document for example in examples}
-                return _System(opened.detector(), linker, model.id, trained_on)
+                names = self._workspace.database.query(type_names.of_corpus, corpus.id)
+                return _System(renamed_detector(opened, model, names), linker, model.id, trained_on)
         except CuralinkError:
             return None
 

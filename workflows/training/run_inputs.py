@@ -64,7 +64,10 @@ class RunInputs:
                 yield f"The vocabulary {used.name} was replaced"
             elif used in self._linked and current[used.name].types != used.types:
                 yield f"The vocabulary {used.name} was given other types"
-            elif current[used.name].branches != used.branches:
+            # A corpus gives branches under its own names for their types.
+            elif current[used.name].branches.in_use != used.branches.in_use or (
+                used in self._linked and current[used.name].branches != used.branches
+            ):
                 yield f"The vocabulary {used.name} was given other branches"
 
 

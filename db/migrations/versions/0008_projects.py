@@ -7,8 +7,10 @@ from alembic import op
 
 from core.corpus.attributes import written_attributes
 from core.corpus.mentions import read_mentions
+from core.corpus.offsets import DocumentText
 from core.formats.corpora.bioc_json import document_from_json
 from core.relations.statements import read_statements
+from core.search.words import search_text
 from db.curation.relations import imported_columns
 from db.rows import chunked, unpack
 
@@ -17,7 +19,9 @@ down_revision = "0007"
 
 _JSON = sa.JSON(none_as_null=True)
 _documents = sa.table(
-    "documents", sa.column("id"), sa.column("import_id"), sa.column("content", sa.LargeBinary())
+    "documents",
+    *map(sa.column, ("id", "import_id", "name", "search_text")),
+    sa.column("content", sa.LargeBinary()),
 )
 _imports = sa.table("imports", sa.column("id"), sa.column("id_infon"))
 _mentions = sa.table(
@@ -85,9 +89,9 @@ def _create(name: str, owners: dict[str, str], *columns: sa.Column[Any]) -> sa.T
 
 def _read_documents(connection: sa.Connection, relations: sa.Table) -> None:
     ids = connection.scalars(sa.select(_documents.c.id).order_by(_documents.c.id)).all()
-    stored = sa.select(_documents.c.id, _documents.c.content, _imports.c.id_infon).join_from(
-        _documents, _imports, _imports.c.id == _documents.c.import_id
-    )
+    stored = sa.select(
+        _documents.c.id, _documents.c.name, _documents.c.content, _imports.c.id_infon
+    ).join_from(_documents, _imports, _imports.c.id == _documents.c.import_id)
     of_annotation = sa.update(_mentions).where(
         _mentions.c.document_id == sa.bindparam("document"),
         _mentions.c.annotation == sa.bindparam("position"),
@@ -95,8 +99,10 @@ def _read_documents(connection: sa.Connection, relations: sa.Table) -> None:
     for chunk in chunked(ids, 200):
         attributes, statements = [], []
         rows = connection.execute(stored.where(_documents.c.id.in_(chunk)).order_by("id")).all()
-        for identity, content, id_infon in rows:
+        for identity, name, content, id_infon in rows:
             document = document_from_json(unpack(content))
+            folded = {"search_text": search_text(name, DocumentText.of(document))}
+            connection.execute(sa.update(_documents).where(_documents.c.id == identity), folded)
             for position, (_, annotation) in enumerate(document.all_annotations()):
                 if written := written_attributes(annotation, id_infon):
                     place = {"document": identity, "position": position}

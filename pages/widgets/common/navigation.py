@@ -36,6 +36,7 @@ GROUPS = {
     "Curate": [
         Screen("Review", "Review documents", "fact_check", "Read a text, and decide each mention"),
         Screen("Queue", "Review by priority", "stacks", "A queue that puts likely errors first"),
+        Screen("Search", "Search", "search", "Find mentions, and change many at once"),
         Screen("Composites", "Split composites", "call_split", "Mentions with several concepts"),
         Screen("Questions", "Open questions", "forum", "Answer colleagues' comments and doubts"),
         Screen("Audit", "Audit labels", "rule", "Find and fix labels that are suspect"),

@@ -64,6 +64,8 @@ USE_CASES = {
         releases.freeze: freeze_release
         releases.releases: free_name delete_release
         releases.sheet_sources: annotator_agreement
+        search.preview: preview_renaming
+        search.renaming: documents_with_twins
         synonymy.comparison: list_comparisons run_comparison
         synonymy.models: activate_synonymy_model
         synonymy.runs: finish_run
@@ -138,6 +140,9 @@ USE_CASES = {
         releases.records: release_record
         releases.releases: list_releases get_release deletion_warning
         releases.sheet: data_sheet
+        search.concordance: checked_query search hits_in_context
+        search.preview: preview_change preview_merge
+        search.saving: save_change
         synonymy.duplicates: queue_duplicates
         synonymy.errors: synonymy_dashboard
         synonymy.export: export_verdicts mapping_set verdict_table
