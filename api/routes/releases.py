@@ -22,9 +22,9 @@ from api.parameters import (
     PageSize,
     PathId,
     PathName,
+    SavedAction,
     Writing,
 )
-from api.routes.decisions import SavedAction
 from api.routes.files import FILE_AS_ANSWER, Extension, file_answer, scratch_folder
 from api.routes.jobs import JobId
 from core.corpus.documents import Split

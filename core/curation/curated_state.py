@@ -130,10 +130,16 @@ def _carried(
     label: StoredDecision, imported: Mention, edits: Sequence[StoredDecision]
 ) -> StoredDecision:
     """Count a label as given to the shape that later edits have carried it to."""
-    carrying = [edit for edit in edits if edit.decision.effect is Effect.CARRY]
-    if not carrying or carrying[-1].id < label.id:
+    later = [e.decision for e in edits if e.id > label.id and e.decision.effect is not Effect.SET]
+    if not later:
         return label
-    shape = Shape.of(_edited(imported, "", carrying)[0])
+    shape = label.decision.shown or Shape.of(imported)
+    if any(decision.effect is Effect.CARRY for decision in later):
+        carrying = [edit for edit in edits if edit.decision.effect is Effect.CARRY]
+        shape = Shape.of(_edited(imported, "", carrying)[0])
+    for decision in (decision for decision in later if decision.effect is Effect.RETYPE):
+        if decision.shown and decision.new_type and decision.shown.type == shape.type:
+            shape = replace(shape, type=split_type(decision.new_type)[0])
     return replace(label, decision=replace(label.decision, shown=shape))
 
 

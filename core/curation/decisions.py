@@ -56,7 +56,9 @@ class Effect(StrEnum):
     AMEND = "amend"
     """Its role, its parts or its ids. What it means, and who vouches for that, stays."""
     CARRY = "carry"
-    """None: the edit takes the label along, as renaming a type does, and format 0003's did."""
+    """None: it is an edit of format 0003, which took the label along to any type and words."""
+    RETYPE = "retype"
+    """None: it is an edit that takes the label along to another type."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -186,11 +186,11 @@ class StoredMention:
         return [*self.edits, *labelling, *self.attribute_decisions]
 
     def had_type(self, entity_type: str) -> bool:
-        """Say whether it is of this type, though the type may have been renamed since."""
+        """Say whether it is of this type, or has had its label carried from this type."""
         if entity_type == self.curated.type:
             return True
         for decision in (edit.decision for edit in reversed(self.edits) if edit.decision.new_type):
-            if decision.effect is not Effect.CARRY:
+            if decision.effect is Effect.SET:
                 break
             if (decision.shown or self.imported).type == entity_type:
                 return True

@@ -172,7 +172,7 @@ def _retyping(mention: StoredMention, new_type: str, rules: Rules) -> Decision |
         return Skip.UNCHANGED
     has_verdict = mention.decided and mention.decided.decision.effect is not Effect.AMEND
     carries = has_verdict and rules.suits(new_type, label_ids(mention.label))
-    effect = Effect.CARRY if carries else Effect.SET
+    effect = Effect.RETYPE if carries else Effect.SET
     return Decision(Verdict.RESHAPE, effect=effect, new_type=new_type, shown=mention.shape)
 
 

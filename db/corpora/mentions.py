@@ -282,6 +282,11 @@ def of_action(connection: Connection, action: int, viewer: Viewer) -> list[Store
     return load(connection, where, viewer)
 
 
+def possible_twins(connection: Connection, corpus: int) -> list[StoredMention]:
+    """Load the mentions that may have the words of another."""
+    return load(connection, and_(mention_in_corpus(corpus), _MAY_HAVE_A_TWIN))
+
+
 def possibly_linked_to(
     connection: Connection, corpus: int, ids: Iterable[str]
 ) -> list[StoredMention]:

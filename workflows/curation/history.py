@@ -11,7 +11,7 @@ from core.errors import CuralinkError
 from core.vocabulary.concepts import Concept
 from db.corpora import mentions, splits
 from db.corpora.corpora import Corpus
-from db.curation import actions, assignments, people
+from db.curation import actions, assignments, people, type_names
 from db.curation.actions import Action, ActionKind, Actor, Touched
 from db.database import Connection
 from workflows.corpora.corpora import corpus_vocabularies
@@ -129,6 +129,9 @@ def undo(connection: Connection, actor: Actor, action: Action | None, *, redo: b
         viewer = assignments.viewer(connection, action.corpus, action.curator)
     check_in_order(connection, action, viewer)
     before = mentions.of_action(connection, action.id, viewer)
+    renamings = type_names.of_corpus(connection, action.corpus or 0).renamings
+    if any(renaming.action == action.id and redo for renaming in renamings):
+        before += mentions.possible_twins(connection, action.corpus or 0)
     with keeping_concepts_in_use(connection, action):
         recorded = actions.record(
             connection,

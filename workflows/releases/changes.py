@@ -18,6 +18,7 @@ from core.text.contexts import context
 from db.corpora import documents, mentions
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
+from db.curation import type_names
 from db.database import Connection
 from db.releases import frozen_documents
 from db.releases.releases import CorpusRelease
@@ -139,6 +140,9 @@ def _up_to_now(
 ) -> _Pairs:
     splits = frozen_documents.splits(connection, release.id)
     worked_on = frozen_documents.worked_on_since(connection, corpus.id, release.last_action)
+    # Renaming a type changes mentions without a decision on them.
+    if max(type_names.of_corpus(connection, corpus.id).changes, default=0) > release.last_action:
+        worked_on = set(splits)
     touched = [e for e in entries if e.id in worked_on or splits.get(e.id) != e.split]
     vocabularies = corpus_vocabularies(workspace, corpus)
     for batch in exported_batches(

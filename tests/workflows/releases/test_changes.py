@@ -43,6 +43,12 @@ def test_each_kind_is_listed_in_words(small, corpus_file):
         ("1", "status_changed", "imported", "reviewed"),
         (
             "1",
+            "relation_changed",
+            "causes: Fever (X:1) → Renal failure (X:3); novel: No",
+            "causes: Rash (X:2) → Renal failure (X:3); novel: No",
+        ),
+        (
+            "1",
             "relation_added",
             "",
             "near: Disease “High fever” → Disease “renal and hepatic failure”",
@@ -109,3 +115,10 @@ def test_changes_up_to_now_are_those_up_to_a_release_of_now(small, operation):
         assert listed(small, later) == []
         release, kinds = later, kinds | {kind for _, kind, *_ in up_to_now}
     assert len(kinds) >= 6
+
+
+def test_a_renamed_type_is_a_change_of_each_of_its_mentions(small, cli):
+    release = small.freeze("v1")
+    cli("corpus", "rename-type", "c", "Disease", "Disorder", "--yes")
+    retyped = [row for row in listed(small, release) if row[1] == "retyped"]
+    assert retyped == [(name, "retyped", "Disease", "Disorder") for name in "1122"]

@@ -100,7 +100,7 @@ def test_each_file_is_the_export_of_that_moment(curated, tmp_path, with_predicti
         assert (counts.documents, counts.mentions) == (len(lines), len(rows))
         assert counts.relations == sum(len(json.loads(line)["relations"]) for line in lines)
     whole = sheet.sheet.whole
-    assert (whole.relations, whole.composites, whole.attributes) == (1, 1, {"negated": 1})
+    assert (whole.relations, whole.composites, whole.attributes) == (2, 1, {"negated": 1})
     assert all(whole.statuses[status] for status in ("reviewed", "bulk", "imported"))
     assert bool(whole.statuses["predicted"]) == bool(sheet.sheet.model) == with_predictions
     assert "````text\nLink ``` the *best* one.\n````" in sheet.markdown()

@@ -155,3 +155,12 @@ def test_blind_documents_are_left_alone(case):
 def test_a_bad_operation_is_refused(case, monkeypatch, fields, reason):
     monkeypatch.setattr(planning, "MOST_CHANGED", 2)
     assert reason in case.refusal("change", None, **fields)
+
+
+def test_a_retyped_mention_keeps_a_link_that_it_got_on_other_words_than_its_file_had(case):
+    mention = case.mentions("1")[-1]
+    case.save("reshape", mention.id, type="Other", fragments=[[0, 2]])
+    case.save("no_concept", mention.id)
+    case.apply(case.preview(Retype("Gene"), type="Other"))
+    (retyped,) = (m for m in case.mentions("1") if m.id == mention.id)
+    assert (retyped.curated.type, retyped.label.link, retyped.is_decided) == ("Gene", (), True)

@@ -174,3 +174,12 @@ def test_a_merged_concept_is_not_predicted_or_accepted_again(sample):
     assert {old, new} & offered() == {new}
     undo_action(sample, ADA, action)
     assert old in offered()
+
+
+def test_a_merge_of_types_isn_t_restored_over_words_that_have_both_by_then(case):
+    merged = rename(case, "Chemical", "Disease")
+    case.undo(merged)
+    first = next(m for m in case.mentions("1") if m.curated.type == "Disease")
+    case.save("add", "1", type="Chemical", fragments=first.curated.fragments)
+    with pytest.raises(CuralinkError, match="mention twice"):
+        case.undo(merged, redo=True)

@@ -14,7 +14,17 @@ from workflows.curation.views.document_replies import document_reply
 from workflows.curation.views.messages import Mode, Request, Standing, View
 from workflows.synonymy.verdicts import additions_to
 
-_DECIDING = ("decide", "edit", "relabel", "bulk", "settle", "finish", "attribute", "relate")
+_DECIDING = (
+    "decide",
+    "edit",
+    "relabel",
+    "bulk",
+    "settle",
+    "finish",
+    "attribute",
+    "relate",
+    "change",
+)
 
 
 class Tab:

@@ -37,6 +37,7 @@ from tests.workflows.curation.state_machine.reference import (
     Reference,
     State,
 )
+from tests.workflows.curation.state_machine.search_steps import SearchSteps
 from tests.workflows.curation.state_machine.team_steps import TeamSteps
 from tests.workflows.curation.state_machine.term_steps import TermSteps
 from tests.workflows.curation.state_machine.undo_steps import UndoSteps
@@ -47,7 +48,9 @@ from workflows.curation.outbox import receive
 from workflows.vocabularies.vocabularies import get_vocabulary
 
 
-class Curation(MentionSteps, TermSteps, TeamSteps, UndoSteps, ProjectSteps, RuleBasedStateMachine):
+class Curation(
+    MentionSteps, TermSteps, TeamSteps, UndoSteps, ProjectSteps, SearchSteps, RuleBasedStateMachine
+):
     def __init__(self, template, database):
         """Start from `database`, an untouched copy of the template workspace's."""
         super().__init__()
@@ -143,6 +146,8 @@ class Curation(MentionSteps, TermSteps, TeamSteps, UndoSteps, ProjectSteps, Rule
         export_corpus(self.workspace, OUTSIDER, self.corpus, self.out)
         checks.check_file(self.out, reference.view().values())
         checks.check_relations(self.out, reference)
+        if self.release:
+            self.check_release()
         self.checked_id = self.last_id
 
     def teardown(self):

@@ -37,6 +37,8 @@ class State:
     is_added: bool = False
     attributes: frozenset = frozenset()
     """Each name that a curator has ruled on, with its value or None."""
+    former_types: frozenset = frozenset()
+    """Those from which edits have carried its label to its type."""
     first_link: tuple | None = None
     """The action that first linked it, with the type and the concepts that it then had."""
 
@@ -81,6 +83,8 @@ class Change:
     values: dict = field(default_factory=dict)
     shown: State | None = None
     bulk: bool = False
+    carries: bool = False
+    """An edit of the type that takes the label along."""
 
 
 @dataclass(eq=False)
@@ -103,12 +107,17 @@ class Action:
     """What it is about, and its text."""
     undone: bool = False
     restored_at: int = 0
+    is_final: bool = False
+    """No step undoes or restores it."""
 
 
 class Reference:
     def __init__(self, imported):
         self.imported = dict(imported)
         self.actions = []
+
+    def undoable(self):
+        return [action for action in self.standing() if not action.is_final]
 
     def standing(self, *kinds):
         return [a for a in self.actions if not a.undone and (not kinds or a.kind in kinds)]
@@ -193,6 +202,9 @@ class Reference:
             state = replace(state, exists=exists, has_work=True, is_added=is_added)
         for _, change in changes:
             if change.kind in ("add", "edit"):
+                if "type" in change.values:
+                    former = state.former_types | {change.shown.type} if change.carries else ()
+                    state = replace(state, former_types=frozenset(former))
                 state = replace(state, **change.values, is_touched=True)
             elif change.kind == "attribute":
                 values = dict(state.attributes) | change.values
@@ -204,6 +216,8 @@ class Reference:
         )
         state = replace(state, first_link=next(links, None))
         labelling = [pair for pair in changes if pair[1].kind not in ("edit", "attribute")]
+        for action, edit in (pair for pair in changes if pair[1].carries):
+            labelling = [(a, _carried(c, edit) if a.id < action.id else c) for a, c in labelling]
         return _labelled(imported, state, labelling)
 
     def threads(self, curator, document):
@@ -280,6 +294,8 @@ def _labelled(imported, state, changes):
             unsure, removed = pair, None
         elif change.kind == "clear":
             state, decided, removed, unsure, outdated = unlabelled, None, None, None, None
+        elif change.kind == "ids":
+            state = _with_ids(state, change.values)
         elif change.kind == "role":
             if set(change.values["link"]) == set(state.link or ()) and not state.composite:
                 state = replace(state, composite=True, has_role_in_bulk=True)
@@ -309,6 +325,20 @@ def _labelled(imported, state, changes):
     if not _has_its_parts(state, state):
         state = replace(state, parts=())
     return replace(state, is_touched=state.is_touched or state.unsure)
+
+
+def _carried(change, edit):
+    if change.shown and change.shown.type == edit.shown.type:
+        return replace(change, shown=replace(change.shown, **edit.values))
+    return change
+
+
+def _with_ids(state, new):
+    def replaced(link):
+        return tuple(dict.fromkeys(new.get(concept, concept) for concept in link))
+
+    parts = tuple((fragments, replaced(link)) for fragments, link in state.parts)
+    return replace(state, link=replaced(state.link), parts=parts)
 
 
 def _decided_by(state, action, change):

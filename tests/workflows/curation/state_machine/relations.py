@@ -103,7 +103,10 @@ def _successor(reference, concept, anchors, since, states):
     for mention, entity_type, old in (*anchors, *later):
         if state := states.get(mention):
             gained = state.concepts - old
-            is_swap = state.type == entity_type and len(old - state.concepts) == len(gained) == 1
+            is_swap = (
+                entity_type in (state.type, *state.former_types)
+                and len(old - state.concepts) == len(gained) == 1
+            )
             successors.add(
                 concept if concept in state.concepts else min(gained) if is_swap else None
             )

@@ -20,15 +20,15 @@ from workflows.curation.history import undo_action
 
 
 class UndoSteps:
-    @precondition(lambda self: self.reference.standing())
+    @precondition(lambda self: self.reference.undoable())
     @rule(number=picks, by=st.sampled_from(["its curator", "its curator", "ada", "bo"]))
     def undo(self, number, by):
-        self.turn(pick(self.reference.standing(), number), by)
+        self.turn(pick(self.reference.undoable(), number), by)
 
-    @precondition(lambda self: self.last_step and self.reference.standing())
+    @precondition(lambda self: self.last_step and self.reference.undoable())
     @rule(restores=st.booleans())
     def undo_and_try_again(self, restores):
-        action = self.reference.standing()[-1]
+        action = self.reference.undoable()[-1]
         self.turn(action, "ada")
         self.last_step()
         if restores and action.undone:
@@ -41,10 +41,10 @@ class UndoSteps:
         for action in self.reference.actions[before : before + 1]:
             self.turn(action, "its curator")
 
-    @precondition(lambda self: any(action.undone for action in self.reference.actions))
+    @precondition(lambda self: self.restorable())
     @rule(number=picks)
     def restore(self, number):
-        self.turn(pick([a for a in self.reference.actions if a.undone], number), "ada")
+        self.turn(pick(self.restorable(), number), "ada")
 
     def turn(self, action, by):
         name = action.curator if by == "its curator" else by
@@ -73,3 +73,6 @@ class UndoSteps:
         work = [change for change in action.changes if change.kind not in SIDE_EFFECTS]
         changed = {reference.imported[change.mention].document for change in work}
         return person != ADA and bool({action.document, *changed} & reference.blind())
+
+    def restorable(self):
+        return [a for a in self.reference.actions if a.undone and not a.is_final]
