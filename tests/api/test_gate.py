@@ -33,7 +33,8 @@ def test_every_write_takes_an_idempotency_key(application):
     for path, methods in application.openapi()["paths"].items():
         for method, route in methods.items():
             names = {parameter["name"] for parameter in route.get("parameters", ())}
-            writes = method != "get" and route["tags"] != ["texts"]
+            only_asks = route["tags"] == ["texts"] or path.endswith("/preview")
+            writes = method != "get" and not only_asks
             assert ("Idempotency-Key" in names) == writes, path
 
 

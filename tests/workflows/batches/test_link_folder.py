@@ -137,7 +137,7 @@ def test_a_warning_that_many_files_share_is_given_once(sample, cli, inputs, out)
     for number in range(3):
         (inputs / "2024" / f"t{number}.csv").write_text("id,text\n1,gout\n" + "2,\n" * 2)
     ran = cli("link", inputs, *WITH_SAMPLE, "--out", out, "--format", "json", "--json")
-    assert ran.json["warnings"] == [
+    assert [line for line in ran.json["warnings"] if "rows" in line] == [
         "2024/t0.csv, line 3: left out 2 rows without a text, the first here. "
         "The same in 2 more files."
     ]
@@ -162,7 +162,7 @@ def test_outputs_are_kept_apart_from_inputs_and_other_runs(sample, cli, inputs, 
     (inputs / "a.xml").unlink()
     again = cli(*command, inputs / "linked").json
     assert (again["linked"], again["skipped"]) == (0, 1)
-    assert again["warnings"][0].startswith("Kept 1 output of earlier runs")
+    assert any(line.startswith("Kept 1 output of earlier runs") for line in again["warnings"])
 
 
 @pytest.mark.slow

@@ -85,7 +85,10 @@ class ProjectSteps:
             r: said for r, said in relations.items() if said.ends == chosen and not said.is_lost
         }
         listed = [r for r in shown(relations) if r in same]
-        is_defined = not of_mentions or self.reference.convention(NEAR)
+        # The file's relation has taught the schema that diseases cause diseases.
+        by_place = sorted(entities.values(), key=lambda state: (state.start, -state.end))
+        types = {next((s.type for s in by_place if end in s.concepts), None) for end in chosen}
+        is_defined = self.reference.convention(NEAR) if of_mentions else types == {"Disease"}
         allowed = bool(is_open and is_defined and not (holds and listed and same[listed[0]].values))
         fields = {"item": document, "type": NEAR if of_mentions else "causes", "ends": chosen}
         if not self.send(person, action, allowed, "relate" if holds else "turn_down", **fields):
