@@ -36,7 +36,7 @@ with screen("Add") as workspace:
         after_import(workspace, DownloadJob)
     with st.container(border=True, key="add-pack"):
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-            st.subheader("Add a trained model", anchor=False, width="content")
+            st.header("Add a trained model", anchor=False, width="content")
             import_button(workspace, None)
         job_status(workspace, ImportPackJob)
     shown = (ImportVocabularyJob, *_DOCUMENT_JOBS, DownloadJob, ImportPackJob)

@@ -5,8 +5,9 @@ from html import escape
 from itertools import pairwise
 from typing import NamedTuple
 
-_HUES = (175, 35, 280, 110, 350, 215)
-_LABEL = "font-size:0.75em;opacity:0.85;margin:0 0.3em 0 0.2em"
+from core.annotation.type_styles import with_styles
+
+_LABEL = "font-size:0.75em;margin:0 0.3em 0 0.2em"
 
 
 class Highlight(NamedTuple):
@@ -18,7 +19,7 @@ class Highlight(NamedTuple):
 
 def highlighted(text: str, highlights: Sequence[Highlight]) -> str:
     """Mark each span, with its type and label behind it. Spans may lie inside each other."""
-    types = sorted({highlight.type for highlight in highlights})
+    styles = with_styles({}, (highlight.type for highlight in highlights))
     edges = sorted({0, len(text), *(edge for span in highlights for edge in span[:2])})
     waiting, pieces = sorted(highlights, reverse=True), []
     around: list[Highlight] = []
@@ -28,7 +29,7 @@ def highlighted(text: str, highlights: Sequence[Highlight]) -> str:
         around.sort(key=lambda span: span.end - span.start)
         piece = _plain(text[start:end])
         for span in around:
-            colour = f"hsla({_HUES[types.index(span.type) % len(_HUES)]},70%,50%,0.25)"
+            colour = f"{styles[span.type].colour}40"
             if span.end == end:
                 piece += f'<b style="{_LABEL}">[{_plain(f"{span.type}: {span.label}")}]</b>'
             piece = f'<mark style="background:{colour};color:inherit">{piece}</mark>'

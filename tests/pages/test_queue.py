@@ -52,7 +52,7 @@ def test_ticks_filters_undo_and_a_reload(sample, server, page):
         page.keyboard.press(key)
     expect(page.tab).to_have_url(re.compile(f"mention={card.members[0].mention}"))
     page.reload()
-    expect(page.locator(".member[aria-checked=false]")).to_have_count(1)
+    expect(page.locator(".member [aria-checked=false]")).to_have_count(1)
     page.keyboard.press("a")
     expect(page.locator(".member")).to_have_count(1)
     left_out = int(page.locator(".member").get_attribute("data-mention"))

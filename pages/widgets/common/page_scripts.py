@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.widgets.common.download import send_unsaved_files
 
-_SCRIPTS = ("click-guard.js", "connection-dialog.js")
+_SCRIPTS = ("click-guard.js", "connection-dialog.js", "missing-roles.js")
 
 
 def run_page_scripts() -> None:

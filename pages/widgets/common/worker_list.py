@@ -24,7 +24,7 @@ _DUTIES = {
 def worker_list(workspace: Workspace) -> None:
     with showing_errors():
         workers = worker_states(workspace, person())
-        st.subheader("Where jobs run (workers)", anchor=False)
+        st.header("Where jobs run (workers)", anchor=False)
         trainers = eligible_workers(filter(workers.get, workers), TrainLinkerJob.kind)
         if hosts := dict.fromkeys(w.host for w in trainers if w.duty is not Duty.LEFTOVERS):
             st.text(f"Training goes to {' or '.join(hosts)}.")

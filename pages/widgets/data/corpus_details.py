@@ -62,7 +62,7 @@ def retired_notice(workspace: Workspace, corpus: Corpus) -> None:
 
 
 def statistics(workspace: Workspace, corpus: Corpus) -> None:
-    st.subheader("Statistics", anchor=False)
+    st.header("Statistics", anchor=False)
     with st.spinner("Counting"):
         figures = corpus_statistics(workspace, person(), corpus)
     columns = ["Figure", "All", *map(str.title, figures["splits"])]
@@ -72,7 +72,7 @@ def statistics(workspace: Workspace, corpus: Corpus) -> None:
 
 
 def files_and_splits(workspace: Workspace, corpus: Corpus) -> None:
-    st.subheader("Files and splits", anchor=False)
+    st.header("Files and splits", anchor=False)
     st.caption("Train and dev are trained on. Test is only ever scored.")
     splits: list[Split] = list(Split)
     may_change = may(Permission.IMPORT)
@@ -120,7 +120,7 @@ def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
 @st.fragment
 @showing_errors()
 def export_form(workspace: Workspace, corpus: Corpus) -> None:
-    st.subheader("Export", anchor=False)
+    st.header("Export", anchor=False)
     check_may_see_imported_links(workspace, person(), corpus)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         file_format = st.selectbox("Format", list(_EXTENSIONS))

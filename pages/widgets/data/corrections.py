@@ -101,7 +101,7 @@ def _offer(workspace: Workspace, corpus: Corpus, source: CorrectionSet) -> None:
     )
     offered, apart = preview.chosen(), preview.set_apart
     choice.show(preview.changes)
-    st.subheader("Corrections", anchor=False)
+    st.header("Corrections", anchor=False)
     kinds = f": {describe_kinds(offered.values())}" if offered else ""
     st.text(
         f"{source.files}, imported {local_time(source.created_at)}, offers "

@@ -35,7 +35,7 @@ class _Annotations(StrEnum):
 
 def documents_form(workspace: Workspace) -> None:
     key = form_key("documents")
-    st.subheader("Add documents", anchor=False)
+    st.header("Add documents", anchor=False)
     uploaded = st.file_uploader(
         "BioC, PubTator, brat, XMI, PubMed, JATS, a table, JSON Lines or text; also in an archive",
         accept_multiple_files=True,

@@ -36,7 +36,7 @@ _ANNOTATIONS = {
 
 def public_data_form(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.subheader("Download public data", anchor=False, width="content")
+        st.header("Download public data", anchor=False, width="content")
         chosen = st.selectbox(
             "Public source",
             list(SOURCES),

@@ -30,7 +30,7 @@ _USUAL_TYPES = ("Chemical", "Disease", "Phenotype")
 
 def vocabulary_form(workspace: Workspace) -> None:
     key = form_key("vocabulary")
-    st.subheader("Add a vocabulary", anchor=False)
+    st.header("Add a vocabulary", anchor=False)
     files = st.file_uploader(
         "A table (TSV, CSV, xlsx), or OBO, OWL, SKOS, CTD, MeSH or UMLS files; also in an archive",
         accept_multiple_files=True,

@@ -95,7 +95,7 @@ def _csv(result: Comparison) -> bytes:
 
 
 def _table(result: Comparison, models: list[str], ratio: int) -> None:
-    st.subheader("Scores", anchor=False)
+    st.header("Scores", anchor=False)
     rows = [
         {"Model": model} | {k: getattr(result.score(model, ratio), v) for k, v in _METRICS.items()}
         for model in models
@@ -105,7 +105,7 @@ def _table(result: Comparison, models: list[str], ratio: int) -> None:
 
 
 def _mcnemar(result: Comparison, models: list[str], ratio: int) -> None:
-    st.subheader("Is the difference real? (McNemar's test)", anchor=False)
+    st.header("Is the difference real? (McNemar's test)", anchor=False)
     with st.container(horizontal=True):
         first, second = st.selectbox("First model", models), st.selectbox("Second model", models, 1)
     test = result.mcnemar(first, second, ratio)
@@ -117,7 +117,7 @@ def _mcnemar(result: Comparison, models: list[str], ratio: int) -> None:
 
 
 def _bins(result: Comparison, models: list[str], ratio: int) -> None:
-    st.subheader("By the words that the terms share", anchor=False)
+    st.header("By the words that the terms share", anchor=False)
     metric = st.radio("Metric", list(_METRICS), horizontal=True, label_visibility="collapsed")
     chosen = st.multiselect(
         "Models", models, models[:_MODELS_CHARTED], label_visibility="collapsed"

@@ -54,7 +54,7 @@ def live_training(workspace: Workspace, vocabulary: Vocabulary, *, has_job: bool
             return
         curve, is_finishing = live
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader("Training now", anchor=False, width="stretch")
+            st.header("Training now", anchor=False, width="stretch")
             if may_finish and st.button(
                 "Finishing" if is_finishing else "Stop and keep it",
                 key="finish-ubert",

@@ -65,7 +65,7 @@ def synonymy_versions(workspace: Workspace, vocabulary: Vocabulary, *, with_curv
         link_to("Synonyms", "See its suggestions", vocabulary=vocabulary.name)
         link_to("Experiments", "Compare with simpler methods", vocabulary=vocabulary.name)
     if active and with_curve and len((curve := curve_of(workspace, active)).points) > 1:
-        st.subheader(f"How {model_name(active.id)} learned", anchor=False)
+        st.header(f"How {model_name(active.id)} learned", anchor=False)
         curve_chart(curve, key="active-curve")
 
 

@@ -73,7 +73,7 @@ def search_again_offer(workspace: Workspace, corpus: Corpus, model: ModelVersion
 
 def detection_form(workspace: Workspace, corpus: Corpus) -> None:
     heading = st.container(horizontal=True, vertical_alignment="center")
-    heading.subheader("Find mentions", anchor=False, width="stretch")
+    heading.header("Find mentions", anchor=False, width="stretch")
     by = model_name(corpus.active_model) if corpus.active_model else "the vocabularies alone"
     st.caption(
         f"With {by}, in the documents that aren't fully annotated or done. It replaces the "

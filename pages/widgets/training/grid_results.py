@@ -20,6 +20,9 @@ from pages.widgets.training.nen_form import (
     cell_in_link,
 )
 
+# Light throughout: over a middle tone, neither dark nor light numbers would be easy to read.
+_HEAT_COLOURS = ("#f1f8f7", "#35a3ab")
+_HEAT_TEXT_COLOUR = "#111111"
 _TITLES = {
     Head.ONE_TO_ONE: "One concept per mention (one-to-one)",
     Head.ONE_TO_MANY: "Several concepts per mention (one-to-many)",
@@ -39,7 +42,8 @@ def heat_map(grid: ExperimentGrid, subset: str) -> None:
             texttemplate="%{text}",
             hovertemplate="%{y}; %{x}: %{z:.4f}<extra></extra>",
             hoverongaps=False,
-            colorscale="Teal",
+            colorscale=list(_HEAT_COLOURS),
+            textfont={"color": _HEAT_TEXT_COLOUR},
             xgap=3,
             ygap=3,
         )

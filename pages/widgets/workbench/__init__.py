@@ -16,11 +16,12 @@ from db.coding.coded_tables import CodedTable
 from db.corpora.corpora import Corpus
 from db.vocabularies.vocabularies import Vocabulary
 from pages.widgets.common.plain import showing_errors
-from pages.widgets.common.visitor import person, signs_in
+from pages.widgets.common.visitor import open_workspace, person, signs_in
+from workflows.corpora.type_styles import type_styles
 from workflows.curation.operations import WireMessage
 from workflows.curation.views.card_replies import card_reply
 from workflows.curation.views.document_replies import document_reply
-from workflows.curation.views.messages import Mode, Request
+from workflows.curation.views.messages import MentionReply, Mode, Request
 from workflows.curation.views.string_messages import StringsRequest
 from workflows.curation.views.string_replies import strings_reply
 from workflows.curation.views.term_messages import TermRequest
@@ -31,7 +32,8 @@ _FOLDER = Path(__file__).with_name("web")
 # Each module comes after those that it imports.
 _MODULES = (
     *("dom", "outbox", "concepts", "search", "terms/term-verdicts", "conflicts", "channel"),
-    *("notices", "held-keys", "kept-place", "shell", "list", "text", "editor", "note"),
+    *("notices", "held-keys", "kept-place", "list-drawer", "shell", "list", "text", "editor"),
+    "note",
     *("project/controls", "project/concept-note", "project/guidelines", "project/attributes"),
     *("project/comments", "project/relation-form", "project/relations"),
     *("concept-tree", "concept-card", "panel", "rulings", "spans", "session", "documents"),
@@ -105,7 +107,7 @@ def _mount(key: str, parameters: dict[str, str], build_reply: _BuildReply) -> No
     _exchange(key, parameters, build_reply)
     with st.container(key="unseen"):
         library = st.components.v2.component("workbench_library", js=_library())
-        library(data={"style": _source("workbench.css")})
+        library(data={"style": _source("workbench.css") + _source("widths.css")})
         # The script presses it to run the whole page when the fragment gets no answer.
         st.button("Reconnect", key="reconnect")
 
@@ -116,7 +118,11 @@ def _exchange(key: str, parameters: dict[str, str], build_reply: _BuildReply) ->
     first_view = {field: st.query_params.get(name) for field, name in parameters.items()}
     message = (st.session_state.get(key) or {}).get("message") or {"view": first_view}
     with showing_errors():
-        data = build_reply(message).model_dump(mode="json")
+        reply = build_reply(message)
+        data = reply.model_dump(mode="json")
+        if isinstance(reply, MentionReply):
+            styles = type_styles(open_workspace(), reply.corpus, tuple(reply.types))
+            data["typeStyles"] = [[name, *style] for name, style in styles.items()]
         # Unsaved decisions must not pass to whoever signs in next in the same tab.
         data["owner"] = person().name if signs_in() else ""
         mount(key=key, data=data, on_message_change=lambda: None)

@@ -3,7 +3,7 @@
 import { ConceptTree } from "./concept-tree.js";
 import { ConceptNote } from "./project/concept-note.js";
 import { screenLink } from "./project/controls.js";
-import { button, count, fill, h, modal } from "./dom.js";
+import { button, count, fill, h, modal, scrolling } from "./dom.js";
 
 export class ConceptCard {
   element = modal("Concept");
@@ -134,7 +134,7 @@ export class ConceptCard {
         button("Close", "Esc", () => this.element.close()),
       ),
       h(".row", {}, h("span.id.grow", {}, asked, facts?.types?.map((type) => ` · ${type}`)), source),
-      h(".stack.about", {}, facts ? this.details(facts) : h("p.hint", {}, "Opening…")),
+      scrolling(".stack.about", "About the concept", facts ? this.details(facts) : h("p.hint", {}, "Opening…")),
     );
     this.note.render(asked);
     this.tree.render();

@@ -110,10 +110,10 @@ export class ConceptTree {
     this.list.classList.toggle("stale", this.isStale);
     fill(
       this.list,
-      h("h4", {}, parents.length ? "Parents" : "No parents"),
+      h("p.caption", { role: "none" }, parents.length ? "Parents" : "No parents"),
       parents.map((row) => this.row(row, "parent")),
       this.row(concept, "own"),
-      h("h4.child", {}, heading),
+      h("p.caption.child", { role: "none" }, heading),
       children.map((row) => this.row(row, "child")),
     );
     this.list.setAttribute("aria-activedescendant", "highlighted-concept");

@@ -1,7 +1,7 @@
 // Review and Composites: a list, a document, and a panel for the current mention.
 
 import { bulkNotice, spreadNotice } from "./notices.js";
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, scrolling } from "./dom.js";
 import { ItemList } from "./list.js";
 import { EDITOR_HELP, Panel, RULING_HELP } from "./panel.js";
 import { Session } from "./session.js";
@@ -37,7 +37,7 @@ export class DocumentScreen extends Shell {
     this.list = new ItemList(session);
     this.panel = new Panel(session, this);
     this.spans = session.isReview ? new SpanTools(session, this.listeners.signal) : null;
-    this.reader = h(".reader");
+    this.reader = scrolling(".reader", "Text");
     this.legend = h(".legend");
     // Below the text, so that no word moves while it is being selected.
     this.prompts = h(".notices", { role: "status" });
@@ -48,7 +48,7 @@ export class DocumentScreen extends Shell {
         this.sections.blur();
       },
     });
-    const middle = h("main", {}, this.toolbar, this.notices, this.sections, this.reader, this.prompts, this.spans?.element, this.legend);
+    const middle = h(".middle", {}, this.toolbar, this.notices, this.sections, this.reader, this.prompts, this.spans?.element, this.legend);
     this.element = h(`.workbench.${data.mode}`, {}, this.list.element, session.guidelines.element, middle, this.panel.element, session.relations.element);
   }
 
@@ -138,7 +138,7 @@ export class DocumentScreen extends Shell {
   emptyQueueText() {
     const left = Object.values(this.session.data.list.counts).some((number) => number);
     return left
-      ? "None of this kind is left. The other lists on the left have more."
+      ? "None of this kind is left. The list's other filters have more."
       : "No composite needs a look. Retrain to learn from the ones that you relabelled.";
   }
 
@@ -191,7 +191,8 @@ export class DocumentScreen extends Shell {
     const progress = open && session.isReview && !session.loading && `${decided} of ${open.mentions.length} decided`;
     fill(
       this.toolbar,
-      h("span.grow", {}, open && h("b.name", {}, open.name), " ", h("span.hint.inline", {}, progress)),
+      this.drawer.button(),
+      h("span.grow.place", {}, open && h("b.name", {}, open.name), " ", h("span.hint.inline", {}, progress)),
       session.isReview && session.relations.button(),
       this.savedAndUndo(),
       open?.markedBy && !open.locked && !session.outbox.pending.length && button("Reopen", null, () => session.reopenDocument()),

@@ -34,6 +34,11 @@ export function button(label, key, onclick, { kind = "plain", ...properties } = 
   return h(`button.${kind}`, { type: "button", onclick, ...properties }, label, key && h("kbd", {}, key));
 }
 
+// A part that scrolls must take the focus, or a keyboard couldn't scroll it.
+export function scrolling(tag, label, ...children) {
+  return h(tag, { role: "group", tabindex: "0", "aria-label": label }, children);
+}
+
 export function count(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }

@@ -38,7 +38,7 @@ export class ItemList {
     this.filters = h(".filters");
     this.items = h(".items");
     this.pager = h(".pager");
-    this.element = h("nav.list", {}, session.isReview && query, this.filters, this.items, this.pager, session.guidelines.button());
+    this.element = h("nav.list", { "aria-label": session.isReview ? "Documents" : "Composites" }, session.isReview && query, this.filters, this.items, this.pager, session.guidelines.button());
   }
 
   render() {

@@ -14,6 +14,7 @@ function mount({ data, parentElement, setStateValue }, style) {
   if (window.curalink?.place !== place) {
     window.curalink?.workbench.close();
     window.curalink = { place, workbench: new SCREENS[data.mode](data) };
+    window.curalink.workbench.element.prepend(h("h2.unseen", {}, "Workbench"));
     window.curalink.workbench.element.append(h("style", {}, style));
   }
   const { workbench } = window.curalink;

@@ -28,7 +28,7 @@ export class Panel {
     this.screen = screen;
     this.top = h(".stack");
     this.bottom = h(".stack");
-    this.element = h("aside.panel", {}, this.top, session.note.element, session.thread?.element, session.search.element, this.bottom, session.conceptCard.element);
+    this.element = h("aside.panel", { "aria-label": "Decision" }, this.top, session.note.element, session.thread?.element, session.search.element, this.bottom, session.conceptCard.element);
     // Setting the position makes the browser lay the page out, so it is set only when needed.
     this.element.addEventListener("scroll", () => (this.isScrolled = this.element.scrollTop > 0));
   }

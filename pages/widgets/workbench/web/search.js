@@ -17,7 +17,7 @@ export class ConceptSearch {
       oninput: () => this.typed(),
       onkeydown: (event) => this.pressed(event),
     });
-    this.results = h(".hits", { role: "listbox" });
+    this.results = h(".hits", { "aria-label": "Concepts found" });
     this.element = h(".search", {}, this.input, this.results);
     this.reset();
   }
@@ -106,6 +106,8 @@ export class ConceptSearch {
     if (!this.session.searching) fill(this.results);
     else if (hits) fill(this.results, hits.length ? hits.map((hit, n) => this.row(hit, n)) : nothingFound());
     else if (!this.results.children.length) fill(this.results, h("p.hint", {}, "Searching…"));
+    const role = this.results.querySelector("[role=option]") ? "listbox" : "status";
+    if (this.results.role !== role) this.results.role = role;
   }
 
   row({ link, matched }, position) {

@@ -32,7 +32,7 @@ export class Session extends Rulings {
 
   get text() {
     if (!this.source) return null;
-    return (this.source.text ??= new DocumentText(this.source, this.data.types, (id) => this.pick(id)));
+    return (this.source.text ??= new DocumentText(this.source, this.data.typeStyles, (id) => this.pick(id)));
   }
 
   pick(mention) {

@@ -3,6 +3,7 @@
 import { afterPaint, button, count, fill, h, modal } from "./dom.js";
 import { HeldKeys, keyName } from "./held-keys.js";
 import { KeptPlace } from "./kept-place.js";
+import { ListDrawer } from "./list-drawer.js";
 import { unsavedNotices } from "./notices.js";
 
 const RESEND_MS = 2000;
@@ -66,6 +67,10 @@ export class Shell {
     if (session.dropsHeldKeys) this.held.drop();
     session.dropsHeldKeys = false;
     this.held.replay();
+  }
+
+  get drawer() {
+    return (this.listDrawer ??= new ListDrawer(this.element));
   }
 
   get isOnScreen() {
@@ -156,6 +161,7 @@ export class Shell {
     if (isHeld || isCommand) event.preventDefault();
     if (isHeld) return;
     if (card) return (isCommand || ["?", "v"].includes(key)) && card.act(key);
+    if (isCommand || key === "Escape") this.drawer.show(false);
     if (isCommand) this.act(key);
     if (key === "?") this.showHelp();
   }
@@ -177,7 +183,7 @@ export class Shell {
     return [
       h("span.saved", { "data-unsaved": String(unsaved) }, unsaved ? `● ${unsaved} unsaved` : session.outbox.stranded.length ? "" : "✓ Saved"),
       button("Undo", "z", () => session.undo(), { disabled: !undoable, title: undoable && `Undo: ${undoable.summary}` }),
-      button("Keys", "?", () => this.showHelp()),
+      button("Keys", "?", () => this.showHelp(), { kind: "plain.help" }),
     ];
   }
 

@@ -2,8 +2,6 @@
 
 import { h } from "./dom.js";
 
-const HUES = 6;
-
 export class Characters {
   constructor(blocks) {
     this.blocks = blocks.map((block) => ({ ...block, characters: Array.from(block.text) }));
@@ -35,10 +33,10 @@ export class DocumentText extends Characters {
   starts = new Map();
   paragraphs = new Map();
 
-  constructor({ blocks, mentions, sections }, types, onpick) {
+  constructor({ blocks, mentions, sections }, typeStyles, onpick) {
     super(blocks);
     this.types = [...new Set(mentions.map((mention) => mention.type))].sort();
-    this.allTypes = types;
+    this.styleOf = styleFinder(typeStyles);
     this.onpick = onpick;
     const headings = new Set(sections.filter((each) => each.isHeading).map((each) => each.passage));
     for (const block of this.blocks) {
@@ -69,8 +67,8 @@ export class DocumentText extends Characters {
       covering.sort((a, b) => extent(b) - extent(a));
       if (!covering.length) return text;
       const element = h(
-        `mark.${hue(covering.at(-1).type, this.allTypes)}`,
-        { onclick: () => this.clicked(covering), title: covering.map((m) => `${m.semanticTypes?.join(" · ") || m.type}: ${m.text}`).join("\n") },
+        "mark",
+        { style: this.styleOf(covering.at(-1).type).style, onclick: () => this.clicked(covering), title: covering.map((m) => `${m.semanticTypes?.join(" · ") || m.type}: ${m.text}`).join("\n") },
         text,
       );
       const ending = covering.filter((mention) => mention.fragments.at(-1)[1] === end).reverse();
@@ -126,7 +124,7 @@ export class DocumentText extends Characters {
       element.classList.toggle("removed", !standing.length);
       // A rejected mention's sign would seem to be about the one that now has its last word.
       const signed = ending.filter((mention) => !standing.length || standing.includes(mention) || mention.id === cursor);
-      const badge = signed.map((mention) => Array.from(mention.type)[0] + signOf(mention) + moreSignsOf(mention)).join(" ");
+      const badge = signed.map((mention) => this.styleOf(mention.type).badge + signOf(mention) + moreSignsOf(mention)).join(" ");
       if (element.dataset.badge !== badge) element.dataset.badge = badge;
     }
     if (cursor !== this.cursor) current?.scrollIntoView({ block: "nearest" });
@@ -153,7 +151,7 @@ export class DocumentText extends Characters {
   }
 
   legend() {
-    return this.types.map((type) => h(`mark.${hue(type, this.allTypes)}`, { "data-badge": Array.from(type)[0] }, type));
+    return this.types.map((type) => h("mark", { style: this.styleOf(type).style, "data-badge": this.styleOf(type).badge }, type));
   }
 }
 
@@ -161,7 +159,8 @@ function extent({ fragments }) {
   return fragments.at(-1)[1] - fragments[0][0];
 }
 
-// The two commonest types keep their colours from one corpus to the next.
-export function hue(type, types) {
-  return `hue${[...new Set(["Disease", "Chemical", ...types, type])].indexOf(type) % HUES}`;
+// The server gives each type its colour and its badge, and keeps them.
+export function styleFinder(typeStyles) {
+  const styles = new Map(typeStyles.map(([type, colour, badge]) => [type, { style: `--hue: ${colour}`, badge }]));
+  return (type) => styles.get(type) ?? { style: "--hue: gray", badge: type };
 }

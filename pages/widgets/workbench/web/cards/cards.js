@@ -3,11 +3,11 @@
 import { bulkNotice, spreadNotice } from "../notices.js";
 import { CardFilters, FILTER_FIELDS } from "./card-filters.js";
 import { CardSession } from "./card-session.js";
-import { button, count, fill, fillRows, h, reviewLink } from "../dom.js";
+import { button, count, fill, fillRows, h, reviewLink, scrolling } from "../dom.js";
 import { revealCurrent } from "../list.js";
 import { EDITOR_HELP, Panel, RULING_HELP } from "../panel.js";
 import { Shell } from "../shell.js";
-import { Characters, hue } from "../text.js";
+import { Characters, styleFinder } from "../text.js";
 
 export class CardScreen extends Shell {
   keys = /^([acghijknopsuvxz1-9 ]|Escape|ArrowUp|ArrowDown)$/;
@@ -18,13 +18,14 @@ export class CardScreen extends Shell {
     const session = (this.session = new CardSession(data, () => this.render()));
     this.filters = new CardFilters(session);
     this.panel = new Panel(session, this);
-    for (const name of ["items", "pager", "reader", "legend"]) this[name] = h(`.${name}`);
+    for (const name of ["items", "pager", "legend"]) this[name] = h(`.${name}`);
+    this.reader = scrolling(".reader", "Mentions on this card");
     this.element = h(
       ".workbench.queue",
       {},
-      h("nav.list", {}, this.filters.element, this.items, this.pager, session.guidelines.button()),
+      h("nav.list", { "aria-label": "Cards" }, this.filters.element, this.items, this.pager, session.guidelines.button()),
       session.guidelines.element,
-      h("main", {}, this.toolbar, this.notices, this.reader, this.legend),
+      h(".middle", {}, this.toolbar, this.notices, this.reader, this.legend),
       this.panel.element,
     );
   }
@@ -69,7 +70,7 @@ export class CardScreen extends Shell {
     this.shown = source;
     if (!source) fill(this.reader, !loading && h("p.empty", {}, this.emptyQueueText()));
     source?.members.forEach(({ id }, n) => {
-      this.rows[n].setAttribute("aria-checked", String(!session.leftOut.has(id)));
+      this.rows[n].firstChild.setAttribute("aria-checked", String(!session.leftOut.has(id)));
       this.rows[n].classList.toggle("pointed", n === session.row);
     });
     this.renderLegend();
@@ -85,15 +86,16 @@ export class CardScreen extends Shell {
     const text = new Characters([context]);
     const last = context.start + text.blocks[0].characters.length;
     const edges = [context.start, ...fragments.flat(), last].map((edge) => Math.min(edge, last));
+    const { style } = styleFinder(session.data.typeStyles)(mention.type);
     const pieces = edges.slice(1).map((end, n) => {
       const words = text.words([[edges[n], Math.max(end, edges[n])]]);
-      return n % 2 ? h(`mark.${hue(mention.type, session.data.types)}`, { title: mention.semanticTypes.join(" · ") || null }, words) : words;
+      return n % 2 ? h("mark", { style, title: mention.semanticTypes.join(" · ") || null }, words) : words;
     });
     const onclick = (event) => event.target.closest("a") || getSelection().toString() || this.toggle(mention);
     return h(
       ".member",
-      { role: "checkbox", "data-mention": String(mention.id), onclick },
-      h("span.tick"),
+      { "data-mention": String(mention.id), onclick },
+      h("span.tick", { role: "checkbox", "aria-label": `“${mention.text}” in ${mention.document}` }),
       h(
         "span.grow",
         { dir: "auto" },
@@ -144,7 +146,7 @@ export class CardScreen extends Shell {
   emptyQueueText() {
     const { open, unsure } = this.session.data.progress;
     if (open || this.filters.only.includes("unsure")) return "No card passes these filters.";
-    return unsure ? "Only unsure mentions are left; the filter on the left shows them." : "No mention is open. Retrain to learn from the decisions, or export them.";
+    return unsure ? "Only unsure mentions are left; the list's filter “Unsure” shows them." : "No mention is open. Retrain to learn from the decisions, or export them.";
   }
 
   emptyText() {
@@ -165,6 +167,7 @@ export class CardScreen extends Shell {
     const left = errors < 1 ? "under 1 error" : `about ${count(Math.round(errors), "error")}`;
     fill(
       this.toolbar,
+      this.drawer.button(),
       h(
         "span.grow.progress",
         {},

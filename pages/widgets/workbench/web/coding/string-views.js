@@ -1,7 +1,7 @@
 // The parts of the Code screen that show one string: its rows, its items and its candidates.
 
 import { confidence } from "../concepts.js";
-import { button, count, fact, h } from "../dom.js";
+import { button, count, fact, h, scrolling } from "../dom.js";
 
 /**
  * @import { ShownRow, ShownString, StringCandidate } from "#protocol"
@@ -37,7 +37,7 @@ export function stringRows(session, string) {
   return [
     h("header.row", {}, h("h3.grow.cell-text", {}, string.text), h("span.hint.inline", {}, count(string.rows, "row"))),
     stringItems(session, string),
-    h(".rows", {}, h("table", {}, h("thead", {}, h("tr", {}, h("th.line", {}, "Line"), titles)), h("tbody", {}, rows))),
+    scrolling(".rows", "Rows with this text", h("table", {}, h("thead", {}, h("tr", {}, h("th.line", {}, "Line"), titles)), h("tbody", {}, rows))),
     more > 0 && h("p.hint", {}, `A decision also reaches the other ${count(more, "row")}.`),
   ];
 }

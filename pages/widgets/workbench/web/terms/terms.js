@@ -46,9 +46,9 @@ export class TermScreen extends Shell {
     this.element = h(
       ".workbench.synonyms",
       {},
-      h("nav.list", {}, this.queues, this.filters, this.outdated, this.items, this.pager),
-      h("main", {}, h(".row", {}, h(".grow", {}, this.lookup), this.toolbar), this.reader, this.notices),
-      h("aside.panel", {}, this.top, session.search.element, this.bottom, session.conceptCard.element),
+      h("nav.list", { "aria-label": "Terms" }, this.queues, this.filters, this.outdated, this.items, this.pager),
+      h(".middle", {}, h(".row.lookup", {}, h(".grow", {}, this.lookup), this.toolbar), this.reader, this.notices),
+      h("aside.panel", { "aria-label": "Verdict" }, this.top, session.search.element, this.bottom, session.conceptCard.element),
     );
   }
 
@@ -93,7 +93,7 @@ export class TermScreen extends Shell {
   }
 
   renderToolbar() {
-    fill(this.toolbar, this.savedAndUndo());
+    fill(this.toolbar, this.drawer.button(), this.savedAndUndo());
     this.renderNotices();
   }
 
