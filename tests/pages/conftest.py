@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.helpers.app_page import AppPage
 from tests.support.helpers.forked_server import ForkedServer
 from tests.support.helpers.oidc_provider import running_provider
+from tests.support.helpers.page_checks import AXE, NO_AXE, PageChecks
 from tools.testbed import app_server, fault_checks, fault_jobs, typist
 from tools.testbed.app_server import launch_chromium
 
@@ -136,6 +137,13 @@ def new_page(browser, server):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture
+def new_checks(require):
+    """Make the checks of a page's look. Without axe-core the test skips, and in CI it fails."""
+    require(AXE.exists(), NO_AXE)
+    return PageChecks
 
 
 @pytest.fixture

@@ -51,7 +51,9 @@ def test_figures_open_their_mentions_and_the_link_keeps_the_place(sample, server
     expect(page.notice("needs a second version")).to_be_visible()
 
 
-def test_the_report_is_one_click_and_opens_offline(sample, server, page, chromium, tmp_path):
+def test_the_report_is_one_click_and_opens_offline(
+    sample, server, page, chromium, tmp_path, new_checks
+):
     server.start()
     page.goto("/errors?corpus=sample&split=all")
     with page.expect_download() as download:
@@ -65,6 +67,10 @@ def test_the_report_is_one_click_and_opens_offline(sample, server, page, chromiu
         report.on("console", lambda message: problems.append(message.text))
         report.goto((tmp_path / "report.html").as_uri())
         expect(report.get_by_role("heading", name="Suspect labels")).to_be_visible()
+        report.set_viewport_size({"width": 800, "height": 1000})
+        checks = new_checks(report, "dark")
+        checks.check("The report")
+        assert checks.problems == []
         click_in_chart(report, ".bars .point")
         expect(report.locator("dialog mark").first).to_be_visible()
         assert report.locator("dialog a").first.get_attribute("href").startswith(server.url)

@@ -1,4 +1,4 @@
-// What axe-core leaves undecided: the contrast of marks, placeholders and charts, and text that is cut off.
+// What axe-core leaves undecided: the contrast of all text, in marks, placeholders and charts too, and what is cut off.
 
 const LEAST_CONTRAST = 4.5;
 const PAINT = /** @type {CanvasRenderingContext2D} */ (
@@ -6,6 +6,15 @@ const PAINT = /** @type {CanvasRenderingContext2D} */ (
 );
 // These show their whole text elsewhere: in a tooltip, on a card, or once they are selected.
 const SHORTENED_ON_PURPOSE = ".clamp, .definition, .words-chosen, .rows, .rows *";
+// Disabled controls, but not the tiles that are figures; icons; and the parts of Plotly that aren't on the page.
+const NEEDS_NO_CONTRAST = `:is(:disabled, [disabled], [data-disabled], [aria-disabled=true]):not(.board-tiles *),
+  [data-testid=stIconMaterial], .hoverlayer, #js-plotly-tester, [data-testid=stDataFrame] canvas`;
+/** @type {Record<string, string>} */
+const PSEUDO_TEXTS = {
+  "::before": "mark[data-end]",
+  "::after": "mark[data-badge]",
+  "::placeholder": ":placeholder-shown",
+};
 
 /** @typedef {number[]} Rgb */
 
@@ -20,14 +29,18 @@ function shownElements(root = document.body) {
   ]);
 }
 
+/** @param {Element} element */
+function parentOf(element) {
+  return element.parentNode instanceof ShadowRoot ? element.parentNode.host : element.parentElement;
+}
+
 /**
- * The element and those around it, from the outermost.
- * @param {Element} element
- * @returns {Element[]}
+ * What is a pixel in size is there for screen readers alone.
+ * @param {Element | null} element
+ * @returns {boolean}
  */
-function lineage(element) {
-  const parent = element.parentNode instanceof ShadowRoot ? element.parentNode.host : element.parentElement;
-  return parent ? [...lineage(parent), element] : [element];
+function isUnseen(element) {
+  return element !== null && (element.clientWidth === 1 || isUnseen(parentOf(element)));
 }
 
 /**
@@ -67,22 +80,43 @@ async function cellColour(label) {
   return [...PAINT.getImageData(0, 0, 1, 1).data.slice(0, 3)];
 }
 
+/** @typedef {{ background: Rgb, opacity: number }} Backdrop */
+
+/**
+ * @param {Backdrop} below
+ * @param {CSSStyleDeclaration} style
+ * @returns {Backdrop}
+ */
+function layOver(below, style) {
+  const opacity = below.opacity * Number(style.opacity);
+  return { opacity, background: paintOver(below.background, style.backgroundColor, opacity) };
+}
+
+/**
+ * @param {Element | null} element
+ * @param {Map<Element | null, Backdrop>} known It starts with the window's own, under null.
+ * @returns {Backdrop}
+ */
+function backdrop(element, known) {
+  let found = known.get(element);
+  if (!found) {
+    const own = /** @type {Element} */ (element);
+    found = layOver(backdrop(parentOf(own), known), getComputedStyle(own));
+    known.set(element, found);
+  }
+  return found;
+}
+
 /**
  * @param {Element} element
  * @param {string | null} pseudo
+ * @param {Backdrop} behind
  */
-async function contrast(element, pseudo) {
-  const styles = lineage(element).map((each) => getComputedStyle(each));
-  if (pseudo) styles.push(getComputedStyle(element, pseudo));
-  const isDarkPage = styles[0].colorScheme.includes("dark") && matchMedia("(prefers-color-scheme: dark)").matches;
-  let [background, opacity] = [isDarkPage ? [18, 18, 18] : [255, 255, 255], 1];
-  for (const style of styles) {
-    opacity *= Number(style.opacity);
-    background = paintOver(background, style.backgroundColor, opacity);
-  }
-  if (element.closest(".heatmap-label")) background = await cellColour(element);
-  const own = styles[styles.length - 1];
-  const text = paintOver(background, element instanceof SVGElement ? own.fill : own.color, opacity);
+async function contrast(element, pseudo, behind) {
+  const style = getComputedStyle(element, pseudo);
+  const own = pseudo ? layOver(behind, style) : behind;
+  const background = element.closest(".heatmap-label") ? await cellColour(element) : own.background;
+  const text = paintOver(background, element instanceof SVGElement ? style.fill : style.color, own.opacity);
   const [darker, lighter] = [luminance(text), luminance(background)].sort((a, b) => a - b);
   return (lighter + 0.05) / (darker + 0.05);
 }
@@ -93,19 +127,27 @@ function describe(element) {
   return `${element.getAttribute("data-testid") ?? element.localName}.${element.classList[0] ?? ""} “${words?.slice(0, 50)}”`;
 }
 
-export async function faintTexts() {
-  /** @type {[string, string | null][]} */
-  const kinds = [
-    ["mark, kbd, .js-plotly-plot text:not(.hoverlayer *), .board-tiles button > *", null],
-    ["mark[data-badge]", "::after"],
-    ["mark[data-end]", "::before"],
-    [":placeholder-shown", "::placeholder"],
+/**
+ * Its own words, as null, and the pseudo-elements that show some.
+ * @param {Element} element
+ */
+function textsOf(element) {
+  const hasWords = [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
+  return [
+    ...(hasWords ? [null] : []),
+    ...Object.keys(PSEUDO_TEXTS).filter((pseudo) => element.matches(PSEUDO_TEXTS[pseudo])),
   ];
+}
+
+export async function faintTexts() {
+  const followsSystem = getComputedStyle(document.documentElement).colorScheme.includes("dark");
+  const isDark = followsSystem && matchMedia("(prefers-color-scheme: dark)").matches;
+  /** @type {Map<Element | null, Backdrop>} */
+  const known = new Map([[null, { background: isDark ? [18, 18, 18] : [255, 255, 255], opacity: 1 }]]);
   const faint = [];
   for (const element of shownElements()) {
-    if (element.closest(":disabled:not(.board-tiles *), .loading, .stale")) continue;
-    for (const [, pseudo] of kinds.filter(([selector]) => element.matches(selector))) {
-      const ratio = await contrast(element, pseudo);
+    for (const pseudo of element.closest(NEEDS_NO_CONTRAST) ? [] : textsOf(element)) {
+      const ratio = await contrast(element, pseudo, backdrop(element, known));
       if (ratio < LEAST_CONTRAST) faint.push(`contrast ${ratio.toFixed(2)}: ${describe(element)}${pseudo ?? ""}`);
     }
   }
@@ -115,9 +157,8 @@ export async function faintTexts() {
 /** @param {Element} element */
 function isCutOff(element) {
   const { left, right, width, height } = element.getBoundingClientRect();
-  // What is a pixel in size is there for screen readers alone.
-  if (lineage(element).some((each) => each.clientWidth === 1) || !width || !height) return false;
-  if (element.matches(SHORTENED_ON_PURPOSE) || element.closest("[data-testid=stDataFrame]")) return false;
+  if (!width || !height) return false;
+  if (element.matches(SHORTENED_ON_PURPOSE) || element.closest("[data-testid=stDataFrame], [role=progressbar], #js-plotly-tester")) return false;
   if (element instanceof SVGTextElement) {
     const chart = element.ownerSVGElement?.getBoundingClientRect();
     return chart !== undefined && (left < chart.left - 1 || right > chart.right + 1);
@@ -135,6 +176,6 @@ function isCutOff(element) {
 
 export function cutOff() {
   return shownElements()
-    .filter(isCutOff)
+    .filter((element) => isCutOff(element) && !isUnseen(element))
     .map((element) => `cut off: ${describe(element)}`);
 }

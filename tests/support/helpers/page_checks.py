@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from tests.support.inputs import ROOT
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
@@ -23,6 +25,13 @@ _HAS_THEME = """(theme) => {
   const { color } = getComputedStyle(document.querySelector("h1"));
   return (Number(color.match(/\\d+/)[0]) > 128) === (theme === "dark");
 }"""
+_UNFINISHED = (
+    "[data-test-script-state=running], [data-test-script-state=rerunRequested], "
+    "[data-testid=stSkeleton], [data-testid=stPlotlyChart]:not(:has(.main-svg)), "
+    "[class*=st-key-workbench-]:not(:has(.workbench)), .loading, .stale:not(:empty)"
+)
+# A change of theme starts a run, and Streamlit fades the page during any run.
+_NO_FADING = "[data-stale=true] { opacity: 1 !important }"
 _FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -35,19 +44,25 @@ class PageChecks:
     def check(self, state):
         """Check everything in the current theme, and then the contrast in the other."""
         self._load()
+        self._settle()
         found = self._axe(None) + self.page.evaluate("pageChecks.faintTexts()")
         self._note(state, found + self.page.evaluate("pageChecks.cutOff()"))
         self.theme = "dark" if self.theme == "light" else "light"
         self.page.emulate_media(color_scheme=self.theme)
         self.page.wait_for_function(_HAS_THEME, arg=self.theme)
-        self.page.evaluate(_FRAMES)
+        self._settle()
         found = self._axe(["color-contrast", "link-in-text-block"])
         self._note(state, found + self.page.evaluate("pageChecks.faintTexts()"))
+
+    def _settle(self):
+        self.page.evaluate(_FRAMES)
+        expect(self.page.locator(_UNFINISHED)).to_have_count(0)
 
     def _load(self):
         if not self.page.evaluate("'pageChecks' in window"):
             own = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
             own = own.replace("\nexport ", "\n")
+            self.page.add_style_tag(content=_NO_FADING)
             self.page.evaluate(AXE.read_text(encoding="utf-8"))
             self.page.evaluate(f"() => {{ {own}; window.pageChecks = {{ faintTexts, cutOff }} }}")
 

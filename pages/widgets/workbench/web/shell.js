@@ -183,7 +183,7 @@ export class Shell {
     return [
       h("span.saved", { "data-unsaved": String(unsaved) }, unsaved ? `● ${unsaved} unsaved` : session.outbox.stranded.length ? "" : "✓ Saved"),
       button("Undo", "z", () => session.undo(), { disabled: !undoable, title: undoable && `Undo: ${undoable.summary}` }),
-      button("Keys", "?", () => this.showHelp(), { kind: "plain.help" }),
+      button("Keys", "?", () => this.showHelp()),
     ];
   }
 
