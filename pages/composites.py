@@ -7,6 +7,7 @@ from core.text.plurals import counted
 from db.corpora.corpora import Corpus
 from pages.widgets.common.plain import notice, report_skipped, showing_errors
 from pages.widgets.common.screen import header, screen
+from pages.widgets.common.text_table import text_table
 from pages.widgets.common.visitor import person
 from pages.widgets.training.nen_form import describe_change
 from pages.widgets.workbench import above_workbench, workbench
@@ -17,6 +18,7 @@ from workflows.training.train_nen import relabelling_in_bulk
 from workflows.vocabularies.concepts import describe_concepts, describe_link
 from workflows.workspace.workspace import Workspace
 
+_ROWS_IN_VIEW = 6
 _BECOMES = {
     Verdict.ONE_ENTITY: "One entity, several ids",
     Verdict.ROLE_ONLY: "Composite, parts still open",
@@ -53,7 +55,8 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
         }
         for composite in queue
     ]
-    st.dataframe(rows, hide_index=True)
+    with st.container(height=380 if len(rows) > _ROWS_IN_VIEW else "content"):
+        text_table("Unlabeled composites", rows)
     changes = relabelling_in_bulk(workspace, person(), corpus).items()
     effect = "; ".join(f"{head}: {describe_change(change)}" for head, change in changes)
     st.caption(

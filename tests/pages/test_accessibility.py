@@ -100,6 +100,12 @@ def test_each_screen_can_be_read_by_everyone(
         page.mouse.move(600, 0)
         checks.check(screen.name)
         assert page.locator(".heatmap-label").count() == 18 * (screen.name == "Experiments")
+    page.open_screen("Queue")
+    page.press_button("Accept in bulk")
+    expect(page.get_by_role("dialog").locator("mark").first).to_be_visible()
+    checks.check("A dialog")
+    page.keyboard.press("Escape")
+    page.open_screen("History")
     assert not checks.problems, "\n".join(checks.problems)
 
     page.evaluate(FLAWS)

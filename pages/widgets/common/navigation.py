@@ -45,7 +45,7 @@ GROUPS = {
     "Models": [
         Screen("Training", "Training", "model_training", "Teach a model, and choose its version"),
         Screen("Errors", "Accuracy and errors", "monitoring", "How often a model errs, and why"),
-        Screen("Experiments", "Experiments", "science", "Compare the papers' methods on your data"),
+        Screen("Experiments", "Experiments", "science", "Compare methods on your data"),
     ],
     "Project": [
         Screen("Guidelines", "Guidelines", "gavel", "Agree on rules, attributes and relations"),

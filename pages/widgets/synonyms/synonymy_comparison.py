@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-import pandas as pd
 import streamlit as st
 
 from core.dashboards import charts
@@ -14,6 +13,7 @@ from pages.widgets.common.job_panel import job_panel
 from pages.widgets.common.navigation import link_to
 from pages.widgets.common.plain import local_time, notice
 from pages.widgets.common.run_choice import choose_run, follow_newest_run, shown_run
+from pages.widgets.common.text_table import text_table
 from pages.widgets.common.visitor import person
 from pages.widgets.common.vocabulary_choice import choose_vocabulary
 from pages.widgets.synonyms.ubert_form import choose_split, choose_synonymy_encoder
@@ -97,11 +97,11 @@ def _csv(result: Comparison) -> bytes:
 def _table(result: Comparison, models: list[str], ratio: int) -> None:
     st.header("Scores", anchor=False)
     rows = [
-        {"Model": model} | {k: getattr(result.score(model, ratio), v) for k, v in _METRICS.items()}
+        {"Model": model}
+        | {k: f"{getattr(result.score(model, ratio), v):.3f}" for k, v in _METRICS.items()}
         for model in models
     ]
-    figures = dict.fromkeys(_METRICS, st.column_config.NumberColumn(format="%.3f"))
-    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=figures)
+    text_table("Scores", rows)
 
 
 def _mcnemar(result: Comparison, models: list[str], ratio: int) -> None:

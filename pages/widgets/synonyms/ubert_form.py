@@ -71,6 +71,7 @@ def choose_synonymy_encoder(
         lambda: None if is_student else last_synonymy_encoder(workspace, person()),
         index=None,
         placeholder=usual,
+        width=400,
     )
 
 
@@ -152,7 +153,7 @@ def _choose_start(active: ModelVersion | None) -> Start:
 
 def _choose_network(workspace: Workspace, *, is_student: bool) -> dict[str, Any]:
     variant = st.selectbox(
-        "Starts from (variant)", list(_VARIANTS), format_func=_VARIANTS.__getitem__
+        "Starts from (variant)", list(_VARIANTS), format_func=_VARIANTS.__getitem__, width=260
     )
     if variant is Variant.PRETRAINED:
         usual = "3 layers of MiniLM" + " on a CPU, SapBERT on a GPU" * (not is_student)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from html import escape
 
-import pandas as pd
 import streamlit as st
 
 from core.corpus.attributes import READY_MADE, Attributes, describe
@@ -18,6 +17,7 @@ from core.vocabulary.identifiers import Link
 from core.vocabulary.semantic_types import semantic_type_names
 from db.corpora.corpora import Corpus
 from pages.widgets.common.plain import marked, notice, review_link, showing_errors
+from pages.widgets.common.text_table import text_table
 from pages.widgets.common.visitor import person
 from workflows.corpora.corpora import corpus_vocabularies, document_text
 from workflows.project.comments import blind_threads
@@ -39,8 +39,7 @@ def agreement(workspace: Workspace, corpus: Corpus) -> None:
     if not pairs:
         notice("info", _NONE_YET)
         return
-    table = pd.DataFrame([pair.row for pair in pairs], columns=AGREEMENT_COLUMNS)
-    st.dataframe(table, hide_index=True)
+    text_table("Agreement", [dict(zip(AGREEMENT_COLUMNS, pair.row, strict=True)) for pair in pairs])
     st.caption(
         "Over the documents that both have finished, as they left them. A span matches when its "
         "words and type do. Kappa is over the matching spans that both linked, and each set of "

@@ -4,7 +4,6 @@ import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 
-import pandas as pd
 import streamlit as st
 
 from core.corpus.documents import Split
@@ -13,6 +12,7 @@ from db.corpora.corpora import Corpus
 from db.curation.actions import ActionKind
 from pages.widgets.common.navigation import link_to
 from pages.widgets.common.plain import notice, showing_errors
+from pages.widgets.common.text_table import text_table
 from pages.widgets.common.visitor import may, person, signs_in
 from workflows.curation.history import last_action, list_people
 from workflows.teams import access
@@ -68,22 +68,19 @@ def assignments(workspace: Workspace, corpus: Corpus) -> None:
     groups: dict[tuple[str, AssignmentMode], list[AssignedDocument]] = defaultdict(list)
     for task in standing:
         groups[task.curator, task.mode].append(task)
-    table = pd.DataFrame([_row(*key, group) for key, group in groups.items()])
-    if not table[_BY_OTHERS].any():
-        del table[_BY_OTHERS]
-    st.dataframe(table, hide_index=True)
+    rows = [_row(*key, group) for key, group in groups.items()]
+    if not any(task.finished_by_others for task in standing):
+        for row in rows:
+            del row[_BY_OTHERS]
+    text_table("Assignments", rows)
     with st.container(horizontal=True, vertical_alignment="center"):
         link_to("Review", "Review starts with your own documents", corpus.name)
         if manages:
             _take_back_form(workspace, corpus, standing)
 
 
-def _row(
-    curator: str, mode: AssignmentMode, group: Sequence[AssignedDocument]
-) -> dict[str, str | int]:
-    return {
-        "Curator": curator,
-        "How": _DONE_AS[mode],
+def _row(curator: str, mode: AssignmentMode, group: Sequence[AssignedDocument]) -> dict[str, str]:
+    counts = {
         "Documents": len(group),
         "Finished": sum(task.status.is_finished for task in group),
         _BY_OTHERS: sum(task.finished_by_others for task in group),
@@ -91,6 +88,8 @@ def _row(
         "Decided": sum(task.status.decided for task in group),
         "Unsure": sum(task.status.unsure for task in group),
     }
+    figures = {name: f"{count:,}" for name, count in counts.items()}
+    return {"Curator": curator, "How": _DONE_AS[mode], **figures}
 
 
 def _assign_form(workspace: Workspace, corpus: Corpus) -> None:

@@ -8,7 +8,7 @@ from core.annotation.type_styles import FIXED_STYLES, colour_difference, with_st
 PUBTATOR = ("Chemical", "Disease", "Gene", "Species", "Variant", "CellLine")
 NAMES = st.lists(st.sampled_from(PUBTATOR) | st.text("Ccdeß_ 2é😀", max_size=4), max_size=6)
 # Each theme's text and background. The strongest tint is that of the current mention.
-THEMES = (("#2f2d2b", "#ffffff"), ("#f2f1ed", "#171614"))
+THEMES = (("#2f2d2b", "#ffffff"), ("#edebe8", "#171614"))
 STRONGEST_TINT = 0.46
 
 

@@ -6,9 +6,10 @@ const PAINT = /** @type {CanvasRenderingContext2D} */ (
 );
 // These show their whole text elsewhere: in a tooltip, on a card, or once they are selected.
 const SHORTENED_ON_PURPOSE = ".clamp, .definition, .words-chosen, .rows, .rows *";
-// Disabled controls, but not the tiles that are figures; icons; and the parts of Plotly that aren't on the page.
+// Disabled controls, but not the tiles that are figures; icons; and what floats above its parent's background.
 const NEEDS_NO_CONTRAST = `:is(:disabled, [disabled], [data-disabled], [aria-disabled=true]):not(.board-tiles *),
-  [data-testid=stIconMaterial], .hoverlayer, #js-plotly-tester, [data-testid=stDataFrame] canvas`;
+  [data-testid=stIconMaterial], .hoverlayer, #js-plotly-tester, [data-testid=stSliderThumbValue],
+  [data-testid=stDataFrame] canvas`;
 /** @type {Record<string, string>} */
 const PSEUDO_TEXTS = {
   "::before": "mark[data-end]",
@@ -158,7 +159,8 @@ export async function faintTexts() {
 function isCutOff(element) {
   const { left, right, width, height } = element.getBoundingClientRect();
   if (!width || !height) return false;
-  if (element.matches(SHORTENED_ON_PURPOSE) || element.closest("[data-testid=stDataFrame], [role=progressbar], #js-plotly-tester")) return false;
+  if (element.matches(SHORTENED_ON_PURPOSE) || element.closest("[role=progressbar], #js-plotly-tester")) return false;
+  if (element.closest("[data-testid=stDataFrame]") && !element.matches(".dvn-scroller")) return false;
   if (element instanceof SVGTextElement) {
     const chart = element.ownerSVGElement?.getBoundingClientRect();
     return chart !== undefined && (left < chart.left - 1 || right > chart.right + 1);

@@ -1,0 +1,1 @@
+"""Takes the screenshots and the animation that the docs show."""
