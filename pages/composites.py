@@ -6,7 +6,13 @@ from core.curation.decisions import Verdict
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
 from pages.widgets.common.plain import notice, report_skipped, showing_errors
-from pages.widgets.common.screen import header, screen
+from pages.widgets.common.screen import (
+    choose_corpus,
+    curator_field,
+    explain_missing_corpus,
+    screen,
+    title_bar,
+)
 from pages.widgets.common.text_table import text_table
 from pages.widgets.common.visitor import person
 from pages.widgets.training.nen_form import describe_change
@@ -68,8 +74,13 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
 
 
 with screen("Composites") as workspace:
-    corpus = header(workspace, "Composites", with_curator=True)
+    with title_bar("Composites"):
+        relabels = st.button("Relabel the unlabeled in bulk…", icon=":material/done_all:")
+        curator_field()
+        corpus = choose_corpus(workspace)
+    if corpus is None:
+        explain_missing_corpus(workspace)
     with above_workbench():
-        if st.button("Relabel the unlabeled in bulk…", icon=":material/done_all:"):
+        if relabels:
             preview_bulk(workspace, corpus)
     workbench(workspace, corpus, Mode.COMPOSITES)

@@ -15,11 +15,11 @@ _SCREENSHOTS = {
     "relations": ("/review?document=S02", ".prediction", "l"),
     "queue": ("/queue", ".suggestions .option", ""),
     "composites": ("/composites", ".card.part", ""),
-    "synonyms": ("/synonyms?vocabulary=sample-diseases", ".suggestion + .suggestion", ""),
+    "synonyms": ("/synonyms?vocabulary=sample-diseases", ".suggestion + .suggestion", "jj"),
     "errors": ("/errors?split=all", ".main-svg", ""),
     "home": ("/", ".text-table", ""),
 }
-_HEIGHTS = {"errors": 1100, "home": 520}
+_HEIGHTS = {"errors": 1050, "home": 470}
 
 
 def take_screenshots(page: Page, folder: Path) -> None:
@@ -42,7 +42,7 @@ def _review(page: Page) -> list[Frame]:
     while page.locator(".panel h3").first.inner_text() != "funny turns":
         page.keyboard.press("a")
         frames.append(Frame(_picture(page), caption, 0.6, "a: accept"))
-    page.keyboard.type("sseizures")
+    page.keyboard.type("ssyncope")
     page.locator(".hits:not(.stale) .option").first.wait_for()
     frames.append(Frame(_picture(page), caption, 1.5, "s: search for a better concept"))
     page.keyboard.press("Enter")

@@ -16,6 +16,8 @@ from workflows.models.predict import needs_predicting
 from workflows.teams.policy import Permission
 from workflows.workspace.workspace import Workspace
 
+_TYPES_NAMED = 6
+
 
 def make_active(workspace: Workspace, corpus: Corpus, version: int) -> None:
     model = activate_model(workspace, person(), corpus, version)
@@ -65,7 +67,8 @@ def missing_vocabularies(workspace: Workspace, corpus: Corpus) -> None:
     types, vocabularies = corpus_types(workspace, corpus), corpus_vocabularies(workspace, corpus)
     if unserved := unserved_types(types, vocabularies):
         with st.container(horizontal=True, vertical_alignment="center"):
-            names = ", ".join(unserved)
+            more = len(unserved) - _TYPES_NAMED
+            names = ", ".join(unserved[:_TYPES_NAMED]) + f" and {more:,} more" * (more > 0)
             problem = f"No vocabulary serves {names}, so there are no names to link them to."
             notice("warning", problem)
             link_to("Add", "Add a vocabulary")

@@ -8,7 +8,7 @@ const PAINT = /** @type {CanvasRenderingContext2D} */ (
 const SHORTENED_ON_PURPOSE = ".clamp, .definition, .words-chosen, .rows, .rows *";
 // Disabled controls, but not the tiles that are figures; icons; and what floats above its parent's background.
 const NEEDS_NO_CONTRAST = `:is(:disabled, [disabled], [data-disabled], [aria-disabled=true]):not(.board-tiles *),
-  [data-testid=stIconMaterial], .hoverlayer, #js-plotly-tester, [data-testid=stSliderThumbValue],
+  [data-testid=stIconMaterial], [role=img], .hoverlayer, #js-plotly-tester, [data-testid=stSliderThumbValue],
   [data-testid=stDataFrame] canvas`;
 /** @type {Record<string, string>} */
 const PSEUDO_TEXTS = {
@@ -117,7 +117,8 @@ async function contrast(element, pseudo, behind) {
   const style = getComputedStyle(element, pseudo);
   const own = pseudo ? layOver(behind, style) : behind;
   const background = element.closest(".heatmap-label") ? await cellColour(element) : own.background;
-  const text = paintOver(background, element instanceof SVGElement ? style.fill : style.color, own.opacity);
+  const [colour, opacity] = element instanceof SVGElement ? [style.fill, Number(style.fillOpacity)] : [style.color, 1];
+  const text = paintOver(background, colour, own.opacity * opacity);
   const [darker, lighter] = [luminance(text), luminance(background)].sort((a, b) => a - b);
   return (lighter + 0.05) / (darker + 0.05);
 }

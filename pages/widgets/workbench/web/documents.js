@@ -171,7 +171,7 @@ export class DocumentScreen extends Shell {
     const labels = { mention: "This mention", document: `Document ×${here}`, corpus: `Corpus ×${(mention.repeats + here).toLocaleString("en")}` };
     const titles = { document: "Also its repeats here that have no decision of their own", corpus: "Also those in other documents, which are recorded as bulk" };
     const choice = (scope) => button(labels[scope], null, () => session.setScope(scope), { kind: "chip", title: titles[scope], "aria-pressed": String(scope === session.scope) });
-    return session.isReview && h(".filters.scope", { role: "group", "aria-label": "Apply to" }, h("span.hint", {}, "Apply to"), session.scopes.map(choice), h("kbd", {}, "r"));
+    return session.isReview && h(".filters.scope", { role: "group", "aria-label": "Apply to" }, h("span.hint", {}, "Apply to ", h("kbd", {}, "r")), session.scopes.map(choice));
   }
 
   sign(mention, unsaved) {

@@ -10,6 +10,8 @@ const BOUNDARIES = {
   "]": { side: 1, outwards: true, title: "Take in the word after" },
 };
 
+const MOST_TYPE_BUTTONS = 8;
+
 export class SpanTools {
   selection = null;
   lastType = null;
@@ -21,6 +23,7 @@ export class SpanTools {
       placeholder: "Other type…",
       "aria-label": "Other type",
       maxlength: "100",
+      list: "more-types",
       onkeydown: (event) => {
         if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
         const type = this.other.value.trim();
@@ -31,7 +34,8 @@ export class SpanTools {
     });
     // Pressing a button would otherwise end the selection that it is to act on.
     this.tools.addEventListener("mousedown", (event) => event.preventDefault());
-    this.element = h(".spans.row", {}, this.tools, this.other);
+    this.moreTypes = h("datalist", { id: "more-types" });
+    this.element = h(".spans.row", {}, this.tools, this.other, this.moreTypes);
     document.addEventListener("selectionchange", () => this.read(), { signal });
   }
 
@@ -51,6 +55,13 @@ export class SpanTools {
   get types() {
     const { data, text } = this.session;
     return [...new Set([...data.types, ...text.types])];
+  }
+
+  // Dozens of buttons would crowd the text out. The field for another type offers the rest.
+  get typesWithButtons() {
+    const { types, session } = this;
+    const likeliest = [...new Set([this.usualType, session.mention?.type, ...session.text.types, ...types].filter(Boolean))].slice(0, MOST_TYPE_BUTTONS);
+    return types.filter((type) => likeliest.includes(type));
   }
 
   get usualType() {
@@ -102,11 +113,13 @@ export class SpanTools {
     if (!text) return;
     const tool = (label, key) => button(label, key, () => this.act(key));
     const typeChoice = (type, key, properties) => button(type, key, () => this.give(type), properties);
+    const types = this.typesWithButtons;
+    fill(this.moreTypes, types.length < this.types.length && this.types.map((type) => h("option", { value: type })));
     if (selection) {
       fill(
         this.tools,
         h("span.words-chosen", {}, `Add “${text.words([selection])}” as`),
-        this.types.map((type) => (type === this.usualType ? typeChoice(type, "e", { kind: "primary" }) : typeChoice(type))),
+        types.map((type) => (type === this.usualType ? typeChoice(type, "e", { kind: "primary" }) : typeChoice(type))),
         mention && [h("span.words-chosen.hint", {}, `or for “${mention.text}”`), tool("Move here", "m"), tool("As a fragment", "f")],
       );
     } else {
@@ -115,7 +128,7 @@ export class SpanTools {
         h("span.hint.grow", {}, "Select words to add a mention."),
         mention && [
           h("span.row.tight", {}, Object.entries(BOUNDARIES).map(([key, { title }]) => button(null, key, () => this.act(key), { kind: "link", title, "aria-label": title }))),
-          this.types.map((type) => typeChoice(type, null, { kind: "chip", title: "Its type (t)", "aria-pressed": String(type === mention.type) })),
+          types.map((type) => typeChoice(type, null, { kind: "chip", title: "Its type (t)", "aria-pressed": String(type === mention.type) })),
         ],
       );
     }
