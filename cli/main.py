@@ -16,7 +16,9 @@ from cli import (
     jobs,
     link,
     model,
+    progress,
     relate,
+    release,
     serve,
     synonyms,
     team,
@@ -36,6 +38,7 @@ app.command()(link.link)
 app.command()(relate.relate)
 app.command()(code.code)
 app.command()(evaluate.evaluate)
+app.command()(progress.progress)
 app.command()(jobs.worker)
 app.command()(care.backup)
 app.command()(care.restore)
@@ -43,6 +46,7 @@ app.command()(care.prune)
 app.command()(care.doctor)
 app.add_typer(vocab.app, name="vocab")
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(release.app, name="release")
 app.add_typer(train.app, name="train")
 app.add_typer(synonyms.app, name="synonyms")
 app.add_typer(model.app, name="model")

@@ -2,11 +2,13 @@
 
 import re
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from core.corpus.documents import Split
+from core.curation.teams import Person
 from core.formats.corpora.corpus_files import OutputFormat
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
@@ -20,6 +22,9 @@ from workflows.corpora import corpora
 from workflows.corpora.export import export_corpus
 from workflows.corpora.statistics import corpus_statistics, statistics_rows
 from workflows.guidance.first_steps import note_export
+from workflows.project.schema import corpus_schema
+from workflows.relations.relation_table import relation_rows, write_relation_table
+from workflows.releases.releases import deletion_warning
 from workflows.teams.blind_work import (
     describe_blind_work,
     exportable_annotators,
@@ -45,7 +50,7 @@ _PURPOSES = {
     "json": "Passages, mentions, links and relations, with who decided on each.",
     "pubtator": "A line a mention. It has no place for infons, or for mentions with gaps.",
     "zip": "A text and its annotations for each document. It has no relations between concepts.",
-    "jsonl": "A line a document, for Hugging Face datasets and spaCy. It has no relations.",
+    "jsonl": "A line a document, for Hugging Face datasets and spaCy.",
     "conll": "A line a token, to train a tagger. It has no nested mentions, and can't be imported.",
     "csv": "A row a mention, with its concepts' names and who linked it. It can't be imported.",
     "xlsx": "A row a mention, with its concepts' names and who linked it. It can't be imported.",
@@ -136,7 +141,16 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
             )
         prepare = st.button("Prepare export", type="primary")
     st.caption(_PURPOSES[_EXTENSIONS[file_format]])
-    with_predictions = st.checkbox("Add predictions where a mention has no link")
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        with_predictions = st.checkbox("Add predictions where a mention has no link")
+        with_comments = st.checkbox("Add comments and guidelines")
+        if corpus_schema(workspace, corpus.id).relations:
+            download_button(
+                "Relations as a table",
+                partial(_relation_workbook, workspace, person(), corpus),
+                "relations.xlsx",
+                icon=":material/download:",
+            )
     if not prepare:
         return
     stem = re.sub(r"[^\w-]+", "_", "-".join(n[:50] for n in (corpus.name, annotator, split) if n))
@@ -155,6 +169,7 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
                 path,
                 split=split,
                 with_predictions=with_predictions,
+                with_comments=with_comments,
                 annotator=annotator,
                 progress=progress,
             )
@@ -166,6 +181,13 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
         label = f"Download {of_links}{counted(report.documents, 'document')}"
         content = path.read_bytes()
         download_button(label, lambda: content, path.name, icon=":material/download:")
+
+
+def _relation_workbook(workspace: Workspace, reader: Person, corpus: Corpus) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "relations.xlsx"
+        write_relation_table(workspace, path, relation_rows(workspace, reader, corpus))
+        return path.read_bytes()
 
 
 @st.dialog("Delete the corpus?")
@@ -185,6 +207,10 @@ def confirm_deletion(workspace: Workspace, corpus: Corpus) -> None:
             f"{describe_blind_work(blind_work)} is in no export of the curated state; export each "
             "annotator's work too.",
         )
+    if releases := deletion_warning(workspace, person(), corpus):
+        notice("warning", releases)
+    if releases := deletion_warning(workspace, person(), corpus):
+        notice("warning", releases)
     typed = st.text_input("Type its name to confirm")
     if st.button("Delete for good", type="primary"):
         if typed.strip() != corpus.name:
