@@ -54,11 +54,13 @@ def tables(days: Sequence[DayOfWork]) -> None:
     by_curator = frame.groupby("Curator").agg(
         {"Day": "count"} | dict.fromkeys(_MEASURES.values(), "sum")
     )
-    numbers = {name: st.column_config.NumberColumn(format="localized") for name in _COLUMNS[2:]}
-    st.subheader("By curator", anchor=False)
+    # Under their headings: at the right of a wide column, they would seem to be the next one's.
+    number = st.column_config.NumberColumn(format="localized", alignment="left")
+    numbers = dict.fromkeys(("Days", *_COLUMNS[2:]), number)
+    st.header("By curator", anchor=False)
     totals = by_curator.rename(columns={"Day": "Days"}).reset_index()
     st.dataframe(totals, hide_index=True, column_config=numbers)
-    st.subheader("By day", anchor=False)
+    st.header("By day", anchor=False)
     st.dataframe(frame, hide_index=True, column_config=numbers)
     download_button(
         "Download as CSV",

@@ -66,7 +66,7 @@ with screen("Releases") as workspace:
         if not is_freezing:
             # Otherwise someone else's new release would take this one's place on the screen.
             st.query_params["release"] = release.name
-        st.text(describe(release), width="stretch")
+        st.container(key="release-facts").text(describe(release))
         if may_release and not is_freezing:
             with st.popover("New release", type="primary"):
                 freeze_form(workspace, corpus, listed[0].id)

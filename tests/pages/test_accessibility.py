@@ -88,6 +88,7 @@ def test_each_screen_can_be_read_by_everyone(
     targets = possible_targets(sample, "sample-diseases", None)
     add_table(sample, ADA, targets, table, column_layout("Problem"))
     store_grid(sample)
+    cli("release", "create", "sample", "first")
     server.start()
     page.set_viewport_size({"width": 800, "height": 800})
     checks = new_checks(page)

@@ -74,7 +74,7 @@ def _checking(workspace: Workspace, corpus: Corpus, release: CorpusRelease) -> N
     # It is folded away while the sample is judged, since it could sway a verdict.
     with st.container() if is_complete else st.expander("The estimate so far"):
         if (estimate := sample.accuracy.estimate) and is_complete:
-            st.subheader(f"{estimate.value:.1%} right", anchor=False)
+            st.header(f"{estimate.value:.1%} right", anchor=False)
         st.text(data_sheet(workspace, person(), release).accuracy_text)
         if waiting := sample.accuracy.waiting:
             st.text(

@@ -409,7 +409,7 @@ function card(item, said) {
     h(
       "div",
       { className: "panel" },
-      h("h3", {}, item.text),
+      h("h2", {}, item.text),
       h("p", { className: "hint" }, `${item.type}, linked to`),
       ...(concepts.length ? concepts : [h("p", { className: "concept" }, h("b", {}, "No concept"))]),
       ...item.parts.map(([text, link]) => h("p", {}, `“${text}”: ${link}`)),

@@ -59,7 +59,7 @@ def sheet_view(workspace: Workspace, release: CorpusRelease) -> None:
     st.expander("As Markdown, to copy").code(sheet.markdown(), language=None, wrap_lines=True)
     *sections, checksums = sheet.sections()
     for section in sections:
-        st.html(f"<h3>{escape(section.title)}</h3>{_html(section)}")
+        st.html(f"<h2>{escape(section.title)}</h2>{_html(section)}")
     if sheet.sheet.guidelines:
         st.expander("The guidelines, as they were").text(sheet.sheet.guidelines)
     st.expander("Checksums").html(_html(checksums))

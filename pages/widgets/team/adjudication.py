@@ -118,7 +118,7 @@ def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument
             if person().name not in document.annotators and item.public.exists:
                 link = review_link(corpus.name, document.entry.name, item.public.id)
                 words += f" <small>{link}</small>"
-            left, right = st.columns((8, 1), vertical_alignment="center")
+            left, right = st.columns((5, 1), vertical_alignment="center")
             left.html(f'<div class="excerpt">{words}</div>')
             own = {item.public.id, *(answer.id for answer in item.answers.values() if answer)}
             for thread in (threads[commented] for commented in sorted(own & threads.keys())):

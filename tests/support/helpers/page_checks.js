@@ -61,7 +61,9 @@ function paintOver(below, colour, opacity = 1) {
 
 /** @param {Rgb} rgb */
 function luminance(rgb) {
-  const [r, g, b] = rgb.map((value) => value / 255).map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4));
+  const [r, g, b] = rgb
+    .map((value) => value / 255)
+    .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4));
   return 0.2126 * r + 0.7152 * g + 0.0722 * b;
 }
 
@@ -125,7 +127,10 @@ async function contrast(element, pseudo, behind) {
 
 /** @param {Element} element */
 function describe(element) {
-  const words = element.textContent || (element instanceof HTMLInputElement && element.value) || element.getAttribute("placeholder");
+  const words =
+    element.textContent ||
+    (element instanceof HTMLInputElement && element.value) ||
+    element.getAttribute("placeholder");
   return `${element.getAttribute("data-testid") ?? element.localName}.${element.classList[0] ?? ""} “${words?.slice(0, 50)}”`;
 }
 

@@ -28,7 +28,7 @@ _HAS_THEME = """(theme) => {
 _UNFINISHED = (
     "[data-test-script-state=running], [data-test-script-state=rerunRequested], "
     "[data-testid=stSkeleton], [data-testid=stPlotlyChart]:not(:has(.main-svg)), "
-    "[class*=st-key-workbench-]:not(:has(.workbench)), .loading, .stale:not(:empty)"
+    "[class*=st-key-workbench-]:not(:has(.workbench, .checker)), .loading, .stale:not(:empty)"
 )
 # A change of theme starts a run, and Streamlit fades the page during any run.
 _NO_FADING = "[data-stale=true] { opacity: 1 !important }"

@@ -37,7 +37,11 @@ export function stringRows(session, string) {
   return [
     h("header.row", {}, h("h3.grow.cell-text", {}, string.text), h("span.hint.inline", {}, count(string.rows, "row"))),
     stringItems(session, string),
-    scrolling(".rows", "Rows with this text", h("table", {}, h("thead", {}, h("tr", {}, h("th.line", {}, "Line"), titles)), h("tbody", {}, rows))),
+    scrolling(
+      ".rows",
+      "Rows with this text",
+      h("table", {}, h("thead", {}, h("tr", {}, h("th.line", {}, "Line"), titles)), h("tbody", {}, rows)),
+    ),
     more > 0 && h("p.hint", {}, `A decision also reaches the other ${count(more, "row")}.`),
   ];
 }

@@ -64,7 +64,15 @@ export class StringScreen extends Shell {
       {},
       h("nav.list", { "aria-label": "Texts" }, this.query, this.filters, this.items, this.pager),
       h(".middle", {}, this.toolbar, this.reader, this.notices, this.source),
-      h("aside.panel", { "aria-label": "Decision" }, this.standing, search.element, this.options, this.choices, conceptCard.element),
+      h(
+        "aside.panel",
+        { "aria-label": "Decision" },
+        this.standing,
+        search.element,
+        this.options,
+        this.choices,
+        conceptCard.element,
+      ),
     );
   }
 
@@ -126,7 +134,12 @@ export class StringScreen extends Shell {
       value: String(counts.rows - counts.doubtful),
       max: String(counts.rows),
     });
-    fill(this.toolbar, this.drawer.button(), h(".grow", {}, h("span.summary", {}, summary), progress), this.savedAndUndo());
+    fill(
+      this.toolbar,
+      this.drawer.button(),
+      h(".grow", {}, h("span.summary", {}, summary), progress),
+      this.savedAndUndo(),
+    );
     this.renderNotices();
   }
 
