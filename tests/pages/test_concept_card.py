@@ -22,7 +22,7 @@ def test_the_keys_walk_the_hierarchy_and_choose_within_the_branches(
     cli("corpus", "import", corpus_file({"1": "A [fever|X:2] came."}), "--name", "c")
     server.start()
     page.goto("/review?corpus=c")
-    expect(page.locator(".panel")).to_contain_text("Fever")
+    expect(page.locator(".panel:visible")).to_contain_text("Fever")
     press("v", "Fever")
     press("ArrowUp", "Disease")
     press("ArrowRight", "Disease")

@@ -79,7 +79,7 @@ def test_scopes_notes_cards_help_and_history(sample, server, page, stored_mentio
     page.keyboard.press("v")
     card = page.get_by_role("dialog", name="Concept")
     expect(card).to_contain_text("“funny turns”")
-    expect(card.get_by_role("link")).to_have_attribute(
+    expect(card.get_by_role("link", name="Open at")).to_have_attribute(
         "href", "https://meshb.nlm.nih.gov/record/ui?ui=D012640"
     )
     page.keyboard.press("Escape")

@@ -70,7 +70,7 @@ def test_the_report_is_one_click_and_opens_offline(
         report.set_viewport_size({"width": 800, "height": 1000})
         checks = new_checks(report, "dark")
         checks.check("The report")
-        assert checks.problems == []
+        assert not checks.problems, "\n".join(checks.problems)
         click_in_chart(report, ".bars .point")
         expect(report.locator("dialog mark").first).to_be_visible()
         assert report.locator("dialog a").first.get_attribute("href").startswith(server.url)

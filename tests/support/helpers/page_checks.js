@@ -147,10 +147,8 @@ function textsOf(element) {
 }
 
 export async function faintTexts() {
-  const followsSystem = getComputedStyle(document.documentElement).colorScheme.includes("dark");
-  const isDark = followsSystem && matchMedia("(prefers-color-scheme: dark)").matches;
   /** @type {Map<Element | null, Backdrop>} */
-  const known = new Map([[null, { background: isDark ? [18, 18, 18] : [255, 255, 255], opacity: 1 }]]);
+  const known = new Map([[null, { background: [255, 255, 255], opacity: 1 }]]);
   const faint = [];
   for (const element of shownElements()) {
     for (const pseudo of element.closest(NEEDS_NO_CONTRAST) ? [] : textsOf(element)) {

@@ -110,7 +110,6 @@ export class DocumentScreen extends Shell {
     this.panel.render();
     relations.render();
     this.panel.element.hidden = relations.isOpen;
-    if (this.spans) this.spans.element.hidden = relations.isOpen;
     session.guidelines.render(this.element);
     this.renderToolbar();
     if (!session.loading) text?.update(relations.isOpen ? null : session.cursor, (each) => signs.get(each), (each) => extras.get(each));

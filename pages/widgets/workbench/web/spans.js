@@ -109,7 +109,7 @@ export class SpanTools {
     const { session, selection } = this;
     const { mention, text } = session;
     this.other.hidden = !selection && !mention;
-    this.element.hidden = Boolean(session.source?.locked);
+    this.element.hidden = Boolean(session.source?.locked) || session.relations.isOpen;
     if (!text) return;
     const tool = (label, key) => button(label, key, () => this.act(key));
     const typeChoice = (type, key, properties) => button(type, key, () => this.give(type), properties);
