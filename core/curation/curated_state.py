@@ -5,6 +5,7 @@ Every screen, count and export gets that state from `derive`.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from core.corpus.attributes import Attributes
 from core.corpus.mentions import Label, Mention, Role
@@ -72,6 +73,7 @@ def derive(
         curated = curated.without_stray_parts()
     is_added = any(edit.decision.verdict is Verdict.ADD for edit in edits)
     exists = exists or is_added or bool(detection and standing)
+    new_ids = [stored.decision.new_ids for stored in standing if stored.decision.new_ids]
     # An annotator's private offer was never on anyone else's screen.
     was_suggested = bool(seen) if detection is Detection.OFFERED else detection is not None
     return StoredMention(
@@ -97,6 +99,7 @@ def derive(
         first_link=next((s for s in standing if s.decision.label.link), None),
         imported_attributes=attributes,
         attribute_decisions=tuple(s for s in standing if s.decision.verdict is Verdict.ATTRIBUTE),
+        with_new_ids=reduce(with_ids_replaced, new_ids, imported.label) if new_ids else None,
     )
 
 
@@ -127,10 +130,16 @@ def _carried(
     label: StoredDecision, imported: Mention, edits: Sequence[StoredDecision]
 ) -> StoredDecision:
     """Count a label as given to the shape that later edits have carried it to."""
-    carrying = [edit for edit in edits if edit.decision.effect is Effect.CARRY]
-    if not carrying or carrying[-1].id < label.id:
+    later = [e.decision for e in edits if e.id > label.id and e.decision.effect is not Effect.SET]
+    if not later:
         return label
-    shape = Shape.of(_edited(imported, "", carrying)[0])
+    shape = label.decision.shown or Shape.of(imported)
+    if any(decision.effect is Effect.CARRY for decision in later):
+        carrying = [edit for edit in edits if edit.decision.effect is Effect.CARRY]
+        shape = Shape.of(_edited(imported, "", carrying)[0])
+    for decision in (decision for decision in later if decision.effect is Effect.RETYPE):
+        if decision.shown and decision.new_type and decision.shown.type == shape.type:
+            shape = replace(shape, type=split_type(decision.new_type)[0])
     return replace(label, decision=replace(label.decision, shown=shape))
 
 

@@ -79,6 +79,8 @@ class StoredMention:
     """The oldest decision that stands, and gave it a link."""
     imported_attributes: Attributes = field(default_factory=lambda: NO_ATTRIBUTES)
     attribute_decisions: tuple[StoredDecision, ...] = ()
+    with_new_ids: Label | None = None
+    """The imported label, if ids were replaced since. Keeping it mustn't bring those back."""
 
     @property
     def decided_attributes(self) -> Mapping[str, str | None]:
@@ -101,9 +103,10 @@ class StoredMention:
     @property
     def keepable(self) -> Label:
         """Return the imported label, without its parts if an edit left one outside the words."""
+        label = self.with_new_ids or self.imported.label
         if not self.edits:
-            return self.imported.label
-        return replace(self.curated, label=self.imported.label).without_stray_parts().label
+            return label
+        return replace(self.curated, label=label).without_stray_parts().label
 
     @property
     def has_the_words_decided_on(self) -> bool:
@@ -183,11 +186,11 @@ class StoredMention:
         return [*self.edits, *labelling, *self.attribute_decisions]
 
     def had_type(self, entity_type: str) -> bool:
-        """Say whether it is of this type, though the type may have been renamed since."""
+        """Say whether it is of this type, or has had its label carried from this type."""
         if entity_type == self.curated.type:
             return True
         for decision in (edit.decision for edit in reversed(self.edits) if edit.decision.new_type):
-            if decision.effect is not Effect.CARRY:
+            if decision.effect is Effect.SET:
                 break
             if (decision.shown or self.imported).type == entity_type:
                 return True
