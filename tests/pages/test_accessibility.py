@@ -98,6 +98,10 @@ def test_each_screen_can_be_read_by_everyone(
     expect(page.locator(".toolbar .name")).to_have_text("S01")
     for screen in (screen for group in GROUPS.values() for screen in group):
         page.open_screen(screen.name)
+        if screen.name == "Search":
+            page.get_by_role("textbox", name="Words").fill("kidney")
+            page.keyboard.press("Enter")
+            expect(page.locator(".st-key-hits mark").first).to_be_visible()
         page.mouse.move(600, 0)
         checks.check(screen.name)
         assert page.locator(".heatmap-label").count() == 18 * (screen.name == "Experiments")

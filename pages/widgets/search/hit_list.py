@@ -19,6 +19,7 @@ from pages.widgets.common.visitor import person
 from pages.widgets.search.hit_changes import TOOLS, change_hits
 from pages.widgets.search.previews import forget_preview, shortcut
 from pages.widgets.search.query_form import query_form
+from workflows.corpora.type_styles import type_styles
 from workflows.search.concordance import (
     COLUMNS,
     Concordance,
@@ -82,11 +83,17 @@ def search_view(workspace: Workspace, corpus: Corpus) -> None:
     st.html(f'<p role="status"><b>{escape(found.summary)}</b></p>')
     _tools(workspace, corpus, found, ticks)
     first = _pager(workspace, corpus, found, ticks)
+    page = list(hits_in_context(workspace, person(), corpus, found.hits[first : first + _PAGE]))
+    types = sorted({shown.marked.type for shown in page if _is_entity(shown)})
+    styles = type_styles(workspace, corpus.id, tuple(types))
     with st.container(key="hits"):
-        for shown in hits_in_context(
-            workspace, person(), corpus, found.hits[first : first + _PAGE]
-        ):
-            _show_hit(corpus, shown, ticks)
+        for shown in page:
+            colour = styles[shown.marked.type].colour if _is_entity(shown) else "gray"
+            _show_hit(corpus, shown, ticks, colour)
+
+
+def _is_entity(shown: HitInContext) -> bool:
+    return shown.status not in (HitStatus.UNMARKED, HitStatus.NOT_ENTITY)
 
 
 def _tools(workspace: Workspace, corpus: Corpus, found: Concordance, ticks: _Ticks) -> None:
@@ -135,10 +142,10 @@ def _pager(workspace: Workspace, corpus: Corpus, found: Concordance, ticks: _Tic
     return first
 
 
-def _show_hit(corpus: Corpus, shown: HitInContext, ticks: _Ticks) -> None:
+def _show_hit(corpus: Corpus, shown: HitInContext, ticks: _Ticks, colour: str) -> None:
     hit, mention, key = shown.hit, shown.marked, f"tick-{ticks.id}-{shown.hit.key}"
     facts = [shown.status.words]
-    if shown.status not in (HitStatus.UNMARKED, HitStatus.NOT_ENTITY):
+    if _is_entity(shown):
         facts[:0] = mention.type, describe_link(mention.label.link, shown.concepts)
     facts += [describe(*value) for value in shown.attributes.items()]
     facts += [f"by {', '.join(shown.curators)}"] * bool(shown.curators)
@@ -155,6 +162,7 @@ def _show_hit(corpus: Corpus, shown: HitInContext, ticks: _Ticks) -> None:
             label_visibility="collapsed",
         )
         st.html(
-            f'<div class="{kind}">{marked(shown.words, mention.fragments)}<br>'
+            f'<div class="{kind}" style="--hue: {colour}">'
+            f"{marked(shown.words, mention.fragments)}<br>"
             f"<small>{escape(' · '.join(facts))} · {link}</small></div>"
         )

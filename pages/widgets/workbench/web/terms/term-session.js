@@ -75,7 +75,7 @@ export class TermSession extends Channel {
       this.newestQueue = data.newestQueue;
       // A queue mustn't change under the keys of an editor who is at work.
       if (!this.term || !(this.history.length || this.conceptCard.element.open)) return this.openQueue(data.newestQueue);
-      this.message = { tone: "info", text: "A new queue is ready; choose it at the top left." };
+      this.message = { tone: "info", text: "A new queue is ready; choose it at the top of the list." };
     }
     this.view = { ...this.view, queue: data.list.queue, page: data.list.page };
     if (data.suggestions) this.merge(data.suggestions);
