@@ -2,11 +2,9 @@
 
 import json
 
-from sqlalchemy import Connection
-
 from core.annotation.type_styles import FIXED_STYLES, TypeStyle, with_styles
 from db.backend import StorageError
-from db.database import read_setting, write_setting
+from db.database import Connection, read_setting, write_setting
 from workflows.workspace.caches import cached
 from workflows.workspace.workspace import Workspace
 
