@@ -6,7 +6,14 @@ from core.curation.decisions import Verdict
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
 from pages.widgets.common.plain import notice, report_skipped, showing_errors
-from pages.widgets.common.screen import header, screen
+from pages.widgets.common.screen import (
+    choose_corpus,
+    curator_field,
+    explain_missing_corpus,
+    screen,
+    title_bar,
+)
+from pages.widgets.common.text_table import text_table
 from pages.widgets.common.visitor import person
 from pages.widgets.training.nen_form import describe_change
 from pages.widgets.workbench import above_workbench, workbench
@@ -17,6 +24,7 @@ from workflows.training.train_nen import relabelling_in_bulk
 from workflows.vocabularies.concepts import describe_concepts, describe_link
 from workflows.workspace.workspace import Workspace
 
+_ROWS_IN_VIEW = 6
 _BECOMES = {
     Verdict.ONE_ENTITY: "One entity, several ids",
     Verdict.ROLE_ONLY: "Composite, parts still open",
@@ -53,7 +61,8 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
         }
         for composite in queue
     ]
-    st.dataframe(rows, hide_index=True)
+    with st.container(height=380 if len(rows) > _ROWS_IN_VIEW else "content"):
+        text_table("Unlabeled composites", rows)
     changes = relabelling_in_bulk(workspace, person(), corpus).items()
     effect = "; ".join(f"{head}: {describe_change(change)}" for head, change in changes)
     st.caption(
@@ -65,8 +74,13 @@ def preview_bulk(workspace: Workspace, corpus: Corpus) -> None:
 
 
 with screen("Composites") as workspace:
-    corpus = header(workspace, "Composites", with_curator=True)
+    with title_bar("Composites"):
+        relabels = st.button("Relabel the unlabeled in bulk…", icon=":material/done_all:")
+        curator_field()
+        corpus = choose_corpus(workspace)
+    if corpus is None:
+        explain_missing_corpus(workspace)
     with above_workbench():
-        if st.button("Relabel the unlabeled in bulk…", icon=":material/done_all:"):
+        if relabels:
             preview_bulk(workspace, corpus)
     workbench(workspace, corpus, Mode.COMPOSITES)
