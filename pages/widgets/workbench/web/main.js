@@ -14,13 +14,20 @@ function mount({ data, parentElement, setStateValue }, style) {
   if (window.curalink?.place !== place) {
     window.curalink?.workbench.close();
     window.curalink = { place, workbench: new SCREENS[data.mode](data) };
+    // A queue that was made while the workbench was out of the page is still new to its editor.
+    if (window.curalinkTakenDown?.place === place) window.curalink.workbench.session.newestQueue = window.curalinkTakenDown.newestQueue;
+    delete window.curalinkTakenDown;
     window.curalink.workbench.element.prepend(h("h2.unseen", {}, "Workbench"));
     window.curalink.workbench.element.append(h("style", {}, style));
   }
   const { workbench } = window.curalink;
   workbench.attach(parentElement);
   workbench.receive(data, (message) => setStateValue("message", structuredClone(message)));
-  return () => window.curalink?.workbench === workbench && workbench.detach(() => delete window.curalink);
+  const forget = () => {
+    if (workbench.isOnScreen) window.curalinkTakenDown = { place, newestQueue: workbench.session.newestQueue };
+    delete window.curalink;
+  };
+  return () => window.curalink?.workbench === workbench && workbench.detach(forget);
 }
 
 export default function ({ data }) {
