@@ -2,8 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from core.corpus.documents import Annotation, Document, without_keys
-from core.corpus.mentions import PARTIAL_INFON, ROLE_INFON, Mention, find_id_infon, read_mentions
+from core.corpus.documents import Annotation, Document, Relation, without_keys
+from core.corpus.mentions import (
+    PARTIAL_INFON,
+    ROLE_INFON,
+    Mention,
+    find_id_infon,
+    read_mentions,
+    written_ids,
+)
 from core.corpus.provenance import is_detected, is_predicted, without_status
 from core.corpus.relabelling import with_link
 from core.relations.unread import PUBTATOR3_SUMMARY
@@ -21,14 +28,27 @@ class FileLabels:
 
 def file_labels(document: Document, id_infon: str | None = None) -> FileLabels:
     """Take a document's predicted links, parts, mentions and relations out of it."""
-    if not (predicted := list(filter(is_predicted, document.all_relations()))):
+    if not (predicted := predicted_relations(document, id_infon)):
         return _without_predicted_links(document, id_infon)
     # In PubTator3's files, a relation's id may also be that of an annotation.
     gone = {r.id for r in predicted} - {a.id for _, a in document.all_annotations()}
-    labelled = document.rewrite_relations(lambda old: None if is_predicted(old) else old)
+    labelled = document.rewrite_relations(lambda old: None if old in predicted else old)
     labelled = replace(labelled, extra=without_keys(labelled.extra, PUBTATOR3_SUMMARY))
     labels = _without_predicted_links(labelled.without_relations_on(gone), id_infon)
     return replace(labels, predicted_relations=len(predicted))
+
+
+def predicted_relations(document: Document, id_infon: str | None = None) -> list[Relation]:
+    """List those that are marked so, and PubTator3's where its links aren't taken as labels."""
+    relations = list(document.all_relations())
+    labels = (a for _, a in document.all_annotations() if not is_predicted(a))
+    has_links = bool(relations) and any(written_ids(label, id_infon) for label in labels)
+    return [
+        relation
+        for relation in relations
+        if is_predicted(relation)
+        or (not has_links and isinstance(relation.infons.get("role1"), dict))
+    ]
 
 
 def _without_predicted_links(document: Document, id_infon: str | None) -> FileLabels:

@@ -75,7 +75,7 @@ def relabel(
     schema: Schema | None = None,
 ) -> Document:
     """Write the changes in. `spelling` spells a new id as its vocabulary does."""
-    if not changes and not any(r.standing or has_former_keys(r) for r in relations):
+    if not changes and not any(r.standing or not r.holds or has_former_keys(r) for r in relations):
         return document
     schema = schema or Schema()
     writer = _Writer(document, id_infon, spelling, schema)

@@ -110,7 +110,8 @@ class Schema:
     def style(self, statement: Statement) -> Style:
         """Return the files' style for this type of relation, else for another, else BioRED's."""
         level = statement.level
-        alike = (style for (_, of), style in self.styles.items() if of is level)
+        # A style without roles, as brat's equivalences have, would lose the direction.
+        alike = (s for (_, of), s in self.styles.items() if of is level and all(s.end_keys))
         default = Style() if level is Level.CONCEPTS else Style(end_keys=("Arg1", "Arg2"))
         return self.styles.get((statement.type, level)) or next(alike, default)
 

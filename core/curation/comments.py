@@ -1,7 +1,7 @@
 """Comments on a mention, which make a thread."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from core.curation.viewer import Viewer
@@ -22,12 +22,8 @@ class Comment:
     """It closes the thread, until someone writes in it again."""
     private: bool = False
     is_adjudicated: bool = False
-
-    def is_seen_by(self, viewer: Viewer) -> bool:
-        """What an annotator wrote blind is everyone's once the document is adjudicated."""
-        if self.document in viewer.blind or not self.is_adjudicated:
-            return viewer.sees(self.document, self.curator, self.private, self.action)
-        return True
+    published_on: int | None = None
+    """The mention that an adjudication put in the place of the one that its annotator added."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +42,15 @@ class Thread:
             for comment in self.comments
             if comment.text
         ]
+
+
+def seen_by(viewer: Viewer, comments: Iterable[Comment]) -> Iterator[Comment]:
+    """What an annotator wrote blind is everyone's once the document is adjudicated."""
+    for comment in comments:
+        if comment.is_adjudicated and comment.document not in viewer.blind:
+            yield replace(comment, mention=comment.published_on or comment.mention)
+        elif viewer.sees(comment.document, comment.curator, comment.private, comment.action):
+            yield comment
 
 
 def threads(comments: Iterable[Comment]) -> dict[int, Thread]:

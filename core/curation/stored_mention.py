@@ -185,6 +185,18 @@ class StoredMention:
         labelling = filter(None, (self.outdated, self.decided, self.unsure))
         return [*self.edits, *labelling, *self.attribute_decisions]
 
+    def as_shown(self, *, aided: bool) -> "StoredMention":
+        """Leave out the imported link and attributes for an annotator who works without them."""
+        if aided:
+            return self
+        return replace(
+            self,
+            imported=replace(self.imported, label=Label()),
+            curated=self.curated if self.decided else replace(self.curated, label=Label()),
+            imported_attributes=NO_ATTRIBUTES,
+            with_new_ids=None,
+        )
+
     def had_type(self, entity_type: str) -> bool:
         """Say whether it is of this type, or has had its label carried from this type."""
         if entity_type == self.curated.type:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from core.corpus.attributes import AttributeChanges, with_changes
 from core.corpus.mentions import Mention
+from core.corpus.schema import Schema
 from core.curation.stored_mention import StoredMention
 from core.curation.viewer import EVERYONE, Viewer
 from core.relations.anchors import AnchoredEnd, CuratedMentions, anchored
@@ -97,6 +98,7 @@ class StoredRelation:
 def derive_relations(
     records: Sequence[RelationRecord],
     mentions: Sequence[StoredMention],
+    schema: Schema,
     viewer: Viewer = EVERYONE,
     *,
     aided: bool = True,
@@ -104,10 +106,11 @@ def derive_relations(
     """Derive one document's relations, also those that don't hold.
 
     `mentions` are all of the document's, as the viewer has them. Without `aided`, an imported
-    relation holds only once the viewer has stated it.
+    relation holds only once the viewer has stated it, and imported links don't count.
     """
     if not records:
         return []
+    mentions = [mention.as_shown(aided=aided) for mention in mentions]
     curated = CuratedMentions(mentions)
     imported: dict[Hashable, list[tuple[int, Mention]]] = defaultdict(list)
     for mention in (m for m in mentions if m.imported.annotation is not None):
@@ -133,7 +136,7 @@ def derive_relations(
             replay.apply(stored)
         if replay.type and replay.ends:
             derived.append(_followed(record, replay, standing, curated))
-    return _with_repeats_marked(derived)
+    return _with_repeats_marked(derived, schema)
 
 
 @dataclass(slots=True)
@@ -175,13 +178,13 @@ def _followed(
     )
 
 
-def _with_repeats_marked(relations: list[StoredRelation]) -> list[StoredRelation]:
+def _with_repeats_marked(relations: list[StoredRelation], schema: Schema) -> list[StoredRelation]:
     """Of those that say the same, show one that was always about its concepts, else the oldest."""
     first: dict[Hashable, int] = {}
     repeats = {}
     for relation in sorted(relations, key=lambda r: (r.has_followed, r.id)):
         if relation.holds and not relation.is_lost:
-            shown = first.setdefault(relation.statement.key(), relation.id)
+            shown = first.setdefault(schema.key(relation.statement), relation.id)
             if shown != relation.id:
                 repeats[relation.id] = shown
     return [replace(r, repeats=repeats[r.id]) if r.id in repeats else r for r in relations]

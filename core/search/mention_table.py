@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from core.corpus.attributes import read_attributes
 from core.corpus.offsets import Span
 from core.curation.stored_mention import StoredMention
-from core.search.query import Facets, HitStatus, Query, label_ids, visible_label
+from core.search.query import Facets, HitStatus, Query, label_ids
 
 T = TypeVar("T", bound=Hashable)
 Numbers = NDArray[np.int64]
@@ -56,7 +56,7 @@ class MentionTable:
         return self.facets[Facets.of(mention, aided=mention.document not in self.unaided)]
 
     def link_code(self, mention: StoredMention) -> int:
-        label = visible_label(mention, aided=mention.document not in self.unaided)
+        label = mention.as_shown(aided=mention.document not in self.unaided).label
         return self.links[json.dumps(label_ids(label))]
 
     def update(self, changed: Iterable[StoredMention]) -> None:

@@ -36,10 +36,11 @@ def try_out(
         for step in steps
         if not step.skip
     ]
-    before = [r for r in derive_relations(records if changed else (), stored) if r.is_sound]
+    before = [r for r in derive_relations(records if changed else (), stored, schema) if r.is_sound]
     while before:
         new = {mention.id: mention for _, mention in changed}
-        after = {r.id: r for r in derive_relations(records, [new.get(m.id, m) for m in stored])}
+        then = [new.get(mention.id, mention) for mention in stored]
+        after = {relation.id: relation for relation in derive_relations(records, then, schema)}
         lost = [relation for relation in before if after[relation.id].is_lost]
         needed = new.keys() & {m for relation in lost for end in relation.mentions for m in end}
         if may_lose_relations or not needed:

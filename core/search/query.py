@@ -1,9 +1,8 @@
 """What a search asks for, and what it can tell of a mention."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
-from core.corpus.attributes import Attributes
 from core.corpus.mentions import Label
 from core.curation.stored_mention import StoredMention
 from core.vocabulary.identifiers import Link, distinct
@@ -86,15 +85,6 @@ def label_ids(label: Label) -> Link:
     """List the ids of a label and of its parts."""
     links = (label.link, *(part.link for part in label.parts))
     return distinct(concept for link in links for concept in link or ())
-
-
-def visible_label(mention: StoredMention, *, aided: bool) -> Label:
-    """Give the curated label, but no imported one to an annotator who works without links."""
-    return mention.label if aided or mention.decided else Label()
-
-
-def visible_attributes(mention: StoredMention, *, aided: bool) -> Attributes:
-    return (mention if aided else replace(mention, imported_attributes={})).attributes
 
 
 def status_of(mention: StoredMention, *, aided: bool = True) -> HitStatus:

@@ -14,7 +14,6 @@ from sqlalchemy import ColumnElement, Connection, Text, and_, case, cast, func, 
 from core.curation.decisions import Effect, Verdict
 from core.curation.viewer import Viewer
 from core.search.mention_table import NO_INFONS, NO_LINK, ROW, Codes, Mask, MentionTable, Numbers
-from core.search.query import visible_label
 from db.corpora.documents import in_corpus
 from db.corpora.mentions import by_ids, mention_in_corpus
 from db.curation import type_names
@@ -207,7 +206,7 @@ def _add_range(
     for group, head in enumerate(heads.tolist()):
         mention = derived[int(rows["id"][head])]
         facets[group] = table.facets_code(mention)
-        label = visible_label(mention, aided=mention.document not in table.unaided)
+        label = mention.as_shown(aided=mention.document not in table.unaided).label
         if label.link is None or is_amended[head] or is_alone[head]:
             links[group] = table.link_code(mention)
         elif mention.decided:

@@ -1,13 +1,15 @@
 """Comments on mentions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Connection, select
 
 from core.curation.comments import Comment
 from db.curation.actions import is_adjudicated, is_undone
+from db.curation.conventions import ConventionKind
 from db.rows import insert_one
-from db.schema import actions, comments, curators
+from db.schema import actions, comments, conventions, curators
 
 _STANDING = (
     select(actions.c.id, actions.c.document_id, comments.c.mention_id, curators.c.name)
@@ -16,6 +18,12 @@ _STANDING = (
     .select_from(comments.join(actions).join(curators))
     .where(~is_undone)
     .order_by(comments.c.id)
+)
+_MERGED = (
+    select(conventions.c.subject, conventions.c.content)
+    .select_from(conventions.join(actions))
+    .where(conventions.c.kind == ConventionKind.MERGED_MENTION, ~is_undone)
+    .order_by(conventions.c.id)
 )
 
 
@@ -36,4 +44,8 @@ def of_corpus(connection: Connection, corpus: int) -> list[Comment]:
 
 
 def _select(connection: Connection, where: ColumnElement[bool]) -> list[Comment]:
-    return [Comment(*row) for row in connection.execute(_STANDING.where(where))]
+    listed = [Comment(*row) for row in connection.execute(_STANDING.where(where))]
+    if not any(comment.is_adjudicated for comment in listed):
+        return listed
+    merged = {int(old): new for old, new in connection.execute(_MERGED)}
+    return [replace(comment, published_on=merged.get(comment.mention)) for comment in listed]

@@ -22,6 +22,8 @@ class ConventionKind(StrEnum):
     """The entity type that is its subject was given the name that is its content."""
     MERGED_CONCEPT = "merged_concept"
     """The concept that is its subject was merged into the one that is its content."""
+    MERGED_MENTION = "merged_mention"
+    """An adjudication published the mention that is its content in place of its subject."""
 
 
 @dataclass(frozen=True, slots=True)

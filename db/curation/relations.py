@@ -102,6 +102,22 @@ def of_action(connection: Connection, action: int) -> int | None:
     return first
 
 
+def changed_since(
+    connection: Connection, corpus: int, action: int
+) -> list[tuple[int, str | None, int]]:
+    """List the later actions that made, undid or restored a decision: id, client and document."""
+    later = actions.alias("later")
+    query = (
+        select(later.c.id, later.c.client, table.c.document_id)
+        .select_from(later)
+        .join(actions, actions.c.id == func.coalesce(later.c.undoes_id, later.c.id))
+        .join(relation_decisions, relation_decisions.c.action_id == actions.c.id)
+        .join(table, table.c.id == relation_decisions.c.relation_id)
+        .where(later.c.id > action, later.c.corpus_id + 0 == corpus, ~actions.c.private)
+    )
+    return [(id, client, document) for id, client, document in connection.execute(query)]
+
+
 def documents_with_any(connection: Connection, corpus: int) -> list[int]:
     query = select(table.c.document_id).where(_is_of(corpus)).distinct()
     return sorted(connection.scalars(query))

@@ -1,5 +1,6 @@
 """Attributes, relations, comments, notes and guidelines, by keyboard."""
 
+import psutil
 from playwright.sync_api import expect
 
 from tests.support.inputs import ADA
@@ -77,3 +78,16 @@ def test_what_the_screens_say_is_what_is_stored(
         action.summary for action, _ in history(sample, get_corpus(sample, "c"), ADA).actions
     ]
     assert sum(summary.startswith("Resolved") for summary in summaries) == 1
+
+
+def test_shift_enter_resolves_also_when_it_was_typed_ahead(sample, server, page):
+    server.start()
+    page.open_workbench("/review?corpus=sample")
+    process = psutil.Process(server.process.pid)
+    process.suspend()
+    page.keyboard.type("n")
+    page.locator(".workbench").evaluate("(workbench) => workbench.remove()")
+    page.keyboard.type("qFine")
+    page.keyboard.press("Shift+Enter")
+    process.resume()
+    expect(page.locator(".thread")).to_contain_text("ada resolved it")

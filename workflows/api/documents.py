@@ -97,7 +97,7 @@ def read_document(
     mentions = [
         VisibleMention(
             mention,
-            mention.label if is_aided or mention.decided else Label(),
+            mention.as_shown(aided=is_aided).label,
             predictions.get(mention.id, ()),
             with_changes({}, values := attributes.get(mention.id, {})),
             [cue.attribute for cue in of_mention if cue.attribute not in values],

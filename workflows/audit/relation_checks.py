@@ -17,7 +17,7 @@ _SCORES = {Problem.LONE_RELATION: 0.9, Problem.MISFIT_RELATION: 0.6}
 def relation_findings(
     connection: Connection, entries: Sequence[DocumentEntry], schema: Schema
 ) -> Iterator[Finding]:
-    for document in relations_of(connection, entries):
+    for document in relations_of(connection, entries, schema):
         for relation in (relation for relation in document.relations if relation.is_shown):
             if why := relation_problem(relation, schema):
                 problem = (

@@ -191,15 +191,20 @@ def relabel_documents(
 
     for batch in batches:
         for document in batch.documents:
+            is_unaided = document.entry.id in batch.unaided
+            unseen = dict.fromkeys(schema.attributes if is_unaided else ())
             changes = [
                 replace(
                     _relabelling(corpus, mention, batch.predicted.get(mention.id)),
-                    attributes=mention.decided_attributes,
+                    attributes={**unseen, **mention.decided_attributes},
                     comments=thread.lines if thread else (),
                 )
                 for mention in document.mentions
                 for thread in [None if batch.leaves_out(mention) else batch.threads.get(mention.id)]
-                if mention.standing or mention.id in batch.predicted or thread
+                if mention.standing
+                or mention.id in batch.predicted
+                or thread
+                or (is_unaided and mention.imported.annotation is not None)
             ]
             content = replace(document.stored.content, id=document.entry.name)
             complete_for = completeness.of(document.entry.id, document.mentions)
@@ -245,8 +250,8 @@ def _relabelling(
         infons[provenance.UNSURE_INFON] = mention.unsure.decision.note or "yes"
     if predicted is None:
         curated = mention.curated if mention.is_entity else None
-        is_as_imported = len(mention.standing) == len(mention.attribute_decisions)
-        marks = None if is_as_imported else infons
+        is_untouched = len(mention.standing) == len(mention.attribute_decisions)
+        marks = None if is_untouched and mention.label == mention.imported.label else infons
         return Relabelling(mention.imported, curated, marks, ends_doubt=mention.is_decided)
     if mention.curated.unconfirmed:
         infons[provenance.DETECTED_INFON] = "yes"

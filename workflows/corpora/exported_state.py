@@ -24,6 +24,7 @@ from workflows.corpora.corpus_ids import corpus_ids
 from workflows.models.models import active_model
 from workflows.models.predict import DecisionLayer, model_predictions, with_decision
 from workflows.project.comments import visible_threads
+from workflows.project.schema import corpus_schema
 from workflows.teams import policy
 from workflows.teams.policy import AccessError
 from workflows.workspace.workspace import Workspace
@@ -44,6 +45,8 @@ class ExportedBatch:
     """By document."""
     threads: dict[int, Thread]
     """By mention, if comments were asked for."""
+    unaided: set[int]
+    """The documents in which the annotator was shown no imported link, attribute or relation."""
 
     def leaves_out(self, mention: StoredMention) -> bool:
         """Return whether a mention is only a detection, with no decision or exported link."""
@@ -103,19 +106,27 @@ def exported_batches(
     comments_for: Viewer | None = None,
 ) -> Iterator[ExportedBatch]:
     """Yield the documents in batches, with the comments that `comments_for` may see."""
-    done = 0
+    done, schema = 0, corpus_schema(workspace, corpus.id)
     why = "the active model has no link for them" if with_predictions else "predictions"
-    for curated in curated_documents(connection, entries, viewer, with_removed=True):
+    for stored in curated_documents(connection, entries, viewer, with_removed=True):
         progress(done / len(entries), "Writing the documents")
+        ids = [document.entry.id for document in stored]
+        blind = viewer.blind.intersection(ids)
+        unaided = {n for n in blind if not assignments.was_aided(connection, n, viewer)}
+        curated = [_as_left(d) if d.entry.id in unaided else d for d in stored]
         predicted = {}
         if with_predictions:
             predicted = _predict_unlinked(workspace, connection, corpus, curated, viewer)
-        ids = [document.entry.id for document in curated]
+        records = relations.of_documents(connection, ids)
         batch = ExportedBatch(
             curated,
             predicted,
-            _curated_relations(connection, curated, viewer),
+            {
+                n: derive_relations(records[n], d.mentions, schema, viewer, aided=n not in unaided)
+                for n, d in zip(ids, curated, strict=True)
+            },
             visible_threads(connection, ids, comments_for) if comments_for else {},
+            unaided,
         )
         losses.add(
             f"detected mentions without a decision were left out, as {why}",
@@ -125,14 +136,10 @@ def exported_batches(
         done += len(curated)
 
 
-def _curated_relations(
-    connection: Connection, batch: Sequence[CuratedDocument], viewer: Viewer
-) -> dict[int, list[StoredRelation]]:
-    records = relations.of_documents(connection, [document.entry.id for document in batch])
-    return {
-        document.entry.id: derive_relations(records[document.entry.id], document.mentions, viewer)
-        for document in batch
-    }
+def _as_left(document: CuratedDocument) -> CuratedDocument:
+    """Give an unaided annotator's mentions. What was imported stays beside them, to be replaced."""
+    own = [replace(m.as_shown(aided=False), imported=m.imported) for m in document.mentions]
+    return replace(document, mentions=own)
 
 
 def decided_status(mention: StoredMention) -> str | None:

@@ -8,6 +8,7 @@ from core.corpus.attributes import read_attributes, written_attributes
 from core.corpus.documents import Document
 from core.corpus.mentions import Mention, read_mentions
 from core.corpus.offsets import Span
+from core.corpus.schema import Schema
 from core.relations.statements import Statement, read_statements
 from db.corpora import mentions
 from db.corpora.documents import StoredDocument
@@ -40,7 +41,7 @@ def passed_over(connection: Connection, stored: StoredDocument, found: Document)
     words = _words(form for mention in known for form in (mention.imported, mention.curated))
     relations -= {
         _said(statement, words)
-        for document in relations_of(connection, [stored.entry])
+        for document in relations_of(connection, [stored.entry], Schema())
         for relation in document.relations
         for statement in (relation.statement, relation.record.imported)
         if statement

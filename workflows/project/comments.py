@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.curation.comments import LONGEST_COMMENT, Thread, threads
+from core.curation.comments import LONGEST_COMMENT, Thread, seen_by, threads
 from core.curation.stored_mention import StoredMention
 from core.curation.teams import AssignmentMode, Person
 from core.curation.viewer import Viewer
@@ -101,7 +101,7 @@ def visible_threads(
     connection: Connection, ids: Sequence[int], viewer: Viewer
 ) -> dict[int, Thread]:
     """Give the documents' threads by mention."""
-    return threads(c for c in comments.of_documents(connection, ids) if c.is_seen_by(viewer))
+    return threads(seen_by(viewer, comments.of_documents(connection, ids)))
 
 
 def list_questions(workspace: Workspace, person: Person, corpus: Corpus) -> list[Question]:
@@ -112,9 +112,7 @@ def list_questions(workspace: Workspace, person: Person, corpus: Corpus) -> list
             assignments.viewer(connection, corpus.id, person.name),
             actions.last_id(connection),
         )
-        visible = threads(
-            c for c in comments.of_corpus(connection, corpus.id) if c.is_seen_by(viewer)
-        )
+        visible = threads(seen_by(viewer, comments.of_corpus(connection, corpus.id)))
         ids = visible.keys() | mentions.ever_doubted(connection, corpus.id)
         stored = mentions.by_ids(connection, corpus.id, sorted(ids), viewer).values()
         entries = {
@@ -127,9 +125,7 @@ def list_questions(workspace: Workspace, person: Person, corpus: Corpus) -> list
     questions = [
         Question(entries[mention.document], mention, visible.get(mention.id), link, seen)
         for mention in stored
-        for link in [
-            mention.label.link if mention.decided or mention.document not in unaided else None
-        ]
+        for link in [mention.as_shown(aided=mention.document not in unaided).label.link]
     ]
     listed = [question for question in questions if question.thread or question.is_unsure]
     return sorted(listed, key=lambda question: question.first_action)

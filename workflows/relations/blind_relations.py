@@ -1,7 +1,7 @@
 """Lines up the relations that a document's blind annotators gave."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from core.corpus.attributes import Attributes
@@ -53,13 +53,14 @@ class RelationItem:
 
 
 def annotators_relations(
-    connection: Connection, document: int, viewer: Viewer
+    connection: Connection, schema: Schema, document: int, viewer: Viewer
 ) -> tuple[list[StoredMention], list[StoredRelation]]:
     """Read a document as one of its annotators left it."""
     records = relations.of_documents(connection, [document])[document]
     stored = mentions.all_of_documents(connection, [document], viewer) if records else []
     aided = assignments.was_aided(connection, document, viewer)
-    return stored, derive_relations(records, stored, viewer, aided=aided)
+    stored = [mention.as_shown(aided=aided) for mention in stored]
+    return stored, derive_relations(records, stored, schema, viewer, aided=aided)
 
 
 def compare_relations(
@@ -79,10 +80,11 @@ def compare_relations(
     answers: dict[Hashable, dict[str, Attributes]] = defaultdict(dict)
     answered = set()
     for viewer in viewers:
-        stored, own = annotators_relations(connection, document, viewer)
+        stored, own = annotators_relations(connection, schema, document, viewer)
         theirs = CuratedMentions(stored)
         ids = {a.id: item.public.id for item in items if (a := item.answers[viewer.curator])}
-        for relation in (r for r in own if not r.is_lost and r.repeats is None):
+        listed = [relation for relation in own if relation.repeats is None]
+        for relation in (r for r in (*listed, *_as_imported(own, stored, schema)) if not r.is_lost):
             if statement := _in_final_terms(relation.statement, theirs, ids, curated):
                 key = schema.key(statement)
                 statements.setdefault(key, statement)
@@ -90,7 +92,7 @@ def compare_relations(
                 if relation.holds:
                     answers[key].setdefault(viewer.curator, statement.values)
     public = defaultdict(list)
-    for relation in derive_relations(records, final):
+    for relation in derive_relations(records, final, schema):
         if not relation.is_lost:
             public[schema.key(relation.statement)].append(relation)
     changes = (s.counts_since for record in records for s in record.trail if s.private)
@@ -140,6 +142,16 @@ def _final_mentions(
         else:
             final[public.id] = replace(answer, id=public.id, is_touched=True)
     return list(final.values())
+
+
+def _as_imported(
+    own: Sequence[StoredRelation], stored: Sequence[StoredMention], schema: Schema
+) -> Iterator[StoredRelation]:
+    """Yield as removed what an imported relation said before an annotator changed it."""
+    changed = {r.id: r for r in own if r.standing and r.record.imported}
+    untouched = [replace(relation.record, trail=()) for relation in changed.values()]
+    for before in derive_relations(untouched, stored, schema):
+        yield replace(before, holds=False, standing=changed[before.id].standing)
 
 
 def _in_final_terms(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from core.corpus.schema import Schema
 from core.curation.stored_mention import StoredMention
 from core.curation.viewer import EVERYONE, Viewer
 from core.relations.curated_relations import StoredRelation, derive_relations
@@ -28,9 +29,8 @@ class DocumentRelations:
 def relations_of(
     connection: Connection,
     entries: Sequence[DocumentEntry],
+    schema: Schema,
     viewer: Viewer = EVERYONE,
-    *,
-    aided: bool = True,
 ) -> Iterator[DocumentRelations]:
     """Yield those of the documents that have any relation, even a removed one."""
     for chunk in chunked(entries, _DOCUMENTS_PER_READ):
@@ -42,5 +42,5 @@ def relations_of(
             by_document[mention.document].append(mention)
         for entry in (entry for entry in chunk if entry.id in records):
             stored = by_document[entry.id]
-            derived = derive_relations(records[entry.id], stored, viewer, aided=aided)
+            derived = derive_relations(records[entry.id], stored, schema, viewer)
             yield DocumentRelations(entry, stored, derived)

@@ -53,10 +53,9 @@ class RelationEditor:
         )
         stored = mentions.all_of_documents(connection, [document], viewer)
         records = relations.of_documents(connection, [document])[document]
-        self._mentions = CuratedMentions(stored)
+        self._mentions = CuratedMentions([mention.as_shown(aided=aided) for mention in stored])
         self._visible = {mention.id: mention for mention in stored if mention.exists}
-        self._aided = aided
-        self._relations = derive_relations(records, stored, viewer, aided=aided)
+        self._relations = derive_relations(records, stored, schema, viewer, aided=aided)
 
     @classmethod
     def of_document(
@@ -172,9 +171,7 @@ class RelationEditor:
 
     def _end(self, given: GivenEnd, old: StoredRelation | None) -> End:
         if isinstance(given, str):
-            # An unaided annotator relates only the concepts that they have given.
-            having = [m for m in self._mentions.having(given) if self._aided or m.decided]
-            if not having:
+            if not (having := self._mentions.having(given)):
                 raise CuralinkError(
                     f"No mention in this document is linked to {given}; link one first."
                 )

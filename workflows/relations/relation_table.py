@@ -30,8 +30,9 @@ RELATION_COLUMNS = (
 def relation_rows(workspace: Workspace, person: Person, corpus: Corpus) -> list[list[Cell]]:
     """List the curated relations. A mention's name is its words, and its id is the link table's."""
     policy.check_may_see_links(workspace, person, corpus)
+    schema = corpus_schema(workspace, corpus.id)
     with workspace.database.read() as connection:
-        read = relations_of(connection, documents.entries(connection, corpus.id))
+        read = relations_of(connection, documents.entries(connection, corpus.id), schema)
         return [row for document in read for row in _rows(workspace, corpus, document)]
 
 

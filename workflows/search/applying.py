@@ -10,11 +10,11 @@ from core.curation.decisions import SIDE_EFFECTS
 from core.curation.stored_mention import StoredDecision
 from core.curation.teams import Person
 from core.errors import CuralinkError
-from core.search.changes import Change, Mark, MergeConcepts, RenameType
+from core.search.changes import Change, Mark, MergeConcepts, RenameType, SetValues
 from core.search.steps import Rules, Step, removal, twins_in
 from db.corpora import documents, mentions
 from db.corpora.corpora import Corpus
-from db.curation import actions, conventions, type_names
+from db.curation import actions, conventions, relations, type_names
 from db.curation.actions import ActionKind, Actor
 from db.curation.conventions import ConventionKind
 from db.database import Connection, StorageError
@@ -100,6 +100,7 @@ class PreparedChange:
             self._check_is_there(connection, corpus, ahead.targets)
         steps = _unchanged_steps(connection, by_document.values())
         self._check_convention(connection, ahead, steps, touched)
+        self._check_relations(connection, change, steps)
         check_concepts_exist(connection, (new for step in steps for new in step.decisions))
         only = next(iter(involved)) if len(involved) == 1 and not _is_for_all(change) else None
         summary = wording.summary(change, steps)
@@ -188,6 +189,21 @@ class PreparedChange:
                     raise _unseen_error(connection, merge.action)
             if not steps and retired.merges(connection, corpus).get(change.old) == change.new:
                 raise CuralinkError(f"{change.old} was merged into {change.new} already.")
+
+    def _check_relations(self, connection: Connection, change: Change, steps: list[Step]) -> None:
+        """Refuse to change mentions under a relation that the preview didn't count."""
+        version = self._operation.version
+        if version is None or isinstance(change, Mark | SetValues):
+            return
+        involved = {step.document for step in steps}
+        changes = relations.changed_since(connection, self._operation.corpus, version.seen)
+        unseen = [
+            action
+            for action, client, document in changes
+            if document in involved and not version.covers(action, client)
+        ]
+        if unseen:
+            raise _unseen_error(connection, max(unseen))
 
 
 def _is_for_all(change: Change) -> bool:

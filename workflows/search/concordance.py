@@ -17,8 +17,6 @@ from core.search.query import (
     Query,
     label_ids,
     status_of,
-    visible_attributes,
-    visible_label,
 )
 from core.search.words import Wording
 from core.text.contexts import context
@@ -167,7 +165,7 @@ def _in_context(
         entries = {entry.id: entry for entry in documents.entries(connection, corpus.id, ids=ids)}
         texts = dict(documents.texts(connection, entries))
         stored = mentions.by_ids(connection, corpus.id, {h.mention or 0 for h in hits}, viewer)
-    labels = {m.id: visible_label(m, aided=m.document not in unaided) for m in stored.values()}
+    labels = {m.id: m.as_shown(aided=m.document not in unaided).label for m in stored.values()}
     linked = {concept for label in labels.values() for concept in label_ids(label)}
     vocabularies = corpus_vocabularies(workspace, corpus)
     concepts = describe_concepts(workspace, vocabularies, linked, briefly=True)
@@ -190,7 +188,7 @@ def _in_context(
                 status_of(mention, aided=aided),
                 {key: concepts[key] for key in label_ids(marked.label) if key in concepts},
                 tuple(dict.fromkeys(decision.curator for decision in mention.standing)),
-                visible_attributes(mention, aided=aided),
+                mention.as_shown(aided=aided).attributes,
             )
         )
     return shown

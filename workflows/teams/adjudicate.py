@@ -14,9 +14,10 @@ from core.vocabulary.identifiers import Link
 from db.corpora import mentions
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
-from db.curation import actions, assignments
+from db.curation import actions, assignments, comments, conventions
 from db.curation.actions import ActionKind, Actor
 from db.curation.assignments import Assignment
+from db.curation.conventions import ConventionKind
 from db.database import Connection
 from workflows.corpora.corpora import corpus_lexicon
 from workflows.corpora.corpus_ids import corpus_ids
@@ -230,6 +231,7 @@ def _publish(connection: Connection, action: int, document: BlindDocument) -> No
         if item.is_shared_answer:
             _store(connection, action, item, _adopt(item, next(iter(item.answers.values()))))
     _remove_duplicates(connection, action, document)
+    _join_threads(connection, action, document)
     for relation in (relation for relation in document.relations if relation.agreed):
         adopt_relation(connection, action, relation, next(iter(relation.answers.values())))
     mode = AssignmentMode.ADJUDICATED
@@ -260,6 +262,15 @@ def _remove_duplicates(connection: Connection, action: int, document: BlindDocum
         for mention in sorted(duplicates, key=rank)[:-1]
     ]
     actions.add_decisions(connection, action, removed)
+
+
+def _join_threads(connection: Connection, action: int, document: BlindDocument) -> None:
+    """Bring the comments on a mention that both annotators added to the one that is published."""
+    commented = {c.mention for c in comments.of_documents(connection, [document.entry.id])}
+    for item in document.items:
+        for twin in commented.intersection(item.twins):
+            kind = ConventionKind.MERGED_MENTION
+            conventions.add(connection, action, kind, str(twin), item.public.id)
 
 
 def _adopt(item: Item, answer: StoredMention | None) -> list[Decision]:

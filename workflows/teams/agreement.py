@@ -76,7 +76,8 @@ def agreements(workspace: Workspace, person: Person, corpus: Corpus) -> list[Pai
                 shared[pair][document.document] = document
 
         def stated(document: _Compared, name: str) -> Annotations:
-            _, own = annotators_relations(connection, document.document, document.viewers[name])
+            viewer = document.viewers[name]
+            _, own = annotators_relations(connection, schema, document.document, viewer)
             return {(document.document, schema.key(r.statement)): None for r in own if r.is_sound}
 
         return [

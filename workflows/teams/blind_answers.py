@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.curation.stored_mention import Detection, StoredMention
 from core.curation.viewer import Viewer
 from core.linking.index.lexicon import Lexicon
 from core.vocabulary.identifiers import Link
 from db.corpora import mentions
-from db.curation import team_work
+from db.curation import assignments, team_work
 from db.curation.actions import ActionKind
 from db.curation.team_work import DecisionTrace
 from db.database import Connection
@@ -31,6 +31,8 @@ class Item:
     """The adjudicator's action, unless an answer or the curated state has changed since."""
     is_unmarked: bool = False
     """Neither annotator had it in the end, though neither rejected it here."""
+    twins: tuple[int, ...] = ()
+    """The mentions that annotators added on its words, and that it is published in place of."""
 
     @property
     def curated_answer(self) -> StoredMention | None:
@@ -60,6 +62,8 @@ def compare_answers(
     views, retracted = {}, set()
     for viewer in viewers:
         seen = mentions.all_of_documents(connection, [document], viewer)
+        if not assignments.was_aided(connection, document, viewer):
+            seen = [replace(mention, imported_attributes={}) for mention in seen]
         views[viewer.curator] = {mention.id: mention for mention in seen if _is_an_answer(mention)}
         retracted |= {mention.id for mention in seen if mention.is_retracted}
     traces = defaultdict(list)
@@ -82,7 +86,10 @@ def compare_answers(
         agreed = len(signatures) == 1 and not doubted
         is_answered = is_unmarked or any(mention.standing for mention in left.values() if mention)
         settled_by = _find_settlement(traces[target], max([since, *changes]))
-        items.append(Item(public[target], answers, agreed, is_answered, settled_by, is_unmarked))
+        twins = tuple(i for i in ids if i != target and not public[i].exists)
+        items.append(
+            Item(public[target], answers, agreed, is_answered, settled_by, is_unmarked, twins)
+        )
     return sorted(items, key=lambda item: item.public.curated.start)
 
 

@@ -52,7 +52,7 @@ def read_relation_data(workspace: Workspace, data: TrainingData) -> RelationData
                 if entry.name in scored or entry.text_fingerprint not in data.scored_texts
                 if entry.split is not Split.TEST
             ]
-            reader = _Reader(connection, corpus.id, entries)
+            reader = _Reader(connection, corpus.id, entries, schema)
             of_files.update(reader.from_files.values())
             for example in reader.examples():
                 (held_out if example.document.id in scored else train).append(example)
@@ -61,9 +61,9 @@ def read_relation_data(workspace: Workspace, data: TrainingData) -> RelationData
 
 class _Reader:
     def __init__(
-        self, connection: Connection, corpus: int, entries: Sequence[DocumentEntry]
+        self, connection: Connection, corpus: int, entries: Sequence[DocumentEntry], schema: Schema
     ) -> None:
-        self._connection, self._entries = connection, entries
+        self._connection, self._entries, self._schema = connection, entries, schema
         self._records = dict(relations.of_documents(connection, [entry.id for entry in entries]))
         self._coverage = detections.coverage(connection, corpus)
         imports = document_imports.by_document(connection, corpus)
@@ -90,7 +90,7 @@ class _Reader:
 
     def _example(self, document: CuratedDocument) -> RelationExample:
         number, stored = document.entry.id, document.mentions
-        derived = derive_relations(self._records.get(number, ()), stored)
+        derived = derive_relations(self._records.get(number, ()), stored, self._schema)
         mentions = list(CuratedMentions(stored).by_id.values())
         complete_for = self.from_files.get(number, frozenset())
         unjudged = _unjudged(mentions, self._coverage[number]) if complete_for else frozenset()

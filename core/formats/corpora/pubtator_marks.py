@@ -3,11 +3,12 @@
 They have a relation's four columns, the only other line that the `bioc` and `bconv` packages take.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from core.corpus.attributes import READY_MADE, TRUE, read_attributes, written_attributes
-from core.corpus.documents import Annotation, Infons, Relation, infon_text
+from core.corpus.documents import Annotation, Infons, infon_text
 from core.corpus.mentions import PARTIAL_INFON
 from core.corpus.provenance import (
     BULK,
@@ -27,6 +28,7 @@ DOCUMENT_INFONS = {"split": SPLIT_INFON, PARTIAL_INFON: PARTIAL_INFON}
 _NAME = "curalink"
 _ALL = "all"
 _PREDICTED_RELATIONS = "predicted_relations"
+_RELATION_VALUE = "relations_with:"
 _ANNOTATION_INFONS = {
     PREDICTED: {STATUS_INFON: PREDICTED},
     DETECTED_INFON: {DETECTED_INFON: "yes"},
@@ -53,7 +55,8 @@ Columns = Sequence[str]
 
 def is_mark(columns: Columns) -> bool:
     keys = (*DOCUMENT_INFONS, *_HAS_MARK, _PREDICTED_RELATIONS)
-    return len(columns) >= 3 and columns[0] == _NAME and columns[1] in keys
+    is_curalinks = len(columns) >= 3 and columns[0] == _NAME
+    return is_curalinks and (columns[1] in keys or columns[1].startswith(_RELATION_VALUE))
 
 
 def document_lines(infons: Infons) -> list[list[str]]:
@@ -87,20 +90,29 @@ def annotation_infons(places: Mapping[str, set[str]], columns: Columns) -> Infon
     return infons
 
 
-def relation_lines(written: Sequence[tuple[Columns, Relation]]) -> Iterator[list[str]]:
-    """Give the line that says which of a block's relations are predicted."""
-    if names := [_name(columns) for columns, relation in written if is_predicted(relation)]:
-        yield [_NAME, _PREDICTED_RELATIONS, _ALL if len(names) == len(written) else "|".join(names)]
+def relation_lines(written: Sequence[tuple[Columns, Infons]]) -> Iterator[list[str]]:
+    """Give the lines that say which of a block's relations are predicted, or have a value."""
+    marked = defaultdict(list)
+    for columns, infons in written:
+        for name, value in infons.items():
+            is_status = (name, value) == (STATUS_INFON, PREDICTED)
+            key = _PREDICTED_RELATIONS if is_status else f"{_RELATION_VALUE}{name}={value}"
+            marked[key].append(_name(columns))
+    for key, names in marked.items():
+        yield [_NAME, key, _ALL if len(names) == len(written) else "|".join(names)]
 
 
-def predicted_relations(marks: Iterable[Columns]) -> set[str]:
-    values = (value for _, key, value, *_ in marks if key == _PREDICTED_RELATIONS)
-    return {name for value in values for name in value.strip().split("|")}
-
-
-def relation_infons(predicted: set[str], columns: Columns) -> Infons:
-    is_marked = predicted and (_ALL in predicted or _name(columns) in predicted)
-    return {STATUS_INFON: PREDICTED} if is_marked else {}
+def relation_infons(marks: Iterable[Columns], columns: Columns) -> Infons:
+    infons: Infons = {}
+    for _, key, names, *_ in marks:
+        if {_ALL, _name(columns)}.isdisjoint(names.strip().split("|")):
+            continue
+        if key == _PREDICTED_RELATIONS:
+            infons[STATUS_INFON] = PREDICTED
+        elif key.startswith(_RELATION_VALUE):
+            name, _, value = key.removeprefix(_RELATION_VALUE).partition("=")
+            infons[name] = value
+    return infons
 
 
 def _name(relation: Columns) -> str:

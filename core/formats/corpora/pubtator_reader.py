@@ -13,6 +13,7 @@ from core.corpus.documents import (
     Location,
     Relation,
     Segment,
+    without_keys,
 )
 from core.corpus.mentions import DEFAULT_ID_INFON, ROLE_INFON, Role
 from core.formats import limits
@@ -167,10 +168,9 @@ def _document(document_id: str, blocks: list[_Block]) -> Document:
                 Segment(origin, block.abstract, {"type": "abstract"}, tuple(in_abstract))
             )
             origin += len(block.abstract) + 1
-        predicted = pubtator_marks.predicted_relations(block.marks)
         for columns in block.relations:
             infons = dict(zip(_RELATION_INFONS, columns, strict=False)) | _numbered(columns[3:], 5)
-            infons |= pubtator_marks.relation_infons(predicted, columns)
+            infons |= without_keys(pubtator_marks.relation_infons(block.marks, columns), *infons)
             relations.append(Relation(f"R{len(relations)}", infons))
     infons = pubtator_marks.document_infons(mark for block in blocks for mark in block.marks)
     return Document(document_id, tuple(passages), infons, relations=tuple(relations))

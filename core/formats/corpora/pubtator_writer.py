@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, groupby, takewhile
-from typing import IO
+from typing import IO, Any
 
 from core.corpus.attributes import is_ready_made_flag, written_attributes
 from core.corpus.documents import (
@@ -30,6 +30,7 @@ from core.corpus.offsets import DocumentText, has_extent
 from core.corpus.provenance import (
     ANNOTATOR_INFON,
     DETECTED_INFON,
+    PREDICTED,
     STATUS_INFON,
     UNSEEN_INFON,
     is_predicted,
@@ -38,7 +39,14 @@ from core.corpus.provenance import (
 from core.formats.corpora import pubtator_marks
 from core.formats.corpora.losses import Losses
 from core.formats.corpora.pubtator_reader import blocks_per_document, is_relation
-from core.relations.statements import BOOKKEEPING
+from core.relations.statements import (
+    BOOKKEEPING,
+    NOVEL,
+    NOVELTY,
+    FileStatement,
+    Level,
+    read_statements,
+)
 from core.vocabulary.concepts import NCBI_COMPOSITE_TYPE
 from core.vocabulary.identifiers import parse_link
 
@@ -55,7 +63,8 @@ class _Block:
     abstract: str = ""
     annotations: list[tuple[list[str], Annotation]] = field(default_factory=list)
     """Each with its columns."""
-    relations: list[tuple[list[str], Relation]] = field(default_factory=list)
+    relations: list[tuple[list[str], Infons]] = field(default_factory=list)
+    """Each one's columns, and the infons that those have no place for."""
     document_lines: list[list[str]] = field(default_factory=list)
 
     @property
@@ -111,10 +120,11 @@ def _blocks(document: Document, losses: Losses) -> list[_Block]:
         "annotations without a location were left out",
         sum(not has_extent(annotation) for annotation in annotations),
     )
-    for relation in document.all_relations():
-        columns = _relation_columns(relation, losses)
+    stated = {read.position: read for read in read_statements(document, annotated.mentions)}
+    for position, relation in enumerate(document.all_relations()):
+        columns, marked = _relation_line(relation, stated.get(position), losses)
         if is_relation([_BREAK.sub(" ", column) for column in columns]):
-            blocks[-1].relations.append((columns, relation))
+            blocks[-1].relations.append((columns, marked))
         else:
             losses.add("relations between annotations were left out")
     blocks[-1].document_lines += pubtator_marks.document_lines(document.infons)
@@ -211,12 +221,33 @@ def _numbered(infons: Infons, first: int) -> Iterator[str]:
     return (infon_text(infons, key) for key in keys)
 
 
+def _relation_line(
+    relation: Relation, read: FileStatement | None, losses: Losses
+) -> tuple[list[str], Infons]:
+    """Return the columns and the marks. A column has no name, so only novelty gets one."""
+    infons, marked = relation.infons, dict[str, Any]()
+    unwritten: Iterable[str] = (
+        BOOKKEEPING if is_predicted(relation) else (STATUS_INFON, ANNOTATOR_INFON)
+    )
+    novelty = []
+    if read and read.statement.level is Level.CONCEPTS:
+        numbered = (f"column{5 + n}" for n, _ in enumerate(_numbered(infons, 5)))
+        placed = {read.style.type_key, *read.style.end_keys, *numbered}
+        unwritten = infons.keys() - placed
+        values = read.statement.values
+        marked = {name: values[name] for name in values if name in unwritten and "=" not in name}
+        if marked.get(NOVEL) in NOVELTY and "column5" not in infons:
+            novelty = [marked.pop(NOVEL)]
+    if is_predicted(relation):
+        marked[STATUS_INFON] = PREDICTED
+    kept = without_keys(infons, *unwritten)
+    losses.add(_INFONS_LOST, len(infons) - len(kept) - len(marked) - len(novelty))
+    return [*_relation_columns(replace(relation, infons=kept), losses), *novelty], marked
+
+
 def _relation_columns(relation: Relation, losses: Losses) -> list[str]:
     """Return the type, then the concepts; nothing for a relation between annotations."""
-    has_mark = is_predicted(relation)
-    unwritten = BOOKKEEPING if has_mark else (STATUS_INFON, ANNOTATOR_INFON)
-    infons = without_keys(relation.infons, *unwritten)
-    losses.add(_INFONS_LOST, len(relation.infons) - len(infons) - has_mark)
+    infons = relation.infons
     # PubTator3 describes each end in an object.
     ends = [infons.get(key) for key in ("role1", "role2")]
     concepts = [str(end.get("identifier", "-")) for end in ends if isinstance(end, dict)]

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from core.corpus.attributes import written_attributes
+from core.corpus.file_labels import predicted_relations
 from core.corpus.mentions import read_mentions
 from core.corpus.offsets import DocumentText
 from core.formats.corpora.bioc_json import document_from_json
@@ -107,9 +108,14 @@ def _read_documents(connection: sa.Connection, relations: sa.Table) -> None:
                 if written := written_attributes(annotation, id_infon):
                     place = {"document": identity, "position": position}
                     attributes.append(place | {"attributes": written})
-            if any(document.all_relations()):
+            if written_relations := list(document.all_relations()):
+                predicted = predicted_relations(document, id_infon)
                 read = read_statements(document, read_mentions(document, id_infon).mentions)
-                statements += [imported_columns(one) | {"document_id": identity} for one in read]
+                statements += [
+                    imported_columns(one) | {"document_id": identity}
+                    for one in read
+                    if written_relations[one.position] not in predicted
+                ]
         if attributes:
             connection.execute(of_annotation, attributes)
         if statements:

@@ -74,7 +74,7 @@ def _ask_value(workspace: Workspace, corpus: Corpus) -> SetValues | None:
 TOOLS = (
     Tool("Mark all", "M", "Mark", _ask_mark),
     Tool("Relink", "L", "Relink", _ask_relink, bears_on_relations=True),
-    Tool("Retype", "T", "Retype", _ask_retype),
+    Tool("Retype", "T", "Retype", _ask_retype, bears_on_relations=True),
     Tool("Set an attribute", "A", "Set", _ask_value),
     Tool("Remove", "X", "Remove", lambda *_: Remove(), bears_on_relations=True),
 )

@@ -76,3 +76,10 @@ def test_all_of_bc5cdr_s_test_relations_are_read(data, suffix):
     assert [(r.name, r.pairs, r.directed) for r in schema.relations.values()] == [
         ("CID", (("Chemical", "Disease"),), True)
     ]
+
+
+def test_a_new_type_of_relation_doesn_t_borrow_a_style_without_roles():
+    (same,) = read(Relation("R1", {"type": "Equiv"}, (Node("0", ""), Node("1", ""))))
+    schema = learn_schema([], [(same.statement, same.style)])
+    assert schema.style(same.statement).end_keys == ("", "")
+    assert schema.style(replace(same.statement, type="Causes")).end_keys == ("Arg1", "Arg2")

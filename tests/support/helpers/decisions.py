@@ -13,6 +13,7 @@ from workflows.corpora.corpora import get_corpus
 from workflows.curation.found_mentions import FoundMentions, Search
 from workflows.curation.operations import Operation
 from workflows.curation.outbox import receive
+from workflows.project.schema import corpus_schema
 from workflows.relations.curated import relations_of
 from workflows.teams.policy import operator
 
@@ -64,9 +65,11 @@ def refusal(workspace, verdict, item, curator="ada", **fields):
 
 def stored_relations(workspace, document, corpus="sample", viewer=EVERYONE):
     """Return the relations that Review lists."""
+    corpus = get_corpus(workspace, corpus).id
+    schema = corpus_schema(workspace, corpus)
     with workspace.database.read() as connection:
-        entry = documents.find(connection, get_corpus(workspace, corpus).id, document)
-        read = relations_of(connection, [entry], viewer)
+        entry = documents.find(connection, corpus, document)
+        read = relations_of(connection, [entry], schema, viewer)
         return [relation for of_one in read for relation in of_one.relations if relation.is_shown]
 
 

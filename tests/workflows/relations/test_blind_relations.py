@@ -1,13 +1,16 @@
 """Blind annotators' relations, attributes and comments stay their own until adjudication."""
 
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
 
 from core.curation.teams import AssignmentMode
 from core.errors import CuralinkError
+from db.curation import actions, assignments
 from tests.support.inputs import ADA
 from workflows.corpora.corpora import get_corpus
+from workflows.curation.history import undo_action
 from workflows.curation.views.document_replies import document_reply
 from workflows.curation.views.messages import Mode, Request, View
 from workflows.project.comments import list_questions
@@ -123,3 +126,82 @@ def test_an_unaided_annotator_learns_nothing_of_the_imported_ones(workspace, cas
     case.link("gout", 2, curator="bo")
     case.save("relate", "1", curator="bo", type="CID", ends=imported["ends"])
     assert [relation.values for relation in team.sheet("bo").relations] == [{}]
+
+
+@pytest.mark.parametrize("names", [("bo", "cy"), ("bo",)])
+def test_an_imported_relation_that_gets_other_ends_is_replaced(case, team, names):
+    team.begin()
+    for name in names:
+        case.save("change_relation", 1, curator=name, ends=FITS["ends"])
+    disputes = [item for item in team.end().relations if item.is_disputed]
+    assert len(disputes) == (0 if "cy" in names else 2)
+    for item in disputes:
+        team.call(adjudicate.take_relation, item, "bo")
+    team.call(adjudicate.finish, [team.shown()])
+    assert case.said() == [("CID", "7", "3", "Novel")]
+
+
+def test_an_unaided_annotator_s_relation_rests_on_their_own_links(case, team):
+    team.begin(AssignmentMode.UNAIDED)
+    case.link("heparin", 7, curator="bo")
+    case.link("gout", 2, curator="bo")
+    case.save("relate", "1", curator="bo", type="CID", ends=["D000007", "D000002"])
+    assert team.sheet("bo").relations[0].ends[1].mentions == (case.ids["gout"],)
+    case.link("gout", 5, curator="bo")
+    assert team.sheet("bo").relations[0].ends[1].id == "MESH:D000005"
+
+
+def test_an_unaided_annotator_s_export_holds_nothing_that_was_hidden(case, team):
+    team.begin(AssignmentMode.UNAIDED)
+    for text, number in (("heparin", 7), ("fits", 3), ("Aspirin", 1)):
+        case.link(text, number, curator="bo")
+    case.save("relate", "1", curator="bo", **FITS)
+    own = case.export("own.xml", "--annotator", "bo")
+    assert [relation.infons["entity1"] for relation in own.relations] == ["D000007"]
+    linked = [a for _, a in own.all_annotations() if a.infons.get("identifier")]
+    assert [annotation.text for annotation in linked] == ["Aspirin", "fits", "heparin"]
+
+
+def test_an_unaided_answer_has_no_imported_attribute(workspace, cli, file, save, stored_mentions):
+    text = "1|t|No fits\n1|a|\n1\t3\t7\tfits\tDisease\tD1\n1\tcuralink\tnegated\tall\n"
+    cli("corpus", "import", file("in.txt", text), "--name", "n")
+    scope, (fits,) = (
+        (workspace, ADA, get_corpus(workspace, "n")),
+        stored_mentions(workspace, "1", "n"),
+    )
+    assign(*scope, ("bo", "cy"), AssignmentMode.UNAIDED, names=["1"])
+    save(workspace, "attribute", fits.id, "bo", corpus="n", values={"negated": "true"})
+    for name in ("bo", "cy"):
+        save(workspace, "choose", fits.id, name, corpus="n", link=["D1"])
+        save(workspace, "done", "1", name, corpus="n")
+    for name, suffix in product(("bo", "cy"), ("xml", "csv")):
+        out = workspace.root.parent / f"{name}.{suffix}"
+        cli("corpus", "export", "n", "--annotator", name, "--out", out)
+        assert ("negated" in out.read_text()) == (name == "bo")
+    (document,) = adjudicate.blind_documents(*scope)
+    adjudicate.take_answer(*scope, document.items[0], "cy")
+    assert stored_mentions(workspace, "1", "n")[0].attributes == {}
+
+
+def test_comments_on_words_that_both_added_end_in_one_thread(
+    workspace, case, team, stored_mentions
+):
+    def added(name):
+        viewer = workspace.database.query(assignments.viewer, team.corpus.id, name)
+        stored = stored_mentions(workspace, "1", "c", viewer)
+        return next(m.id for m in stored if m.exists and m.curated.text == "after")
+
+    team.begin()
+    for name in ("bo", "cy"):
+        case.save("add", "1", curator=name, type="Disease", fragments=[[44, 49]])
+        case.save("comment", added(name), curator=name, text=f"Asks {name}")
+    team.call(adjudicate.finish, [team.end()])
+    ((mention, thread),) = team.sheet("ada").threads.items()
+    assert (mention, [c.text for c in thread]) == (added("ada"), ["Asks bo", "Asks cy"])
+    assert [question.mention.id for question in team.call(list_questions)] == [mention]
+    own = case.export("own.xml", "--annotator", "cy", "--comments")
+    assert [a.infons["comment"] for _, a in own.all_annotations() if a.text == "after"] == [
+        "cy: Asks cy"
+    ]
+    undo_action(workspace, ADA, workspace.database.query(actions.last_undoable, team.corpus.id))
+    assert list(team.sheet("cy").threads) == [added("cy")]

@@ -183,3 +183,30 @@ def test_a_new_type_drops_the_values_that_it_has_no_place_for(case):
     assert "column5" not in case.export().relations[0].infons
     case.save("undo", change)
     assert case.said() == [IMPORTED]
+
+
+def test_pubtator_gives_each_value_back_under_its_name(
+    workspace, case, cli, tmp_path, stored_relations
+):
+    values = {"negated": ["true"], "novel": ["Novel", "No"], "dose": ["high"]}
+    case.save("define_relation", name="CID", pairs=[["Chemical", "Disease"]], values=values)
+    case.save("change_relation", 1, values={"novel": None, "negated": "true"})
+    case.save("relate", "1", **cid(7, 3, values={"dose": "high", "novel": "No"}))
+    case.export("out.txt")
+    assert "\n1\tCID\tD000007\tD000003\tNo\n" in (tmp_path / "out.txt").read_text()
+    cli("corpus", "import", tmp_path / "out.txt", "--name", "again")
+    assert [r.statement.values for r in stored_relations(workspace, "1", "again")] == [
+        {"negated": "true"},
+        {"dose": "high", "novel": "No"},
+    ]
+
+
+def test_a_relation_without_a_direction_repeats_its_reverse(case):
+    pairs = [["Disease", "Disease"]]
+    case.save("define_relation", name="With", pairs=pairs, directed=False)
+    case.link("rash", 4)
+    case.save("relate", "1", **cid(2, 3, type="With"))
+    case.save("relate", "1", **cid(4, 2, type="With"))
+    case.link("rash", 3)
+    assert case.said() == [IMPORTED, ("With", "2", "3")]
+    assert len(case.export().relations) == 2

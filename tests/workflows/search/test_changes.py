@@ -118,6 +118,22 @@ def test_a_colleague_s_change_since_the_preview_is_a_conflict(case):
     assert case.hits(curator="ada") == []
 
 
+def test_a_relation_that_the_preview_didn_t_count_is_a_conflict(case):
+    stated = {"type": "CID", "ends": ["C:1", "X:3"]}
+    preview, elsewhere = (
+        case.preview(Remove(), concept="X:3"),
+        case.preview(Remove(), concept="X:2"),
+    )
+    theirs = case.save("relate", "1", "bo", **stated)
+    with pytest.raises(CuralinkError, match="bo has changed this meanwhile: Added the relation"):
+        case.apply(preview)
+    case.apply(elsewhere)
+    preview = case.preview(Remove(), reach=Reach(lost_relations=True), concept="X:3")
+    case.save("undo", theirs, "bo")
+    with pytest.raises(CuralinkError, match="has changed this meanwhile"):
+        case.apply(preview)
+
+
 def test_what_happens_between_planning_and_storing_is_noticed(case, monkeypatch):
     preview, prepare = case.preview(Remove(), concept="X:2"), applying.PreparedChange.__init__
 

@@ -43,12 +43,13 @@ class ProjectViews:
         *,
         aided: bool,
     ) -> None:
+        mentions = [mention.as_shown(aided=aided) for mention in mentions]
         self._workspace, self._entry, self._mentions = workspace, entry, mentions
         self._schema, self._note_concepts, self._aided = schema, note_concepts, aided
         with workspace.database.read() as connection:
             records = relations.of_documents(connection, [entry.id])[entry.id]
             self._threads = visible_threads(connection, [entry.id], viewer)
-        self._relations = derive_relations(records, mentions, viewer, aided=aided)
+        self._relations = derive_relations(records, mentions, schema, viewer, aided=aided)
         self._curated = CuratedMentions(mentions if records else ())
 
     def attributes(self) -> dict[int, dict[str, str | None]]:
@@ -62,7 +63,7 @@ class ProjectViews:
 
     def _imported_attributes(self, mention: StoredMention) -> dict[str, str]:
         """Leave out the infons that the schema doesn't take for attributes."""
-        shown = self._schema.attributes if self._aided else {}
+        shown = self._schema.attributes
         return {name: value for name, value in mention.imported_attributes.items() if name in shown}
 
     def threads(self) -> dict[int, list[CommentView]]:

@@ -155,7 +155,7 @@ class MentionReplyBuilder:
         standing = _standing(mention)
         if standing is None:
             return None
-        label = mention.label if mention.decided or self._is_aided(mention) else Label()
+        label = mention.as_shown(aided=self._is_aided(mention)).label
         view = DecisionView(
             **dict(self._label(label)),
             standing=standing,

@@ -3,12 +3,17 @@
 const LONGEST_WAIT_MS = 6000;
 const END_OF_TYPING_MS = 1200;
 const OPENS_A_FIELD = /^[lqsu]$/i;
-const TYPES = /^(.|Enter|Escape|Backspace)$/u;
+const TYPES = /^(.|Enter|Shift\+Enter|Escape|Backspace)$/u;
 // A waiting key may open a concept's card, where these are commands.
 const MOVES = /^(Arrow.+|PageUp|PageDown)$/;
 
 export function keyName(key) {
-  return key.length === 1 ? key.toLowerCase() : key;
+  return key.length === 1 ? key.toLowerCase() : key.replace("Shift+", "");
+}
+
+// In a comment, Shift+Enter means something else than Enter.
+export function heldName({ key, shiftKey }) {
+  return key === "Enter" && shiftKey ? "Shift+Enter" : key;
 }
 
 export class HeldKeys {
@@ -78,5 +83,5 @@ export class HeldKeys {
 function typeInto(field, key) {
   if (key === "Backspace") document.execCommand("delete");
   else if (Array.from(key).length === 1) document.execCommand("insertText", false, key);
-  else field.dispatchEvent(new KeyboardEvent("keydown", { key }));
+  else field.dispatchEvent(new KeyboardEvent("keydown", { key: keyName(key), shiftKey: key === "Shift+Enter" }));
 }

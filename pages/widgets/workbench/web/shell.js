@@ -1,7 +1,7 @@
 // What the workbench's screens share: staying mounted, keys, and the clock that sends again.
 
 import { afterPaint, button, count, fill, h, modal } from "./dom.js";
-import { HeldKeys, keyName } from "./held-keys.js";
+import { HeldKeys, heldName, keyName } from "./held-keys.js";
 import { KeptPlace } from "./kept-place.js";
 import { ListDrawer } from "./list-drawer.js";
 import { unsavedNotices } from "./notices.js";
@@ -152,12 +152,12 @@ export class Shell {
     // Many keyboards type brackets with AltGr, which counts as Ctrl and Alt.
     const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !/^[[\]{}]$/.test(key));
     if (typing || modified || covered?.checkVisibility() || !this.isOnScreen) return;
-    if (!this.element.isConnected) return this.held.takesWhileAway(event.key) && event.preventDefault();
+    if (!this.element.isConnected) return this.held.takesWhileAway(heldName(event)) && event.preventDefault();
     const dialog = this.element.querySelector("dialog[open]");
     const card = this.openCard;
     if (dialog && !card) return ["?", "v"].includes(key) && dialog.close();
     const isCommand = card ? card.isCommand(event, key) : this.keys.test(key) && (!event.repeat || /^([jk]|Arrow.+)$/.test(key));
-    const isHeld = this.held.takes(event.key, isCommand);
+    const isHeld = this.held.takes(heldName(event), isCommand);
     if (isHeld || isCommand) event.preventDefault();
     if (isHeld) return;
     if (card) return (isCommand || ["?", "v"].includes(key)) && card.act(key);

@@ -101,6 +101,8 @@ class Action:
     """The term, the relation and the concept."""
     relations: list = field(default_factory=list)
     """Its `RelationChange`s."""
+    twins: dict = field(default_factory=dict)
+    """For a mention that an annotator added, the one that was published in its place."""
     comment: tuple | None = None
     """The mention, the text, and whether it resolves the thread."""
     convention: tuple | None = None
@@ -230,6 +232,8 @@ class Reference:
             has_ended = action.blind_in and self.round(*author, action) < self.round(*author)
             if action in seen or (has_ended and not is_blind):
                 mention, *said = action.comment
+                for finish in self.standing("finish") if has_ended and not is_blind else ():
+                    mention = finish.twins.get(action.comment[0], mention)
                 by_mention.setdefault(mention, []).append((action.curator, *said))
         return by_mention
 

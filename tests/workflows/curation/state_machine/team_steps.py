@@ -159,6 +159,7 @@ class TeamSteps:
         )
         action.assignments = self.stored_assignments(action)
         action.relations = self.stored_relation_changes(action, document)
+        action.twins = {twin: item.public.id for item in document.items for twin in item.twins}
         assert document.entry.name not in self.reference.blind()
         published = relations.shown(relations.relations_in(self.reference, document.entry.name))
         values = {said.ends: said.values for said in published.values() if not said.is_lost}
