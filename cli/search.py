@@ -14,7 +14,7 @@ from core.curation.teams import Person
 from core.errors import CuralinkError
 from core.formats.tables.spreadsheets import write_table
 from core.search.changes import HitChange, Mark, Relink, Remove, Retype, SetValues
-from core.search.query import HitStatus, Query, label_ids
+from core.search.query import HitStatus, Query
 from core.vocabulary.identifiers import Link, means_no_concept
 from db.corpora.corpora import Corpus
 from workflows.search.concepts import named_concept
@@ -212,7 +212,7 @@ def _cells(shown: HitInContext) -> tuple[str, ...]:
 
 
 def _hit_json(shown: HitInContext) -> dict[str, Any]:
-    (before, after), marked, ids = shown.around, shown.marked, label_ids(shown.marked.label)
+    (before, after), marked, ids = shown.around, shown.marked, shown.marked.label.ids
     return {
         "document": shown.document,
         "split": shown.split,

@@ -19,7 +19,7 @@ from core.text.sizes import in_units
 from db import schema
 from db.corpora import mentions
 from db.corpora.corpora import Corpus
-from db.curation import actions
+from db.curation import actions, decision_rows
 from db.curation.actions import ActionKind, Actor
 from tools.testbed.public_data import CDR
 from workflows.corpora.corpora import find_corpus, get_corpus
@@ -58,7 +58,7 @@ def _decide(workspace: Workspace, corpus: Corpus, count: int) -> None:
         for number in range(count):
             actor = Actor(operator(f"curator {chance.randrange(5)}"))
             action = actions.record(connection, actor, corpus.id, ActionKind.DECIDE, "Decided")
-            actions.add_decisions(connection, action, [(chance.choice(ids), decision, None)])
+            decision_rows.add_decisions(connection, action, [(chance.choice(ids), decision, None)])
             then = schema.now() - timedelta(minutes=5 * (count - number))
             dated = update(schema.actions).values(created_at=then)
             connection.execute(dated.where(schema.actions.c.id == action))

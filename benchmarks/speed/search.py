@@ -20,11 +20,11 @@ from benchmarks.speed.corpus_scale import write_files
 from core.corpus.mentions import Label
 from core.curation.decisions import Decision, Effect, Verdict
 from core.search.changes import HitChange, Mark, Relink, Remove, Retype, SetValues
-from core.search.query import HitStatus, Query, label_ids
+from core.search.query import HitStatus, Query
 from core.search.words import Wording
 from db.corpora import documents, mentions, outlines
 from db.corpora.corpora import Corpus
-from db.curation import actions
+from db.curation import actions, decision_rows
 from db.curation.actions import ActionKind, Actor
 from db.rows import chunked
 from tools.testbed.public_data import CDR
@@ -72,7 +72,7 @@ def decide_much(workspace: Workspace, corpus: Corpus) -> None:
         def act(kind: ActionKind, rows: list[tuple[int, Decision]]) -> None:
             actor = chance.choice(people)
             action = actions.record(connection, actor, corpus.id, kind, "Invented")
-            actions.add_decisions(connection, action, ((*row, None) for row in rows))
+            decision_rows.add_decisions(connection, action, ((*row, None) for row in rows))
             if kind is ActionKind.DECIDE and chance.random() < 0.05:
                 actions.record(connection, actor, corpus.id, ActionKind.UNDO, "", undoes_id=action)
 
@@ -152,7 +152,7 @@ def time_searches(folder: Path, name: str, rounds: int, clock: Callable[[], floa
 def time_baseline(workspace: Workspace, corpus: Corpus, clock: Callable[[], float]) -> None:
     def by_concept() -> None:
         stored = workspace.database.query(mentions.of_corpus, corpus.id)
-        assert any(_SEIZURES in label_ids(mention.label) for mention in stored)
+        assert any(_SEIZURES in mention.label.ids for mention in stored)
 
     def by_words() -> None:
         wording = Wording.of("the")

@@ -10,7 +10,7 @@ from core.corpus.documents import Annotation, Document, infon_text, infon_values
 from core.corpus.offsets import Block, Convention, DocumentText, Offsets, Span
 from core.corpus.provenance import is_unseen
 from core.vocabulary.concepts import NCBI_COMPOSITE_TYPE, entity_type
-from core.vocabulary.identifiers import Link, parse_link, split_ids
+from core.vocabulary.identifiers import Link, distinct, parse_link, split_ids
 from core.vocabulary.semantic_types import split_type
 
 ROLE_INFON = "CompositeRole"
@@ -53,6 +53,12 @@ class Label:
     link: Link | None = None
     role: Role | None = None
     parts: tuple[Part, ...] = ()
+
+    @property
+    def ids(self) -> Link:
+        """List the concepts of the link and of its parts."""
+        links = (self.link, *(part.link for part in self.parts))
+        return distinct(concept for link in links for concept in link or ())
 
     @property
     def is_unlabeled_composite(self) -> bool:

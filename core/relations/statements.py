@@ -89,8 +89,7 @@ class FileStatement:
 
 def concepts_of(mention: Mention) -> set[str]:
     """Collect the concepts of a mention and of its parts."""
-    links = [mention.label.link, *(part.link for part in mention.label.parts)]
-    return {concept for link in links for concept in link or ()}
+    return set(mention.label.ids)
 
 
 def read_statements(document: Document, mentions: Sequence[Mention]) -> Iterator[FileStatement]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from core.corpus.attributes import read_attributes
 from core.corpus.offsets import Span
 from core.curation.stored_mention import StoredMention
-from core.search.query import Facets, HitStatus, Query, label_ids
+from core.search.query import Facets, HitStatus, Query
 
 T = TypeVar("T", bound=Hashable)
 Numbers = NDArray[np.int64]
@@ -57,7 +57,7 @@ class MentionTable:
 
     def link_code(self, mention: StoredMention) -> int:
         label = mention.as_shown(aided=mention.document not in self.unaided).label
-        return self.links[json.dumps(label_ids(label))]
+        return self.links[json.dumps(label.ids)]
 
     def update(self, changed: Iterable[StoredMention]) -> None:
         new = np.array([self._row(m) for m in sorted(changed, key=lambda m: m.id)], ROW)

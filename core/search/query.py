@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from core.corpus.mentions import Label
 from core.curation.stored_mention import StoredMention
-from core.vocabulary.identifiers import Link, distinct
 
 
 class HitStatus(StrEnum):
@@ -79,12 +77,6 @@ class Facets:
             tuple(sorted(mention.decided_attributes.items())),
             aided,
         )
-
-
-def label_ids(label: Label) -> Link:
-    """List the ids of a label and of its parts."""
-    links = (label.link, *(part.link for part in label.parts))
-    return distinct(concept for link in links for concept in link or ())
 
 
 def status_of(mention: StoredMention, *, aided: bool = True) -> HitStatus:

@@ -26,7 +26,6 @@ from core.search.changes import (
     SetValues,
     Skip,
 )
-from core.search.query import label_ids
 from core.text.abbreviations import mention_keys
 from core.vocabulary.corpus_ids import CorpusIds
 from core.vocabulary.identifiers import Link, same_link
@@ -139,7 +138,7 @@ def _relinking(change: Relink, mention: StoredMention, rules: Rules) -> Decision
         return Skip.OTHER_VOCABULARY
     if not is_composite(label):
         return _linking(link, mention.shape, label.role)
-    if len(change.link) != 1 or set(change.replacing).isdisjoint(label_ids(label)):
+    if len(change.link) != 1 or set(change.replacing).isdisjoint(label.ids):
         return Skip.COMPOSITE
     return _replacing(mention, frozenset(change.replacing), change.link[0], rules)
 
@@ -155,7 +154,7 @@ def _replacing(
 ) -> Decision | Skip:
     """Replace ids, and leave the mention as reviewed or as open as it was."""
     new = rules.ids.link((concept,), mention.curated)[0]
-    new_ids = {key: new for key in label_ids(mention.label) if key in old and key != new}
+    new_ids = {key: new for key in mention.label.ids if key in old and key != new}
     if not new_ids:
         return Skip.UNCHANGED
     if not rules.suits(mention.curated.type, (concept,)):
@@ -171,7 +170,7 @@ def _retyping(mention: StoredMention, new_type: str, rules: Rules) -> Decision |
     if mention.curated.type == new_type:
         return Skip.UNCHANGED
     has_verdict = mention.decided and mention.decided.decision.effect is not Effect.AMEND
-    carries = has_verdict and rules.suits(new_type, label_ids(mention.label))
+    carries = has_verdict and rules.suits(new_type, mention.label.ids)
     effect = Effect.RETYPE if carries else Effect.SET
     return Decision(Verdict.RESHAPE, effect=effect, new_type=new_type, shown=mention.shape)
 

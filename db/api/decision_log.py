@@ -7,7 +7,8 @@ from datetime import datetime
 from sqlalchemy import Connection, and_, func, or_, select
 
 from core.curation.decisions import SIDE_EFFECTS, Decision, Verdict
-from db.curation.actions import is_undone, read_decision
+from db.curation.actions import is_undone
+from db.curation.decision_rows import read_decision
 from db.schema import actions, curators, decisions, documents, mentions
 
 

@@ -14,7 +14,8 @@ from core.curation.stored_mention import NO_ATTRIBUTES, Detection, StoredDecisio
 from core.curation.viewer import EVERYONE, Viewer
 from core.vocabulary.semantic_types import split_type
 from db.curation import type_names
-from db.curation.actions import is_undone, last_undo, read_decision
+from db.curation.actions import is_undone, last_undo
+from db.curation.decision_rows import read_decision
 from db.rows import read_fragments, read_label
 from db.schema import actions, curators, decisions, mentions
 

@@ -20,7 +20,7 @@ from core.vocabulary.identifiers import Link, same_link
 from db.corpora import mentions, splits
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
-from db.curation import actions, relations
+from db.curation import actions, decision_rows, relations
 from db.curation.actions import ActionKind, Actor
 from workflows.audit.audit import SUGGEST_A_LINK, Audit
 from workflows.corpora.corpora import corpus_vocabularies, document_text
@@ -157,7 +157,7 @@ class Fixer:
                 (mention.id, replace(decision, shown=mention.shape), mention.replaced_by(decision))
                 for mention, decision in fix.decisions
             ]
-            actions.add_decisions(connection, action, rows, None, shown)
+            decision_rows.add_decisions(connection, action, rows, None, shown)
             edited = [mention for mention, decision in fix.decisions if decision.is_edit]
             check_no_duplicates(connection, edited, EVERYONE)
             if fix.moves:

@@ -10,7 +10,7 @@ from core.curation.stored_mention import StoredMention
 from core.errors import CuralinkError
 from core.text.negation import Cue, find_cues
 from db.corpora import mentions
-from db.curation import actions, assignments
+from db.curation import actions, assignments, decision_rows
 from db.curation.actions import ActionKind, Actor
 from db.database import Connection
 from workflows.curation.conflicts import SeenVersion, UnseenChangeError
@@ -47,7 +47,9 @@ def set_attributes(
     action = actions.record(
         connection, actor, corpus, ActionKind.ATTRIBUTE, summary, mention.document, private
     )
-    actions.add_decisions(connection, action, [(mention.id, attribute_decision(changes), None)])
+    decision_rows.add_decisions(
+        connection, action, [(mention.id, attribute_decision(changes), None)]
+    )
     check_no_duplicates(connection, [] if mention.exists else [mention], viewer)
     return action
 

@@ -10,7 +10,7 @@ from core.errors import CuralinkError
 from core.text.plurals import counted
 from db.corpora import mentions
 from db.corpora.corpora import Corpus
-from db.curation import actions, assignments
+from db.curation import actions, assignments, decision_rows
 from db.curation.actions import ActionKind, Actor
 from workflows.corpora.corpora import corpus_vocabularies
 from workflows.corpora.corpus_ids import corpus_ids
@@ -94,5 +94,5 @@ def bulk_accept(workspace: Workspace, person: Person, corpus: Corpus, plan: Bulk
             accepted = counted(len(rows), "prediction")
             summary = f"Accepted {accepted} of {plan.threshold:.1%} or more in bulk"
             action = actions.record(connection, actor, corpus.id, ActionKind.BULK, summary)
-            actions.add_decisions(connection, action, rows, plan.model, shown)
+            decision_rows.add_decisions(connection, action, rows, plan.model, shown)
     return len(rows)

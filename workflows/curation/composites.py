@@ -14,7 +14,7 @@ from core.text.words import fold
 from db.corpora import documents, mentions
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
-from db.curation import actions, assignments
+from db.curation import actions, assignments, decision_rows
 from db.curation.actions import ActionKind, Actor
 from db.database import Connection
 from db.models import predictions
@@ -103,7 +103,7 @@ def relabel_composites(
         if rows:
             summary = f"Relabelled {counted(len(rows), 'composite')} in bulk"
             action = actions.record(connection, actor, corpus.id, ActionKind.RELABEL, summary)
-            actions.add_decisions(connection, action, rows, None, shown)
+            decision_rows.add_decisions(connection, action, rows, None, shown)
     return len(rows)
 
 

@@ -13,7 +13,7 @@ from core.text.plurals import counted
 from core.vocabulary.concepts import Concept
 from db.corpora import mentions
 from db.corpora.corpora import Corpus
-from db.curation import actions, assignments, corrections
+from db.curation import actions, assignments, corrections, decision_rows
 from db.curation.actions import ActionKind, Actor
 from db.curation.corrections import CorrectionSet
 from db.database import Connection
@@ -216,7 +216,7 @@ def _store(
                 connection, action, change.document, adding.new_type, adding.new_words
             )
         rows += [(mention, decision, replaces) for decision, replaces in change.decisions]
-    actions.add_decisions(connection, action, rows, None, shown)
+    decision_rows.add_decisions(connection, action, rows, None, shown)
 
 
 def _ids(mention: Mention | None) -> set[str]:

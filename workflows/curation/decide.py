@@ -14,7 +14,7 @@ from core.vocabulary.corpus_ids import CorpusIds
 from core.vocabulary.identifiers import Link, same_link
 from db.corpora import documents, mentions
 from db.corpora.documents import DocumentEntry
-from db.curation import actions, assignments
+from db.curation import actions, assignments, decision_rows
 from db.curation.actions import ActionKind, Actor
 from db.database import Connection
 from workflows.curation.conflicts import MentionDecisions, SeenVersion, check_conflicts
@@ -133,7 +133,9 @@ def decide(
         connection, actor, corpus, ActionKind.DECIDE, summary, document, private
     )
     rows = [(target.id, new, target.replaced_by(new)) for target, new in decisions + withheld]
-    actions.add_decisions(connection, action, rows, request.shown_model, request.shown_vocabularies)
+    decision_rows.add_decisions(
+        connection, action, rows, request.shown_model, request.shown_vocabularies
+    )
     # Whoever leaves some repeats out of a rejection holds that the words can be a mention.
     if request.verdict is Verdict.NOT_ENTITY and not request.left_out:
         rejected = [target for target, decision in decisions if not decision.bulk]

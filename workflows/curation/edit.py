@@ -12,7 +12,7 @@ from core.errors import CuralinkError
 from core.text.abbreviations import mention_keys
 from core.vocabulary.concepts import entity_type
 from db.corpora import documents, mentions
-from db.curation import actions, assignments, type_names
+from db.curation import actions, assignments, decision_rows, type_names
 from db.curation.actions import ActionKind, Actor
 from db.database import Connection
 from workflows.curation.conflicts import SeenVersion, check_conflicts
@@ -46,7 +46,7 @@ def add_mention(
     former = former_suggestion(Mention(words.fragments, words.text, type_), stored)
     mention = former.id if former else mentions.add(connection, action, document, type_, words)
     decision = Decision(Verdict.ADD, new_type=type_, new_words=words)
-    actions.add_decisions(connection, action, [(mention, decision, None)])
+    decision_rows.add_decisions(connection, action, [(mention, decision, None)])
     offer_repeats(connection, action, mention, viewer, search)
     return action
 
@@ -92,7 +92,7 @@ def reshape(
         summary = f"Changed “{old.text}” from {old.type} to {type_}"
     action = actions.record(connection, actor, corpus, ActionKind.EDIT, summary, document, private)
     rows = [(mention.id, decision, mention.replaced_by(decision))]
-    actions.add_decisions(connection, action, rows)
+    decision_rows.add_decisions(connection, action, rows)
     if mention.is_added:
         earlier = {edit.action for edit in mention.edits}
         affected = take_back_side_effects(connection, action, earlier, viewer)

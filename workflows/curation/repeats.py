@@ -23,7 +23,7 @@ from core.text.abbreviations import Abbreviations
 from core.text.plurals import counted
 from core.text.words import repeat_key
 from db.corpora import detections, mentions
-from db.curation import actions, assignments, side_effects
+from db.curation import actions, assignments, decision_rows, side_effects
 from db.curation.actions import Action, ActionKind, Actor
 from db.database import Connection
 from workflows.curation.document_status import finished_among
@@ -216,9 +216,11 @@ def _store(
     connection: Connection, action: int, verdict: Verdict, ids: Iterable[int], *, bulk: bool = True
 ) -> None:
     decision = Decision(verdict, bulk=bulk)
-    actions.add_decisions(connection, action, [(mention, decision, None) for mention in ids])
+    decision_rows.add_decisions(connection, action, [(mention, decision, None) for mention in ids])
 
 
 def _limit(connection: Connection, action: int, rows: Iterable[side_effects.DecisionRow]) -> None:
     decision = Decision(Verdict.LIMIT)
-    actions.add_decisions(connection, action, [(row.mention, decision, row.id) for row in rows])
+    decision_rows.add_decisions(
+        connection, action, [(row.mention, decision, row.id) for row in rows]
+    )

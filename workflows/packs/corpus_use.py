@@ -12,7 +12,7 @@ from core.vocabulary.concepts import UNTYPED
 from db.corpora import corpora, documents, mentions
 from db.corpora.corpora import Corpus
 from db.corpora.documents import NewDocument
-from db.curation import actions
+from db.curation import actions, decision_rows
 from db.curation.actions import ActionKind, Actor
 from db.database import Connection
 from db.models.models import ModelVersion
@@ -124,7 +124,7 @@ def store_stand_in(connection: Connection, actor: Actor, name: str, use: CorpusU
     corpora.set_nested(connection, corpus, use.nested)
     stored = sorted(mentions.all_of_corpus(connection, corpus), key=lambda m: m.imported.start)
     action = actions.record(connection, actor, corpus, ActionKind.DECIDE, "The decided strings")
-    actions.add_decisions(
+    decision_rows.add_decisions(
         connection,
         action,
         (

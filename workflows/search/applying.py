@@ -14,7 +14,7 @@ from core.search.changes import Change, Mark, MergeConcepts, RenameType, SetValu
 from core.search.steps import Rules, Step, removal, twins_in
 from db.corpora import documents, mentions
 from db.corpora.corpora import Corpus
-from db.curation import actions, conventions, relations, type_names
+from db.curation import actions, conventions, decision_rows, relations, type_names
 from db.curation.actions import ActionKind, Actor
 from db.curation.conventions import ConventionKind
 from db.database import Connection, StorageError
@@ -265,4 +265,4 @@ def _store(
         mention = before.id if before else next(added)
         rows += [(mention, d, before.replaced_by(d) if before else None) for d in step.decisions]
         rows += [(piece.id, removal(piece), None) for piece in step.replaced]
-    actions.add_decisions(connection, action, rows, None, releases)
+    decision_rows.add_decisions(connection, action, rows, None, releases)

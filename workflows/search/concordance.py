@@ -15,7 +15,6 @@ from core.search.hits import Hit, Hits, find_hits
 from core.search.query import (
     HitStatus,
     Query,
-    label_ids,
     status_of,
 )
 from core.search.words import Wording
@@ -79,11 +78,11 @@ class HitInContext:
     @property
     def names(self) -> list[str]:
         """Name the label's ids. One that the vocabularies lack has an empty name."""
-        ids = label_ids(self.marked.label)
+        ids = self.marked.label.ids
         return [self.concepts[key].name if key in self.concepts else "" for key in ids]
 
     def cells(self) -> list[Cell]:
-        marked, ids, (before, after) = self.marked, label_ids(self.marked.label), self.around
+        marked, ids, (before, after) = self.marked, self.marked.label.ids, self.around
         return [
             self.document,
             self.split.value,
@@ -166,7 +165,7 @@ def _in_context(
         texts = dict(documents.texts(connection, entries))
         stored = mentions.by_ids(connection, corpus.id, {h.mention or 0 for h in hits}, viewer)
     labels = {m.id: m.as_shown(aided=m.document not in unaided).label for m in stored.values()}
-    linked = {concept for label in labels.values() for concept in label_ids(label)}
+    linked = {concept for label in labels.values() for concept in label.ids}
     vocabularies = corpus_vocabularies(workspace, corpus)
     concepts = describe_concepts(workspace, vocabularies, linked, briefly=True)
     shown = []
@@ -186,7 +185,7 @@ def _in_context(
                 marked,
                 context(text, marked),
                 status_of(mention, aided=aided),
-                {key: concepts[key] for key in label_ids(marked.label) if key in concepts},
+                {key: concepts[key] for key in marked.label.ids if key in concepts},
                 tuple(dict.fromkeys(decision.curator for decision in mention.standing)),
                 mention.as_shown(aided=aided).attributes,
             )

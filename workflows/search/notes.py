@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from core.search.changes import Change, Mark, MergeConcepts, Relink, RenameType, Retype
 from core.search.hits import Hits
 from core.search.outcomes import Outcome
-from core.search.query import label_ids
 from core.search.steps import Rules, is_composite
 from core.text.plurals import counted
 from core.vocabulary.concepts import Concept, serves
@@ -42,7 +41,7 @@ def step_notes(
             isinstance(change, Relink | MergeConcepts) and is_composite(m.label) for m, _ in pairs
         ),
         "Left with a link that the new type's vocabularies lack": sum(
-            isinstance(change, Retype) and not rules.suits(change.type, label_ids(after.label))
+            isinstance(change, Retype) and not rules.suits(change.type, after.label.ids)
             for _, after in kept
         ),
         "In the test split, whose labels this corrects": in_test,

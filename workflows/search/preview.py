@@ -26,7 +26,7 @@ from core.search.changes import (
 )
 from core.search.hits import Hit
 from core.search.outcomes import Outcome, try_out
-from core.search.query import Query, label_ids
+from core.search.query import Query
 from core.search.steps import Rules, Step, is_composite, twins_in
 from core.vocabulary.concepts import Concept, same_type
 from db.corpora import documents, mentions
@@ -270,7 +270,7 @@ class _Previewer:
         is_marking = isinstance(change, Mark)
         targets = [] if is_marking else [step.mention for step in steps if step.mention]
         if isinstance(change, Relink):
-            used = {key for m in targets if is_composite(m.label) for key in label_ids(m.label)}
+            used = {key for m in targets if is_composite(m.label) for key in m.label.ids}
             change = replace(change, replacing=tuple(k for k in change.replacing if k in used))
         return ChangeMany(
             kind="change",

@@ -14,7 +14,7 @@ from core.vocabulary.identifiers import Link
 from db.corpora import mentions
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
-from db.curation import actions, assignments, comments, conventions
+from db.curation import actions, assignments, comments, conventions, decision_rows
 from db.curation.actions import ActionKind, Actor
 from db.curation.assignments import Assignment
 from db.curation.conventions import ConventionKind
@@ -242,7 +242,7 @@ def _publish(connection: Connection, action: int, document: BlindDocument) -> No
 def _store(connection: Connection, action: int, item: Item, decisions: Iterable[Decision]) -> None:
     replaced = item.public.decided.id if item.public.decided else None
     rows = [(item.public.id, decision, replaced) for decision in decisions]
-    actions.add_decisions(connection, action, rows)
+    decision_rows.add_decisions(connection, action, rows)
 
 
 def _remove_duplicates(connection: Connection, action: int, document: BlindDocument) -> None:
@@ -261,7 +261,7 @@ def _remove_duplicates(connection: Connection, action: int, document: BlindDocum
         if any(mention.edits for mention in duplicates)
         for mention in sorted(duplicates, key=rank)[:-1]
     ]
-    actions.add_decisions(connection, action, removed)
+    decision_rows.add_decisions(connection, action, removed)
 
 
 def _join_threads(connection: Connection, action: int, document: BlindDocument) -> None:

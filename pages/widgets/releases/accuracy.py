@@ -12,6 +12,7 @@ from core.text.contexts import context
 from core.text.plurals import counted
 from db.corpora.corpora import Corpus
 from db.releases.releases import CorpusRelease
+from pages.widgets.common.js_modules import joined_modules
 from pages.widgets.common.plain import marked, notice, review_link, showing_errors
 from pages.widgets.common.visitor import person, signs_in
 from workflows.corpora.corpora import document_text
@@ -21,6 +22,7 @@ from workflows.releases.sample import LARGEST_SAMPLE, USUAL_SIZE, Sample
 from workflows.releases.sheet import data_sheet
 from workflows.workspace.workspace import Workspace
 
+_FOLDER = Path(__file__).with_name("web")
 _MOST_LISTED = 200
 _COLUMNS = '<col style="width: 11rem"><col><col style="width: 8.5rem">'
 
@@ -67,7 +69,8 @@ def _checking(workspace: Workspace, corpus: Corpus, release: CorpusRelease) -> N
     data = check_reply(workspace, person(), corpus, release, request).model_dump(mode="json")
     # Unsaved verdicts must not pass to whoever signs in next in the same tab.
     data["owner"] = person().name if signs_in() else ""
-    mount = st.components.v2.component("checker", js=_source("js"), css=_source("css"))
+    script = joined_modules(_FOLDER, "exchange", "card", "checker")
+    mount = st.components.v2.component("checker", js=script, css=_style())
     mount(key=key, data=data, on_message_change=lambda: None)
     sample = sampling.open_sample(workspace, person(), corpus, release)
     is_complete = sample.accuracy.is_complete
@@ -118,5 +121,5 @@ def _doubted_mentions(
 
 
 @cache
-def _source(extension: str) -> str:
-    return Path(__file__).with_name(f"checker.{extension}").read_text(encoding="utf-8")
+def _style() -> str:
+    return (_FOLDER / "checker.css").read_text(encoding="utf-8")

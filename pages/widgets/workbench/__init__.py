@@ -4,7 +4,6 @@ The browser owns the cursor. Each request repeats all that the browser still nee
 keeps only a widget's newest value. `workflows.curation.views` builds each reply from the database.
 """
 
-import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -15,6 +14,7 @@ from streamlit.delta_generator import DeltaGenerator
 from db.coding.coded_tables import CodedTable
 from db.corpora.corpora import Corpus
 from db.vocabularies.vocabularies import Vocabulary
+from pages.widgets.common.js_modules import joined_modules
 from pages.widgets.common.plain import showing_errors
 from pages.widgets.common.visitor import open_workspace, person, signs_in
 from workflows.corpora.type_styles import type_styles
@@ -29,7 +29,6 @@ from workflows.curation.views.term_replies import term_reply
 from workflows.workspace.workspace import Workspace
 
 _FOLDER = Path(__file__).with_name("web")
-# Each module comes after those that it imports.
 _MODULES = (
     *("dom", "outbox", "concepts", "search", "terms/term-verdicts", "conflicts", "channel"),
     *("notices", "held-keys", "kept-place", "list-drawer", "shell", "list", "text", "editor"),
@@ -48,13 +47,6 @@ _BuildReply = Callable[[object], WireMessage]
 @cache
 def _source(name: str) -> str:
     return (_FOLDER / name).read_text(encoding="utf-8")
-
-
-@cache
-def _library() -> str:
-    """Join the modules into the one script that a component takes."""
-    script = "\n".join(_source(f"{name}.js") for name in _MODULES)
-    return re.sub(r"^import .*$|^export (?!default)", "", script, flags=re.MULTILINE)
 
 
 def above_workbench() -> DeltaGenerator:
@@ -106,7 +98,8 @@ def _mount(key: str, parameters: dict[str, str], build_reply: _BuildReply) -> No
     """Draw the workbench. `parameters` maps each field of the first view to its URL parameter."""
     _exchange(key, parameters, build_reply)
     with st.container(key="unseen"):
-        library = st.components.v2.component("workbench_library", js=_library())
+        script = joined_modules(_FOLDER, *_MODULES)
+        library = st.components.v2.component("workbench_library", js=script)
         library(data={"style": _source("workbench.css") + _source("widths.css")})
         # The script presses it to run the whole page when the fragment gets no answer.
         st.button("Reconnect", key="reconnect")

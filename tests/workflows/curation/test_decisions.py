@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from core.curation.decisions import CompositeProblem
 from db import schema
-from db.curation import actions
+from db.curation import decision_rows
 from tests.support.inputs import ADA
 from workflows.corpora.corpora import get_corpus
 from workflows.curation.document_status import Status, document_statuses, next_unfinished
@@ -31,7 +31,7 @@ def lay_phrase(stored_mention):
     return lay_phrase
 
 
-def decision_rows(workspace):
+def stored_rows(workspace):
     with workspace.database.read() as connection:
         return connection.execute(select(schema.decisions)).all()
 
@@ -46,7 +46,7 @@ def test_an_operation_sent_again_is_stored_once_with_what_was_shown(sample, oper
     sent = operation(sample, "choose", lay_phrase(sample).id, link=["d012640"], **shown)
     for _ in range(2):
         assert receive(sample, ADA, [sent, sent]).acknowledged == {"test": sent["seq"]}
-    (row,) = decision_rows(sample)
+    (row,) = stored_rows(sample)
     assert (row.link, row.shown_model_id, row.shown_vocabularies) == ([SEIZURES], 1, {"v": "abc"})
 
 
@@ -68,7 +68,7 @@ def test_a_refused_operation_holds_up_none_after_it(sample, fault, operation, la
     receipt = receive(sample, ADA, [bad, good])
     assert [refusal.seq for refusal in receipt.refused] == [bad["seq"]]
     assert receipt.acknowledged == {"test": good["seq"]}
-    assert [row.mention_id for row in decision_rows(sample)] == [good["item"]]
+    assert [row.mention_id for row in stored_rows(sample)] == [good["item"]]
 
 
 def test_nothing_is_acknowledged_when_the_commit_fails(sample, operation, lay_phrase):
@@ -87,7 +87,7 @@ def test_a_fault_in_the_server_is_logged_and_the_decision_kept_for_another_try(
         operation(sample, "no_concept", mention.id)
         for mention in stored_mentions(sample, "S01")[:3]
     )
-    add_decisions = actions.add_decisions
+    add_decisions = decision_rows.add_decisions
 
     def fail_on_the_second(connection, action, rows, *shown):
         add_decisions(connection, action, rows, *shown)
@@ -95,14 +95,14 @@ def test_a_fault_in_the_server_is_logged_and_the_decision_kept_for_another_try(
             raise KeyError("a bug")
 
     with monkeypatch.context() as patch:
-        patch.setattr(actions, "add_decisions", fail_on_the_second)
+        patch.setattr(decision_rows, "add_decisions", fail_on_the_second)
         receipt = receive(sample, ADA, [first, second, third])
     assert (receipt.acknowledged, receipt.refused) == ({"test": first["seq"]}, [])
     assert receipt.failed.seq == second["seq"]
     assert "KeyError: 'a bug'" in caplog.text
-    assert [row.mention_id for row in decision_rows(sample)] == [first["item"]]
+    assert [row.mention_id for row in stored_rows(sample)] == [first["item"]]
     assert receive(sample, ADA, [second, third]).acknowledged == {"test": third["seq"]}
-    assert len(decision_rows(sample)) == 3
+    assert len(stored_rows(sample)) == 3
 
 
 def test_a_tab_from_before_a_restore_saves_nothing(sample, cli, tmp_path, operation, lay_phrase):
@@ -113,7 +113,7 @@ def test_a_tab_from_before_a_restore_saves_nothing(sample, cli, tmp_path, operat
     with closing(restored.database):
         (refusal,) = receive(restored, ADA, [sent]).refused
         assert "before a restore" in refusal.reason
-        assert decision_rows(restored) == []
+        assert stored_rows(restored) == []
 
 
 def test_several_curators_decide_and_undo_only_adds(sample, lay_phrase, save):
@@ -128,7 +128,7 @@ def test_several_curators_decide_and_undo_only_adds(sample, lay_phrase, save):
     )
     save(sample, "undo", first)
     assert lay_phrase(sample).label.link is None
-    assert len(decision_rows(sample)) == 2
+    assert len(stored_rows(sample)) == 2
 
 
 def test_accepting_a_composite_s_link_keeps_its_parts(sample, stored_mention, save):

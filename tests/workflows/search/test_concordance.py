@@ -15,7 +15,7 @@ from core.errors import CuralinkError
 from core.search.mention_table import MentionTable
 from core.search.words import Wording, search_text
 from db.corpora import concordance, documents, mentions
-from db.curation import actions, assignments
+from db.curation import actions, assignments, decision_rows
 from db.curation.actions import ActionKind, Actor
 from tests.support.engines import on_each_engine
 from tests.support.inputs import ADA
@@ -200,5 +200,5 @@ def test_a_mention_that_was_adjudicated_with_other_words_is_found_at_those(case)
         action = actions.record(connection, Actor(ADA), case.corpus.id, ActionKind.ADJUDICATE, "")
         added = mentions.add(connection, action, 2, "Sign", Words(((0, 4),), "Mild", "mild"))
         later = Decision(Verdict.ADD, new_words=Words(((23, 28),), "later", "later"))
-        actions.add_decisions(connection, action, [(added, later, None)])
+        decision_rows.add_decisions(connection, action, [(added, later, None)])
     assert case.hits(words="later") == ["2 later undecided"]

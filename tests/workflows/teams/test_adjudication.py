@@ -6,7 +6,7 @@ from core.corpus.mentions import Label
 from core.curation.decisions import Decision, Verdict
 from core.curation.teams import AssignmentMode, Person, TeamRole
 from core.errors import CuralinkError
-from db.curation import actions
+from db.curation import actions, decision_rows
 from db.curation.actions import ActionKind, Actor
 from tests.support.inputs import ADA
 from workflows.audit.audit import current_audit
@@ -81,7 +81,7 @@ class Team:
         with self.workspace.database.write() as connection:
             origin = Actor(operator("di"))
             action = actions.record(connection, origin, self.corpus.id, ActionKind.DECIDE, "Chose")
-            actions.add_decisions(connection, action, [row])
+            decision_rows.add_decisions(connection, action, [row])
 
 
 @pytest.fixture
