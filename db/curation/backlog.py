@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 from core.corpus.documents import Split
 from core.curation.decisions import SIDE_EFFECTS, Verdict
 from db.corpora.documents import in_corpus
-from db.curation.actions import ActionKind, changed, count_changes, last_id
+from db.curation.actions import ActionKind, changed, count_changes
 from db.database import read_setting, write_setting
 from db.schema import actions, decisions, documents, exports, imports, mentions
 
@@ -62,9 +62,9 @@ def last_exported_action(connection: Connection, corpus: int) -> int | None:
     return max((int(action) for action in known if action is not None), default=None)
 
 
-def note_export(connection: Connection, corpus: int) -> None:
-    """Note an export in any format. The export log has only those that can be imported again."""
-    write_setting(connection, _export_setting(corpus), str(last_id(connection, corpus)))
+def note_export(connection: Connection, corpus: int, last_action: int) -> None:
+    """Note an export that can't be imported again, and that the export log therefore lacks."""
+    write_setting(connection, _export_setting(corpus), str(last_action))
 
 
 def _export_setting(corpus: int) -> str:

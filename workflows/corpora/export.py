@@ -33,7 +33,7 @@ from db.curation import actions, assignments
 from db.database import Connection
 from workflows.corpora import link_table
 from workflows.corpora.corpora import corpus_vocabularies
-from workflows.corpora.export_log import ExportRecorder
+from workflows.corpora.export_log import ExportRecorder, note_flat_export
 from workflows.corpora.exported_state import (
     ExportedBatch,
     Predicted,
@@ -122,14 +122,16 @@ def export_corpus(
             progress,
             reader if with_comments else None,
         )
+        last_action = actions.last_id(connection, corpus.id)
         if as_table:
             rows = link_table.link_rows(workspace, connection, corpus, batches)
             spreadsheets.write_table(path, link_table.COLUMNS, rows)
+            if annotator is None:
+                note_flat_export(workspace.database, corpus.id, last_action)
             return ExportReport(len(entries), warnings + losses.warnings(), left_out)
         splits, name_split = {entry.split for entry in entries}, guess_split(path.name, path)
         completeness = Completeness(connection, corpus.id, annotator)
         file_format = corpus_files.output_format(path)
-        last_action = actions.last_id(connection, corpus.id)
         recorder = ExportRecorder(workspace.database, corpus.id, last_action, file_format)
         batches = recorder.noting_predictions(batches)
         written = relabel_documents(workspace, corpus, batches, completeness, losses)

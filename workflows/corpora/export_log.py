@@ -1,13 +1,20 @@
 """Notes what an export was written from, to tell its later corrections from what it had."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from core.curation.corrections.file_age import Export
 from core.curation.corrections.predictions import ExportedPrediction
 from core.formats.corpora.corpus_files import OutputFormat
-from db.curation import exports
+from db.curation import backlog, exports
 from db.database import Database, StorageError
 from workflows.corpora.exported_state import ExportedBatch
+
+
+def note_flat_export(database: Database, corpus: int, last_action: int) -> None:
+    """Have a table or CoNLL count on Home. An export may be how work is saved from a full disk."""
+    with suppress(StorageError):
+        database.apply(backlog.note_export, corpus, last_action)
 
 
 class ExportRecorder:
@@ -33,6 +40,8 @@ class ExportRecorder:
             yield batch
 
     def note_curated_state(self) -> None:
+        if self._format is OutputFormat.CONLL:
+            note_flat_export(self._database, self._corpus, self._export.last_action)
         self._store(exports.add, self._corpus, self._export)
 
     def _store(self, write: Callable[..., None], *arguments: object) -> None:

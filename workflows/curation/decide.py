@@ -14,10 +14,16 @@ from core.vocabulary.corpus_ids import CorpusIds
 from core.vocabulary.identifiers import Link, same_link
 from db.corpora import documents, mentions
 from db.corpora.documents import DocumentEntry
-from db.curation import actions, assignments, decision_rows
+from db.curation import actions, assignments, conventions, decision_rows
 from db.curation.actions import ActionKind, Actor
+from db.curation.conventions import ConventionKind
 from db.database import Connection
-from workflows.curation.conflicts import MentionDecisions, SeenVersion, check_conflicts
+from workflows.curation.conflicts import (
+    MentionDecisions,
+    SeenVersion,
+    UnseenChangeError,
+    check_conflicts,
+)
 from workflows.curation.duplicate_mentions import check_no_duplicates
 from workflows.curation.repeats import restore_repeats, withdraw_repeats
 from workflows.synonymy.local_concepts import check_concepts_exist
@@ -115,6 +121,7 @@ def decide(
     if not decisions:
         raise CuralinkError(f"“{mention.curated.text}” has no imported link to keep.")
     check_conflicts(request.version, decisions)
+    _check_merges(connection, corpus, request.version, decisions[0][1].label)
     check_shown_as(mention, request.shown_as)
     check_concepts_exist(connection, (decision for _, decision in decisions))
     if request.everywhere and not private and request.verdict is not Verdict.UNSURE:
@@ -145,6 +152,18 @@ def decide(
         revived += restore_repeats(connection, action, revived, viewer)
     check_no_duplicates(connection, revived, viewer)
     return action
+
+
+def _check_merges(
+    connection: Connection, corpus: int, version: SeenVersion | None, label: Label
+) -> None:
+    """Refuse a concept that was merged away after it was put on the screen."""
+    if version is None or not label.ids:
+        return
+    for merge in conventions.standing(connection, corpus, ConventionKind.MERGED_CONCEPT):
+        if merge.subject in label.ids and not version.covers(merge.action, merge.client):
+            summary = f"Merged {merge.subject} into {merge.content}"
+            raise UnseenChangeError(merge.curator, merge.action, summary)
 
 
 def mark_done(connection: Connection, actor: Actor, corpus: int, document_name: str) -> int:

@@ -1,12 +1,9 @@
 """The steps from an empty workspace to a first export."""
 
-from contextlib import suppress
 from enum import Enum, auto
 
 from core.curation.teams import Person
-from db.corpora.corpora import Corpus
 from db.curation import actions, backlog
-from db.database import StorageError
 from workflows.corpora.corpora import list_corpora
 from workflows.models.kinds.registry import kind_of
 from workflows.models.models import list_models
@@ -42,11 +39,3 @@ def first_steps(workspace: Workspace, person: Person) -> dict[FirstStep, bool]:
         ),
         FirstStep.EXPORT: any(action is not None for action in exported),
     }
-
-
-def note_export(workspace: Workspace, person: Person, corpus: Corpus) -> None:
-    """Have an export count on Home, also in a format that the export log leaves out."""
-    policy.require(person, Permission.VIEW)
-    # An export may be how the work is saved from a full disk.
-    with suppress(StorageError):
-        workspace.database.apply(backlog.note_export, corpus.id)

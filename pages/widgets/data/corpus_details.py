@@ -21,7 +21,6 @@ from pages.widgets.common.visitor import may, person
 from workflows.corpora import corpora
 from workflows.corpora.export import export_corpus
 from workflows.corpora.statistics import corpus_statistics, statistics_rows
-from workflows.guidance.first_steps import note_export
 from workflows.project.schema import corpus_schema
 from workflows.relations.relation_table import relation_rows, write_relation_table
 from workflows.releases.releases import deletion_warning
@@ -175,7 +174,6 @@ def export_form(workspace: Workspace, corpus: Corpus) -> None:
             )
         finally:
             bar.empty()
-        note_export(workspace, person(), corpus)
         warnings(report.warnings)
         of_links = "" if file_format in list(OutputFormat) else "the links of "
         label = f"Download {of_links}{counted(report.documents, 'document')}"

@@ -13,7 +13,7 @@ from workflows.corpora.corpora import get_corpus
 from workflows.curation.history import last_action, undo_action
 from workflows.guidance.accuracy import accuracy_over_versions
 from workflows.guidance.corpus_state import corpora_by_last_use, corpus_state
-from workflows.guidance.first_steps import FirstStep, first_steps, note_export
+from workflows.guidance.first_steps import FirstStep, first_steps
 from workflows.guidance.next_step import Step, next_step
 from workflows.teams.assign import assign
 
@@ -93,7 +93,7 @@ def test_the_steps_follow_the_loop(project, cli, tmp_path):
     assert project.step() == Step.ADD_DOCUMENTS
     project.decide("1")
     assert "lacks 1 change" in project.advice(BO).reason
-    note_export(project.workspace, BO, project.corpus)
+    cli("corpus", "export", "c", "--out", tmp_path / "c.csv")
     assert project.step(BO) == Step.WAIT
 
 

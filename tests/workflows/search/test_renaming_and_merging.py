@@ -183,3 +183,12 @@ def test_a_merge_of_types_isn_t_restored_over_words_that_have_both_by_then(case)
     case.save("add", "1", type="Chemical", fragments=first.curated.fragments)
     with pytest.raises(CuralinkError, match="mention twice"):
         case.undo(merged, redo=True)
+
+
+def test_a_screen_from_before_a_merge_doesn_t_bring_the_concept_back(case):
+    action, unlinked = merge(case, "X:1", "X:2"), case.mention("2", "fever").id
+    before = {"seen": action.id - 1, "client": "b"}
+    assert "Merged X:1 into X:2" in case.refusal("accept", unlinked, "bo", link=["X:1"], **before)
+    case.save("choose", unlinked, "bo", link=["X:6"], **before)
+    case.save("choose", unlinked, "bo", link=["X:1"], seen=action.id, client="b")
+    assert case.mention("2", "fever").label.link == ("X:1",)

@@ -125,7 +125,7 @@ USE_CASES = {
         evaluation.evaluate: evaluate_files
         guidance.accuracy: accuracy_over_versions
         guidance.corpus_state: corpus_state
-        guidance.first_steps: first_steps note_export
+        guidance.first_steps: first_steps
         guidance.next_step: next_step count_awaiting_search
         jobs.queue: cancel_job
         jobs.unasked: keep_prepared keep_predicted
