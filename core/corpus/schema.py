@@ -19,6 +19,11 @@ from core.relations.statements import BOOKKEEPING, NOVEL, NOVELTY, Level, Statem
 ANY_TYPE = "*"
 MOST_VALUES = 20
 """An infon with more values than this is taken for free text, and not for an attribute."""
+# BioRED defines its relations so, and PubTator3 uses them.
+_WITHOUT_DIRECTION = frozenset(
+    ("Association", "Positive_Correlation", "Negative_Correlation", "Bind", "Cotreatment",
+     "Comparison", "Drug_Interaction", "Conversion")
+)  # fmt: skip
 _NO_VALUE_NAME = re.compile(r"type|relation|(entity|role|arg)_?[12]", re.IGNORECASE)
 
 
@@ -181,7 +186,7 @@ def _relation_type(name: str, stated: Sequence[tuple[Statement, Style]]) -> Rela
     known = {pair for pair in pairs if all(pair)}
     has_both_orders = any(a != b and (b, a) in known for a, b in known)
     has_no_roles = all(not any(style.end_keys) for _, style in stated)
-    directed = not (has_both_orders or has_no_roles)
+    directed = not (has_both_orders or has_no_roles or name in _WITHOUT_DIRECTION)
     if not directed:
         known = {(min(pair), max(pair)) for pair in known}
     values: dict[str, set[str]] = {}
@@ -239,6 +244,6 @@ def _checked_word(typed: str, what: str) -> str:
     if not 0 < len(word) <= LONGEST_VALUE or not word.isprintable() or re.search("[|,:=]", word):
         raise CuralinkError(
             f"{what} needs 1 to {LONGEST_VALUE} characters, without | , : or =. "
-            f"It was {typed[:80]!r}."
+            f"It was {typed.strip()[:80]!r}."
         )
     return word

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from core.corpus.mentions import Mention
+from core.corpus.mentions import Mention, Part
 from core.corpus.offsets import Span
 from core.curation.stored_mention import StoredMention
 from core.relations.statements import End, concepts_of
+from core.vocabulary.identifiers import Link
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +70,10 @@ def anchored(end: End, mentions: Iterable[tuple[int, Mention]]) -> AnchoredEnd:
     return AnchoredEnd(end, tuple(anchors if end.concept else sorted(anchors, key=_is_part)[:1]))
 
 
+def _link_of(member: Mention | Part) -> Link | None:
+    return member.label.link if isinstance(member, Mention) else member.link
+
+
 def _is_part(anchor: Anchor) -> bool:
     return bool(anchor.parts)
 
@@ -91,7 +96,10 @@ class CuratedMentions:
         return self._by_concept.get(concept, [])
 
     def words(self, end: End) -> str:
-        """Return the text of the mention or part that an end is, if it is still there."""
+        """Return the text of the mention or part that an end is, or of its concept's first."""
+        if end.concept:
+            members = (p for m in self.having(end.concept) for p in m.curated.with_parts)
+            return next((p.text for p in members if _link_of(p) == (end.concept,)), "")
         for mention in self.by_id.values():
             curated, imported = mention.curated, mention.imported
             for member in (*curated.with_parts, *imported.label.parts):

@@ -3,9 +3,11 @@
 import psutil
 from playwright.sync_api import expect
 
+from core.curation.teams import AssignmentMode
 from tests.support.inputs import ADA
 from workflows.corpora.corpora import get_corpus
 from workflows.curation.history import history
+from workflows.teams.assign import assign
 
 CASE = """\
 a|t|No nausea after cisplatin, but seizures and hypertension.
@@ -91,3 +93,53 @@ def test_shift_enter_resolves_also_when_it_was_typed_ahead(sample, server, page)
     page.keyboard.press("Shift+Enter")
     process.resume()
     expect(page.locator(".thread")).to_contain_text("ada resolved it")
+
+
+def test_the_form_saves_only_what_was_clicked_and_disputes_show_their_words(
+    sample, server, page, cli, file, save, stored_relations
+):
+    def related():
+        page.wait_until_saved()
+        statements = (relation.statement for relation in stored_relations(sample, "a", "c"))
+        return [(said.type, *(end.concept[-3:] for end in said.ends)) for said in statements]
+
+    cli("corpus", "import", file("a.txt", CASE), "--name", "c", "--vocab", "sample-diseases")
+    save(sample, "define_relation", None, corpus="c", name="With", pairs=[["Disease", "Disease"]])
+    save(sample, "drop_relation", None, corpus="c", name="CID")
+    server.start()
+    page.open_workbench("/review?corpus=c")
+    page.keyboard.type("l")
+    expect(page.locator(".relation")).to_contain_text("“cisplatin” MESH:D002945")
+    page.keyboard.type("c\n")
+    for _ in range(2):
+        page.keyboard.press("e")
+        for words in ("seizures", "hypertension"):
+            page.locator("mark", has_text=words).click()
+        page.keyboard.press("Enter")
+        assert related() == [("CID", "945", "640"), ("With", "640", "973")]
+    page.keyboard.type("kc")
+    page.locator("[data-field=Relation]").select_option("With")
+    for words in ("seizures", "hypertension"):
+        page.locator("mark", has_text=words).click()
+    page.keyboard.press("Enter")
+    expect(page.locator(".relation-form")).to_contain_text("has that relation already")
+
+    assign(sample, ADA, get_corpus(sample, "c"), ("bo", "cy"), AssignmentMode.BLIND, names=["a"])
+    save(sample, "relate", "a", "bo", corpus="c", type="With", ends=["D009325", "D006973"])
+    save(
+        sample,
+        "comment",
+        stored_relations(sample, "a", "c")[0].mentions[1][0],
+        "cy",
+        corpus="c",
+        text=RULE,
+    )
+    for name in ("bo", "cy"):
+        save(sample, "done", "a", name, corpus="c")
+    page.goto("/team?corpus=c&view=adjudication")
+    expect(page.locator(".excerpt mark")).to_have_text(
+        ["nausea", "hypertension", "seizures", "hypertension", "seizures"]
+    )
+    expect(page.get_by_text(f"cy: {RULE}")).to_be_visible()
+    page.get_by_role("button", name="Keep").click()
+    expect(page.get_by_text("✓ Settled: It holds")).to_be_visible()

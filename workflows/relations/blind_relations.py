@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from core.corpus.attributes import Attributes
+from core.corpus.offsets import Span
 from core.corpus.schema import Schema
 from core.curation.stored_mention import StoredMention
 from core.curation.viewer import Viewer
@@ -38,11 +40,17 @@ class RelationItem:
     stored: tuple[int, ...]
     """The curated relations that say it, or said it."""
     settled_by: int | None
+    is_overlooked: bool
+    """It holds, and was hidden from all of them. They stated others of its type, and not it."""
+    was_curated: bool
+    """The curated state has an answer that none of them saw."""
+    nearest: tuple[Span, ...]
+    """Where its ends are mentioned closest to each other."""
 
     @property
     def agreed(self) -> bool:
         first, *others = self.answers.values()
-        return all(other == first for other in others)
+        return not self.is_overlooked and all(other == first for other in others)
 
     @property
     def is_disputed(self) -> bool:
@@ -97,6 +105,13 @@ def compare_relations(
             public[schema.key(relation.statement)].append(relation)
     changes = (s.counts_since for record in records for s in record.trail if s.private)
     after = max([since, *changes])
+    stated_types = {statements[key].type for key in answered if answers[key]}
+    overlooked = {
+        key: said[0].statement
+        for key, said in public.items()
+        if not answers[key] and key not in answered and said[0].statement.type in stated_types
+        if any(relation.holds for relation in said) or _find_settlement(said, after)
+    }
     return [
         RelationItem(
             document,
@@ -107,9 +122,12 @@ def compare_relations(
             next((r.statement.values for r in public[key] if r.is_shown), None),
             tuple(r.id for r in sorted(public[key], key=lambda r: not r.is_shown)),
             _find_settlement(public[key], after),
+            key in overlooked,
+            key in overlooked or any(relation.decided for relation in public[key]),
+            _nearest(statement, curated),
         )
-        for key, statement in statements.items()
-        if key in answered
+        for key, statement in (statements | overlooked).items()
+        if key in answered or key in overlooked
     ]
 
 
@@ -162,6 +180,16 @@ def _in_final_terms(
     if any(end.is_lost for end in followed) or len({end.key for end in ends}) < len(ends):
         return None
     return replace(statement, ends=ends)
+
+
+def _nearest(statement: Statement, curated: CuratedMentions) -> tuple[Span, ...]:
+    places = [
+        [(m.curated.start, m.curated.end) for m in curated.having(end.concept)]
+        if end.concept
+        else [(end.fragments[0][0], end.fragments[-1][1])]
+        for end in statement.ends
+    ]
+    return min(product(*filter(None, places)), key=lambda s: max(s)[0] - min(s)[0] if s else 0)
 
 
 def _find_settlement(public: Sequence[StoredRelation], after: int) -> int | None:

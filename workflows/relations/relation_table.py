@@ -28,7 +28,10 @@ RELATION_COLUMNS = (
 
 
 def relation_rows(workspace: Workspace, person: Person, corpus: Corpus) -> list[list[Cell]]:
-    """List the curated relations. A mention's name is its words, and its id is the link table's."""
+    """List the curated relations. A mention's id is the link table's.
+
+    Its name is its words, and so is that of a concept that the vocabularies lack.
+    """
     policy.check_may_see_links(workspace, person, corpus)
     schema = corpus_schema(workspace, corpus.id)
     with workspace.database.read() as connection:
@@ -51,9 +54,11 @@ def _rows(workspace: Workspace, corpus: Corpus, read: DocumentRelations) -> Iter
     for relation in shown:
         statement, decided = relation.statement, relation.decided
         first, *others = (
-            (end.concept, concepts[end.concept].name if end.concept in concepts else "", end.type)
-            if end.concept
-            else ("|".join(map(str, mentions)), curated.words(end), end.type)
+            (
+                end.concept or "|".join(map(str, mentions)),
+                concepts[end.concept].name if end.concept in concepts else curated.words(end),
+                end.type,
+            )
             for end, mentions in zip(statement.ends, relation.mentions, strict=True)
         )
         yield [

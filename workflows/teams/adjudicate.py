@@ -101,11 +101,18 @@ def give_answer(
 
 
 def take_relation(
-    workspace: Workspace, person: Person, corpus: Corpus, item: RelationItem, annotator: str
+    workspace: Workspace, person: Person, corpus: Corpus, item: RelationItem, annotator: str | None
 ) -> None:
-    """Settle the dispute on a relation that was shown. Doing the same again stores nothing more."""
+    """Settle the dispute on a relation that was shown. Doing the same again stores nothing more.
+
+    With no annotator, it stays as the curated state has it.
+    """
     policy.require(person, Permission.ADJUDICATE)
-    summary = f"Took the answer of {annotator} for the relation {item.words}"
+    if annotator is None:
+        answer, taken = item.curated, "Kept the curated answer"
+    else:
+        answer, taken = item.answers[annotator], f"Took the answer of {annotator}"
+    summary = f"{taken} for the relation {item.words}"
     lexicon = corpus_lexicon(workspace, corpus)
     with workspace.database.write() as connection:
         found = read_blind_documents(
@@ -125,7 +132,7 @@ def take_relation(
         action = actions.record(
             connection, Actor(person), corpus.id, ActionKind.ADJUDICATE, summary, item.document
         )
-        adopt_relation(connection, action, item, item.answers[annotator])
+        adopt_relation(connection, action, item, answer)
 
 
 def finish(

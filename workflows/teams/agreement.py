@@ -25,7 +25,7 @@ from workflows.workspace.workspace import Workspace
 
 ALL_TYPES, ATTRIBUTES, RELATIONS = "All", "Attributes", "Relations"
 AGREEMENT_COLUMNS = (
-    "Annotators", "Type", "Documents", "Span F1", "Linked by both", "Same link", "Cohen's kappa",
+    "Annotators", "Type", "Documents", "F1", "Linked by both", "Same link", "Cohen's kappa",
 )  # fmt: skip
 
 
@@ -45,7 +45,8 @@ class PairAgreement:
         shares = figures.span_f1, figures.same_link, figures.kappa
         f1, same, kappa = ("–" if share is None else f"{share:.3f}" for share in shares)
         names = f"{self.first} and {self.second}"
-        return [names, self.type, f"{self.documents:,}", f1, f"{figures.linked:,}", same, kappa]
+        linked = "–" if self.type in (ATTRIBUTES, RELATIONS) else f"{figures.linked:,}"
+        return [names, self.type, f"{self.documents:,}", f1, linked, same, kappa]
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ from core.corpus.documents import (
     infon_values,
 )
 from core.formats.corpora import bioc_dtd
+from core.formats.corpora.pubtator3_ends import ends_as_objects
 from core.formats.source import Source
 from core.formats.xml_stream import Element, drop_namespaces, xml_records, xml_root
 
@@ -135,7 +136,7 @@ class _Reader:
         return tuple(
             Relation(
                 relation.get("id"),
-                self.infons(relation),
+                ends_as_objects(self.infons(relation)),
                 tuple(
                     Node(node.get("refid", ""), node.get("role", ""))
                     for node in relation.iter("node")

@@ -8,6 +8,7 @@ from typing import IO, Any
 from core.corpus.documents import Collection, Document, Infons, Segment, infon_values
 from core.formats.corpora import bioc_dtd
 from core.formats.corpora.losses import Losses
+from core.formats.corpora.pubtator3_ends import ends_as_text
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NEEDS_CARE = re.compile('[\x00-\x1f&<>"\ufffe\uffff]')
@@ -95,7 +96,7 @@ class _Writer:
             add(f"{indent}</annotation>\n")
         for relation in holder.relations:
             add(f"{indent}<relation{self._attribute('id', relation.id)}>\n")
-            self.infons(inner, relation.infons, relation.extra)
+            self.infons(inner, ends_as_text(relation.infons), relation.extra)
             for node in relation.nodes:
                 refid = self._attribute("refid", node.refid)
                 add(f"{inner}<node{refid}{self._attribute('role', node.role)}/>\n")

@@ -1,15 +1,14 @@
 """The Team screen's agreement figures, and the disputes between blind annotators."""
 
-import hashlib
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import partial
 from html import escape
 
 import streamlit as st
 
-from core.corpus.attributes import READY_MADE, Attributes, describe
+from core.corpus.attributes import READY_MADE, describe
+from core.curation.comments import Thread
 from core.curation.stored_mention import StoredMention
-from core.curation.teams import Person
 from core.text.contexts import context
 from core.text.plurals import counted
 from core.vocabulary.concepts import Concept
@@ -19,10 +18,12 @@ from db.corpora.corpora import Corpus
 from pages.widgets.common.plain import marked, notice, review_link, showing_errors
 from pages.widgets.common.text_table import text_table
 from pages.widgets.common.visitor import person
+from pages.widgets.team.relation_disputes import show_relation
+from pages.widgets.team.settling import CLICKED, CURATED_NOW, settle_button, show_answer
 from workflows.corpora.corpora import corpus_vocabularies, document_text
 from workflows.project.comments import blind_threads
 from workflows.project.guidelines import concept_notes, note_on
-from workflows.relations.blind_relations import RelationItem
+from workflows.project.schema import corpus_schema
 from workflows.teams import adjudicate
 from workflows.teams.adjudicate import BlindDocument
 from workflows.teams.agreement import AGREEMENT_COLUMNS, agreements
@@ -48,8 +49,7 @@ def agreement(workspace: Workspace, corpus: Corpus) -> None:
 
 
 def adjudication(workspace: Workspace, corpus: Corpus) -> None:
-    # A click is carried out on what its button showed, not on what the database says by now.
-    if clicked := st.session_state.pop("adjudicated", None):
+    if clicked := st.session_state.pop(CLICKED, None):
         with showing_errors():
             if finished := clicked(person()):
                 notice("success", f"{finished}.")
@@ -72,7 +72,7 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
             label_visibility="collapsed",
         )
         document = ready[name]
-        _button(
+        settle_button(
             "Finish this document",
             lambda by: adjudicate.finish(workspace, by, corpus, [document]),
             key=f"finish-{document.entry.id}",
@@ -80,7 +80,7 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
         )
         undisputed = [d for d in ready.values() if len(d.annotators) > 1 and not d.disputes]
         if len(undisputed) > 1:
-            _button(
+            settle_button(
                 f"Finish all {len(undisputed):,} without disputes",
                 lambda by: adjudicate.finish(workspace, by, corpus, undisputed),
                 key=f"finish-all-{hash(tuple(d.entry.id for d in undisputed))}",
@@ -90,7 +90,8 @@ def adjudication(workspace: Workspace, corpus: Corpus) -> None:
 
 def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument) -> None:
     agreed = sum(item.is_shared_answer for item in document.items)
-    shared = counted(agreed + sum(item.agreed for item in document.relations), "answer")
+    agreed += sum(item.agreed for item in document.relations)
+    shared = counted(agreed, "answer")
     untouched = sum(not item.is_answered for item in document.items)
     if len(document.annotators) == 1:
         notice(
@@ -99,11 +100,18 @@ def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument
             f"or finish it to take their {shared} unchecked.",
         )
     else:
-        note = f" Neither decided {counted(untouched, 'mention')}." if untouched else ""
-        st.write(
-            f"**{counted(document.disputes, 'dispute')}** left. Finishing adds the {shared} that "
-            f"they agree on to the curated state.{note}"
-        )
+        said = [f"**{counted(document.disputes, 'dispute')}** left."]
+        if any(item.is_disputed for item in document.items) and (
+            corpus_schema(workspace, corpus.id).relations
+        ):
+            said.append("Their relations are compared once these are settled.")
+        if agreed:
+            said.append(f"Finishing adds the {shared} that they agree on to the curated state.")
+        if untouched:
+            said.append(
+                f"Left as they are, since nobody answered: {counted(untouched, 'mention')}."
+            )
+        st.write(" ".join(said))
     shown = _shown_items(document)
     answers = [m for item in shown for m in (item.public, *item.answers.values()) if m]
     ids = {concept for answer in answers for concept in answer.label.link or ()}
@@ -120,11 +128,8 @@ def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument
                 words += f" <small>{link}</small>"
             left, right = st.columns((5, 1), vertical_alignment="center")
             left.html(f'<div class="excerpt">{words}</div>')
-            own = {item.public.id, *(answer.id for answer in item.answers.values() if answer)}
-            for thread in (threads[commented] for commented in sorted(own & threads.keys())):
-                left.html(
-                    f'<small class="excerpt">{"<br>".join(map(escape, thread.lines))}</small>'
-                )
+            if comments := _comments(item, threads):
+                left.html(comments)
             if not item.is_disputed:
                 right.text("✓ Settled")
                 _show_answer(item.curated_answer, "Curated state", concepts)
@@ -139,44 +144,23 @@ def _show_disputes(workspace: Workspace, corpus: Corpus, document: BlindDocument
                     _offer_answer(workspace, corpus, item, None, concepts)
     for relation in document.relations:
         if not relation.agreed:
-            _show_relation(workspace, corpus, document, relation)
+            show_relation(workspace, corpus, document, text, relation)
+    commented = [item for item in document.items if item.agreed and _comments(item, threads)]
+    if commented:
+        st.header("Comments on mentions without a dispute", anchor=False)
+    for item in commented:
+        mention = next(filter(None, item.answers.values()), item.public).curated
+        words = marked(context(text, mention), mention.fragments)
+        st.container(border=True).html(
+            f'<div class="excerpt">{words}</div>{_comments(item, threads)}'
+        )
 
 
-def _show_relation(
-    workspace: Workspace, corpus: Corpus, document: BlindDocument, item: RelationItem
-) -> None:
-    ids = [end.end.concept for end in item.ends if end.end.concept]
-    concepts = describe_concepts(workspace, corpus_vocabularies(workspace, corpus), ids)
-    subject = repr((item.document, item.type, item.ends)).encode()
-    key = f"relation-{hashlib.sha256(subject).hexdigest()[:16]}"
-    words = item.words
-    for concept in ids:
-        words = words.replace(concept, describe_link([concept], concepts), 1)
-    heading = f"Relation: <b>{escape(words)}</b>"
-    if person().name not in document.annotators:
-        heading += f" <small>{review_link(corpus.name, document.entry.name, None)}</small>"
-    with st.container(border=True, key=key):
-        st.html(f'<div class="excerpt">{heading}</div>')
-        if not item.is_disputed:
-            st.text(f"✓ Settled: {_relation_answer(item.curated)}")
-            return
-        for position, column in enumerate(st.columns(len(item.answers))):
-            name, answer = list(item.answers.items())[position]
-            take = partial(
-                adjudicate.take_relation, workspace, corpus=corpus, item=item, annotator=name
-            )
-            with column.container(horizontal=True, vertical_alignment="center"):
-                _button("Take", take, key=f"take-{key}-{position}")
-                said = escape(_relation_answer(answer))
-                st.html(
-                    f'<div class="excerpt"><b>{said}</b><br><small>{escape(name)}</small></div>'
-                )
-
-
-def _relation_answer(values: Attributes | None) -> str:
-    if values is None:
-        return "It doesn't hold"
-    return ", ".join(["It holds", *(describe(*value) for value in values.items())])
+def _comments(item: Item, threads: Mapping[int, Thread]) -> str:
+    own = {item.public.id, *item.twins, *(answer.id for answer in item.answers.values() if answer)}
+    commented = sorted(own & threads.keys())
+    lines = [escape(line) for mention in commented for line in threads[mention].lines]
+    return f'<small class="excerpt">{"<br>".join(lines)}</small>' if lines else ""
 
 
 def _shown_items(document: BlindDocument) -> list[Item]:
@@ -207,7 +191,7 @@ def _offer_other_answer(workspace: Workspace, corpus: Corpus, item: Item, entity
     )
     if first and link is not None:
         st.text(f"With the words, the type and the attributes that {first} gave it.")
-    _button(
+    settle_button(
         "Use this answer",
         lambda by: adjudicate.give_answer(workspace, by, corpus, item, link),
         key=f"give-{key}-{link}",
@@ -220,42 +204,30 @@ def _offer_answer(
     """Offer an annotator's answer or, without a name, the curated one."""
     take = partial(adjudicate.take_answer, workspace, corpus=corpus, item=item, annotator=name)
     if name is None:
-        _button("Keep", take, key=f"keep-{item.public.id}")
-        caption = "In the curated state now; any other answer replaces it"
-        _show_answer(item.curated_answer, caption, concepts)
+        settle_button("Keep", take, key=f"keep-{item.public.id}")
+        _show_answer(item.curated_answer, CURATED_NOW, concepts)
     else:
-        _button("Take", take, key=f"take-{item.public.id}-{list(item.answers).index(name)}")
+        settle_button("Take", take, key=f"take-{item.public.id}-{list(item.answers).index(name)}")
         _show_answer(item.answers[name], name, concepts)
 
 
 def _show_answer(answer: StoredMention | None, name: str, concepts: dict[str, Concept]) -> None:
-    first, *more = map(escape, _lines(answer, concepts))
-    facts = " · ".join([escape(name), *more])
-    st.html(f'<div class="excerpt"><b>{first}</b><br><small>{facts}</small></div>')
+    first, *more = _lines(answer, concepts)
+    show_answer(first, name, *more)
 
 
 def _lines(answer: StoredMention | None, concepts: dict[str, Concept]) -> list[str]:
     if answer is None:
         return ["No mention here"]
-    lines = [describe_link(answer.label.link, concepts) if answer.decided else "Not decided"]
+    imported = {n: v for n, v in answer.imported_attributes.items() if n in READY_MADE}
+    values = {**imported, **answer.decided_attributes}
+    link = describe_link(answer.label.link, concepts)
+    if not answer.decided:
+        link = "Not decided" if answer.label.link is None else f"Not decided; imported as {link}"
+    lines = [" · ".join([link, *(describe(name, value) for name, value in values.items())])]
     lines.append(f"{answer.curated.type} “{answer.curated.text}”")
     lines += semantic_type_names(answer.curated.semantic_types)
     lines += [f"part “{p.text}”: {describe_link(p.link, concepts)}" for p in answer.label.parts]
-    imported = {n: v for n, v in answer.imported_attributes.items() if n in READY_MADE}
-    values = {**imported, **answer.decided_attributes}
-    lines += [describe(name, value) for name, value in values.items()]
     if answer.unsure:
         lines.append(f"unsure: {answer.unsure.decision.note or 'no note'}")
     return lines
-
-
-def _button(
-    label: str, act: Callable[[Person], str | None], *, key: str, enabled: bool = True
-) -> None:
-    st.button(
-        label,
-        key=key,
-        type="secondary" if label in ("Take", "Keep") else "primary",
-        disabled=not enabled,
-        on_click=lambda: st.session_state.update(adjudicated=act),
-    )

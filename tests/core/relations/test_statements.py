@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from core.corpus.documents import Node, Relation
+from core.corpus.documents import Collection, Node, Relation
 from core.corpus.mentions import read_mentions
 from core.corpus.schema import learn_schema
-from core.formats.corpora.corpus_files import CorpusFile
+from core.formats.corpora.corpus_files import CorpusFile, write_corpus_file
 from core.relations.statements import Level, read_statements
 from tests.support.inputs import marked_up
 
@@ -83,3 +83,19 @@ def test_a_new_type_of_relation_doesn_t_borrow_a_style_without_roles():
     schema = learn_schema([], [(same.statement, same.style)])
     assert schema.style(same.statement).end_keys == ("", "")
     assert schema.style(replace(same.statement, type="Causes")).end_keys == ("Arg1", "Arg2")
+
+
+@pytest.mark.parametrize("more", [{}, {"name": "Aspirin", "valid": True}])
+def test_pubtator3_s_ends_come_back_from_xml(tmp_path, more):
+    ends = {
+        "role1": {"identifier": "MESH:D000001", "type": "Chemical"} | more,
+        "role2": {"identifier": "672", "type": "Gene"},
+    }
+    relation = Relation("R1", {"type": "Association", **ends})
+    document = replace(marked_up("[Aspirin|D000001] and [BRCA1|672]."), relations=(relation,))
+    write_corpus_file(tmp_path / "out.xml", Collection(), [document])
+    assert '<infon key="role2">Gene|672</infon>' in (tmp_path / "out.xml").read_text()
+    (again,) = CorpusFile(tmp_path / "out.xml").documents()
+    assert again.relations == (relation,)
+    (found,) = read(*again.relations)
+    assert not learn_schema([], [(found.statement, found.style)]).relations["Association"].directed

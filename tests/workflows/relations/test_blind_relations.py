@@ -205,3 +205,31 @@ def test_comments_on_words_that_both_added_end_in_one_thread(
     ]
     undo_action(workspace, ADA, workspace.database.query(actions.last_undoable, team.corpus.id))
     assert list(team.sheet("cy").threads) == [added("cy")]
+
+
+def test_an_earlier_answer_is_shown_and_can_be_kept(case, team):
+    case.save("relate", "1", values={"novel": "Novel"}, **FITS)
+    team.begin()
+    case.save("relate", "1", curator="bo", **FITS)
+    (item,) = team.end().relations
+    assert (item.was_curated, item.curated) == (True, {"novel": "Novel"})
+    assert item.nearest == ((50, 57), (24, 28))
+    team.call(adjudicate.take_relation, item, None)
+    team.call(adjudicate.finish, [team.shown()])
+    assert case.said()[1:] == [("CID", "7", "3", "Novel")]
+
+
+@pytest.mark.parametrize(("taken", "left"), [(None, 2), ("bo", 1)])
+def test_a_hidden_relation_that_neither_stated_is_put_to_the_adjudicator(case, team, taken, left):
+    team.begin(AssignmentMode.UNAIDED)
+    for name in ("bo", "cy"):
+        case.link("heparin", 7, curator=name)
+        case.link("fits", 3, curator=name)
+    assert team.end().relations == []
+    for name in ("bo", "cy"):
+        case.save("relate", "1", curator=name, **FITS)
+    (hidden,) = (item for item in team.shown().relations if item.is_disputed)
+    assert (hidden.answers, hidden.was_curated) == ({"bo": None, "cy": None}, True)
+    team.call(adjudicate.take_relation, hidden, taken)
+    team.call(adjudicate.finish, [team.shown()])
+    assert len(case.said()) == left

@@ -45,7 +45,7 @@ class EndView(WireMessage):
     """The concept's, or the mention's. None for a mention that is gone."""
     type: str
     words: str
-    """A mention's text."""
+    """A mention's text, or that of a concept's first mention."""
     mentions: tuple[int, ...]
 
 

@@ -129,7 +129,7 @@ class ProjectViews:
             EndView(
                 id=end.concept or next(iter(ids), None),
                 type=end.type,
-                words="" if end.concept else self._curated.words(end),
+                words=self._curated.words(end),
                 mentions=ids,
             )
             for end, ids in zip(statement.ends, mentions, strict=True)

@@ -18,20 +18,29 @@ export class RelationForm {
   values = {};
   /** @type {(EndId | null)[]} */
   ends = [null, null];
+  /** @type {EndChoice | undefined} */
+  lastClicked;
 
   /**
    * @param {any} session The Review session, which is untyped.
    * @param {RelationView | null} relation The one to change.
    * @param {(stated: Stated | null) => void} done
+   * @param {(stated: Stated, directed: boolean) => boolean} isThere Whether another relation says it.
    */
-  constructor(session, relation, done) {
+  constructor(session, relation, done, isThere) {
+    this.isThere = isThere;
     this.session = session;
     this.relation = relation;
     this.done = done;
     /** @type {RelationTypeView[]} */
     const known = session.data.corpusSchema.relations;
     const level = typeof relation?.ends[0].id === "string" ? "concepts" : "mentions";
+    /** @type {RelationTypeView[]} */
     this.types = relation ? known.filter((each) => each.level === level) : known;
+    if (relation && !this.types.some((each) => each.name === relation.type)) {
+      // The schema no longer offers its type, and Enter mustn't give it another.
+      this.types = [{ name: relation.type, level, pairs: [["*", "*"]], directed: true, values: {} }, ...this.types];
+    }
     /** @type {RelationTypeView} */
     this.type = this.types.find((each) => each.name === (relation?.type ?? session.lastRelationType)) ?? this.types[0];
     this.fields = h(".stack");
@@ -49,7 +58,7 @@ export class RelationForm {
         keyButton("Swap the ends", null, () => this.swap()),
         keyButton("Cancel", "Esc", () => done(null)),
       ),
-      h("p.hint", {}, "Tab goes to the next box. A click on a mention in the text fills an end too."),
+      h("p.hint", {}, "Tab goes to the next box. Clicks on mentions in the text fill the ends too."),
     );
     if (relation) [this.ends, this.values] = [relation.ends.map((end) => end.id), { ...relation.values }];
     else if (session.mention) this.take(session.mention.id);
@@ -126,7 +135,13 @@ export class RelationForm {
 
   /** @param {number} mention */
   clicked(mention) {
+    const choice = this.choices.find((each) => each.mentions.includes(mention));
+    const earlier = this.lastClicked;
+    // Where both ends may have one type, the last two clicks are the two ends.
+    if (choice && earlier && earlier.id === this.ends[1] && this.fits(1, choice, earlier))
+      this.ends = [earlier.id, null];
     const isTaken = this.take(mention);
+    if (isTaken) this.lastClicked = choice;
     this.render();
     if (!isTaken) this.problem.textContent = `It isn't linked yet, or ${spaced(this.type.name)} doesn't take its type.`;
     this.focus();
@@ -167,7 +182,9 @@ export class RelationForm {
     }
     const names = Object.keys(this.type.values);
     const values = Object.fromEntries(names.map((name) => [name, this.values[name] || null]));
-    this.done({ type: this.type.name, ends: [first.id, second.id], values });
+    const stated = { type: this.type.name, ends: [first.id, second.id], values };
+    if (this.isThere(stated, this.type.directed)) this.problem.textContent = "The document has that relation already.";
+    else this.done(stated);
   }
 
   render() {
@@ -185,6 +202,9 @@ export class RelationForm {
     const types = this.types.map(({ name }) => [name, spaced(name)]);
     const typeBox = this.box("Relation", types, type.name, (name) => {
       this.type = this.types.find((each) => each.name === name) ?? type;
+      const { chosen } = this;
+      const suits = (/** @type {EndChoice} */ end) => this.fits(0, end, undefined) || this.fits(1, end, undefined);
+      this.ends = chosen.map((end) => (end && suits(end) ? end.id : null));
       this.render();
     });
     const valueBoxes = Object.entries(type.values).map(([name, values]) => {

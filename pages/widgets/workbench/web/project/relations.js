@@ -28,7 +28,7 @@ export class RelationList {
   /** @param {any} session The Review session, which is untyped. */
   constructor(session) {
     this.session = session;
-    this.top = h(".stack");
+    this.top = h(".stack.top");
     this.middle = h(".stack");
     this.bottom = h(".stack");
     const parts = [this.top, this.middle, this.bottom];
@@ -154,7 +154,17 @@ export class RelationList {
     const level = typeof relation?.ends[0].id === "string" ? "concepts" : "mentions";
     if (!types.some((each) => !relation || each.level === level)) return;
     if (!relation) this.seen = session.source.seen;
-    this.form = new RelationForm(session, relation, (stated) => this.submit(relation, stated));
+    /** @type {(stated: Stated, directed: boolean) => boolean} */
+    const isThere = ({ type, ends, values }, directed) => {
+      const keys = [ends, ...(directed ? [] : [ends.toReversed()])].map((order) => [type, ...order].join(" "));
+      const other = this.rows.find((row) => row.relation && row.relation.id !== relation?.id && keys.includes(row.key));
+      if (!other || this.isSaving(other)) return false;
+      // Adding it again with the same values confirms it.
+      return (
+        Boolean(relation) || Object.entries(values).some(([name, value]) => value !== (other.said.values[name] ?? null))
+      );
+    };
+    this.form = new RelationForm(session, relation, (stated) => this.submit(relation, stated), isThere);
     session.changed();
     this.form.focus();
   }
@@ -226,8 +236,26 @@ export class RelationList {
 
   /** @param {EndView} end */
   endWords({ id, words }) {
-    if (typeof id === "string") return this.session.concepts.name(id);
+    if (typeof id === "string" && (!words || this.session.concepts.known.get(id)))
+      return this.session.concepts.name(id);
     return words ? `“${words}”` : "a mention that is gone";
+  }
+
+  /**
+   * A concept that the vocabularies lack is shown by the words of its first mention.
+   * @param {EndView} end
+   */
+  end(end) {
+    const { concepts } = this.session;
+    if (typeof end.id !== "string") return h("b", {}, this.endWords(end));
+    if (!end.words || concepts.known.get(end.id)) return concepts.show([end.id]);
+    return h(
+      "span.concept",
+      {},
+      h("b", {}, this.endWords(end)),
+      " ",
+      h("span.id", {}, `${end.id}, not in the vocabulary`),
+    );
   }
 
   /** @param {StatementView} said */
@@ -320,16 +348,7 @@ export class RelationList {
     const { session } = this;
     const isCurrent = row.key === this.cursor && (!this.form || Boolean(this.form.relation));
     const ends = said.ends.map((end, n) =>
-      h(
-        "span.row.end",
-        {},
-        h("span.number", {}, String(n + 1)),
-        h(
-          "span.grow",
-          {},
-          typeof end.id === "string" ? session.concepts.show([end.id]) : h("b", {}, this.endWords(end)),
-        ),
-      ),
+      h("span.row.end", {}, h("span.number", {}, String(n + 1)), h("span.grow", {}, this.end(end))),
     );
     const values = Object.entries(said.values).map(([name, value]) => valueInWords(name, value));
     const origin = relation && (relation.curator ? `✓ ${relation.curator}` : "imported");
