@@ -17,7 +17,7 @@ from core.search.changes import HitChange, Mark, Relink, Remove, Retype, SetValu
 from core.search.query import HitStatus, Query
 from core.vocabulary.identifiers import Link, means_no_concept
 from db.corpora.corpora import Corpus
-from workflows.search.concepts import named_concept
+from workflows.search.concepts import named_concept, searched_concept
 from workflows.search.concordance import COLUMNS, HitInContext, checked_query, hits_in_context
 from workflows.search.concordance import search as search_corpus
 from workflows.search.preview import Preview, Reach, preview_change, preview_merge, preview_renaming
@@ -84,7 +84,7 @@ def search(
         raise CuralinkError("Give only one of --mark or --link, --retype, --set, --remove, --out.")
     workspace, corpus = open_corpus(context, name)
     person = operator(curator)
-    concept = concept and named_concept(workspace, corpus, concept)
+    concept = searched_concept(workspace, corpus, concept)
     statuses = frozenset(status or ())
     query = Query(words, whole, concept, descendants, entity_type, by, statuses, attribute)
     found = search_corpus(

@@ -13,6 +13,7 @@ from workflows.corpora.jobs import ImportCorpusJob
 from workflows.downloads.jobs import DownloadJob
 from workflows.models.jobs import ImportPredictionsJob
 from workflows.packs.jobs import ImportPackJob
+from workflows.synonymy.jobs import PrepareVocabularyJob
 from workflows.vocabularies.jobs import ImportVocabularyJob
 
 _DOCUMENT_JOBS = ImportCorpusJob, ImportPredictionsJob
@@ -24,6 +25,7 @@ with screen("Add") as workspace:
         with st.container():
             vocabulary_form(workspace)
         job_status(workspace, ImportVocabularyJob)
+        job_status(workspace, PrepareVocabularyJob, where=lambda job: job.is_open)
     with right.container(border=True, height="stretch", key="add-documents"):
         with st.container():
             documents_form(workspace)
@@ -39,6 +41,6 @@ with screen("Add") as workspace:
             st.header("Add a trained model", anchor=False, width="content")
             import_button(workspace, None)
         job_status(workspace, ImportPackJob)
-    shown = (ImportVocabularyJob, *_DOCUMENT_JOBS, DownloadJob, ImportPackJob)
+    shown = (ImportVocabularyJob, PrepareVocabularyJob, *_DOCUMENT_JOBS, DownloadJob, ImportPackJob)
     job_panel(workspace, "Add", without=shown)
     job_history(workspace)

@@ -43,7 +43,11 @@ def data_options(workspace: Workspace, corpus: Corpus, key: str) -> tuple[list[s
     with st.popover("Options"):
         names = [other.name for other in list_corpora(workspace) if other != corpus]
         others = st.multiselect(
-            "Also train on", names, placeholder="No other corpus", key=f"{key}-on-{corpus.id}"
+            "Also train on",
+            names,
+            placeholder="No other corpus",
+            key=f"{key}-on-{corpus.id}",
+            wrap=True,
         )
         holdout = st.checkbox(
             "Hold out a tenth of the documents, to score the model", True, key=f"{key}-holdout"

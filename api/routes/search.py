@@ -33,7 +33,7 @@ from workflows.api.changes import check_ids_are_known, save_planned
 from workflows.api.lookups import named_corpus
 from workflows.search import concordance, preview
 from workflows.search.applying import OutdatedPreviewError
-from workflows.search.concepts import named_concept
+from workflows.search.concepts import searched_concept
 from workflows.search.concordance import Concordance
 from workflows.search.planning import MOST_CHANGED, check_size
 from workflows.workspace.workspace import Workspace
@@ -43,7 +43,7 @@ router = APIRouter()
 _Text = Annotated[str, StringConstraints(max_length=300)]
 _WORDS = "A whole word or a phrase, in any case."
 _WHOLE = "Leave out mentions with more words, or fewer."
-_CONCEPT = "An id or a name."
+_CONCEPT = "An id, a name, or `-` for no concept."
 _ATTRIBUTE = "A name, or `name=value`."
 
 
@@ -63,7 +63,7 @@ class Search(Body):
         query = Query(
             self.words,
             self.whole,
-            self.concept and named_concept(workspace, corpus, self.concept),
+            searched_concept(workspace, corpus, self.concept),
             self.descendants,
             self.type,
             self.curator,

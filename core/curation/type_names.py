@@ -55,6 +55,11 @@ class TypeNames:
             name = self.original(name, written_at)
         return self.former.get(name, name)
 
+    def later(self, name: str, written_at: int, at: int | None = None) -> str:
+        """Give what a type that had this name after one action is called after a later one."""
+        original = self.original(name, written_at)
+        return self._at(_NOW if at is None else at).get(original, original)
+
     def was_current(self, name: str, at: int) -> bool:
         return name not in self._at(at)
 

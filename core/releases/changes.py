@@ -1,7 +1,7 @@
 """How a document differs between two releases, or between a release and now."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ Names = Mapping[str, str]
 class ChangeKind(StrEnum):
     DOCUMENT_ADDED = "document_added"
     SPLIT_CHANGED = "split_changed"
+    TYPE_RENAMED = "type_renamed"
     ADDED = "added"
     REMOVED = "removed"
     MOVED = "moved"
@@ -72,6 +73,22 @@ def document_changes(old: FrozenDocument | None, new: FrozenDocument) -> Iterato
         for kind, was, now in _mention_changes(before, after, *names):
             yield Change(kind, new.id, was, now, shown.id, shown.mention)
     yield from _relation_changes(old, new, *names)
+
+
+def with_later_types(document: FrozenDocument, later: Callable[[str], str]) -> FrozenDocument:
+    """Write in the names that its types were given since."""
+
+    def mention_of(frozen: FrozenMention) -> FrozenMention:
+        if (name := later(frozen.mention.type)) == frozen.mention.type:
+            return frozen
+        return replace(frozen, mention=replace(frozen.mention, type=name, semantic_types=""))
+
+    def relation_of(frozen: FrozenRelation) -> FrozenRelation:
+        ends = tuple(replace(end, type=later(end.type)) for end in frozen.statement.ends)
+        return replace(frozen, statement=replace(frozen.statement, ends=ends))
+
+    mentions, relations = map(mention_of, document.mentions), map(relation_of, document.relations)
+    return replace(document, mentions=tuple(mentions), relations=tuple(relations))
 
 
 def link_text(link: Link | None, names: Names) -> str:

@@ -108,15 +108,8 @@ class DataSheet:
 
 
 def shares(statuses: Mapping[LinkStatus, int]) -> dict[LinkStatus, str]:
-    """Give percentages that add up to 100.0, by rounding up the largest remainders."""
     total = sum(statuses.values())
-    if not total:
-        return dict.fromkeys(statuses, "–")
-    tenths = {status: 1000 * count // total for status, count in statuses.items()}
-    by_remainder = sorted(statuses, key=lambda status: -(1000 * statuses[status] % total))
-    for status in by_remainder[: 1000 - sum(tenths.values())]:
-        tenths[status] += 1
-    return {status: f"{share / 10:.1f}%" for status, share in tenths.items()}
+    return {status: f"{count / total:.1%}" if total else "–" for status, count in statuses.items()}
 
 
 def _description(sheet: Sheet) -> Iterator[str]:
@@ -165,16 +158,17 @@ def _description(sheet: Sheet) -> Iterator[str]:
 
 def _origins(sheet: Sheet) -> Iterator[str]:
     endings = {
-        LinkStatus.REVIEWED: "were reviewed by a curator",
-        LinkStatus.BULK: "were accepted in bulk",
-        LinkStatus.IMPORTED: "have the link that they were imported with",
-        LinkStatus.PREDICTED: f"have an unreviewed prediction of the {sheet.model}",
-        LinkStatus.UNLINKED: "have no link",
+        LinkStatus.REVIEWED: ("were", "was", "reviewed by a curator"),
+        LinkStatus.BULK: ("were", "was", "accepted or changed in bulk"),
+        LinkStatus.IMPORTED: ("have", "has", "an imported link"),
+        LinkStatus.PREDICTED: ("have", "has", f"an unreviewed prediction of the {sheet.model}"),
+        LinkStatus.UNLINKED: ("have", "has", "no link"),
     }
     statuses = sheet.whole.statuses
     for status, share in shares(statuses).items():
-        if statuses[status]:
-            yield f"{statuses[status]:,} ({share}) {endings[status]}"
+        if count := statuses[status]:
+            plural, singular, ending = endings[status]
+            yield f"{count:,} ({share}) {singular if count == 1 else plural} {ending}"
 
 
 def _count_sections(sheet: Sheet) -> Iterator[Section]:

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from core.corpus.attributes import read_attributes
 from core.corpus.offsets import Span
 from core.curation.stored_mention import StoredMention
-from core.search.query import Facets, HitStatus, Query
+from core.search.query import NO_CONCEPT, Facets, HitStatus, Query
 
 T = TypeVar("T", bound=Hashable)
 Numbers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 STATUSES = list(HitStatus)
+_LINKED = HitStatus.REVIEWED, HitStatus.BULK, HitStatus.IMPORTED
 ROW = np.dtype(
     [(name, np.int64) for name in ("id", "document", "start", "end")]
     + [(name, np.int32) for name in ("facets", "link", "infons")]
@@ -77,7 +78,10 @@ class MentionTable:
         """Mark the rows that meet the query, but for its words. `concepts` are its ids."""
         passing = [bool(facets and _passes(facets, query)) for facets in self.facets.by_value]
         mask: Mask = np.array(passing, bool)[self.rows["facets"]]
-        if query.concept:
+        if query.concept == NO_CONCEPT:
+            mask &= np.array([not ids for ids in self.concepts()], bool)[self.rows["link"]]
+            mask &= np.isin(self.statuses(), [STATUSES.index(status) for status in _LINKED])
+        elif query.concept:
             lacks_all = frozenset(concepts).isdisjoint
             mask &= ~np.array(list(map(lacks_all, self.concepts())), bool)[self.rows["link"]]
         return mask & self._with_attribute(query.attribute) if query.attribute else mask
@@ -87,6 +91,10 @@ class MentionTable:
         if unparsed := list(self.links.by_value)[len(self._concepts) :]:
             self._concepts += json.loads(f"[{','.join(unparsed)}]")
         return self._concepts
+
+    def used_concepts(self) -> set[str]:
+        concepts = self.concepts()
+        return {key for link in np.unique(self.rows["link"]) for key in concepts[link]}
 
     def _with_attribute(self, asked: str) -> Mask:
         name, _, wanted = (piece.strip() for piece in asked.partition("="))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.corpus.schema import Schema
 from core.curation.stored_mention import StoredDecision, StoredMention
-from core.relations.curated_relations import RelationRecord, derive_relations
+from core.relations.curated_relations import RelationRecord, StoredRelation, derive_relations
 from core.search.changes import Skip
 from core.search.steps import Step
 
@@ -15,9 +15,13 @@ class Outcome:
     changed: list[tuple[Step, StoredMention]]
     """Each step with its mention as it will be."""
     skipped: list[Step]
-    lost_relations: int
-    unfit_relations: int
+    lost_relations: int = 0
+    unfit_relations: int = 0
     """Those that the schema will no longer allow."""
+    moved_relations: int = 0
+    """Those that follow their mentions to another concept."""
+    repeated_relations: int = 0
+    """Those that will say the same as another, and count as one with it."""
 
 
 def try_out(
@@ -46,7 +50,14 @@ def try_out(
         if may_lose_relations or not needed:
             unfit = (r for r in before if schema.misfit(after[r.id].statement) and r not in lost)
             newly = sum(not schema.misfit(relation.statement) for relation in unfit)
-            return Outcome(changed, skipped, len(lost), newly)
+            kept = [(old, after[old.id]) for old in before if old not in lost]
+            moved = sum(_concepts(old) != _concepts(now) for old, now in kept)
+            repeated = sum(now.repeats is not None for _, now in kept)
+            return Outcome(changed, skipped, len(lost), newly, moved, repeated)
         skipped += [step.skipped(Skip.RELATION) for step, m in changed if m.id in needed]
         changed = [(step, mention) for step, mention in changed if mention.id not in needed]
-    return Outcome(changed, skipped, 0, 0)
+    return Outcome(changed, skipped)
+
+
+def _concepts(relation: StoredRelation) -> list[str | None]:
+    return [end.concept for end in relation.statement.ends]

@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from core.curation.stored_mention import StoredMention
 
+NO_CONCEPT = "-"
+"""As a query's concept, it finds the mentions that are linked to none."""
+
 
 class HitStatus(StrEnum):
     REVIEWED = "reviewed"

@@ -22,7 +22,7 @@ def test_mentions_are_found_by_a_click_and_then_by_another_system(
     page.goto("/review?corpus=raw")
     # The workbench is drawn after the choice, and would close its list.
     expect(page.locator(".saved")).to_be_visible()
-    page.choose("Nested mentions", "Mentions in mentions: no")
+    page.choose("Nested mentions", "Find no nested mentions")
     page.press_button("Find mentions")
     expect(page.locator("mark").first).to_have_text("Seizures")
     expect(page.current_mention()).to_have_text("Seizures")

@@ -10,6 +10,8 @@ from workflows.models.kinds.registry import kind_of
 from workflows.models.models import suitable_models
 from workflows.workspace.workspace import Workspace
 
+NONE_HELD_OUT = "no labels were held out"
+
 
 @dataclass(frozen=True, slots=True)
 class VersionAccuracy:
@@ -43,4 +45,4 @@ def why_unscored(model: ModelVersion, corpus: Corpus) -> str:
         return "another system's predictions"
     if not model.was_trained_on(corpus):
         return "trained on other data"
-    return "no labels were held out"
+    return NONE_HELD_OUT

@@ -6,6 +6,8 @@ from db.jobs import Job, JobState
 from db.models import models
 from workflows.corpora.corpora import list_corpora
 from workflows.jobs.registry import kind_named
+from workflows.models.jobs import DetectJob
+from workflows.models.models import active_model
 from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.workspace.workspace import Workspace
 
@@ -20,10 +22,19 @@ def is_outcome_current(workspace: Workspace, job: Job) -> bool:
         return False
     if job.finished_at is None:
         return True
+    if job.kind == DetectJob.kind and _has_newer_model(workspace, job):
+        return False
     return all(
         job.state is not JobState.SUCCEEDED if created is None else created <= job.finished_at
         for created in _subjects_created_at(workspace, job)
     )
+
+
+def _has_newer_model(workspace: Workspace, job: Job) -> bool:
+    """A run's advice, such as to train first, is out of date then."""
+    corpora = (corpus for corpus in list_corpora(workspace) if corpus.name in job.corpora)
+    active = (active_model(workspace, corpus) for corpus in corpora)
+    return any(model and model.created_at > (job.finished_at or job.created_at) for model in active)
 
 
 def _subjects_created_at(workspace: Workspace, job: Job) -> list[datetime | None]:

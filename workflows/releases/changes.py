@@ -1,8 +1,9 @@
 """What has changed since a release: up to now, or up to a later release."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from core.corpus.offsets import Block
 from core.curation.stored_mention import StoredMention
@@ -12,7 +13,7 @@ from core.errors import CuralinkError
 from core.formats.corpora.losses import Losses
 from core.formats.tables.spreadsheets import Cell
 from core.progress import silent
-from core.releases.changes import Change, ChangeKind, document_changes
+from core.releases.changes import Change, ChangeKind, document_changes, with_later_types
 from core.releases.frozen import FrozenDocument, FrozenMention, LinkStatus
 from core.text.contexts import context
 from db.corpora import documents, mentions
@@ -113,12 +114,26 @@ def _changes(
     changes, changed = list[Change](), {}
     with workspace.database.read() as connection:
         entries = {entry.id: entry for entry in documents.entries(connection, corpus.id)}
+        names = type_names.of_corpus(connection, corpus.id)
+        until = later.last_action if later else None
+        new_name = cache(partial(names.later, written_at=release.last_action, at=until))
         if later:
             pairs = _between(connection, release, later)
         else:
-            pairs = _up_to_now(workspace, connection, corpus, release, list(entries.values()))
+            every = list(entries.values())
+            pairs = _up_to_now(workspace, connection, corpus, release, every, new_name)
+        told: set[str] = set()
         for old, new in pairs:
-            if of_document := list(document_changes(old, new)):
+            # A renaming is listed once, in the first document that has the type.
+            types = sorted({m.mention.type for m in old.mentions} - told) if old else []
+            told.update(types)
+            of_document = [
+                Change(ChangeKind.TYPE_RENAMED, new.id, name, new_name(name))
+                for name in types
+                if new_name(name) != name
+            ]
+            of_document += document_changes(old and with_later_types(old, new_name), new)
+            if of_document:
                 changes += of_document
                 changed[new.id] = replace(entries[new.id], split=new.split)
     return ReleaseChanges(changes, changed)
@@ -137,6 +152,7 @@ def _up_to_now(
     corpus: Corpus,
     release: CorpusRelease,
     entries: Sequence[DocumentEntry],
+    new_name: Callable[[str], str],
 ) -> _Pairs:
     splits = frozen_documents.splits(connection, release.id)
     worked_on = frozen_documents.worked_on_since(connection, corpus.id, release.last_action)
@@ -152,7 +168,7 @@ def _up_to_now(
         predicted = {
             frozen.id: frozen
             for document in old.values()
-            for frozen in document.mentions
+            for frozen in with_later_types(document, new_name).mentions
             if frozen.status is LinkStatus.PREDICTED
         }
         # A detector that no longer finds a mention has only changed its prediction.
@@ -160,7 +176,9 @@ def _up_to_now(
         withdrawn = {m.id for m in stored if m.is_withdrawn and not m.is_retracted}
         for new in frozen_batch(workspace, vocabularies, _with_predictions(batch, predicted)):
             earlier = old.get(new.id)
-            kept = [m for m in earlier.mentions if m.id in withdrawn] if earlier else []
+            kept = (
+                [predicted[m.id] for m in earlier.mentions if m.id in withdrawn] if earlier else []
+            )
             yield earlier, replace(new, mentions=(*new.mentions, *kept))
 
 

@@ -15,7 +15,7 @@ from core.vocabulary.identifiers import same_link
 from db.corpora import documents, mentions
 from db.corpora.corpora import Corpus
 from db.corpora.documents import DocumentEntry
-from db.curation import actions
+from db.curation import actions, type_names
 from db.curation.actions import ActionKind, Actor
 from db.database import Connection
 from db.releases import frozen_documents, samples
@@ -94,10 +94,11 @@ def changed_since(
     """Pick the mentions whose words, type or link a curator has changed since the release."""
     ids = [one.item.mention for one in sampled]
     current = workspace.database.query(mentions.by_ids, release.corpus, ids)
-    changed = set()
+    names, changed = workspace.database.query(type_names.of_corpus, release.corpus), set()
     for one in sampled:
         now, was = current[one.item.mention], one.mention
-        is_in_place = (now.curated.fragments, now.curated.type) == (was.fragments, was.type)
+        place = was.fragments, names.later(was.type, release.last_action)
+        is_in_place = (now.curated.fragments, now.curated.type) == place
         is_relinked = now.label.link is not None and not same_link(now.label.link, was.label.link)
         is_removed = not now.is_entity and (now.exists or now.is_retracted or not now.detection)
         if is_relinked or is_removed or not is_in_place:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.errors import CuralinkError
+from core.search.query import NO_CONCEPT
 from core.text.words import fold
-from core.vocabulary.identifiers import canonical_id, split_ids
+from core.vocabulary.identifiers import canonical_id, means_no_concept, split_ids
 from db.corpora.corpora import Corpus
 from db.vocabularies import synonym_verdicts
 from db.vocabularies.descendants import Offspring
@@ -79,6 +80,13 @@ def named_concept(workspace: Workspace, corpus: Corpus, text: str) -> str:
     problem = "Several concepts are" if exact else "No concept is"
     advice = f"give an id, such as that of {named}" if named else "give its id"
     raise CuralinkError(f"{problem} named {text[:80]!r}; {advice}.")
+
+
+def searched_concept(workspace: Workspace, corpus: Corpus, text: str) -> str:
+    """Give a query's concept, which may be none or "no concept"."""
+    return text and (
+        NO_CONCEPT if means_no_concept(text) else named_concept(workspace, corpus, text)
+    )
 
 
 def ids_of(

@@ -13,6 +13,7 @@ from core.errors import CuralinkError
 from core.formats.tables.spreadsheets import Cell
 from core.search.hits import Hit, Hits, find_hits
 from core.search.query import (
+    NO_CONCEPT,
     HitStatus,
     Query,
     status_of,
@@ -20,6 +21,7 @@ from core.search.query import (
 from core.search.words import Wording
 from core.text.contexts import context
 from core.text.plurals import counted
+from core.text.words import fold
 from core.vocabulary.concepts import Concept
 from db.corpora import documents, mentions, word_search
 from db.corpora.corpora import Corpus
@@ -27,7 +29,7 @@ from db.curation import people
 from db.rows import chunked
 from workflows.corpora.corpora import corpus_types, corpus_vocabularies
 from workflows.project.schema import corpus_schema
-from workflows.search.concepts import ids_of
+from workflows.search.concepts import OfferedConcept, ids_of, offered_concepts
 from workflows.search.mention_index import mention_index, view_of
 from workflows.teams import policy
 from workflows.teams.policy import Permission
@@ -137,7 +139,7 @@ def search(workspace: Workspace, person: Person, corpus: Corpus, query: Query) -
         raise CuralinkError("Unmarked text is found by its words alone.")
     concepts, places = frozenset[str](), None
     with collection_paused():
-        if query.concept:
+        if query.concept not in ("", NO_CONCEPT):
             concepts = ids_of(workspace, corpus, query.concept, descendants=query.descendants)
         if query.words:
             wording = Wording.of(query.words)
@@ -145,6 +147,19 @@ def search(workspace: Workspace, person: Person, corpus: Corpus, query: Query) -
         index = mention_index(workspace, corpus.id, person.name)
         with index.up_to_date():
             return Concordance(query, find_hits(index.table, query, concepts, places), concepts)
+
+
+def likeliest_concepts(
+    workspace: Workspace, person: Person, corpus: Corpus, text: str
+) -> list[OfferedConcept]:
+    """List what a name may mean: the concept so named, those that the corpus uses, and the rest."""
+    policy.require(person, Permission.VIEW)
+    if len(offers := offered_concepts(workspace, corpus, text)) < 2:
+        return offers
+    index = mention_index(workspace, corpus.id, person.name)
+    with index.up_to_date():
+        used = index.table.used_concepts()
+    return sorted(offers, key=lambda offer: (fold(offer.name) != fold(text), offer.id not in used))
 
 
 def hits_in_context(

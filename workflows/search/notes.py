@@ -45,6 +45,10 @@ def step_notes(
             for _, after in kept
         ),
         "In the test split, whose labels this corrects": in_test,
+        "Relations that follow to the new concept": sum(o.moved_relations for o in outcomes),
+        "Relations that then repeat another, and count as one with it": sum(
+            outcome.repeated_relations for outcome in outcomes
+        ),
         "Relations that lose a mention, which exports leave out": sum(
             outcome.lost_relations for outcome in outcomes
         ),
@@ -90,8 +94,8 @@ def renaming_notes(
 def merging_notes(change: MergeConcepts, known: Mapping[str, Concept], blind: int) -> list[str]:
     old, new = (known[key].name if key in known else key for key in (change.old, change.new))
     notes = [
-        f"Reviewed mentions stay reviewed, and open ones open. Predictions of {old} become {new} "
-        "in this corpus. The vocabularies don't change."
+        "Reviewed mentions stay reviewed. The others count as changed in bulk, and open ones stay "
+        f"open. Predictions of {old} become {new} in this corpus. The vocabularies don't change."
     ]
     if blind:
         notes.append("Merge again once the blind documents are adjudicated.")

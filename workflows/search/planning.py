@@ -20,7 +20,7 @@ from core.search.changes import (
 )
 from core.search.steps import Rules, Step, steps_on_mentions, steps_on_words
 from core.text.plurals import counted
-from core.vocabulary.concepts import entity_type, serves
+from core.vocabulary.concepts import entity_type, same_type, serves
 from core.vocabulary.identifiers import Link, canonical_id, distinct, means_no_concept, split_ids
 from db.corpora import documents, mentions
 from db.corpora.corpora import Corpus
@@ -168,7 +168,11 @@ def _checked_type(name: str) -> str:
 
 
 def _current_type(workspace: Workspace, corpus: Corpus, name: str) -> str:
-    return workspace.database.query(type_names.of_corpus, corpus.id).current(_checked_type(name))
+    """Spell a type as the corpus does, so that another case doesn't make a second one."""
+    names = workspace.database.query(type_names.of_corpus, corpus.id)
+    name, known = _checked_type(name), [*corpus_types(workspace, corpus), *names.former]
+    alike = (other for other in known if same_type(other, name))
+    return names.current(name if name in known else next(alike, name))
 
 
 def _checked_link(ids: Iterable[str]) -> Link:

@@ -78,6 +78,7 @@ def branch_fields(
                 label_visibility="collapsed" if name else "visible",
                 # With other options, a choice that was kept would count as a written id.
                 key=f"{key}-branches-{name}-{hash((*options, *preset))}",
+                wrap=True,
             )
         branches = [options.get(label) or Branch(label.strip()) for label in picked]
         chosen += [Branch(b.key, name, b.is_semantic_type) for b in branches or [Branch(WHOLE)]]

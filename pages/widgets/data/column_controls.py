@@ -125,7 +125,9 @@ class ColumnControls:
             self._assign(field, [] if column is None else [column])
 
         if field != "name" and any(f.may_repeat for f in schema.fields if f.name == field):
-            st.multiselect(**options, **self._bind(field, current, partial(self._assign, field)))
+            st.multiselect(
+                **options, **self._bind(field, current, partial(self._assign, field)), wrap=True
+            )
         else:
             first = current[0] if current else None
             st.selectbox(index=None, **options, **self._bind(field, first, assign_one))

@@ -115,6 +115,7 @@ def vocabulary_choice(workspace: Workspace, corpus: Corpus) -> None:
         placeholder=f"Those that serve its types: {serving or 'none yet'}",
         key=f"vocabularies-{corpus.id}-{current}",
         disabled=not may(Permission.IMPORT),
+        wrap=True,
     )
     if may(Permission.IMPORT) and chosen != current:
         corpora.choose_vocabularies(workspace, person(), corpus, chosen)

@@ -28,7 +28,7 @@ _CONFLICTS = {
 
 
 class _Annotations(StrEnum):
-    COMPLETE = "Labels for every mention, or absent"
+    COMPLETE = "Complete labels, or there are none"
     PARTIAL = "Labels for some of the mentions"
     PREDICTED = "Another system's predictions"
 

@@ -150,7 +150,7 @@ def _types_field(
         key=f"{key}-types-{present and present.id}-{preset}",
     )
     if not types:
-        st.caption("Say which mentions it is for, so that no others are linked to it.")
+        st.caption("Choose a type first, so that no other mentions are linked to it.")
     elif types == [ALL_TYPES]:
         st.caption("Every corpus uses it for the types that have no vocabulary of their own.")
     return types

@@ -12,13 +12,14 @@ from pages.widgets.common.job_panel import job_status
 from pages.widgets.common.navigation import go_to, link_to
 from pages.widgets.common.text_table import TextCell, text_table
 from pages.widgets.common.visitor import person
-from pages.widgets.training.detection import start_detection
-from workflows.guidance.accuracy import VersionAccuracy, accuracy_over_versions
+from pages.widgets.training.detection import asked_detection_status, start_detection
+from workflows.guidance.accuracy import NONE_HELD_OUT, VersionAccuracy, accuracy_over_versions
 from workflows.guidance.corpus_state import corpus_state
 from workflows.guidance.next_step import MODEL_JOBS, NextStep, Step, next_step
 from workflows.jobs.queue import start_job
-from workflows.models.jobs import PredictJob
+from workflows.models.jobs import DetectJob, PredictJob
 from workflows.models.models import model_name
+from workflows.training.training_data import FEWEST_HELD_OUT_LABELS, FEWEST_TRAINING_LABELS
 from workflows.workspace.workspace import Workspace
 
 _VERSIONS_SHOWN = 5
@@ -73,7 +74,9 @@ def _progress(workspace: Workspace, corpus: Corpus, *, is_main: bool) -> None:
         st.progress(state.done / max(documents, 1))
         st.caption(f"{state.decided:,} of {counted(state.mentions, 'mention')} decided")
     _recommend(workspace, corpus, recommended, is_main=is_main)
-    job_status(workspace, *MODEL_JOBS, corpus=corpus.name, announces_success=False)
+    others = (kind for kind in MODEL_JOBS if kind is not DetectJob)
+    job_status(workspace, *others, corpus=corpus.name, announces_success=False)
+    asked_detection_status(workspace, corpus)
 
 
 def _recommend(workspace: Workspace, corpus: Corpus, advice: NextStep, *, is_main: bool) -> None:
@@ -110,6 +113,11 @@ def _accuracy(corpus: Corpus, versions: list[VersionAccuracy]) -> None:
         notes = ["Scored when trained, on documents that it didn't learn from."] * bool(scored)
         if any(version.has_other_labels for version in scored[1:]):
             notes.append("The labels changed between versions, so compare by the last column.")
+        if versions[-1].why_unscored == NONE_HELD_OUT:
+            notes.append(
+                f"A version is scored once {FEWEST_HELD_OUT_LABELS} labels fall in the tenth of "
+                f"the documents that is held out, and {FEWEST_TRAINING_LABELS} in the rest."
+            )
         if earlier := len(versions) - len(shown):
             notes.append(f"Training lists {counted(earlier, 'earlier version')}.")
         if notes:

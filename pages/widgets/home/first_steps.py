@@ -30,15 +30,17 @@ def first_steps_guide(workspace: Workspace, corpus: Corpus | None) -> None:
         return
     upcoming = next(step for step in taken if not taken[step])
     heading = f"**First steps** · {sum(taken.values())} of {len(taken)} done"
+    if taken[FirstStep.RETRAIN]:
+        heading += f" · Left: {', '.join(_STEPS[step][0] for step in taken if not taken[step])}"
     with st.container(key="first-steps"):
         guide = st.expander(heading, expanded=not taken[FirstStep.RETRAIN])
     with guide, st.container(gap="xsmall"):
         for number, (step, (action, screen, about)) in enumerate(_STEPS.items(), 1):
             with st.container(horizontal=True, vertical_alignment="center"):
-                state = "✓ Done" if taken[step] else "**→ Next**" if step is upcoming else "To do"
-                st.markdown(f"{number}\\. {state}", width=80)
-                # Once there is a corpus, its recommended step is the screen's main action.
+                # Once there is a corpus, its recommended step is the screen's only next one.
                 is_main = step is upcoming and corpus is None
+                state = "✓ Done" if taken[step] else "**→ Next**" if is_main else "To do"
+                st.markdown(f"{number}\\. {state}", width=80)
                 if st.button(
                     action,
                     f"first-step-{number}",

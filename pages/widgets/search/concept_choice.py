@@ -4,7 +4,9 @@ import streamlit as st
 
 from db.corpora.corpora import Corpus
 from pages.widgets.common.plain import notice
-from workflows.search.concepts import OfferedConcept, offered_concepts
+from pages.widgets.common.visitor import person
+from workflows.search.concepts import OfferedConcept
+from workflows.search.concordance import likeliest_concepts
 from workflows.workspace.workspace import Workspace
 
 
@@ -12,7 +14,7 @@ def choose_concept(
     workspace: Workspace, corpus: Corpus, typed: str, label: str, key: str
 ) -> str | None:
     """Offer what the typed name or id may mean, and return the chosen id."""
-    offers = {offer.id: offer for offer in offered_concepts(workspace, corpus, typed)}
+    offers = {offer.id: offer for offer in likeliest_concepts(workspace, person(), corpus, typed)}
     if not offers:
         if typed.strip():
             notice("warning", f"No concept is named like {typed!r}; try other words, or its id.")

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import streamlit as st
 
 from core.corpus.attributes import TRUE, describe
-from core.search.query import HitStatus, Query
+from core.search.query import NO_CONCEPT, HitStatus, Query
 from core.search.words import LONGEST_PHRASE
+from core.vocabulary.identifiers import means_no_concept
 from db.corpora.corpora import Corpus
 from pages.widgets.common.plain import notice
 from pages.widgets.common.visitor import person
@@ -14,7 +15,7 @@ from pages.widgets.search.concept_choice import show_concept
 from workflows.corpora.corpora import corpus_types
 from workflows.curation.history import list_people
 from workflows.project.schema import corpus_schema
-from workflows.search.concepts import offered_concepts
+from workflows.search.concordance import likeliest_concepts
 from workflows.workspace.workspace import Workspace
 
 # `curator` is the link's name for whoever is at the browser.
@@ -58,7 +59,10 @@ def _draw_fields(workspace: Workspace, corpus: Corpus, link: dict[str, str]) -> 
     }
     with st.container(key="search-form"), st.form("search", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            for name, hint in (("words", "A word or a phrase"), ("concept", "A name or an id")):
+            for name, hint in (
+                ("words", "A word or a phrase"),
+                ("concept", "A name, an id, or - for none"),
+            ):
                 key = f"search-{name}"
                 st.text_input(name.title(), placeholder=hint, key=key, max_chars=LONGEST_PHRASE)
             st.form_submit_button("Search", type="primary", on_click=_write_link)
@@ -70,6 +74,7 @@ def _draw_fields(workspace: Workspace, corpus: Corpus, link: dict[str, str]) -> 
                 format_func=lambda status: status.words.capitalize(),
                 key="search-status",
                 placeholder="Any",
+                wrap=True,
             )
             _select("Curator", "by", list_people(workspace, person()), link)
             _select("Attribute", "attribute", list(attributes), link, attributes)
@@ -110,7 +115,9 @@ def _write_link() -> None:
 
 def _chosen_concept(workspace: Workspace, corpus: Corpus, typed: str) -> str:
     """Let the curator say which concept a name means. The best match is taken at first."""
-    offers = {offer.id: offer for offer in offered_concepts(workspace, corpus, typed)}
+    if means_no_concept(typed):
+        return NO_CONCEPT
+    offers = {offer.id: offer for offer in likeliest_concepts(workspace, person(), corpus, typed)}
     if not offers:
         if typed:
             notice("warning", f"No concept is named like {typed!r}; try other words, or its id.")

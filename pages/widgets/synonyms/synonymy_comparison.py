@@ -120,7 +120,7 @@ def _bins(result: Comparison, models: list[str], ratio: int) -> None:
     st.header("By the words that the terms share", anchor=False)
     metric = st.radio("Metric", list(_METRICS), horizontal=True, label_visibility="collapsed")
     chosen = st.multiselect(
-        "Models", models, models[:_MODELS_CHARTED], label_visibility="collapsed"
+        "Models", models, models[:_MODELS_CHARTED], label_visibility="collapsed", wrap=True
     )
     traces = []
     for number, model in enumerate(chosen):

@@ -100,7 +100,9 @@ def _assign_form(workspace: Workspace, corpus: Corpus) -> None:
     request = st.session_state.setdefault("assign-request", uuid.uuid4().hex)
     with st.form(f"assign-{corpus.id}-{request}"):
         with st.container(horizontal=True):
-            chosen = st.multiselect("Assign to", known, accept_new_options=not signs_in())
+            chosen = st.multiselect(
+                "Assign to", known, accept_new_options=not signs_in(), wrap=True
+            )
             mode = st.selectbox("How", list(_MODES), format_func=_MODES.__getitem__, width=340)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             names = st.text_input("Document ids", placeholder="Any that nobody has yet")

@@ -22,7 +22,8 @@ from workflows.teams.policy import Permission
 from workflows.vocabularies.vocabularies import list_vocabularies
 from workflows.workspace.workspace import Workspace
 
-_NESTING = {True: "Mentions in mentions: yes", False: "Mentions in mentions: no"}
+_ASKED_FOR = "detecting"
+_NESTING = {True: "Also find nested mentions", False: "Find no nested mentions"}
 
 
 def detection_offer(workspace: Workspace, corpus: Corpus) -> bool:
@@ -30,12 +31,9 @@ def detection_offer(workspace: Workspace, corpus: Corpus) -> bool:
 
     Return whether it is running.
     """
-    blank = count_unsearched(workspace, person(), corpus)
-    was_asked = blank and st.session_state.get("detecting") == corpus.id
-    is_shown = was_asked or _is_running(workspace, corpus)
-    if is_shown and job_status(workspace, DetectJob, corpus=corpus.name):
+    if asked_detection_status(workspace, corpus):
         return True
-    if blank:
+    if blank := count_unsearched(workspace, person(), corpus):
         with st.container(horizontal=True, vertical_alignment="center"):
             verb = "has" if blank == 1 else "have"
             notice("info", f"{counted(blank, 'document')} {verb} no mentions yet.")
@@ -45,6 +43,20 @@ def detection_offer(workspace: Workspace, corpus: Corpus) -> bool:
                     start_detection(workspace, corpus)
                     st.rerun()
     return False
+
+
+def asked_detection_status(workspace: Workspace, corpus: Corpus) -> bool:
+    """Show a run's progress, and once the outcome of one that this tab asked for.
+
+    Return whether it is running.
+    """
+    was_asked = st.session_state.get(_ASKED_FOR) == corpus.id
+    if not (was_asked or _is_running(workspace, corpus)):
+        return False
+    is_running = bool(job_status(workspace, DetectJob, corpus=corpus.name))
+    if was_asked and not is_running:
+        del st.session_state[_ASKED_FOR]
+    return is_running
 
 
 def find_and_review_button(workspace: Workspace, corpus: Corpus, types: Sequence[str] = ()) -> None:
@@ -88,6 +100,7 @@ def detection_form(workspace: Workspace, corpus: Corpus) -> None:
             label_visibility="collapsed",
             accept_new_options=True,
             key=f"detect-{corpus.id}",
+            wrap=True,
         )
         _nesting_choice(workspace, corpus)
         if st.button("Find mentions", disabled=_is_running(workspace, corpus)):
@@ -100,9 +113,9 @@ def detection_form(workspace: Workspace, corpus: Corpus) -> None:
 
 def _nesting_choice(workspace: Workspace, corpus: Corpus) -> None:
     automatic = (
-        "Mentions in mentions: yes, as labelled"
+        "Nested mentions too, as in the labels"
         if nests_unasked(workspace, corpus)
-        else "Mentions in mentions: if labelled so"
+        else "Nested mentions only if labels nest"
     )
     choices = {automatic: None} | {label: nested for nested, label in _NESTING.items()}
     key = f"nested-{corpus.id}-{corpus.nested}-{automatic}"
@@ -124,7 +137,7 @@ def _nesting_choice(workspace: Workspace, corpus: Corpus) -> None:
 
 def start_detection(workspace: Workspace, corpus: Corpus, types: Sequence[str] = ()) -> None:
     start_job(workspace, person(), DetectJob(corpora=[corpus.name], types=tuple(types)))
-    st.session_state["detecting"] = corpus.id
+    st.session_state[_ASKED_FOR] = corpus.id
 
 
 def _is_running(workspace: Workspace, corpus: Corpus) -> bool:

@@ -117,8 +117,24 @@ def test_changes_up_to_now_are_those_up_to_a_release_of_now(small, operation):
     assert len(kinds) >= 6
 
 
-def test_a_renamed_type_is_a_change_of_each_of_its_mentions(small, cli):
+def test_a_renamed_type_is_one_change(small, cli):
+    small.save("define_relation", None, name="near", pairs=[["*", "*"]], level="mentions")
+    small.save("relate", "2", type="near", ends=small.ids["2"])
     release = small.freeze("v1")
     cli("corpus", "rename-type", "c", "Disease", "Disorder", "--yes")
-    retyped = [row for row in listed(small, release) if row[1] == "retyped"]
-    assert retyped == [(name, "retyped", "Disease", "Disorder") for name in "1122"]
+    small.save("reshape", small.ids["1"][0], type="Sign")
+    expected = [("1", "type_renamed", "Disease", "Disorder"), ("1", "retyped", "Disorder", "Sign")]
+    assert listed(small, release) == expected
+    later = small.freeze("v2")
+    cli("corpus", "rename-type", "c", "Disorder", "Illness", "--yes")
+    assert listed(small, release, later) == expected
+
+
+def test_a_renamed_type_removes_no_predicted_mention(sample, cli, file):
+    raw = file("raw.txt", "Renal failure and seizures.")
+    cli("corpus", "import", raw, "--name", "raw", "--vocab", "sample-diseases")
+    cli("corpus", "detect", "raw")
+    cli("release", "create", "raw", "v1", "--predictions")
+    cli("corpus", "rename-type", "raw", "Disease", "Disorder", "--yes")
+    changes = cli("release", "changes", "raw", "v1", "--json").json["changes"]
+    assert [change["change"] for change in changes] == ["type_renamed"]

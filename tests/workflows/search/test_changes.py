@@ -96,9 +96,18 @@ def test_a_relation_follows_a_relink_and_is_lost_only_on_request(case, stored_re
     assert "1 fever relation" in left_out(case.preview(Remove(), concept="X:1"))
     asked = case.preview(Remove(), reach=Reach(lost_relations=True), concept="X:1")
     assert asked.notes == ["Relations that lose a mention, which exports leave out: 1."]
-    case.apply(case.preview(Relink(("X:6",)), concept="X:1"))
+    case.apply(moving := case.preview(Relink(("X:6",)), concept="X:1"))
+    assert moving.notes == ["Relations that follow to the new concept: 1."]
     (relation,) = stored_relations(case.workspace, "1", "c")
     assert [end.concept for end in relation.statement.ends] == ["C:1", "X:6"]
+    case.save("relate", "1", type="CID", ends=["C:1", "X:3"])
+    repeating = case.preview(Relink(("X:3",)), concept="X:6")
+    assert "Relations that then repeat another, and count as one with it: 1." in repeating.notes
+
+
+def test_a_type_in_another_case_is_the_corpus_s_own(case):
+    case.apply(case.preview(Retype("chemical"), words="rash"))
+    assert case.mention("2", "rash").curated.type == "Chemical"
 
 
 def test_a_colleague_s_change_since_the_preview_is_a_conflict(case):

@@ -22,7 +22,8 @@ from tests.support.inputs import ADA
 from workflows.corpora.import_corpus import import_corpus
 from workflows.curation.outbox import receive
 from workflows.search import mention_index
-from workflows.search.concepts import named_concept
+from workflows.search.concepts import named_concept, searched_concept
+from workflows.search.concordance import likeliest_concepts
 from workflows.teams.assign import assign
 from workflows.teams.policy import operator
 
@@ -202,3 +203,21 @@ def test_a_mention_that_was_adjudicated_with_other_words_is_found_at_those(case)
         later = Decision(Verdict.ADD, new_words=Words(((23, 28),), "later", "later"))
         decision_rows.add_decisions(connection, action, [(added, later, None)])
     assert case.hits(words="later") == ["2 later undecided"]
+
+
+def test_mentions_with_no_concept_are_found_and_unlinked_ones_aren_t(case):
+    case.save("no_concept", case.mention("2", "rash").id)
+    case.save("not_entity", case.mention("2", "Fever").id)
+    assert case.hits(concept=searched_concept(case.workspace, case.corpus, "-")) == [
+        "2 rash reviewed"
+    ]
+
+
+def test_concepts_that_the_corpus_uses_are_offered_first(case, cli, file):
+    def offered(text):
+        return [o.id for o in likeliest_concepts(case.workspace, ADA, case.corpus, text) if o.name]
+
+    first, second = offered("failure")[:2]
+    cli("corpus", "merge-concepts", "c", first, "X:6", "--yes")
+    assert offered("failure")[0] == second
+    assert offered("fever")[0] == "X:1"

@@ -140,7 +140,7 @@ USE_CASES = {
         releases.records: release_record
         releases.releases: list_releases get_release deletion_warning
         releases.sheet: data_sheet
-        search.concordance: checked_query search hits_in_context
+        search.concordance: checked_query search likeliest_concepts hits_in_context
         search.preview: preview_change preview_merge
         search.saving: save_change
         synonymy.duplicates: queue_duplicates

@@ -276,7 +276,9 @@ export class RelationList {
 
   button() {
     const toggle = () => (this.isOpen ? this.act("l") : this.open());
-    const label = `Relations ${this.session.source?.relations.length || ""}`.trim();
+    /** @type {RelationView[]} */
+    const relations = this.session.source?.relations ?? [];
+    const label = `Relations ${relations.length || ""}${relations.some((each) => each.problem) ? " ⚠" : ""}`.trim();
     return this.isInUse && keyButton(label, "l", toggle, { "aria-pressed": String(this.isOpen) });
   }
 
@@ -352,7 +354,12 @@ export class RelationList {
     );
     const values = Object.entries(said.values).map(([name, value]) => valueInWords(name, value));
     const origin = relation && (relation.curator ? `✓ ${relation.curator}` : "imported");
-    const facts = [...values, origin, relation?.hasFollowed && "followed a relink"].filter(Boolean).join(" · ");
+    /** @type {{ name: string, directed: boolean }[]} */
+    const types = session.data.corpusSchema.relations;
+    const eitherWay = types.some((each) => each.name === said.type && !each.directed) && "either way";
+    const facts = [eitherWay, ...values, origin, relation?.hasFollowed && "followed a relink"]
+      .filter(Boolean)
+      .join(" · ");
     /** @type {(label: string, key: string, kind?: string) => unknown} */
     const action = (label, key, kind = "plain") => keyButton(label, key, () => this.act(key), { kind });
     const actions = suggested
