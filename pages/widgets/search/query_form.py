@@ -125,6 +125,9 @@ def _chosen_concept(workspace: Workspace, corpus: Corpus, typed: str) -> str:
     meant = st.query_params.get("meaning", "")
     st.session_state["search-meaning"] = chosen = meant if meant in offers else next(iter(offers))
     if len(offers) > 1:
+        # The order follows the corpus, and a change to the hits mustn't bring another concept's.
+        if chosen != meant:
+            st.query_params["meaning"] = chosen
         st.selectbox(
             "Which concept",
             list(offers),
