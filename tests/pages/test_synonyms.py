@@ -94,12 +94,12 @@ def test_duplicates_are_found_judged_and_merged_in_the_export(
     page.press_button("Find duplicates")
     expect(page.get_by_role("button", name="Open 2")).to_be_visible()
     expect(page.locator(".pair .id")).to_have_count(2)
+    assert re.search(r"queue=\d", page.evaluate("location.search"))
     left, right = page.locator(".pair .id").all_text_contents()
     others = tuple(sorted({"X:1", "X:2", "X:3", "X:4"} - {left, right}))
     page.keyboard.type("nfax")
     expect(page.locator(".reader")).to_contain_text("Every pair has a verdict")
     assert said() == {(right, left): "same", others: "different"}
-    expect(page.tab).to_have_url(re.compile("queue="))
     page.reload()
     expect(page.get_by_role("button", name="Done 2")).to_be_visible()
     page.keyboard.press("z")

@@ -73,6 +73,7 @@ export class TermScreen extends Shell {
 
   render() {
     const { session } = this;
+    this.remember();
     const { term, search } = session;
     this.element.classList.toggle("loading", session.loading);
     this.renderList();
