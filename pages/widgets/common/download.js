@@ -11,17 +11,18 @@ const NEWLINE = 10;
  * Streamlit runs this once for each piece, and again whenever it draws one anew.
  * @param {object} component
  * @param {Uint8Array<ArrayBuffer>} component.data A line of JSON, and then the piece.
- * @param {(name: string, value: boolean) => void} component.setTriggerValue
+ * @param {(name: string, value: boolean) => void} component.setStateValue
  */
-export default function ({ data, setTriggerValue }) {
+export default function ({ data, setStateValue }) {
   const end = data.indexOf(NEWLINE);
   /** @type {Header} */
   const header = JSON.parse(new TextDecoder().decode(data.subarray(0, end)));
   const page = /** @type {{curalinkTransfers?: Record<string, Transfer>}} */ (window);
   const transfer = ((page.curalinkTransfers ??= {})[header.id] ??= { pieces: new Map(), isSaved: false });
   if (!transfer.isSaved) addPiece(transfer, header, data.subarray(end + 1));
-  // The server keeps the file until it hears this.
-  if (transfer.isSaved) setTriggerValue("saved", true);
+  // The server keeps the file until it hears this. A state goes with each later message too, so it
+  // arrives though Streamlit drops this one.
+  if (transfer.isSaved) setStateValue("saved", true);
 }
 
 /**

@@ -84,11 +84,15 @@ def _send(transfer: str) -> None:
     starts = range(0, len(content) or 1, _PIECE_BYTES)
     for piece, start in enumerate(starts):
         header = {"id": transfer, "name": name, "piece": piece, "pieces": len(starts)}
-        send(
+        receipt = send(
             key=f"{transfer}-{piece}",
             data=f"{json.dumps(header)}\n".encode() + content[start : start + _PIECE_BYTES],
             on_saved_change=partial(_forget, transfer),
         )
+        # The callback is missed if the state arrives between two drawings of the component.
+        if receipt.get("saved"):
+            _forget(transfer)
+            return
 
 
 @cache
