@@ -12,6 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Playwright, sync_playwright
 
+from tools.testbed.ports import reserve_port
 from tools.testbed.public_data import ROOT
 
 SERVE = (sys.executable, "-m", "curalink", "serve", "--no-browser", "--port")
@@ -36,8 +37,7 @@ def streamlit_run(script: str, *options: str) -> tuple[str, ...]:
 
 class Server:
     def __init__(self, log: Path) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = reserve_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = log
         log.touch()

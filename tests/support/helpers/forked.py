@@ -2,13 +2,13 @@
 
 import multiprocessing
 import os
-import socket
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.forks import forking_after
+from tools.testbed.ports import reserve_port
 
 _PRELOADED = [
     "cli.main",
@@ -37,8 +37,7 @@ class Forked:
 def two_processes(folder, function, *arguments):
     """Start them as on two nodes, with no common launcher. The second has another workspace."""
     context = forking_after(*_PRELOADED)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address, port = probe.getsockname()
+    address, port = "127.0.0.1", reserve_port()
     both = os.environ | {"MASTER_ADDR": address, "MASTER_PORT": str(port), "WORLD_SIZE": "2"}
     both |= {"LOCAL_RANK": "0", "ACCELERATE_USE_CPU": "1", "OMP_NUM_THREADS": "1"}
     both["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"

@@ -2,7 +2,6 @@
 
 import gzip
 import shutil
-import socket
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -15,6 +14,7 @@ from core.drafts import draft_folder
 from core.errors import CuralinkError
 from tests.support import public_sites as public
 from tests.support.public_sites import CAPTCHA, DISEASES, GOUT, Reply, ctd_file
+from tools.testbed.ports import reserve_port
 from workflows.vocabularies.vocabularies import get_vocabulary
 
 OBO = b"format-version: 1.2\n\n[Term]\nid: DOID:1\nname: gout\n"
@@ -126,8 +126,7 @@ def test_without_a_network_the_addresses_are_given_and_the_cache_serves(
     download, failure, monkeypatch, clock
 ):
     download("ctd-diseases")
-    with socket.create_server(("127.0.0.1", 0)) as closed:
-        monkeypatch.setenv("CURALINK_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}")
+    monkeypatch.setenv("CURALINK_MIRROR", f"http://127.0.0.1:{reserve_port()}")
     message = failure("ncbi-disease")
     assert "no connection" in message
     assert clock.waits == [1, 2]
