@@ -8,9 +8,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any
-
-import numpy as np
 
 _TAIL = 0.025
 
@@ -90,15 +87,10 @@ def estimate_accuracy(verdicts: Sequence[SampleVerdict | None], population: int)
 @lru_cache(maxsize=1024)
 def _fewest(hits: int, drawn: int, population: int) -> int:
     """Give the exact lower limit for the hits in a population, drawn without replacement."""
-    from scipy.special import gammaln  # It takes a while to import.
-
-    def log_choose(n: int, k: Any) -> Any:
-        return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+    from scipy.stats import hypergeom  # It takes a while to import.
 
     def is_plausible(in_all: int) -> bool:
-        seen = np.arange(max(hits, drawn - population + in_all), min(drawn, in_all) + 1)
-        ways = log_choose(in_all, seen) + log_choose(population - in_all, drawn - seen)
-        return bool(np.exp(ways - log_choose(population, drawn)).sum() > _TAIL)
+        return bool(hypergeom.sf(hits - 1, population, in_all, drawn) > _TAIL)
 
     possible = range(hits, population - (drawn - hits) + 1)
     return possible[bisect_left(possible, True, key=is_plausible)]
