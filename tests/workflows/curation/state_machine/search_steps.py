@@ -1,14 +1,16 @@
 """Changes to the hits of a search, merged concepts, a renamed type, and releases."""
 
+from functools import partial
+
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
-from core.search.changes import Relink, Remove, Retype, SetValues
+from core.search.changes import Mark, Relink, Remove, Retype, SetValues
 from core.search.query import HitStatus, Query
 from tests.support.inputs import ADA
 from tests.workflows.curation.state_machine.choices import OUTSIDER, people, pick, picks
-from tests.workflows.curation.state_machine.corpus import FEVER, RASH, RENAL
-from tests.workflows.curation.state_machine.reference import Action, Change
+from tests.workflows.curation.state_machine.corpus import FEVER, PLAIN, RASH, RENAL, places_of
+from tests.workflows.curation.state_machine.reference import Action, Change, State
 from workflows.corpora.export import export_corpus
 from workflows.releases.changes import changes_since
 from workflows.releases.export import export_release
@@ -34,12 +36,12 @@ class SearchSteps:
         documents = {self.reference.imported[mention].document for mention in targets}
         is_for_all = any(change.kind == "ids" for change in changes)
         action.document = min(documents) if len(documents) == 1 and not is_for_all else None
-
-        def act():
-            for _ in range(2):
-                save_change(self.workspace, person, preview.operation)
-
+        act = partial(self.save_twice, person, preview)
         return action if preview.operation and self.attempt(act, action, allowed) else None
+
+    def save_twice(self, person, preview):
+        for _ in range(2):
+            save_change(self.workspace, person, preview.operation)
 
     def reachable(self, person, mentions):
         view, blind = self.reference.view(person.name), self.reference.blind()
@@ -90,6 +92,61 @@ class SearchSteps:
             self.workspace, person, self.corpus, change, found, hits, _EVERYWHERE
         )
         self.save_preview(person, preview, changes, True)
+
+    @rule(person=people, link=st.sampled_from([None, (RASH,)]), unticked=picks)
+    def mark_all(self, person, link, unticked):
+        places = [
+            State(document, "Disease", start, end, exists=False)
+            for document, start, end in places_of("cough")
+            if PLAIN[document][start:end].lower() == "cough"
+        ]
+        found = search(self.workspace, person, self.corpus, Query("cough"))
+        name = dict(zip(sorted({hit.document for hit in found.hits}), PLAIN, strict=True))
+        at = {
+            h: State(name[h.document], "Disease", h.start, h.end, exists=False) for h in found.hits
+        }
+        assert set(at.values()) == set(places)
+        places.remove(pick(places, unticked))
+        change, hits = Mark("Disease", link), [hit for hit in at if at[hit] in places]
+        preview = preview_change(
+            self.workspace, person, self.corpus, change, found, hits, _EVERYWHERE
+        )
+        free = [place for place in places if self.can_be_marked(place)]
+        assert [(row.document, row.start) for row in preview.changed] == [
+            (place.document, place.start) for place in free
+        ]
+        if not free:
+            return
+        action, documents = Action(0, person.name, "change"), {place.document for place in free}
+        action.document = min(documents) if len(documents) == 1 else None
+        suggested = {s.place: m for m, s in self.reference.view().items() if s.is_suggestion}
+        self.attempt(partial(self.save_twice, person, preview), action, True)
+        for place in free:
+            mention = (
+                suggested.get(place.place)
+                or self.suggestion_at(person, place)
+                or self.newest_at(place)
+            )
+            action.changes.append(Change(mention, "add", {"exists": True}, bulk=True))
+            if link:
+                values = {"link": link, "composite": False, "parts": ()}
+                action.changes.append(Change(mention, "link", values, place, bulk=True))
+
+    def can_be_marked(self, place):
+        near = [
+            state
+            for state in self.reference.view().values()
+            if state.exists and state.document == place.document
+            if state.start < place.end and place.start < state.end
+        ]
+        own = [state for state in near if state.is_suggestion and state.place == place.place]
+        others = [state for state in near if state not in own]
+        is_ruled_on = any(
+            state.place == place.place or (state.is_entity and state.place[2:] == place.place[2:])
+            for state in others
+        )
+        overlaps = not own and any(state.is_entity for state in others)
+        return not (is_ruled_on or overlaps or place.document in self.reference.blind())
 
     @rule(person=people, old=st.sampled_from([RASH, RENAL]))
     def merge_and_take_back(self, person, old):
