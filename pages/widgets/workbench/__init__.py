@@ -34,7 +34,7 @@ _MODULES = (
     *("notices", "held-keys", "kept-place", "list-drawer", "shell", "list", "text", "editor"),
     "note",
     *("project/controls", "project/concept-note", "project/guidelines", "project/attributes"),
-    *("project/comments", "project/relation-form", "project/relations"),
+    *("project/comments", "project/relation-card", "project/relation-form", "project/relations"),
     *("concept-tree", "concept-card", "panel", "rulings", "spans", "session", "documents"),
     *("cards/card-session", "cards/card-filters", "cards/cards"),
     *("terms/concept-pair", "terms/term-session", "terms/terms"),

@@ -1,15 +1,13 @@
 // A document's relations, and the suggested ones, in the panel's place.
 
-import { confidence } from "../concepts.js";
 import { fill, h } from "../dom.js";
-import { keyButton, screenLink, spaced, valueInWords } from "./controls.js";
+import { keyButton, screenLink, spaced } from "./controls.js";
+import { relationCard, relationInWords } from "./relation-card.js";
 import { RelationForm } from "./relation-form.js";
 
-/** @import { EndView, MentionInDocument, RelationView, SuggestedRelationView } from "#protocol" */
+/** @import { MentionInDocument, RelationView, SuggestedRelationView } from "#protocol" */
+/** @import { Row, StatementView } from "./relation-card.js" */
 /** @import { Stated } from "./relation-form.js" */
-
-/** @typedef {RelationView | SuggestedRelationView} StatementView */
-/** @typedef {{ key: string, relation?: RelationView, suggested?: SuggestedRelationView, said: StatementView }} Row */
 
 const STOP_KEY = "curalink-stop-at-relations";
 const RELATION_KINDS = ["relate", "turn_down", "change_relation", "remove_relation"];
@@ -206,7 +204,7 @@ export class RelationList {
    * @param {string} doing
    */
   record(row, fields, doing) {
-    this.save(fields, row.key, this.words(row.said), doing);
+    this.save(fields, row.key, relationInWords(this.session, row.said), doing);
   }
 
   /**
@@ -234,43 +232,15 @@ export class RelationList {
     return ends.map((end) => end?.mentions ?? []);
   }
 
-  /** @param {EndView} end */
-  endWords({ id, words }) {
-    if (typeof id === "string" && (!words || this.session.concepts.known.get(id)))
-      return this.session.concepts.name(id);
-    return words ? `“${words}”` : "a mention that is gone";
-  }
-
-  /**
-   * A concept that the vocabularies lack is shown by the words of its first mention.
-   * @param {EndView} end
-   */
-  end(end) {
-    const { concepts } = this.session;
-    if (typeof end.id !== "string") return h("b", {}, this.endWords(end));
-    if (!end.words || concepts.known.get(end.id)) return concepts.show([end.id]);
-    return h(
-      "span.concept",
-      {},
-      h("b", {}, this.endWords(end)),
-      " ",
-      h("span.id", {}, `${end.id}, not in the vocabulary`),
-    );
-  }
-
-  /** @param {StatementView} said */
-  words({ type, ends }) {
-    const [first, ...others] = ends.map((end) => this.endWords(end));
-    return `${first} → ${spaced(type)} → ${others.join(", ")}`;
-  }
-
   /**
    * The relations that a mention takes part in, for its own panel.
    * @param {MentionInDocument} mention
    */
   ofMention(mention) {
     const own = this.rows.filter((row) => row.relation?.ends.some((end) => end.mentions.includes(mention.id)));
-    const links = own.map((row) => keyButton(this.words(row.said), null, () => this.open(row.key), { kind: "link" }));
+    const links = own.map((row) =>
+      keyButton(relationInWords(this.session, row.said), null, () => this.open(row.key), { kind: "link" }),
+    );
     return own.length > 0 && h("section.stack.own-relations", {}, h("h4", {}, "Its relations"), links);
   }
 
@@ -346,45 +316,14 @@ export class RelationList {
 
   /** @param {Row} row */
   row(row) {
-    const { relation, suggested, said } = row;
-    const { session } = this;
     const isCurrent = row.key === this.cursor && (!this.form || Boolean(this.form.relation));
-    const ends = said.ends.map((end, n) =>
-      h("span.row.end", {}, h("span.number", {}, String(n + 1)), h("span.grow", {}, this.end(end))),
-    );
-    const values = Object.entries(said.values).map(([name, value]) => valueInWords(name, value));
-    const origin = relation && (relation.curator ? `✓ ${relation.curator}` : "imported");
-    /** @type {{ name: string, directed: boolean }[]} */
-    const types = session.data.corpusSchema.relations;
-    const eitherWay = types.some((each) => each.name === said.type && !each.directed) && "either way";
-    const facts = [eitherWay, ...values, origin, relation?.hasFollowed && "followed a relink"]
-      .filter(Boolean)
-      .join(" · ");
-    /** @type {(label: string, key: string, kind?: string) => unknown} */
-    const action = (label, key, kind = "plain") => keyButton(label, key, () => this.act(key), { kind });
-    const actions = suggested
-      ? [action("Accept", "a", "primary"), action("Turn down", "x")]
-      : [said.ends.length === 2 && action("Change", "c"), action("Remove", "x")];
-    const canAct = isCurrent && !this.form && !session.source.locked;
-    return h(
-      "section.card.relation",
-      {
-        "aria-current": isCurrent && "true",
-        "data-relation": row.key,
-        onclick: (/** @type {Event} */ event) => this.clicked(event, row),
-      },
-      h(
-        ".row",
-        {},
-        h("b", {}, spaced(said.type)),
-        h("span.hint.grow", {}, facts),
-        suggested && confidence(suggested.confidence),
-      ),
-      ends,
-      relation?.problem && h("p.hint.flag", {}, `⚠ ${relation.problem}`),
-      suggested && h(`p.evidence${isCurrent ? "" : ".clamp"}`, {}, session.text.words([suggested.sentence])),
-      this.isSaving(row) ? h("p.hint", {}, "Saving…") : canAct && h(".buttons", {}, actions),
-    );
+    return relationCard(this.session, row, {
+      isCurrent,
+      isSaving: this.isSaving(row),
+      canAct: isCurrent && !this.form && !this.session.source.locked,
+      act: (key) => this.act(key),
+      onclick: (event) => this.clicked(event, row),
+    });
   }
 
   /**
